@@ -1,0 +1,69 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+namespace clsolve {
+
+/// One entry of a sparse matrix. Rows and columns count from 0.
+template <class T>
+struct triplet {
+  std::int32_t row = 0;
+  std::int32_t col = 0;
+  T value{};
+};
+
+/// A matrix in host memory: dense and column-major, or CSR with sorted rows and no duplicates.
+/// `T` is `float`, `double` or a `std::complex` of either. Rows, columns and the entries of a
+/// sparse matrix are each limited to 2^31 - 1. The factories throw `error` on malformed input.
+template <class T>
+class host_matrix {
+ public:
+  /// A matrix with no rows and no columns.
+  host_matrix() = default;
+
+  /// Takes `rows * cols` values, column after column.
+  static host_matrix dense(std::int64_t rows, std::int64_t cols, std::vector<T> values);
+  /// Takes entries in any order. Duplicates are summed and stored zeros are kept.
+  static host_matrix sparse(std::int64_t rows, std::int64_t cols,
+                            const std::vector<triplet<T>>& entries);
+
+  std::int64_t rows() const noexcept { return rows_; }
+  std::int64_t cols() const noexcept { return cols_; }
+  bool is_dense() const noexcept { return offsets_.empty(); }
+
+  /// Where each row starts in `columns()` and `values()`, and where the last ends. Empty if dense.
+  const std::vector<std::int32_t>& offsets() const noexcept { return offsets_; }
+  /// Each entry's column, from 0. Empty if dense.
+  const std::vector<std::int32_t>& columns() const noexcept { return columns_; }
+  const std::vector<T>& values() const noexcept { return values_; }
+
+  host_matrix to_dense() const;
+  /// Leaves out a dense matrix's zeros. A sparse matrix is returned as it is.
+  host_matrix to_sparse() const;
+
+  /// Calls `visit(row, col, value)` for each stored entry, in the order of `values()`.
+  template <class Visitor>
+  void for_each(Visitor visit) const {
+    auto value = values_.begin();
+    if (is_dense()) {
+      for (std::int64_t j = 0; j < cols_; ++j)
+        for (std::int64_t i = 0; i < rows_; ++i) visit(i, j, *value++);
+      return;
+    }
+    auto column = columns_.begin();
+    auto offset = offsets_.begin();
+    for (std::int64_t i = 0; i < rows_; ++i)
+      for (const auto end = columns_.begin() + *++offset; column != end; ++column)
+        visit(i, std::int64_t{*column}, *value++);
+  }
+
+ private:
+  std::int64_t rows_ = 0;
+  std::int64_t cols_ = 0;
+  std::vector<std::int32_t> offsets_;
+  std::vector<std::int32_t> columns_;
+  std::vector<T> values_;
+};
+
+}  // namespace clsolve
