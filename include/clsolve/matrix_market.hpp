@@ -48,7 +48,7 @@ struct matrix_market_options {
 
 /// Writes a dense matrix as an array file and a sparse one as a coordinate file, with enough digits
 /// to read back the same bits, gzipped if the name ends in `.gz`. An existing file is replaced only
-/// once the new one is complete. Throws `error` if the matrix lacks the field or symmetry asked for.
+/// once the new one is complete. Throws `error` if the matrix lacks the given field or symmetry.
 template <class T>
 void write_matrix_market(const std::filesystem::path& path, const host_matrix<T>& matrix,
                          const matrix_market_options& options = {});
