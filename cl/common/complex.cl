@@ -1,0 +1,30 @@
+// Arithmetic on a complex scalar, (x, y) = (re, im). real.cl defines the same names.
+
+#define ZERO ((scalar)(0, 0))
+#define ONE ((scalar)(1, 0))
+
+INLINE scalar from_real(real a) { return (scalar)(a, 0); }
+INLINE real real_part(scalar a) { return a.x; }
+INLINE scalar conjugate(scalar a) { return (scalar)(a.x, -a.y); }
+// LAPACK's measure for pivots.
+INLINE real magnitude(scalar a) { return fabs(a.x) + fabs(a.y); }
+INLINE real squared(scalar a) { return a.x * a.x + a.y * a.y; }
+INLINE bool is_zero(scalar a) { return a.x == 0 && a.y == 0; }
+INLINE bool is_finite(scalar a) { return isfinite(a.x) && isfinite(a.y); }
+
+INLINE scalar times(scalar a, scalar b) {
+  return (scalar)(a.x * b.x - a.y * b.y, a.x * b.y + a.y * b.x);
+}
+INLINE scalar plus_product(scalar c, scalar a, scalar b) {
+  return (scalar)(c.x + a.x * b.x - a.y * b.y, c.y + a.x * b.y + a.y * b.x);
+}
+INLINE scalar minus_product(scalar c, scalar a, scalar b) { return plus_product(c, -a, b); }
+
+// Division by b is a product with turn_of(b) and a division by size_of(b). Neither step squares b,
+// so neither overflows or underflows before the quotient does.
+INLINE real size_of(scalar b) { return fabs(b.x) > fabs(b.y) ? fabs(b.x) : fabs(b.y); }
+INLINE scalar turn_of(scalar b) {
+  const scalar direction = b / size_of(b);
+  return conjugate(direction) / squared(direction);
+}
+INLINE scalar over(scalar a, scalar b) { return times(a, turn_of(b)) / size_of(b); }

@@ -1,0 +1,50 @@
+// How every kernel is declared, and how it shares out loops in either shape.
+
+#define KERNEL kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void
+#define UNROLLED(i, count) _Pragma("unroll") for (int i = 0; i < (count); ++i)
+
+// Oclgrind, which runs unoptimised code, lacks an intrinsic that inlining a struct's return emits.
+#ifdef __OPTIMIZE__
+#define INLINE static inline __attribute__((always_inline))
+#else
+#define INLINE static
+#endif
+
+#define GROUP_X ((long)get_group_id(0))
+#define GROUP_Y ((long)get_group_id(1))
+#define GROUPS ((long)get_num_groups(0))
+
+// SYNC() makes a group's writes to local memory visible to it, and SYNC_ALL() those to any memory.
+#if GROUP == 1
+#define ITEM 0
+#define SYNC()
+#define SYNC_ALL()
+#else
+#define ITEM ((int)get_local_id(0))
+#define SYNC() barrier(CLK_LOCAL_MEM_FENCE)
+#define SYNC_ALL() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
+#endif
+
+// The group shares first <= i < last.
+#define FOR_GROUP(i, first, last) for (long i = (first) + ITEM; i < (last); i += GROUP)
+
+// The whole launch shares 0 <= i < count: a stretch to each CPU task, or neighbouring i to
+// neighbouring GPU work-items.
+#if CPU_SHAPE
+#define FOR_EACH(i, count)                                                                  \
+  for (long i = (count) * GROUP_X / GROUPS, i##_end = (count) * (GROUP_X + 1) / GROUPS; \
+       i < i##_end; ++i)
+#else
+#define FOR_EACH(i, count) for (long i = GROUP_X * GROUP + ITEM; i < (count); i += GROUPS * GROUP)
+#endif
+
+// The built-in min and max are library calls on PoCL, which hide loop bounds from the optimiser.
+INLINE long lesser(long a, long b) { return a < b ? a : b; }
+INLINE long greater(long a, long b) { return a > b ? a : b; }
+
+// OpenCL's own prefetch() does nothing on PoCL.
+#if defined(__clang__) && (defined(__x86_64__) || defined(__aarch64__))
+#define PREFETCH(address) __builtin_prefetch((const void*)(size_t)(address))
+#else
+#define PREFETCH(address)
+#endif

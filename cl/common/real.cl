@@ -1,0 +1,17 @@
+// Arithmetic on a real scalar. complex.cl defines the same names.
+
+#define ZERO ((scalar)0)
+#define ONE ((scalar)1)
+
+INLINE scalar from_real(real a) { return a; }
+INLINE real real_part(scalar a) { return a; }
+INLINE scalar conjugate(scalar a) { return a; }
+INLINE real magnitude(scalar a) { return fabs(a); }
+INLINE real squared(scalar a) { return a * a; }
+INLINE bool is_zero(scalar a) { return a == 0; }
+INLINE bool is_finite(scalar a) { return isfinite(a); }
+
+INLINE scalar times(scalar a, scalar b) { return a * b; }
+INLINE scalar plus_product(scalar c, scalar a, scalar b) { return c + a * b; }
+INLINE scalar minus_product(scalar c, scalar a, scalar b) { return c - a * b; }
+INLINE scalar over(scalar a, scalar b) { return a / b; }

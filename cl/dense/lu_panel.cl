@@ -1,0 +1,56 @@
+// LU with partial pivoting of a tall column-major panel, by one group. It uses Crout's order, in
+// which a step writes one column and one row, and only reads the rest.
+
+#define VECTORS (CPU_SHAPE ? 4 : 1)
+
+// Subtracts the earlier columns' share from `vectors` times LANES rows of column j.
+INLINE void eliminate(matrix a, long i, long j, const int vectors) {
+  lanes sum[VECTORS];
+  UNROLLED(v, vectors) sum[v] = load_adjacent(address(a, i + v * LANES, j));
+  for (long k = 0; k < j; ++k) {
+    const lanes u = spread(get(a, k, j));
+    UNROLLED(v, vectors) {
+      sum[v] = lanes_minus_product(sum[v], load_adjacent(address(a, i + v * LANES, k)), u);
+    }
+  }
+  UNROLLED(v, vectors) store_adjacent(address(a, i + v * LANES, j), sum[v]);
+}
+
+INLINE void eliminate_entry(matrix a, long i, long j, long depth) {
+  scalar sum = get(a, i, j);
+  for (long k = 0; k < depth; ++k) sum = minus_product(sum, get(a, i, k), get(a, k, j));
+  put(a, i, j, sum);
+}
+
+// The swaps count rows from `base`, the panel's place in the whole matrix.
+KERNEL lu_panel(MATRIX(panel), long rows, long cols, ARRAY(int, swaps), long base) {
+  // Conjugating a matrix conjugates its factors, so that flag can be ignored.
+  const matrix a = {panel_buffer + panel_view.s0, 1, panel_view.s2, COLUMN_MAJOR, 0};
+  OPEN_ARRAY(int, swaps);
+  local candidates room;
+
+  for (long j = 0; j < cols; ++j) {
+    long i = j + ITEM * VECTORS * LANES;
+    for (; i + VECTORS * LANES <= rows; i += GROUP * VECTORS * LANES) eliminate(a, i, j, VECTORS);
+    for (; i + LANES <= rows; i += LANES) eliminate(a, i, j, 1);
+    for (; i < rows; ++i) eliminate_entry(a, i, j, j);
+
+    // Each work-item searches the rows that it has just written.
+    const int row = pivot_row(from(a, 0, j), j, rows, &room);
+    SYNC_ALL();
+    if (ITEM == 0) swaps[j] = (int)base + row;
+    FOR_GROUP(k, 0, cols) {
+      const scalar held = get(a, j, k);
+      put(a, j, k, get(a, row, k));
+      put(a, row, k, held);
+    }
+    SYNC_ALL();
+
+    FOR_GROUP(k, j + 1, cols) eliminate_entry(a, j, k, j);
+    const scalar pivot = get(a, j, j);
+    const long last = is_zero(pivot) ? 0 : rows;
+    for (i = j + 1 + ITEM * LANES; i < last; i += GROUP * LANES)
+      put_lanes(a, i, j, last - i, lanes_over(get_lanes(a, i, j, last - i), pivot));
+    SYNC_ALL();
+  }
+}

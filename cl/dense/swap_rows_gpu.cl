@@ -1,0 +1,43 @@
+// A group takes COLUMNS columns, and GROUP swaps at a time. Swaps depend on each other, so each
+// work-item traces where the two rows of one swap finally get their contents from. Then all the
+// loads happen at once, and all the stores.
+
+INLINE int before(int2 swap, int row) {
+  return row == swap.x ? swap.y : row == swap.y ? swap.x : row;
+}
+
+KERNEL swap_rows(MATRIX(a), long cols, SWAP_LIST) {
+  OPEN(a, GENERAL);
+  OPEN_SWAP_LIST(list);
+  local int2 batch[GROUP];
+  const long col = GROUP_X * COLUMNS;
+
+  for (long first = 0; first < count; first += GROUP) {
+    const int size = (int)lesser(count - first, GROUP);
+    const int2 mine = ITEM < size ? swap_at(list, first + ITEM) : (int2)(0, 0);
+    batch[ITEM] = mine;
+    SYNC();
+
+    // Several swaps may name one row. Only the first of them moves it.
+    int2 source = mine;
+    bool move_x = ITEM < size, move_y = ITEM < size && mine.x != mine.y;
+    for (int step = size - 1; step >= 0; --step) {
+      const int2 swap = batch[step];
+      source = (int2)(before(swap, source.x), before(swap, source.y));
+      if (step < ITEM && (swap.x == mine.x || swap.y == mine.x)) move_x = false;
+      if (step < ITEM && (swap.x == mine.y || swap.y == mine.y)) move_y = false;
+    }
+
+    scalar held_x[COLUMNS], held_y[COLUMNS];
+    UNROLLED(k, COLUMNS) {
+      held_x[k] = move_x && col + k < cols ? *address(a, source.x, col + k) : ZERO;
+      held_y[k] = move_y && col + k < cols ? *address(a, source.y, col + k) : ZERO;
+    }
+    SYNC_ALL();
+    UNROLLED(k, COLUMNS) {
+      if (move_x && col + k < cols) *address(a, mine.x, col + k) = held_x[k];
+      if (move_y && col + k < cols) *address(a, mine.y, col + k) = held_y[k];
+    }
+    SYNC_ALL();
+  }
+}

@@ -1,0 +1,20 @@
+// The caller's CSR arrays, in their own index type and base.
+
+#define CSR_ROWS ARRAY(const csr_index, offsets), long rows, long base
+
+// Where row i starts, counted from 0.
+#define ROW_START(i) ((long)offsets[i] - base)
+
+// The row that holds an entry.
+INLINE long row_of(long entry, global const csr_index* offsets, long rows, long base) {
+  long low = 0, high = rows;
+  while (high - low > 1) {
+    const long middle = (low + high) / 2;
+    if (ROW_START(middle) <= entry) {
+      low = middle;
+    } else {
+      high = middle;
+    }
+  }
+  return low;
+}

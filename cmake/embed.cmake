@@ -1,0 +1,10 @@
+# Writes OUTPUT, which defines embedded_file() over every .cl file under ROOT.
+file(GLOB_RECURSE files RELATIVE "${ROOT}" "${ROOT}/*.cl")
+set(code "#include \"codegen/embedded.hpp\"\n\n#include <stdexcept>\n\n")
+string(APPEND code "std::string_view clsolve::detail::embedded_file(std::string_view path) {\n")
+foreach(file IN LISTS files)
+  file(READ "${ROOT}/${file}" text)
+  string(APPEND code "  if (path == \"${file}\") return R\"cl(${text})cl\";\n")
+endforeach()
+string(APPEND code "  throw std::out_of_range(\"no such kernel file\");\n}\n")
+file(WRITE "${OUTPUT}" "${code}")

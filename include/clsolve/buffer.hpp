@@ -1,0 +1,81 @@
+#pragma once
+
+#include <clsolve/context.hpp>
+#include <clsolve/views.hpp>
+
+#include <cstddef>
+#include <utility>
+#include <vector>
+
+namespace clsolve {
+namespace detail {
+
+/// An owned array on the device. It has no `cl_mem` while it is empty.
+class device_array {
+ public:
+  device_array() = default;
+  /// Copies `size` elements from `data`, unless that is null.
+  device_array(executor& exec, element_type type, std::int64_t size, const void* data = nullptr);
+  device_array(device_array&& other) noexcept : ref_(std::exchange(other.ref_, {})) {}
+  device_array& operator=(device_array&& other) noexcept {
+    std::swap(ref_, other.ref_);
+    return *this;
+  }
+  ~device_array();
+
+  const matrix_ref& ref() const noexcept { return ref_; }
+
+ private:
+  matrix_ref ref_;
+};
+
+void upload(executor& exec, const void* data, std::size_t size, const matrix_ref& to);
+void download(executor& exec, const matrix_ref& from, void* data);
+
+}  // namespace detail
+
+/// An array that owns its device memory. It can be moved but not copied, and converts to a view.
+/// Allocating throws `error_code::out_of_memory` if the device cannot hold it.
+template <class T>
+class buffer {
+ public:
+  /// `size` elements that are not initialised.
+  buffer(context ctx, std::int64_t size)
+      : context_(std::move(ctx)), array_(context_.executor(), detail::element_type_of<T>(), size) {}
+  /// A copy of `values`.
+  buffer(context ctx, const std::vector<T>& values)
+      : context_(std::move(ctx)),
+        array_(context_.executor(), detail::element_type_of<T>(),
+               static_cast<std::int64_t>(values.size()), values.data()) {}
+
+  /// Null if the buffer is empty.
+  cl_mem handle() const noexcept { return array_.ref().memory; }
+  std::int64_t size() const noexcept { return array_.ref().rows; }
+
+  vector_view<T> view() { return vector_view<T>(array_.ref()); }
+  vector_view<const T> view() const { return vector_view<const T>(array_.ref()); }
+  /// The start of the buffer as a matrix with no padding.
+  matrix_view<T> matrix(std::int64_t rows, std::int64_t cols, layout order) {
+    return matrix_view<T>::wrap(handle(), rows, cols, order);
+  }
+  matrix_view<const T> matrix(std::int64_t rows, std::int64_t cols, layout order) const {
+    return matrix_view<const T>::wrap(handle(), rows, cols, order);
+  }
+
+  /// Replaces the contents with as many `values`. Waits for the context's earlier work.
+  void write(const std::vector<T>& values) {
+    detail::upload(context_.executor(), values.data(), values.size(), array_.ref());
+  }
+  /// The contents. Waits for the context's earlier work.
+  std::vector<T> read() const {
+    std::vector<T> values(static_cast<std::size_t>(size()));
+    detail::download(context_.executor(), array_.ref(), values.data());
+    return values;
+  }
+
+ private:
+  context context_;
+  detail::device_array array_;
+};
+
+}  // namespace clsolve

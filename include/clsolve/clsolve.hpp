@@ -1,0 +1,18 @@
+#pragma once
+
+// The whole public API.
+
+#include <clsolve/buffer.hpp>
+#include <clsolve/context.hpp>
+#include <clsolve/csr.hpp>
+#include <clsolve/dense.hpp>
+#include <clsolve/device.hpp>
+#include <clsolve/error.hpp>
+#include <clsolve/factors.hpp>
+#include <clsolve/host_matrix.hpp>
+#include <clsolve/krylov.hpp>
+#include <clsolve/linear_operator.hpp>
+#include <clsolve/matrix_market.hpp>
+#include <clsolve/pivot_status.hpp>
+#include <clsolve/source.hpp>
+#include <clsolve/views.hpp>

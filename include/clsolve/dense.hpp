@@ -1,0 +1,126 @@
+#pragma once
+
+#include <clsolve/context.hpp>
+#include <clsolve/pivot_status.hpp>
+#include <clsolve/views.hpp>
+
+// Dense operations. All of them only enqueue work. They throw `error` if extents do not match, a
+// view does not fit its buffer or belongs to another OpenCL context, or an output overlaps itself.
+// An output may share a buffer with an input, but not an element.
+
+namespace clsolve {
+
+/// Which system the factors of A solve.
+enum class operation {
+  plain,       ///< A X = B
+  transposed,  ///< A^T X = B
+  adjoint      ///< A^H X = B
+};
+
+namespace detail {
+void copy(executor& exec, const matrix_ref& from, const matrix_ref& to);
+void copy(executor& exec, const matrix_ref& from, triangle part, const matrix_ref& to);
+void triangular_solve(executor& exec, const matrix_ref& a, triangle part, const matrix_ref& b);
+pivot_status check_diagonal(executor& exec, const matrix_ref& a, triangle part);
+void find_pivot(executor& exec, const matrix_ref& a, std::int64_t col, std::int64_t first_row,
+                std::int64_t last_row, const matrix_ref& pivot);
+void swap_rows(executor& exec, const matrix_ref& a, std::int64_t row, std::int64_t other_row);
+void apply_swaps(executor& exec, const matrix_ref& a, const matrix_ref& swaps, bool undo);
+pivot_status lu_factor(executor& exec, const matrix_ref& a, const matrix_ref& swaps);
+void lu_solve(executor& exec, const matrix_ref& lu, const matrix_ref& swaps, const matrix_ref& b,
+              operation op);
+}  // namespace detail
+
+/// Copies `from` to `to`, whatever their layouts.
+template <class T>
+void copy(const context& ctx, const matrix_view<T>& from,
+          const matrix_view<detail::value_t<T>>& to) {
+  detail::copy(ctx.executor(), from.ref(), to.ref());
+}
+template <class T>
+void copy(const context& ctx, const vector_view<T>& from,
+          const matrix_view<detail::value_t<T>>& to) {
+  detail::copy(ctx.executor(), from.ref(), to.ref());
+}
+
+/// Writes a triangle out in full, with zeros in the other and ones on a unit diagonal.
+/// It need not be square.
+template <class T>
+void copy(const context& ctx, const triangular_view<T>& from,
+          const matrix_view<detail::value_t<T>>& to) {
+  detail::copy(ctx.executor(), from.matrix().ref(), from.part(), to.ref());
+}
+
+/// Overwrites B with the solution of A X = B. A zero on the diagonal gives infinities or NaN;
+/// `check_diagonal` finds it.
+template <class T>
+void triangular_solve(const context& ctx, const triangular_view<T>& a,
+                      const matrix_view<detail::value_t<T>>& b) {
+  detail::triangular_solve(ctx.executor(), a.matrix().ref(), a.part(), b.ref());
+}
+
+/// Overwrites B with the solution of X A = B.
+template <class T>
+void triangular_solve_right(const context& ctx, const triangular_view<T>& a,
+                            const matrix_view<detail::value_t<T>>& b) {
+  clsolve::triangular_solve(ctx, a.transposed(), b.transposed());
+}
+
+/// Finds the first diagonal entry that is zero or not finite. A unit diagonal has none.
+template <class T>
+pivot_status check_diagonal(const context& ctx, const triangular_view<T>& a) {
+  return detail::check_diagonal(ctx.executor(), a.matrix().ref(), a.part());
+}
+
+/// Writes to the one element of `pivot` the row in [`first_row`, `last_row`) whose entry in column
+/// `col` has the largest |re| + |im|, or -1 if the range is empty. NaN counts as infinite, and
+/// ties go to the lowest row.
+template <class T>
+void find_pivot(const context& ctx, const matrix_view<T>& a, std::int64_t col,
+                std::int64_t first_row, std::int64_t last_row,
+                const vector_view<std::int32_t>& pivot) {
+  detail::find_pivot(ctx.executor(), a.ref(), col, first_row, last_row, pivot.ref());
+}
+
+template <class T>
+void swap_rows(const context& ctx, const matrix_view<T>& a, std::int64_t row,
+               std::int64_t other_row) {
+  static_assert(!std::is_const_v<T>, "the matrix is read-only");
+  detail::swap_rows(ctx.executor(), a.ref(), row, other_row);
+}
+
+/// Swaps row `k` with row `swaps[k]` for k = 0, 1, ... A swap with a row that `a` lacks is skipped.
+template <class T>
+void apply_swaps(const context& ctx, const matrix_view<T>& a,
+                 const vector_view<const std::int32_t>& swaps) {
+  static_assert(!std::is_const_v<T>, "the matrix is read-only");
+  detail::apply_swaps(ctx.executor(), a.ref(), swaps.ref(), false);
+}
+
+/// Makes the swaps of `apply_swaps` in the opposite order, which undoes them.
+template <class T>
+void undo_swaps(const context& ctx, const matrix_view<T>& a,
+                const vector_view<const std::int32_t>& swaps) {
+  static_assert(!std::is_const_v<T>, "the matrix is read-only");
+  detail::apply_swaps(ctx.executor(), a.ref(), swaps.ref(), true);
+}
+
+/// Factors P A = L U with partial pivoting, overwriting A with U and, below the diagonal, the unit
+/// triangle L. `swaps` has min(rows, cols) elements and receives P, in the form of `apply_swaps`.
+/// A singular matrix is factored to the end, and the status names its first zero pivot.
+template <class T>
+pivot_status lu_factor(const context& ctx, const matrix_view<T>& a,
+                       const vector_view<std::int32_t>& swaps) {
+  static_assert(!std::is_const_v<T>, "the matrix is read-only");
+  return detail::lu_factor(ctx.executor(), a.ref(), swaps.ref());
+}
+
+/// Overwrites B with the solution of the system `op`, from what `lu_factor` made of a square A.
+template <class T>
+void lu_solve(const context& ctx, const matrix_view<T>& lu,
+              const vector_view<const std::int32_t>& swaps,
+              const matrix_view<detail::value_t<T>>& b, operation op = operation::plain) {
+  detail::lu_solve(ctx.executor(), lu.ref(), swaps.ref(), b.ref(), op);
+}
+
+}  // namespace clsolve

@@ -1,0 +1,84 @@
+#pragma once
+
+#include <clsolve/types.hpp>
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace clsolve {
+
+/// How kernels divide their work. Either shape runs on any device.
+enum class kernel_shape {
+  cpu,  ///< A work-group is one work-item, which does a cache-sized task with explicit vectors.
+  gpu   ///< A work-group is many work-items, which read memory side by side.
+};
+
+/// Everything that kernels are generated and launched from. Start from `device::profile()`.
+/// Block sizes are upper bounds: they shrink to fit `local_memory` and the scalar type.
+struct device_profile {
+  kernel_shape shape = kernel_shape::gpu;
+  int compute_units = 1;
+  /// Bytes of local memory that a work-group may use, at least 16 KiB.
+  int local_memory = 32768;
+  /// GPU shape: work-items in a group, a power of two.
+  int group_size = 256;
+  /// GPU shape: bytes of accumulators that a work-item of the matrix update keeps in registers.
+  int accumulator_bytes = 256;
+  /// CPU shape: bytes in a vector register (16, 32 or 64), and the number of registers.
+  int vector_bytes = 32;
+  int vector_registers = 16;
+  /// CPU shape: the block of A that a task of the update C -= A B packs.
+  int update_rows = 192;
+  int update_depth = 256;
+  /// The largest triangle that one launch solves, for many right-hand sides and for few.
+  int diagonal_block = 32;
+  int vector_block = 32;
+  /// The most columns that one launch of LU factors.
+  int panel_width = 8;
+  /// CPU shape: the vector elements or sparse entries that are worth a task of their own.
+  int task_size = 8192;
+};
+
+enum class device_kind { gpu, cpu, other };
+
+/// An OpenCL device and what it can do.
+class device {
+ public:
+  /// Queries `id`, which is not retained. Throws `error` if it is not a device.
+  explicit device(cl_device_id id);
+
+  cl_device_id handle() const noexcept { return id_; }
+  const std::string& name() const noexcept { return name_; }
+  const std::string& vendor() const noexcept { return vendor_; }
+  const std::string& platform() const noexcept { return platform_; }
+  const std::string& driver_version() const noexcept { return driver_version_; }
+  device_kind kind() const noexcept { return kind_; }
+  bool supports_double() const noexcept { return supports_double_; }
+  /// Global memory, in bytes.
+  std::uint64_t memory() const noexcept { return memory_; }
+
+  /// The default profile, in the shape that `CLSOLVE_SHAPE` names or else the device's own.
+  device_profile profile() const;
+  device_profile profile(kernel_shape shape) const;
+
+ private:
+  cl_device_id id_;
+  std::string name_;
+  std::string vendor_;
+  std::string platform_;
+  std::string driver_version_;
+  device_kind kind_ = device_kind::other;
+  bool supports_double_ = false;
+  std::uint64_t memory_ = 0;
+};
+
+/// The usable devices of every platform, best first: discrete GPUs, integrated GPUs, then the rest.
+std::vector<device> list_devices();
+
+/// The best device that matches `selector`: a position in `list_devices()`, `gpu`, `cpu`, or part
+/// of its name, vendor or platform in any case. An empty selector means `CLSOLVE_DEVICE` if that is
+/// set, and otherwise any device. Throws `error_code::no_device` if there is none.
+device find_device(std::string_view selector = {});
+
+}  // namespace clsolve

@@ -1,0 +1,94 @@
+#pragma once
+
+#include <clsolve/linear_operator.hpp>
+
+#include <optional>
+#include <string>
+
+namespace clsolve {
+
+struct solve_progress {
+  std::int64_t iteration = 0;
+  /// The method's running estimate of ||b - A x|| / ||b||.
+  double relative_residual = 0;
+};
+
+struct krylov_options {
+  /// The solve has converged when ||b - A x|| is at most this times ||b||, in the 2-norm.
+  /// By default 1e-8 in double precision and 1e-5 in single.
+  std::optional<double> relative_tolerance = std::nullopt;
+  /// It has also converged when ||b - A x|| is at most this.
+  double absolute_tolerance = 0;
+  std::int64_t max_iterations = 1000;
+  /// Starts from the contents of x instead of from zero.
+  bool use_initial_guess = false;
+  /// Called after each iteration, on the solving thread. Returning false cancels the solve.
+  std::function<bool(const solve_progress&)> progress = nullptr;
+};
+
+enum class solve_outcome {
+  converged,        ///< The recomputed residual meets the tolerance.
+  precision_limit,  ///< It does not, but x is as accurate as the scalar type allows. Not a failure.
+  iteration_limit,
+  breakdown,   ///< The method divided by zero, and restarting it did not help.
+  stagnation,  ///< The true residual has stopped falling.
+  not_finite,  ///< NaN or infinity appeared.
+  cancelled,
+  preconditioner_failed  ///< Its `status()` is not ok. Nothing was tried.
+};
+
+namespace detail {
+struct solve_summary {
+  solve_outcome outcome = solve_outcome::converged;
+  std::int64_t iterations = 0;
+  double relative_residual = 0;
+  double backward_error = 0;
+};
+}  // namespace detail
+
+/// How a solve ended. Its figures are recomputed from the x that was returned.
+class [[nodiscard]] solve_report {
+ public:
+  solve_outcome outcome() const noexcept { return summary_.outcome; }
+  bool converged() const noexcept { return outcome() == solve_outcome::converged; }
+  /// Converged, or as accurate as the precision allows.
+  bool ok() const noexcept { return converged() || outcome() == solve_outcome::precision_limit; }
+  std::int64_t iterations() const noexcept { return summary_.iterations; }
+  /// ||b - A x|| / ||b||, or 0 if both are zero.
+  double relative_residual() const noexcept { return summary_.relative_residual; }
+  /// An upper bound on ||b - A x|| / (||A|| ||x|| + ||b||).
+  double backward_error() const noexcept { return summary_.backward_error; }
+  /// A sentence for the user.
+  std::string message() const;
+
+  /// Not part of the API.
+  explicit solve_report(const detail::solve_summary& summary) : summary_(summary) {}
+
+ private:
+  detail::solve_summary summary_;
+};
+
+namespace detail {
+
+solve_report bicgstab(const context& ctx, const operator_ref& a, const operator_ref& m,
+                      const matrix_ref& b, const matrix_ref& x, const krylov_options& options);
+
+/// The scalar type of a `buffer` or a `vector_view`.
+template <template <class> class Vector, class T>
+value_t<T> scalar_in(const Vector<T>&);
+template <class Vector>
+using scalar_of = decltype(scalar_in(std::declval<const Vector&>()));
+
+}  // namespace detail
+
+/// Solves A x = b by BiCGStab, with the preconditioner `m` on the right. `b` and `x` are `buffer`s
+/// or `vector_view`s. Waits for the device. Throws `error` only for misuse and OpenCL failures.
+template <class Vector, class T = detail::scalar_of<Vector>>
+solve_report bicgstab(const context& ctx, const linear_operator<detail::scalar_of<Vector>>& a,
+                      const linear_operator<detail::scalar_of<Vector>>& m, const Vector& b,
+                      const vector_view<detail::scalar_of<Vector>>& x,
+                      const krylov_options& options = {}) {
+  return detail::bicgstab(ctx, a.ref(), m.ref(), vector_view<const T>(b).ref(), x.ref(), options);
+}
+
+}  // namespace clsolve

@@ -1,0 +1,19 @@
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB_RECURSE kernels CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/cl/*.cl")
+
+set(embedded "${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp")
+add_custom_command(
+  OUTPUT "${embedded}"
+  COMMAND "${CMAKE_COMMAND}" "-DROOT=${PROJECT_SOURCE_DIR}/cl" "-DOUTPUT=${embedded}"
+          -P "${PROJECT_SOURCE_DIR}/cmake/embed.cmake"
+  DEPENDS ${kernels} "${PROJECT_SOURCE_DIR}/cmake/embed.cmake"
+  COMMENT "Embedding the kernels"
+  VERBATIM)
+
+add_library(clsolve ${sources} "${embedded}")
+add_library(clsolve::clsolve ALIAS clsolve)
+set_target_properties(clsolve PROPERTIES POSITION_INDEPENDENT_CODE ON)
+target_compile_features(clsolve PUBLIC cxx_std_17)
+target_include_directories(clsolve PUBLIC "${PROJECT_SOURCE_DIR}/include" PRIVATE .)
+target_link_libraries(clsolve PRIVATE OpenCL::OpenCL fmt::fmt Threads::Threads ZLIB::ZLIB)
+clsolve_strict_warnings(clsolve)

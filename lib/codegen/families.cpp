@@ -1,0 +1,115 @@
+#include "codegen/families.hpp"
+
+namespace clsolve::detail {
+namespace {
+
+operand any_layout(std::string_view name) {
+  return {name, {operand_layout::column, operand_layout::row, operand_layout::general}};
+}
+
+/// A vector, or a matrix that its launcher transposes if it is row-major.
+operand never_row_major(std::string_view name) {
+  return {name, {operand_layout::column, operand_layout::general}};
+}
+
+recipe update_cpu(const tiles& t) {
+  return {"update",
+          {"common/lanes.cl", "dense/strips.cl", "dense/update_cpu.cl"},
+          {any_layout("A"), never_row_major("C")},
+          {{"TILE_ROWS", t.tile_rows},
+           {"TILE_COLS", t.tile_cols},
+           {"BLOCK_ROWS", t.update_rows},
+           {"DEPTH", t.update_depth}}};
+}
+
+recipe update_gpu(const tiles& t) {
+  return {"update",
+          {"dense/update_gpu.cl"},
+          {any_layout("A"), any_layout("B")},
+          {{"TILE_ROWS", t.tile_rows},
+           {"TILE_COLS", t.tile_cols},
+           {"BLOCK_ROWS", t.update_rows},
+           {"BLOCK_COLS", t.update_cols},
+           {"DEPTH", t.update_depth},
+           {"RUN", t.run}}};
+}
+
+recipe update_vector(const tiles& t) {
+  recipe r{"update_vector", {"dense/update_vector_gpu.cl"}, {any_layout("A")}};
+  if (t.cpu) r.files = {"common/lanes.cl", "dense/update_vector_cpu.cl"};
+  r.constants = {{"BLOCK_ROWS", t.vector_rows}};
+  return r;
+}
+
+recipe swap_rows(const tiles& t) {
+  recipe r{"swap_rows", {"dense/swap_rows.cl", "dense/swap_rows_gpu.cl"}};
+  if (t.cpu) {
+    r.files = {"common/lanes.cl", "dense/swap_rows.cl", "dense/swap_rows_cpu.cl"};
+    r.operands = {any_layout("A")};
+  }
+  r.constants = {{"COLUMNS", t.swap_cols}};
+  return r;
+}
+
+}  // namespace
+
+std::optional<recipe> recipe_for(family kind, const tiles& t) {
+  switch (kind) {
+    case family::copy:
+      return recipe{"copy",
+                    {"dense/copy.cl"},
+                    {any_layout("FROM"), never_row_major("TO")},
+                    {{"TILE", t.copy_tile}}};
+    case family::check_diagonal: return recipe{"check_diagonal", {"dense/check_diagonal.cl"}};
+    case family::find_pivot:
+      return recipe{"find_pivot",
+                    {"common/lanes.cl", "dense/pivot_search.cl", "dense/find_pivot.cl"},
+                    {never_row_major("X")}};
+    case family::swap_rows: return swap_rows(t);
+    case family::pack:
+      if (!t.cpu) return std::nullopt;
+      return recipe{"pack", {"dense/pack.cl"}, {any_layout("B")}, {{"TILE_COLS", t.tile_cols}}};
+    case family::update: return t.cpu ? update_cpu(t) : update_gpu(t);
+    case family::update_vector: return update_vector(t);
+    case family::substitute:
+      return recipe{"substitute",
+                    {"dense/substitute.cl"},
+                    {any_layout("L"), any_layout("B")},
+                    {{"BLOCK", t.substitute_block}, {"COLUMNS", t.substitute_cols}}};
+    case family::solve_strip:
+      if (!t.cpu) return std::nullopt;
+      return recipe{
+          "solve_strip",
+          {"common/lanes.cl", "dense/strips.cl", "dense/solve_strip.cl"},
+          {any_layout("B")},
+          {{"TILE_ROWS", t.tile_rows}, {"TILE_COLS", t.tile_cols}, {"BLOCK", t.strip_block}}};
+    case family::lu_panel:
+      return recipe{"lu_panel", {"common/lanes.cl", "dense/pivot_search.cl", "dense/lu_panel.cl"}};
+    case family::check_csr:
+      return recipe{"check_csr", {"sparse/csr.cl", "sparse/check_csr.cl"}, {}, {}, true};
+    case family::sort_rows:
+      return recipe{
+          "sort_rows",
+          {"sparse/csr.cl", t.cpu ? "sparse/sort_rows_cpu.cl" : "sparse/sort_rows_gpu.cl"},
+          {},
+          {{"RUN", t.sort_run}},
+          true};
+    case family::multiply:
+      return recipe{"multiply",
+                    {"sparse/csr.cl", "sparse/multiply.cl"},
+                    {never_row_major("VECTORS")},
+                    {},
+                    true};
+    case family::gather: return recipe{"gather", {"sparse/gather.cl"}};
+    case family::sparse_solve:
+      return recipe{"sparse_solve",
+                    {"sparse/schedule.cl", "sparse/sparse_solve.cl"},
+                    {never_row_major("VECTORS")}};
+    case family::ilu: return recipe{"ilu", {"sparse/schedule.cl", "sparse/ilu.cl"}};
+    case family::vector: return recipe{"vector", {"krylov/sums.cl", "krylov/vector.cl"}};
+    case family::bicgstab: return recipe{"bicgstab", {"krylov/sums.cl", "krylov/bicgstab.cl"}};
+  }
+  return std::nullopt;
+}
+
+}  // namespace clsolve::detail

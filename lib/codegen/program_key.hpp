@@ -1,0 +1,44 @@
+#pragma once
+
+#include "core/view.hpp"
+
+#include <array>
+#include <compare>
+
+namespace clsolve::detail {
+
+/// A group of kernels that are built together. `families.cpp` says what each is made of.
+enum class family : std::uint8_t {
+  copy,
+  check_diagonal,
+  find_pivot,
+  swap_rows,
+  pack,
+  update,
+  update_vector,
+  substitute,
+  solve_strip,
+  lu_panel,
+  check_csr,
+  sort_rows,
+  multiply,
+  gather,
+  sparse_solve,
+  ilu,
+  vector,
+  bicgstab
+};
+
+/// With a device profile, everything that a program's text depends on.
+struct program_key {
+  family kind{};
+  element_type scalar = element_type::float32;
+  /// Of the operands that the family names, in its order.
+  std::array<operand_layout, 2> layouts{};
+  /// Of the caller's CSR arrays.
+  element_type index = element_type::int32;
+
+  friend auto operator<=>(const program_key&, const program_key&) = default;
+};
+
+}  // namespace clsolve::detail

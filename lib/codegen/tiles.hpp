@@ -1,0 +1,48 @@
+#pragma once
+
+#include <clsolve/device.hpp>
+
+#include "core/numbers.hpp"
+
+namespace clsolve::detail {
+
+/// A profile's block sizes, fitted to one scalar type and to local memory. Generators write them
+/// into the source and launchers cut the work by them.
+struct tiles {
+  bool cpu;
+  /// Work-items in a group.
+  int group;
+  /// Scalars that one arithmetic instruction handles.
+  int lanes;
+
+  /// The part of C that a work-item of the update keeps in registers.
+  int tile_rows;
+  int tile_cols;
+  /// The part of A that a group of the update keeps in local memory, and (GPU) the columns of B.
+  int update_rows;
+  int update_depth;
+  int update_cols;
+  /// GPU: how many consecutive rows or columns of its tile a work-item reads in one access.
+  int run;
+
+  /// The rows of y that a group of the vector update computes.
+  int vector_rows;
+  /// The largest triangle of `solve_strip`.
+  int strip_block;
+  /// The largest triangle of `substitute`, and the right-hand sides that a group takes.
+  int substitute_block;
+  int substitute_cols;
+  /// The side of a square that a group of `copy` transposes.
+  int copy_tile;
+  /// The columns that a group of `swap_rows` takes.
+  int swap_cols;
+  /// The longest run of a sparse row that is sorted by counting.
+  int sort_run;
+};
+
+tiles tiles_for(const device_profile& profile, element_type scalar);
+
+/// Throws unless kernels can be generated from `profile`.
+void validate(const device_profile& profile);
+
+}  // namespace clsolve::detail

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <clsolve/types.hpp>
+
+#include <cstddef>
+#include <limits>
+
+namespace clsolve::detail {
+
+/// Extents, offsets and strides.
+using extent = std::int64_t;
+
+/// Pivots, statuses and the library's own sparse storage hold indices in 32 bits.
+constexpr extent max_index = std::numeric_limits<std::int32_t>::max();
+
+constexpr extent ceil_div(extent a, extent b) { return (a + b - 1) / b; }
+constexpr extent round_up(extent a, extent multiple) { return ceil_div(a, multiple) * multiple; }
+constexpr std::size_t to_size(extent count) { return static_cast<std::size_t>(count); }
+
+constexpr bool is_scalar(element_type type) { return type <= element_type::complex_double; }
+constexpr bool is_double(element_type type) {
+  return type == element_type::float64 || type == element_type::complex_double;
+}
+constexpr element_type real_type(element_type type) {
+  return is_double(type) ? element_type::float64 : element_type::float32;
+}
+
+constexpr int size_of(element_type type) {
+  if (!is_scalar(type)) return type == element_type::int64 ? 8 : 4;
+  return (is_double(type) ? 8 : 4) * (is_complex(type) ? 2 : 1);
+}
+
+constexpr double epsilon_of(element_type type) {
+  return is_double(type) ? std::numeric_limits<double>::epsilon()
+                         : double{std::numeric_limits<float>::epsilon()};
+}
+
+}  // namespace clsolve::detail

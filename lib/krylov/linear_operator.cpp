@@ -1,0 +1,18 @@
+#include <clsolve/linear_operator.hpp>
+
+namespace clsolve::detail {
+
+operator_ref make_operator(const csr_ref& a) {
+  const auto product = [a](const context& ctx, const matrix_ref& x, const matrix_ref& y) {
+    multiply(ctx.executor(), 1, a, x, 0, y);
+  };
+  return {a.rows, a.cols, product, nullptr};
+}
+
+operator_ref make_operator(const std::shared_ptr<factors>& m) {
+  const auto solve = [m](const context& /*checked by the method*/, const matrix_ref& b,
+                         const matrix_ref& x) { m->apply(b, x); };
+  return {m->size(), m->size(), solve, m};
+}
+
+}  // namespace clsolve::detail

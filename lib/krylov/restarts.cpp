@@ -1,0 +1,179 @@
+#include "krylov/restarts.hpp"
+
+#include "core/fail.hpp"
+#include "krylov/vector.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace clsolve::detail {
+namespace {
+
+void check_problem(const executor& exec, const operator_ref& a, const operator_ref& m,
+                   const matrix_ref& b, const matrix_ref& x, const krylov_options& options) {
+  require(a.rows == a.cols, "the matrix is {} by {}, but a solve needs a square one", a.rows,
+          a.cols);
+  require(m.rows == a.rows && m.cols == a.rows,
+          "the matrix is {0} by {0}, but the preconditioner is {1} by {2}", a.rows, m.rows, m.cols);
+  for (const operator_ref* op : {&a, &m})
+    require(!op->source || &op->source->owner() == &exec,
+            "the factors belong to another context; solve with the one that made them");
+  require_size(b, a.rows, "the right-hand side");
+  require_size(x, a.rows, "the solution");
+  exec.check_input(b, "the right-hand side");
+  exec.check_output(x, "the solution");
+  require_distinct(b, x, "the right-hand side and the solution");
+  require(options.relative_tolerance.value_or(0) >= 0 && options.absolute_tolerance >= 0,
+          "a tolerance cannot be negative or NaN");
+  require(options.max_iterations >= 0, "the iteration limit cannot be negative");
+}
+
+double ratio(double part, double whole) { return part == 0 ? 0 : part / whole; }
+
+class restarted_solve {
+ public:
+  restarted_solve(const context& ctx, const operator_ref& a, const operator_ref& m,
+                  const matrix_ref& b, const matrix_ref& x, const krylov_options& options)
+      : ctx_(ctx),
+        exec_(ctx.executor()),
+        a_(a),
+        m_(m),
+        b_(b),
+        x_(x),
+        options_(options),
+        r_(exec_, x.type, x.rows),
+        d_(exec_, x.type, x.rows),
+        epsilon_(epsilon_of(x.type)),
+        b_norm_(norm(exec_, b)),
+        target_(
+            std::max(options.relative_tolerance.value_or(is_double(x.type) ? 1e-8 : 1e-5) * b_norm_,
+                     options.absolute_tolerance)) {}
+
+  solve_report run(krylov_method method) {
+    const solve_outcome outcome = iterate(method);
+    return solve_report(
+        {outcome, iterations_, ratio(residual_, b_norm_), ratio(residual_, magnitude_)});
+  }
+
+ private:
+  /// Why a cycle ended. `converged` means that it reached its own goal.
+  using ending = solve_outcome;
+
+  solve_outcome iterate(krylov_method method) {
+    if (!options_.use_initial_guess || b_norm_ == 0) set_zero(exec_, x_);
+    measure();
+    if (!std::isfinite(residual_)) return solve_outcome::not_finite;
+    if (m_.source && !m_.source->status().ok()) return solve_outcome::preconditioner_failed;
+
+    ending last = ending::converged;
+    while (residual_ > target_) {
+      if (iterations_ >= options_.max_iterations) return solve_outcome::iteration_limit;
+      const double before = residual_;
+      const bool after_breakdown = last == ending::breakdown;
+      last = run_cycle(method, after_breakdown);
+      measure();
+      if (residual_ <= target_) break;
+      if (!std::isfinite(residual_)) return solve_outcome::not_finite;
+      if (last != ending::converged && last != ending::breakdown) return last;
+      if (residual_ <= before / 2) continue;
+      if (at_precision_limit()) return solve_outcome::precision_limit;
+      if (last == ending::converged) return solve_outcome::stagnation;
+      if (after_breakdown) return solve_outcome::breakdown;
+    }
+    return solve_outcome::converged;
+  }
+
+  /// Improves x by solving for its error.
+  ending run_cycle(krylov_method method, bool after_breakdown) {
+    // A power of two scales exactly, and keeps the method's squares in range.
+    const int widest = is_double(x_.type) ? 1020 : 124;
+    const double scale = std::ldexp(1.0, std::clamp(std::ilogb(residual_), -widest, widest));
+    combine(exec_, 0, r_.ref(), 1 / scale, r_.ref());
+    set_zero(exec_, d_.ref());
+
+    // Rounding x alone leaves a residual of about epsilon times the magnitude, so aim no lower.
+    const double goal = std::max(target_, epsilon_ * magnitude_ / 8);
+    ending why = ending::breakdown;
+    const auto proceed = [&](double scaled_residual) {
+      const double residual = scaled_residual * scale;
+      ++iterations_;
+      const bool wanted =
+          !options_.progress || options_.progress({iterations_, residual / b_norm_});
+      if (!std::isfinite(residual)) {
+        why = ending::not_finite;
+      } else if (!wanted) {
+        why = ending::cancelled;
+      } else if (residual <= goal) {
+        why = ending::converged;
+      } else if (iterations_ >= options_.max_iterations) {
+        why = ending::iteration_limit;
+      }
+      return why == ending::breakdown;
+    };
+    method({ctx_, a_, m_, r_, d_, after_breakdown, proceed});
+    if (why != ending::not_finite) combine(exec_, scale, d_.ref(), 1, x_);
+    return why;
+  }
+
+  /// Leaves the true residual in r, and updates its norm and the magnitude.
+  void measure() {
+    magnitude_ = b_norm_;
+    if (iterations_ == 0 && !options_.use_initial_guess) {
+      assign(exec_, b_, r_.ref());
+      residual_ = b_norm_;
+      return;
+    }
+    scramble(exec_, x_, d_);
+    multiply_d();
+    magnitude_ += norm(exec_, r_.ref());
+    assign(exec_, x_, d_.ref());
+    multiply_d();
+    combine(exec_, 1, b_, -1, r_.ref());
+    residual_ = norm(exec_, r_.ref());
+  }
+
+  void multiply_d() { a_.apply(ctx_, d_.ref(), r_.ref()); }
+
+  /// On a singular system x can grow until any residual looks like rounding, hence the second test.
+  bool at_precision_limit() const {
+    return residual_ <= 16 * epsilon_ * magnitude_ &&
+           residual_ <= std::pow(epsilon_, 0.25) * b_norm_;
+  }
+
+  const context& ctx_;
+  executor& exec_;
+  const operator_ref& a_;
+  const operator_ref& m_;
+  matrix_ref b_;
+  matrix_ref x_;
+  const krylov_options& options_;
+  scratch r_;
+  scratch d_;
+  double epsilon_;
+  double b_norm_;
+  double target_;
+  extent iterations_ = 0;
+  double residual_ = 0;
+  /// ||b|| plus the norm of A times a scrambled x. Random signs stop the terms of A x from
+  /// cancelling, so this is the size of what is rounded in b - A x, and at most ||b|| + ||A||
+  /// ||x||.
+  double magnitude_ = 0;
+};
+
+}  // namespace
+
+solve_report solve_with_restarts(krylov_method method, const context& ctx, const operator_ref& a,
+                                 const operator_ref& m, const matrix_ref& b, const matrix_ref& x,
+                                 const krylov_options& options) {
+  check_problem(ctx.executor(), a, m, b, x, options);
+  if (x.empty()) return solve_report({});
+  // Methods skip an identity preconditioner, but always apply A.
+  operator_ref matrix = a;
+  if (!matrix.apply)
+    matrix.apply = [](const context& on, const matrix_ref& from, const matrix_ref& to) {
+      assign(on.executor(), from, to);
+    };
+  return restarted_solve(ctx, matrix, m, b, x, options).run(method);
+}
+
+}  // namespace clsolve::detail

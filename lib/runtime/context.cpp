@@ -1,0 +1,70 @@
+#include <clsolve/context.hpp>
+
+#include "core/fail.hpp"
+#include "runtime/executor.hpp"
+#include "runtime/opencl.hpp"
+
+namespace clsolve {
+
+using namespace detail;
+
+namespace {
+
+std::shared_ptr<executor> on_new_queue(const cl::Context& handle, const device& target,
+                                       const context_options& options) {
+  cl_int status = CL_SUCCESS;
+  const cl::CommandQueue queue(handle, cl::Device(target.handle(), true), 0, &status);
+  check(status, "clCreateCommandQueue");
+  return std::make_shared<executor>(queue(), true, options);
+}
+
+}  // namespace
+
+event::event(cl_event owned) : handle_(owned, clReleaseEvent) {}
+
+void event::wait() const { check(cl::Event(handle(), true).wait(), "clWaitForEvents"); }
+
+context::context(std::shared_ptr<detail::executor> executor) : executor_(std::move(executor)) {}
+
+context context::create_default(const context_options& options) {
+  return create(find_device(), options);
+}
+
+context context::create(const clsolve::device& target, const context_options& options) {
+  cl_int status = CL_SUCCESS;
+  const cl::Context handle(cl::Device(target.handle(), true), nullptr, nullptr, nullptr, &status);
+  check(status, "clCreateContext");
+  return context(on_new_queue(handle, target, options));
+}
+
+context context::wrap(cl_command_queue queue, const context_options& options) {
+  require(queue != nullptr, "the command queue is null");
+  return context(std::make_shared<detail::executor>(queue, false, options));
+}
+
+context context::clone() const {
+  return context(on_new_queue(cl::Context(handle(), true), device(), {profile()}));
+}
+
+const device& context::device() const noexcept { return executor_->device(); }
+const device_profile& context::profile() const noexcept { return executor_->profile(); }
+cl_context context::handle() const noexcept { return executor_->handle(); }
+cl_command_queue context::queue() const noexcept { return executor_->queue(); }
+cache_statistics context::statistics() const noexcept { return executor_->statistics(); }
+
+void context::enqueue_wait(cl_event other) const {
+  check(clEnqueueBarrierWithWaitList(queue(), 1, &other, nullptr), "clEnqueueBarrierWithWaitList");
+}
+
+event context::record() const {
+  cl_event marker = nullptr;
+  check(clEnqueueMarkerWithWaitList(queue(), 0, nullptr, &marker), "clEnqueueMarkerWithWaitList");
+  event recorded(marker);
+  // Another queue may wait for an event only once its own queue has been flushed.
+  check(clFlush(queue()), "clFlush");
+  return recorded;
+}
+
+void context::finish() const { check(clFinish(queue()), "clFinish"); }
+
+}  // namespace clsolve

@@ -1,0 +1,140 @@
+#include <clsolve/device.hpp>
+
+#include "core/fail.hpp"
+#include "runtime/opencl.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <charconv>
+#include <cstdlib>
+#include <mutex>
+#include <tuple>
+
+namespace clsolve {
+
+using namespace detail;
+
+namespace {
+
+std::string_view environment(const char* name) {
+  const char* value = std::getenv(name);
+  return value == nullptr ? "" : value;
+}
+
+std::string lower_case(std::string_view text) {
+  std::string lower(text);
+  for (char& c : lower) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+  return lower;
+}
+
+/// Larger is better.
+auto rank_of(const device& d) {
+  const cl::Device handle(d.handle(), true);
+  const bool gpu = d.kind() == device_kind::gpu;
+  // CLHPP has no getInfo<> entry for this property, which OpenCL 2.0 deprecated.
+  cl_bool shares_memory = CL_FALSE;
+  handle.getInfo(CL_DEVICE_HOST_UNIFIED_MEMORY, &shares_memory);
+  const std::uint64_t speed = std::uint64_t{info<CL_DEVICE_MAX_COMPUTE_UNITS>(handle)} *
+                              info<CL_DEVICE_MAX_CLOCK_FREQUENCY>(handle);
+  return std::tuple(gpu, gpu && shares_memory == CL_FALSE, d.kind() == device_kind::cpu,
+                    d.supports_double(), speed);
+}
+
+bool matches(const device& d, std::size_t position, const std::string& selector) {
+  std::size_t number = 0;
+  const char* end = selector.data() + selector.size();
+  const auto parsed = std::from_chars(selector.data(), end, number);
+  // A longer number, such as 4090, is part of a name.
+  if (parsed.ec == std::errc() && parsed.ptr == end && selector.size() <= 2)
+    return number == position;
+  if (selector == "gpu") return d.kind() == device_kind::gpu;
+  if (selector == "cpu") return d.kind() == device_kind::cpu;
+  return lower_case(d.name() + '\n' + d.vendor() + '\n' + d.platform()).find(selector) !=
+         std::string::npos;
+}
+
+}  // namespace
+
+device::device(cl_device_id id) : id_(id) {
+  require(id != nullptr, "the device handle is null");
+  const cl::Device handle(id, true);
+  name_ = info<CL_DEVICE_NAME>(handle);
+  vendor_ = info<CL_DEVICE_VENDOR>(handle);
+  platform_ = info<CL_PLATFORM_NAME>(cl::Platform(info<CL_DEVICE_PLATFORM>(handle)));
+  driver_version_ = info<CL_DRIVER_VERSION>(handle);
+  const cl_device_type type = info<CL_DEVICE_TYPE>(handle);
+  if ((type & CL_DEVICE_TYPE_CPU) != 0) kind_ = device_kind::cpu;
+  if ((type & CL_DEVICE_TYPE_GPU) != 0) kind_ = device_kind::gpu;
+  supports_double_ = info<CL_DEVICE_EXTENSIONS>(handle).find("cl_khr_fp64") != std::string::npos;
+  memory_ = info<CL_DEVICE_GLOBAL_MEM_SIZE>(handle);
+}
+
+device_profile device::profile() const {
+  const std::string forced = lower_case(environment("CLSOLVE_SHAPE"));
+  require(forced.empty() || forced == "cpu" || forced == "gpu",
+          "CLSOLVE_SHAPE is '{}'; it must be cpu or gpu", forced);
+  const bool cpu = forced.empty() ? kind_ == device_kind::cpu : forced == "cpu";
+  return profile(cpu ? kernel_shape::cpu : kernel_shape::gpu);
+}
+
+device_profile device::profile(kernel_shape shape) const {
+  const cl::Device handle(id_, true);
+  const cl_ulong local_memory = info<CL_DEVICE_LOCAL_MEM_SIZE>(handle);
+  const std::size_t largest_group = std::min(info<CL_DEVICE_MAX_WORK_GROUP_SIZE>(handle),
+                                             info<CL_DEVICE_MAX_WORK_ITEM_SIZES>(handle).at(0));
+  device_profile p;
+  p.shape = shape;
+  p.compute_units = static_cast<int>(info<CL_DEVICE_MAX_COMPUTE_UNITS>(handle));
+  p.group_size = static_cast<int>(std::bit_floor(std::min<std::size_t>(largest_group, 256)));
+  if (shape == kernel_shape::gpu) {
+    p.local_memory = static_cast<int>(std::min<cl_ulong>(local_memory, 32768));
+    return p;
+  }
+  const cl_uint floats = info<CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT>(handle);
+  p.local_memory = static_cast<int>(std::min<cl_ulong>(local_memory, 1U << 20U));
+  p.vector_bytes = static_cast<int>(std::bit_floor(std::clamp(floats, 4U, 16U))) * 4;
+  p.vector_registers = p.vector_bytes == 64 ? 32 : 16;
+  p.diagonal_block = 512;
+  p.vector_block = 64;
+  p.panel_width = 32;
+  return p;
+}
+
+std::vector<device> list_devices() {
+  // Drivers initialise themselves on the first enumeration, and PoCL reports no device to a thread
+  // that asks meanwhile.
+  static std::mutex mutex;
+  const std::scoped_lock lock(mutex);
+
+  // With no driver installed this call fails, and a platform with no device fails the next.
+  std::vector<cl::Platform> platforms;
+  cl::Platform::get(&platforms);
+  std::vector<device> devices;
+  for (const cl::Platform& platform : platforms) {
+    std::vector<cl::Device> handles;
+    platform.getDevices(CL_DEVICE_TYPE_ALL, &handles);
+    for (const cl::Device& handle : handles)
+      if (info<CL_DEVICE_AVAILABLE>(handle) != 0 && info<CL_DEVICE_COMPILER_AVAILABLE>(handle) != 0)
+        devices.emplace_back(handle());
+  }
+  std::ranges::stable_sort(devices, std::greater(), rank_of);
+  return devices;
+}
+
+device find_device(std::string_view selector) {
+  const std::string_view wanted = selector.empty() ? environment("CLSOLVE_DEVICE") : selector;
+  const std::vector<device> devices = list_devices();
+  if (devices.empty())
+    fail(error_code::no_device,
+         "no OpenCL device was found; install your GPU's OpenCL driver, or PoCL to use the CPU "
+         "(pocl-opencl-icd on Debian and Ubuntu)");
+  std::string choices;
+  for (std::size_t i = 0; i < devices.size(); ++i) {
+    if (matches(devices[i], i, lower_case(wanted))) return devices[i];
+    choices += fmt::format("\n  {}: {} ({})", i, devices[i].name(), devices[i].platform());
+  }
+  fail(error_code::no_device, "no OpenCL device matches '{}'{}; the devices are:{}", wanted,
+       selector.empty() ? " (from CLSOLVE_DEVICE)" : "", choices);
+}
+
+}  // namespace clsolve

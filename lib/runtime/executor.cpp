@@ -1,0 +1,155 @@
+#include "runtime/executor.hpp"
+
+#include "core/fail.hpp"
+#include "runtime/opencl.hpp"
+#include "runtime/program_cache.hpp"
+
+#include <algorithm>
+
+namespace clsolve::detail {
+
+struct executor::opencl_objects {
+  explicit opencl_objects(cl_command_queue handle)
+      : queue(handle, true),
+        context(info<CL_QUEUE_CONTEXT>(queue)),
+        device(info<CL_QUEUE_DEVICE>(queue)),
+        out_of_order((info<CL_QUEUE_PROPERTIES>(queue) & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) !=
+                     0),
+        largest_buffer(info<CL_DEVICE_MAX_MEM_ALLOC_SIZE>(device)),
+        programs(program_cache::of(context, device)) {}
+
+  cl::CommandQueue queue;
+  cl::Context context;
+  cl::Device device;
+  bool out_of_order;
+  bool made_queue = false;
+  cl_ulong largest_buffer;
+  std::shared_ptr<program_cache> programs;
+  /// Not in the shared cache, because setting a kernel's arguments is not thread-safe.
+  std::map<std::pair<program_key, std::string_view>, cl::Kernel> kernels;
+};
+
+executor::executor(cl_command_queue queue, bool made_queue, const context_options& options)
+    : cl_(std::make_unique<opencl_objects>(queue)),
+      device_(cl_->device()),
+      profile_(options.profile ? *options.profile : device_.profile()) {
+  validate(profile_);
+  require(to_size(profile_.local_memory) <= info<CL_DEVICE_LOCAL_MEM_SIZE>(cl_->device),
+          "the profile's local_memory is {}, more than the device has", profile_.local_memory);
+  for (std::size_t i = 0; i < tiles_.size(); ++i)
+    tiles_.at(i) = tiles_for(profile_, static_cast<element_type>(i));
+  require(to_size(tiles_[0].group) <= info<CL_DEVICE_MAX_WORK_GROUP_SIZE>(cl_->device),
+          "the profile's group_size is {}, more than the device allows", profile_.group_size);
+  cl_->made_queue = made_queue;
+}
+
+executor::~executor() {
+  // PoCL compiles kernels on its worker threads, and crashes if the process exits meanwhile.
+  if (cl_->made_queue) cl_->queue.finish();
+}
+
+cl_context executor::handle() const { return cl_->context(); }
+cl_command_queue executor::queue() const { return cl_->queue(); }
+cache_statistics executor::statistics() const { return cl_->programs->statistics(); }
+
+void executor::check_input(const matrix_ref& view, std::string_view name) const {
+  if (is_double(view.type) && !device_.supports_double())
+    fail(error_code::unsupported, "{} has no double precision; use float, or another device",
+         device_.name());
+  if (view.empty()) return;
+  require(view.memory != nullptr, "{} has no buffer", name);
+  const cl::Buffer buffer(view.memory, true);
+  require(info<CL_MEM_CONTEXT>(buffer)() == handle(), "{} belongs to another OpenCL context", name);
+  require((info<CL_MEM_FLAGS>(buffer) & CL_MEM_WRITE_ONLY) == 0, "{} is in a write-only buffer",
+          name);
+  const extent capacity = static_cast<extent>(info<CL_MEM_SIZE>(buffer)) / size_of(view.type);
+  const auto [first, last] = footprint_of(view);
+  require(first >= 0 && last < capacity,
+          "{} ({} by {}) reaches from element {} to {} of a buffer that holds {}", name, view.rows,
+          view.cols, first, last, capacity);
+}
+
+void executor::check_output(const matrix_ref& view, std::string_view name) const {
+  check_input(view, name);
+  if (view.empty()) return;
+  require((info<CL_MEM_FLAGS>(cl::Buffer(view.memory, true)) & CL_MEM_READ_ONLY) == 0,
+          "{} is in a read-only buffer", name);
+  require(!overlaps_itself(view), "{} ({} by {}, strides {} and {}) overlaps itself", name,
+          view.rows, view.cols, view.row_stride, view.col_stride);
+}
+
+template <class Enqueue>
+void executor::in_order(std::string_view call, Enqueue enqueue) const {
+  // The barriers also order our commands with those that the caller puts on the queue.
+  const auto barrier = [&] {
+    if (cl_->out_of_order) check(cl_->queue.enqueueBarrierWithWaitList(), "clEnqueueBarrier");
+  };
+  barrier();
+  check(enqueue(), call);
+  barrier();
+}
+
+void executor::launch(const program_key& key, std::string_view kernel, grid groups,
+                      std::initializer_list<argument> arguments) {
+  if (groups.x == 0 || groups.y == 0) return;
+  cl::Kernel& object = cl_->kernels[{key, kernel}];
+  if (object() != nullptr) {
+    cl_->programs->count_hit();
+  } else {
+    cl_int status = CL_SUCCESS;
+    object = cl::Kernel(cl_->programs->get(key, profile_), std::string(kernel).c_str(), &status);
+    check(status, "clCreateKernel");
+  }
+
+  cl_uint index = 0;
+  for (const argument& a : arguments) {
+    if (const auto& memory = a.memory())
+      check(object.setArg(index++, sizeof(cl_mem), &*memory), "clSetKernelArg");
+    if (!a.value().empty())
+      check(object.setArg(index++, a.value().size(), a.value().data()), "clSetKernelArg");
+  }
+  const std::size_t group = to_size(tiles(key.scalar).group);
+  in_order(kernel, [&] {
+    return cl_->queue.enqueueNDRangeKernel(
+        object, cl::NullRange, {to_size(groups.x) * group, to_size(groups.y)}, {group, 1});
+  });
+}
+
+extent executor::groups_for(extent work) const {
+  const bool cpu = profile_.shape == kernel_shape::cpu;
+  const extent wanted = cpu ? work / profile_.task_size : ceil_div(work, profile_.group_size);
+  return std::clamp<extent>(wanted, 1, extent{profile_.compute_units} * 16);
+}
+
+cl_mem executor::allocate(extent bytes, const void* data) const {
+  if (to_size(bytes) > cl_->largest_buffer)
+    fail(error_code::out_of_memory, "cannot allocate {} bytes: the largest buffer on {} has {}",
+         bytes, device_.name(), cl_->largest_buffer);
+  cl_int status = CL_SUCCESS;
+  cl_mem memory =
+      clCreateBuffer(handle(), CL_MEM_READ_WRITE | (data != nullptr ? CL_MEM_COPY_HOST_PTR : 0),
+                     to_size(bytes), const_cast<void*>(data), &status);
+  if (status != CL_SUCCESS) fail_opencl(status, fmt::format("allocating {} bytes", bytes));
+  return memory;
+}
+
+void executor::write(const void* data, const matrix_ref& to) const {
+  if (to.empty()) return;
+  const extent size = size_of(to.type);
+  in_order("clEnqueueWriteBuffer", [&] {
+    return cl_->queue.enqueueWriteBuffer(cl::Buffer(to.memory, true), CL_TRUE,
+                                         to_size(to.offset * size), to_size(to.rows * size), data);
+  });
+}
+
+void executor::read(const matrix_ref& from, void* data) const {
+  if (from.empty()) return;
+  const extent size = size_of(from.type);
+  in_order("clEnqueueReadBuffer", [&] {
+    return cl_->queue.enqueueReadBuffer(cl::Buffer(from.memory, true), CL_TRUE,
+                                        to_size(from.offset * size), to_size(from.rows * size),
+                                        data);
+  });
+}
+
+}  // namespace clsolve::detail

@@ -1,0 +1,84 @@
+#pragma once
+
+#include <clsolve/context.hpp>
+
+#include "codegen/program_key.hpp"
+#include "codegen/tiles.hpp"
+#include "runtime/argument.hpp"
+#include "runtime/workspace.hpp"
+
+#include <initializer_list>
+#include <string_view>
+
+namespace clsolve::detail {
+
+/// Numbers of work-groups. The profile fixes their size.
+struct grid {
+  extent x = 1;
+  extent y = 1;
+};
+
+/// What a `context` is inside: the one way by which work reaches its queue.
+class executor : public std::enable_shared_from_this<executor> {
+ public:
+  /// Retains `queue`. An executor that made its queue finishes it before letting it go.
+  executor(cl_command_queue queue, bool made_queue, const context_options& options);
+  executor(const executor&) = delete;
+  executor& operator=(const executor&) = delete;
+  ~executor();
+
+  const clsolve::device& device() const { return device_; }
+  const device_profile& profile() const { return profile_; }
+  const detail::tiles& tiles(element_type scalar) const {
+    return tiles_.at(static_cast<std::size_t>(scalar));
+  }
+  detail::workspace& workspace() { return workspace_; }
+  cl_context handle() const;
+  cl_command_queue queue() const;
+  cache_statistics statistics() const;
+
+  /// Throws unless kernels may read `view`: it lies inside a buffer of this OpenCL context, and the
+  /// device has its type.
+  void check_input(const matrix_ref& view, std::string_view name) const;
+  /// Also throws if it may not be written, or overlaps itself.
+  void check_output(const matrix_ref& view, std::string_view name) const;
+
+  /// Enqueues `kernel`, whose name is a literal, building its program if need be.
+  void launch(const program_key& key, std::string_view kernel, grid groups,
+              std::initializer_list<argument> arguments);
+
+  /// How many groups should share a loop (`FOR_EACH`) whose steps add up to `work` elements.
+  extent groups_for(extent work) const;
+
+  /// The caller releases the buffer.
+  cl_mem allocate(extent bytes, const void* data) const;
+  /// Transfers a contiguous vector, and waits.
+  void write(const void* data, const matrix_ref& to) const;
+  void read(const matrix_ref& from, void* data) const;
+
+  template <class T>
+  std::vector<T> read(const matrix_ref& from) const {
+    std::vector<T> values(to_size(from.rows * size_of(from.type)) / sizeof(T));
+    read(from, values.data());
+    return values;
+  }
+
+ private:
+  /// Runs `enqueue`, which adds one command, as an in-order queue would.
+  template <class Enqueue>
+  void in_order(std::string_view call, Enqueue enqueue) const;
+
+  struct opencl_objects;
+  std::unique_ptr<opencl_objects> cl_;
+  clsolve::device device_;
+  device_profile profile_;
+  std::array<detail::tiles, 4> tiles_{};
+  detail::workspace workspace_;
+};
+
+/// A device copy of host indices.
+inline device_array upload(executor& exec, const std::vector<std::int32_t>& indices) {
+  return {exec, element_type::int32, std::ssize(indices), indices.data()};
+}
+
+}  // namespace clsolve::detail

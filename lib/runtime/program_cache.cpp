@@ -1,0 +1,55 @@
+#include "runtime/program_cache.hpp"
+
+#include "codegen/generate.hpp"
+
+namespace clsolve::detail {
+namespace {
+
+cl::Program build(const cl::Context& context, const cl::Device& device,
+                  const program_source& source) {
+  cl_int status = CL_SUCCESS;
+  cl::Program program(context, source.text, false, &status);
+  check(status, "clCreateProgramWithSource");
+  // -w, because some drivers print warnings to the application's standard error.
+  status = program.build(std::vector{device}, "-cl-std=CL1.2 -w");
+  if (status != CL_SUCCESS)
+    fail_opencl(status, "building " + source.name,
+                program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device));
+  return program;
+}
+
+}  // namespace
+
+std::shared_ptr<program_cache> program_cache::of(const cl::Context& context,
+                                                 const cl::Device& device) {
+  // A live cache retains its context, so a handle here cannot have been reused for another.
+  static std::map<std::pair<cl_context, cl_device_id>, std::weak_ptr<program_cache>> caches;
+  static std::mutex mutex;
+  const std::scoped_lock lock(mutex);
+  std::erase_if(caches, [](const auto& item) { return item.second.expired(); });
+  std::weak_ptr<program_cache>& known = caches[{context(), device()}];
+  std::shared_ptr<program_cache> cache = known.lock();
+  if (!cache) known = cache = std::make_shared<program_cache>(context, device);
+  return cache;
+}
+
+program_cache::program_cache(cl::Context context, cl::Device device)
+    : context_(std::move(context)), device_(std::move(device)) {}
+
+cl::Program program_cache::get(const program_key& key, const device_profile& profile) {
+  const program_source source = generate(key, profile);
+  std::unique_lock table_lock(mutex_);
+  entry& found = entries_[source.text];
+  table_lock.unlock();
+
+  const std::scoped_lock entry_lock(found.building);
+  if (found.program() != nullptr) {
+    count_hit();
+  } else {
+    found.program = build(context_, device_, source);
+    ++builds_;
+  }
+  return found.program;
+}
+
+}  // namespace clsolve::detail

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <clsolve/buffer.hpp>
+
+#include <vector>
+
+namespace clsolve::detail {
+
+/// A contiguous array borrowed from an executor's workspace, with no particular contents.
+/// It may go back while kernels still use it, since the next borrower's work is queued behind them.
+class scratch {
+ public:
+  scratch(executor& exec, element_type type, std::int64_t size);
+  scratch(const scratch&) = delete;
+  scratch& operator=(const scratch&) = delete;
+  ~scratch();
+
+  const matrix_ref& ref() const { return ref_; }
+  cl_mem memory() const { return ref_.memory; }
+
+ private:
+  executor& exec_;
+  std::size_t slot_;
+  matrix_ref ref_;
+};
+
+/// Device memory that operations reuse from call to call.
+class workspace {
+  friend class scratch;
+  struct slot {
+    device_array words;
+    bool lent = false;
+  };
+  std::vector<slot> slots_;
+};
+
+}  // namespace clsolve::detail
