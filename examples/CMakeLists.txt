@@ -1,0 +1,12 @@
+foreach(example dense_lu sparse_bicgstab own_queue)
+  add_executable(example-${example} ${example}.cpp)
+  # The examples also show that the public headers are C++17.
+  set_target_properties(example-${example} PROPERTIES CXX_STANDARD 17)
+  target_link_libraries(example-${example} PRIVATE clsolve::clsolve)
+  clsolve_strict_warnings(example-${example})
+  if(CLSOLVE_BUILD_TESTS)
+    add_test(NAME example.${example} COMMAND example-${example})
+    set_tests_properties(example.${example} PROPERTIES PASS_REGULAR_EXPRESSION "x = 1 2 3\n")
+  endif()
+endforeach()
+target_link_libraries(example-own_queue PRIVATE OpenCL::OpenCL)

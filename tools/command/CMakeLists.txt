@@ -1,0 +1,10 @@
+find_package(CLI11 2.1 REQUIRED)
+find_package(nlohmann_json 3.9 REQUIRED)
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(clsolve-command ${sources})
+set_target_properties(clsolve-command PROPERTIES OUTPUT_NAME clsolve)
+target_compile_definitions(clsolve-command PRIVATE CLSOLVE_VERSION="${PROJECT_VERSION}")
+target_link_libraries(clsolve-command PRIVATE
+  clsolve_problems CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
+clsolve_strict_warnings(clsolve-command)

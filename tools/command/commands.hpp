@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+// Each subcommand, with its options as they were typed. An empty string is an option not given.
+
+namespace clsolve::command {
+
+enum class exit_status { success = 0, numerical_failure = 1, bad_input = 2, opencl_failure = 3 };
+
+struct solve_options {
+  std::string matrix;
+  std::string right_hand_side;
+  std::string solution;
+  std::string method;
+  std::string triangle;
+  std::string preconditioner;
+  std::optional<double> tolerance;
+  std::int64_t max_iterations = 1000;
+  std::string precision;
+  std::string device;
+  bool json = false;
+};
+exit_status run_solve(const solve_options& options);
+
+void run_info(const std::string& matrix, bool as_json);
+
+void run_devices(bool as_json);
+
+struct source_options {
+  std::string name;
+  std::string type = "double";
+  std::string shape;
+  std::string device;
+  std::string folder;
+  bool list = false;
+};
+void run_source(const source_options& options);
+
+}  // namespace clsolve::command

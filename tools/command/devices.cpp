@@ -1,0 +1,39 @@
+#include <clsolve/device.hpp>
+
+#include "command/commands.hpp"
+#include "command/json.hpp"
+
+namespace clsolve::command {
+namespace {
+
+const char* name_of(device_kind kind) {
+  if (kind == device_kind::gpu) return "gpu";
+  return kind == device_kind::cpu ? "cpu" : "other";
+}
+
+}  // namespace
+
+void run_devices(bool as_json) {
+  // With no device at all, this throws the error that says what to install.
+  find_device("0");
+  json list = json::array();
+  for (const device& d : list_devices()) {
+    if (!as_json)
+      fmt::print("{}: {}\n   {}, {} compute units, {:.1f} GiB, {}\n   {}, driver {}\n", list.size(),
+                 d.name(), name_of(d.kind()), d.profile().compute_units,
+                 static_cast<double>(d.memory()) * 0x1p-30,
+                 d.supports_double() ? "single and double precision" : "single precision only",
+                 d.platform(), d.driver_version());
+    list.push_back({{"name", d.name()},
+                    {"kind", name_of(d.kind())},
+                    {"vendor", d.vendor()},
+                    {"platform", d.platform()},
+                    {"driver", d.driver_version()},
+                    {"compute_units", d.profile().compute_units},
+                    {"memory", d.memory()},
+                    {"double", d.supports_double()}});
+  }
+  if (as_json) print_json(list);
+}
+
+}  // namespace clsolve::command

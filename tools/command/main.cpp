@@ -1,0 +1,124 @@
+#include <clsolve/error.hpp>
+
+#include "command/commands.hpp"
+
+#include <fmt/core.h>
+#include <CLI/CLI.hpp>
+
+namespace clsolve::command {
+namespace {
+
+constexpr const char* matrix_help =
+    "A Matrix Market file, or a built-in problem: poisson3d:N, convection3d:N or random:N";
+constexpr const char* device_help = "A number from 'clsolve devices', gpu, cpu, or part of a name";
+
+void add_choice(CLI::App& app, const std::string& name, std::string& value, const std::string& help,
+                const std::vector<std::string>& choices) {
+  app.add_option(name, value, help)->transform(CLI::IsMember(choices, CLI::ignore_case));
+}
+
+CLI::App* add_solve(CLI::App& app, solve_options& o) {
+  CLI::App& solve = *app.add_subcommand("solve", "Solve A x = b");
+  solve.add_option("MATRIX", o.matrix, matrix_help)->required();
+  solve.add_option("-b,--rhs", o.right_hand_side,
+                   "The right-hand side. Without it, b is made from a known solution");
+  solve.add_option("-o,--output", o.solution, "Where to write x, if the solve succeeds");
+  add_choice(solve, "--method", o.method, "Default: lu for a dense matrix, else bicgstab",
+             {"lu", "bicgstab"});
+  add_choice(solve, "--triangle", o.triangle, "Solve with this triangle of A, by substitution",
+             {"lower", "upper", "unit-lower", "unit-upper"});
+  add_choice(solve, "--preconditioner", o.preconditioner, "For bicgstab. Default: ilu0",
+             {"ilu0", "none"});
+  solve.add_option("--tolerance", o.tolerance,
+                   "For ||b - A x|| / ||b||. Default: 1e-8, or 1e-5 in single precision");
+  solve.add_option("--max-iterations", o.max_iterations, "For bicgstab")->capture_default_str();
+  add_choice(solve, "--precision", o.precision, "Default: double, if the device has it",
+             {"single", "double"});
+  solve.add_option("--device", o.device, device_help);
+  solve.add_flag("--json", o.json, "Print one JSON object");
+  return &solve;
+}
+
+CLI::App* add_source(CLI::App& app, source_options& o) {
+  CLI::App& source = *app.add_subcommand("source", "Print or write out the generated kernels");
+  source.add_option("NAME", o.name, "Only the programs whose names start with this");
+  add_choice(source, "--type", o.type, "Default: double",
+             {"float", "double", "complex-float", "complex-double"});
+  add_choice(source, "--shape", o.shape, "Default: the device's own", {"cpu", "gpu"});
+  source.add_option("--device", o.device, device_help);
+  source.add_option("-o,--output", o.folder, "A folder in which to write each as NAME.cl");
+  source.add_flag("--list", o.list, "Print only the names")->excludes("--output");
+  return &source;
+}
+
+exit_status run(int argc, char** argv) {
+  CLI::App app("Solves linear systems on any OpenCL device.", "clsolve");
+  app.set_version_flag("--version", "clsolve " CLSOLVE_VERSION);
+  app.footer("Exit status: 0 solved, 1 numerical failure, 2 bad usage or input, 3 OpenCL failure.");
+  app.require_subcommand(0, 1);
+
+  solve_options solving;
+  source_options generating;
+  std::string matrix;
+  bool json = false;
+  const CLI::App* solve = add_solve(app, solving);
+  CLI::App* info = app.add_subcommand("info", "Describe a matrix");
+  info->add_option("MATRIX", matrix, matrix_help)->required();
+  info->add_flag("--json", json, "Print one JSON object");
+  CLI::App* devices = app.add_subcommand("devices", "List the OpenCL devices, best first");
+  devices->add_flag("--json", json, "Print a JSON list");
+  const CLI::App* source = add_source(app, generating);
+
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& e) {
+    return app.exit(e) == 0 ? exit_status::success : exit_status::bad_input;
+  }
+  if (solve->parsed()) return run_solve(solving);
+  if (info->parsed()) {
+    run_info(matrix, json);
+  } else if (devices->parsed()) {
+    run_devices(json);
+  } else if (source->parsed()) {
+    run_source(generating);
+  } else {
+    fmt::print(stderr, "{}", app.help());
+    return exit_status::bad_input;
+  }
+  return exit_status::success;
+}
+
+exit_status status_for(error_code code) {
+  switch (code) {
+    case error_code::invalid_argument:
+    case error_code::bad_file: return exit_status::bad_input;
+    case error_code::numerical_failure: return exit_status::numerical_failure;
+    default: return exit_status::opencl_failure;
+  }
+}
+
+exit_status complain(const char* message, exit_status status) {
+  std::fprintf(stderr, "clsolve: %s\n", message);
+  return status;
+}
+
+exit_status run_and_report(int argc, char** argv) {
+  try {
+    const exit_status status = run(argc, argv);
+    if (std::fflush(stdout) == 0 && std::ferror(stdout) == 0) return status;
+    return complain("cannot write to standard output", exit_status::bad_input);
+  } catch (const error& e) {
+    return complain(e.what(), status_for(e.code()));
+  } catch (const std::bad_alloc&) {
+    return complain("the problem does not fit in this computer's memory", exit_status::bad_input);
+  } catch (const std::exception& e) {
+    return complain(e.what(), exit_status::bad_input);
+  }
+}
+
+}  // namespace
+}  // namespace clsolve::command
+
+int main(int argc, char** argv) {
+  return static_cast<int>(clsolve::command::run_and_report(argc, argv));
+}

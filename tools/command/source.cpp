@@ -1,0 +1,51 @@
+#include <clsolve/source.hpp>
+
+#include "command/commands.hpp"
+#include "command/console.hpp"
+
+#include <filesystem>
+#include <fstream>
+
+namespace clsolve::command {
+namespace {
+
+element_type type_named(const std::string& name) {
+  if (name == "float") return element_type::float32;
+  if (name == "double") return element_type::float64;
+  return name == "complex-float" ? element_type::complex_float : element_type::complex_double;
+}
+
+device_profile profile_for(const source_options& options) {
+  const device target = find_device(options.device);
+  if (options.shape.empty()) return target.profile();
+  return target.profile(options.shape == "cpu" ? kernel_shape::cpu : kernel_shape::gpu);
+}
+
+void save(const program_source& source, const std::filesystem::path& folder) {
+  std::filesystem::create_directories(folder);
+  const std::filesystem::path path = folder / (source.name + ".cl");
+  std::ofstream file(path, std::ios::binary);
+  file << source.text;
+  file.close();
+  if (!file) refuse("{}: cannot write the file", path.string());
+  fmt::print("{}\n", path.string());
+}
+
+}  // namespace
+
+void run_source(const source_options& options) {
+  auto sources = generate_sources(profile_for(options), type_named(options.type));
+  std::erase_if(sources, [&](const auto& s) { return !s.name.starts_with(options.name); });
+  if (sources.empty())
+    refuse("no {} program's name starts with '{}'; --list shows the names", options.type,
+           options.name);
+  for (const program_source& source : sources) {
+    if (options.folder.empty()) {
+      fmt::print("{}\n", options.list ? source.name : source.text);
+    } else {
+      save(source, options.folder);
+    }
+  }
+}
+
+}  // namespace clsolve::command

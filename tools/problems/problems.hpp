@@ -1,0 +1,78 @@
+#pragma once
+
+#include <clsolve/host_matrix.hpp>
+
+#include <array>
+#include <complex>
+#include <random>
+
+namespace clsolve::problems {
+
+/// Seeded numbers that are the same with every standard library.
+class random_source {
+ public:
+  explicit random_source(std::uint64_t seed) : engine_(seed) {}
+
+  double uniform(double low, double high) {
+    return low + (high - low) * static_cast<double>(engine_() >> 11U) * 0x1p-53;
+  }
+  /// From 0 to `count - 1`.
+  std::int64_t below(std::int64_t count) {
+    return static_cast<std::int64_t>(engine_() % static_cast<std::uint64_t>(count));
+  }
+  /// With each part between `low` and `high`.
+  template <class T>
+  T scalar(double low = -1, double high = 1) {
+    const double re = uniform(low, high);
+    if constexpr (std::is_floating_point_v<T>) {
+      return static_cast<T>(re);
+    } else {
+      return T(std::complex<double>(re, uniform(low, high)));
+    }
+  }
+  template <class T>
+  std::vector<T> vector(std::int64_t size, double low = -1, double high = 1) {
+    std::vector<T> values(static_cast<std::size_t>(size));
+    for (T& value : values) value = scalar<T>(low, high);
+    return values;
+  }
+
+ private:
+  std::mt19937_64 engine_;
+};
+
+/// Seven points on an n by n by n grid: 6 on the diagonal, `lower` to the three neighbours that
+/// come earlier and `upper` to the three that come later.
+template <class T>
+host_matrix<T> seven_point(std::int32_t n, T lower, T upper) {
+  const std::int32_t rows = n * n * n;
+  const std::array<std::int32_t, 3> steps{1, n, n * n};
+  std::vector<triplet<T>> entries;
+  entries.reserve(7 * static_cast<std::size_t>(rows));
+  for (std::int32_t row = 0; row < rows; ++row) {
+    for (auto step = steps.rbegin(); step != steps.rend(); ++step)
+      if (row / *step % n > 0) entries.push_back({row, row - *step, lower});
+    entries.push_back({row, row, T(6)});
+    for (const std::int32_t step : steps)
+      if (row / step % n < n - 1) entries.push_back({row, row + step, upper});
+  }
+  return host_matrix<T>::sparse(rows, rows, entries);
+}
+
+template <class T>
+host_matrix<T> poisson3d(std::int32_t n) {
+  return seven_point<T>(n, T(-1), T(-1));
+}
+
+template <class T>
+host_matrix<T> convection3d(std::int32_t n) {
+  return seven_point<T>(n, T(-11) / T(10), T(-9) / T(10));
+}
+
+/// Dense, with entries uniform in (-1, 1).
+template <class T>
+host_matrix<T> random_dense(std::int32_t n) {
+  return host_matrix<T>::dense(n, n, random_source(1).vector<T>(std::int64_t{n} * n));
+}
+
+}  // namespace clsolve::problems
