@@ -1,0 +1,63 @@
+#include "bench/contest.hpp"
+
+#include <algorithm>
+#include <chrono>
+#include <optional>
+#include <stdexcept>
+#include <thread>
+
+namespace clsolve::bench {
+namespace {
+
+/// Nothing if the result is wrong.
+std::optional<double> try_once(const entrant& e) {
+  // OpenBLAS's and OpenMP's idle threads spin for a while, and would take a core from this run.
+  std::this_thread::sleep_for(std::chrono::milliseconds(60));
+  e.prepare();
+  const auto start = std::chrono::steady_clock::now();
+  e.run();
+  const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;
+  return e.is_right() ? std::optional(taken.count()) : std::nullopt;
+}
+
+double time_once(const entrant& e, const std::string& who) {
+  const std::optional<double> seconds = try_once(e);
+  if (!seconds) throw std::runtime_error(who + " gave a wrong result");
+  return *seconds;
+}
+
+/// The first run of each builds its kernels, so later ones decide.
+std::pair<const entrant*, double> fastest(const peer& other) {
+  std::pair<const entrant*, double> best{nullptr, 0};
+  for (const entrant& e : other.entrants) {
+    if (!try_once(e)) continue;
+    double seconds = time_once(e, other.name);
+    for (int again = 0; again < 2 && seconds < 1; ++again)
+      seconds = std::min(seconds, time_once(e, other.name));
+    if (best.first == nullptr || seconds < best.second) best = {&e, seconds};
+  }
+  if (best.first == nullptr) throw std::runtime_error(other.name + " gave no right result");
+  return best;
+}
+
+double median(std::vector<double> times) {
+  std::ranges::sort(times);
+  return times[times.size() / 2];
+}
+
+}  // namespace
+
+result race(const entrant& ours, const peer& other) {
+  time_once(ours, "clsolve");
+  const auto [theirs, estimate] = fastest(other);
+  const int rounds = estimate < 0.5 ? 15 : 5;
+  std::vector<double> our_times;
+  std::vector<double> their_times;
+  for (int round = 0; round < rounds; ++round) {
+    our_times.push_back(time_once(ours, "clsolve"));
+    their_times.push_back(time_once(*theirs, other.name));
+  }
+  return {other.name, theirs->settings, median(our_times), median(their_times)};
+}
+
+}  // namespace clsolve::bench

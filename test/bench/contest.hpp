@@ -1,0 +1,53 @@
+#pragma once
+
+#include <clsolve/context.hpp>
+
+#include <functional>
+#include <string>
+#include <vector>
+
+namespace clsolve::bench {
+
+/// One way of doing a case's work.
+struct entrant {
+  /// What sets it apart from the same library's other entrants.
+  std::string settings;
+  /// Restores the inputs. It is not timed.
+  std::function<void()> prepare;
+  /// Returns once the result is complete.
+  std::function<void()> run;
+  /// Whether the last run's result is right.
+  std::function<bool()> is_right;
+};
+
+/// A library to compare with. Its fastest entrant that gives a right result stands for it.
+struct peer {
+  std::string name;
+  std::vector<entrant> entrants;
+};
+
+struct contest {
+  entrant ours;
+  std::vector<peer> peers;
+};
+
+struct result {
+  std::string peer;
+  std::string settings;
+  double seconds;
+  double peer_seconds;
+};
+
+/// Times clsolve and `other` in alternation, warm, and gives their medians.
+/// Throws if any result is wrong.
+result race(const entrant& ours, const peer& other);
+
+struct bench_case {
+  std::string name;
+  std::function<contest(const context&)> make;
+};
+
+std::vector<bench_case> dense_cases();
+std::vector<bench_case> sparse_cases();
+
+}  // namespace clsolve::bench

@@ -1,0 +1,67 @@
+#include "bench/peers.hpp"
+
+#include <fmt/core.h>
+#include <CLI/CLI.hpp>
+#include <nlohmann/json.hpp>
+
+namespace clsolve::bench {
+namespace {
+
+bool is_chosen(const std::vector<std::string>& chosen, const std::string& name) {
+  return chosen.empty() || std::ranges::count(chosen, name) > 0;
+}
+
+int run(int argc, char** argv) {
+  std::vector<bench_case> cases = dense_cases();
+  std::ranges::copy(sparse_cases(), std::back_inserter(cases));
+  std::vector<std::string> names(cases.size());
+  std::ranges::transform(cases, names.begin(), &bench_case::name);
+
+  CLI::App app("Times clsolve beside other libraries, on the same device and data.");
+  std::vector<std::string> chosen;
+  std::vector<std::string> peers;
+  bool as_json = false;
+  app.add_option("CASE", chosen, "Default: all")->check(CLI::IsMember(names));
+  app.add_option("--peer", peers, "Only this peer")->allow_extra_args(false);
+  app.add_flag("--json", as_json, "Print a JSON list; the table goes to standard error");
+  CLI11_PARSE(app, argc, argv);
+
+  const context ctx = context::create_default();
+  std::FILE* table = as_json ? stderr : stdout;
+  fmt::print(table, "{} ({})\n{:<18}{:<10}{:>11}{:>11}{:>10}  peer's settings\n",
+             ctx.device().name(), ctx.device().platform(), "case", "peer", "clsolve/ms", "peer/ms",
+             "speed-up");
+  auto list = nlohmann::ordered_json::array();
+  for (const bench_case& c : cases) {
+    if (!is_chosen(chosen, c.name)) continue;
+    const contest made = c.make(ctx);
+    for (const peer& other : made.peers) {
+      if (!is_chosen(peers, other.name)) continue;
+      const result r = race(made.ours, other);
+      fmt::print(table, "{:<18}{:<10}{:>11.2f}{:>11.2f}{:>10.2f}  {}\n", c.name, r.peer,
+                 1e3 * r.seconds, 1e3 * r.peer_seconds, r.peer_seconds / r.seconds, r.settings);
+      std::fflush(table);
+      list.push_back({{"case", c.name},
+                      {"peer", r.peer},
+                      {"seconds", r.seconds},
+                      {"peer_seconds", r.peer_seconds},
+                      {"peer_settings", r.settings}});
+    }
+  }
+  if (list.empty()) throw std::runtime_error("none of these cases has such a peer");
+  if (as_json) fmt::print("{}\n", list.dump(2));
+  return 0;
+}
+
+}  // namespace
+}  // namespace clsolve::bench
+
+int main(int argc, char** argv) {
+  try {
+    clsolve::bench::choose_openblas_kernels(argv);
+    return clsolve::bench::run(argc, argv);
+  } catch (const std::exception& e) {
+    std::fprintf(stderr, "clsolve-bench: %s\n", e.what());
+    return 1;
+  }
+}

@@ -1,0 +1,99 @@
+#pragma once
+
+#include <clsolve/host_matrix.hpp>
+
+#include "problems/problems.hpp"
+#include "problems/residual.hpp"
+
+#include <memory>
+#include <span>
+
+// The inputs that every library gets, and the checks of their results. Dense arrays are
+// column-major. A dense result is checked by its product with a random vector.
+
+namespace clsolve::bench {
+
+using std::int64_t;
+
+/// One triangle of an n by n array times x.
+template <class T, class U>
+std::vector<problems::wide<T>> triangle_times(const std::vector<T>& a, bool upper, bool unit,
+                                              const std::vector<U>& x) {
+  const std::size_t n = x.size();
+  std::vector<problems::wide<T>> y(n);
+  for (std::size_t j = 0; j < n; ++j)
+    for (std::size_t i = upper ? 0 : j; i < (upper ? j + 1 : n); ++i)
+      y[i] += problems::wide<T>(unit && i == j ? T(1) : a[i + j * n]) * problems::wide<T>(x[j]);
+  return y;
+}
+
+template <class T, class Wide>
+bool agree(const std::vector<Wide>& got, const std::vector<Wide>& expected) {
+  // Loose enough for an LU that does not pivot; a wrong entry misses it by far.
+  const double tolerance = sizeof(std::abs(T())) == 4 ? 1e-4 : 1e-8;
+  return problems::largest(problems::difference(got, expected)) <=
+         tolerance * problems::largest(expected);
+}
+
+/// L X = B, with L lower triangular and well conditioned.
+template <class T>
+struct triangular_work {
+  triangular_work(int order, int right_hand_sides) : n(order), count(right_hand_sides) {
+    problems::random_source random(1);
+    const double small = 1 / std::sqrt(n);
+    l = random.vector<T>(int64_t{n} * n, -small, small);
+    for (int64_t i = 0; i < n; ++i) l[i * (n + 1)] = random.scalar<T>(1, 2);
+    b = random.vector<T>(int64_t{n} * count);
+    probe = random.vector<T>(count);
+  }
+
+  bool is_solved_by(std::vector<T> x) const {
+    const auto probed = [&](std::vector<T> columns) {
+      return problems::product(host_matrix<T>::dense(n, count, std::move(columns)), probe);
+    };
+    return agree<T>(triangle_times(l, false, false, probed(std::move(x))), probed(b));
+  }
+
+  int n;
+  int count;
+  std::vector<T> l;
+  std::vector<T> b;
+  std::vector<T> probe;
+};
+
+/// P A = L U for a random A.
+struct lu_work {
+  explicit lu_work(int order) : n(order), a(problems::random_dense<double>(n)) {}
+
+  /// `swaps` counts rows from `base`, and is empty if there was no pivoting.
+  bool is_factored_by(const std::vector<double>& lu, std::span<const int> swaps, int base) const {
+    const std::vector<double> probe = problems::random_source(2).vector<double>(n);
+    auto expected = problems::product(a, probe);
+    for (std::size_t k = 0; k < swaps.size(); ++k)
+      std::swap(expected[k], expected.at(swaps[k] - base));
+    return agree<double>(triangle_times(lu, false, true, triangle_times(lu, true, false, probe)),
+                         expected);
+  }
+
+  int n;
+  host_matrix<double> a;
+};
+
+/// A x = b for a sparse A, with b all ones.
+struct sparse_work {
+  static constexpr double tolerance = 1e-8;
+
+  explicit sparse_work(host_matrix<double> matrix) : a(std::move(matrix)), b(a.rows(), 1) {}
+
+  bool is_solved_by(const std::vector<double>& x) const {
+    return problems::accuracy_of(a, x, b).relative_residual <= tolerance;
+  }
+
+  host_matrix<double> a;
+  std::vector<double> b;
+};
+
+template <class Work>
+using shared = std::shared_ptr<const Work>;
+
+}  // namespace clsolve::bench

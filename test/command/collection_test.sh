@@ -1,0 +1,22 @@
+#!/usr/bin/env bash
+# Solves matrices of the SuiteSparse collection, from $CLSOLVE_TEST_DATA/matrices/NAME.mtx.gz.
+if [[ ! -d ${CLSOLVE_TEST_DATA:-}/matrices ]]; then
+  echo "skipped: set CLSOLVE_TEST_DATA to a folder that holds matrices/"
+  exit 77
+fi
+data=$(realpath "$CLSOLVE_TEST_DATA")/matrices
+# shellcheck source=test/command/common.sh
+source "$(dirname "$0")/common.sh"
+
+for name in west0479 orani678 young1c; do
+  expect 0 solve "$data/$name.mtx.gz" --method lu --json
+  json_has '.converged and .relative_residual <= 1e-8'
+done
+for name in sherman5 orsirr_1 memplus jnlbrng1; do
+  expect 0 solve "$data/$name.mtx.gz" --json
+  json_has '.converged and .preconditioner == "ilu0" and .relative_residual <= 1e-8'
+done
+expect 1 solve "$data/west0479.mtx.gz"
+complains 'row 1 has no diagonal entry'
+
+finish

@@ -1,0 +1,115 @@
+#!/usr/bin/env bash
+# shellcheck source=test/command/common.sh
+source "$(dirname "$0")/common.sh"
+
+matrix sparse.mtx 'coordinate real general' '3 3 7' '1 1 4' '1 2 -1' '2 1 -2' '2 2 4' '2 3 -1' '3 2 -2' '3 3 4'
+matrix dense.mtx 'array real general' '3 3' 4 -2 0 -1 4 -2 0 -1 4
+matrix b.mtx 'array real general' '3 1' 2 3 8
+matrix b-coordinate.mtx 'coordinate real general' '3 1 3' '3 1 8' '1 1 2' '2 1 3'
+printf '2\n3\n8\n' >b.txt
+
+# Built-in problems and defaults.
+expect 0 solve convection3d:8 --json
+json_has '.converged and .method == "bicgstab" and .preconditioner == "ilu0" and .iterations > 1'
+json_has '.rows == 512 and .entries == 3200 and .relative_residual <= 1e-8 and .relative_error < 1e-6'
+json_has '(.device | length > 0) and (.seconds | keys == ["read", "setup", "solve"])'
+expect 0 solve random:70 --json
+json_has '.converged and .method == "lu" and .preconditioner == "none" and .backward_error < 1e-14'
+expect 0 solve poisson3d:5 --preconditioner none --tolerance 1e-3
+prints 'bicgstab, double precision'
+prints '(tolerance 0.001)'
+
+# Each method and each form of right-hand side gives the same solution.
+for b in b.mtx b-coordinate.mtx b.txt; do
+  for arguments in sparse.mtx dense.mtx 'sparse.mtx --method lu' 'dense.mtx --method bicgstab'; do
+    rm -f x.mtx
+    # shellcheck disable=SC2086
+    expect 0 solve $arguments -b $b -o x.mtx
+    solution_is x.mtx 1 2 3
+  done
+done
+
+for a in sparse.mtx dense.mtx; do
+  for case in 'lower 0.5 1 2.5' 'upper 0.8125 1.25 2' 'unit-lower 2 7 22' 'unit-upper 13 11 8'; do
+    read -r triangle x1 x2 x3 <<<"$case"
+    expect 0 solve $a --triangle "$triangle" -b b.txt -o x.mtx
+    solution_is x.mtx "$x1" "$x2" "$x3"
+  done
+done
+
+matrix complex-b.mtx 'array complex general' '3 1' '2 4' '3 -2' '8 0'
+expect 0 solve dense.mtx -b complex-b.mtx -o x.mtx
+solution_is x.mtx 1 1 2 0 3 0
+
+matrix three.mtx 'array real general' '1 1' 3
+echo 1 >one.txt
+expect 0 solve three.mtx -b one.txt -o x.mtx
+check grep -qx 0.3333333333333333 x.mtx
+
+# The precision's limit is a warning.
+expect 0 solve poisson3d:8 --precision single --tolerance 1e-12 --json
+json_has '(.converged | not) and .outcome == "precision_limit" and .backward_error < 1e-6'
+complains 'warning:'
+expect 0 solve random:70 --precision single --tolerance 1e-12
+complains 'single precision allows no better'
+
+# Numerical failures count rows from 1 and leave an earlier solution alone.
+echo precious >x.mtx
+matrix hollow.mtx 'coordinate real general' '2 2 3' '1 1 1' '1 2 1' '2 1 1'
+matrix ones.mtx 'array real general' '2 2' 1 1 1 1
+matrix nearly.mtx 'array real general' '3 3' .1 .4 .7 .2 .5 .8 .3 .6 .9
+expect 1 solve hollow.mtx -o x.mtx --json
+complains 'row 2 has no diagonal entry'
+json_has '(.converged | not) and .relative_residual == null'
+expect 1 solve hollow.mtx --triangle lower -o x.mtx
+complains 'row 2 has no diagonal entry'
+expect 1 solve ones.mtx -o x.mtx
+complains 'singular: the pivot in row 2 is zero'
+expect 1 solve nearly.mtx -b b.txt -o x.mtx
+complains 'singular'
+expect 1 solve poisson3d:8 --max-iterations 1 -o x.mtx
+complains 'iteration limit'
+check grep -qx precious x.mtx
+
+# Bad usage and input.
+refused() {
+  local message=$1
+  shift
+  expect 2 solve "$@"
+  complains "$message"
+}
+matrix wide.mtx 'array real general' '1 2' 1 2
+matrix nan.mtx 'coordinate real general' '2 2 2' '1 1 1' '2 1 nan'
+matrix huge.mtx 'array real general' '1 1' 1e100
+matrix bad.mtx 'coordinate real general' '2 2 1' '3 1 1'
+refused 'MATRIX is required'
+refused 'magic' dense.mtx --method magic
+refused 'cannot go with --method' dense.mtx --method lu --triangle lower
+refused 'not negative' dense.mtx --tolerance=-1
+refused 'absent.mtx' absent.mtx
+refused 'bad.mtx:3:' bad.mtx
+refused 'whole number from 1 to 400' poisson3d:1e9
+refused 'needs a square one' wide.mtx
+refused 'row 2, column 1 is NaN' nan.mtx
+refused 'needs one column of 3' dense.mtx -b one.txt
+refused 'range of single precision' huge.mtx --precision single
+refused 'use --method bicgstab' poisson3d:80 --method lu
+refused 'there is no folder' dense.mtx -o absent/x.mtx
+refused 'would replace the matrix' dense.mtx -o ./dense.mtx
+CLSOLVE_SHAPE=round refused 'must be cpu or gpu' dense.mtx
+
+# OpenCL failures.
+expect 3 solve dense.mtx --device abacus
+complains "no OpenCL device matches 'abacus'"
+CLSOLVE_DEVICE=abacus expect 3 solve dense.mtx
+complains 'CLSOLVE_DEVICE'
+mkdir no-drivers
+OCL_ICD_VENDORS=$PWD/no-drivers OCL_ICD_FILENAMES='' expect 3 solve dense.mtx
+complains 'pocl-opencl-icd'
+
+# A file's name stays text.
+cp dense.mtx $'"odd\\ {} \xff.mtx'
+expect 0 solve $'"odd\\ {} \xff.mtx' --json
+json_has '.matrix | startswith("\"odd\\ {} ")'
+
+finish

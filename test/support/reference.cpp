@@ -1,0 +1,97 @@
+#include "support/reference.hpp"
+
+namespace clsolve::test {
+namespace {
+
+long double size_of(const number& z) { return std::abs(z.real()) + std::abs(z.imag()); }
+
+/// Calls `visit(|c - a b|, |a| |b|)` for each entry.
+template <class Visitor>
+void for_each_residual(const table& a, const table& b, const table& c, Visitor visit) {
+  const table by_rows = a.transposed();
+  for (extent j = 0; j < c.cols(); ++j) {
+    for (extent i = 0; i < c.rows(); ++i) {
+      number residual = c(i, j);
+      long double bound = 0;
+      for (extent k = 0; k < a.cols(); ++k) {
+        if (by_rows(k, i) == number()) continue;
+        residual -= by_rows(k, i) * b(k, j);
+        bound += size_of(by_rows(k, i)) * size_of(b(k, j));
+      }
+      const bool finite = std::isfinite(size_of(residual));
+      visit(finite ? size_of(residual) : HUGE_VALL, finite ? bound : 1);
+    }
+  }
+}
+
+long double largest(const table& a) {
+  long double result = 0;
+  for (extent j = 0; j < a.cols(); ++j)
+    for (extent i = 0; i < a.rows(); ++i) result = std::max(result, size_of(a(i, j)));
+  return result;
+}
+
+}  // namespace
+
+table::table(std::initializer_list<std::initializer_list<number>> rows)
+    : table(std::ssize(rows), std::ssize(*rows.begin())) {
+  for (extent i = 0; i < rows_; ++i)
+    for (extent j = 0; j < cols_; ++j) (*this)(i, j) = rows.begin()[i].begin()[j];
+}
+
+table table::transposed() const {
+  table result(cols_, rows_);
+  for (extent j = 0; j < cols_; ++j)
+    for (extent i = 0; i < rows_; ++i) result(j, i) = (*this)(i, j);
+  return result;
+}
+
+table table::conjugated() const {
+  table result = *this;
+  for (number& value : result.values_) value = std::conj(value);
+  return result;
+}
+
+table table::apply(operation op) const {
+  if (op == operation::plain) return *this;
+  return op == operation::adjoint ? transposed().conjugated() : transposed();
+}
+
+table table::block(extent rows, extent cols) const {
+  table result(rows, cols);
+  for (extent j = 0; j < cols; ++j)
+    for (extent i = 0; i < rows; ++i) result(i, j) = (*this)(i, j);
+  return result;
+}
+
+table table::triangle(bool upper, bool unit, number outside, number diagonal) const {
+  table result = *this;
+  for (extent j = 0; j < cols_; ++j) {
+    for (extent i = 0; i < rows_; ++i) {
+      if (upper ? i > j : i < j) result(i, j) = outside;
+      if (i == j && unit) result(i, j) = diagonal;
+    }
+  }
+  return result;
+}
+
+void table::swap_rows(extent row, extent other) {
+  for (extent j = 0; j < cols_; ++j) std::swap((*this)(row, j), (*this)(other, j));
+}
+
+double product_error(const table& a, const table& b, const table& c) {
+  long double worst = 0;
+  for_each_residual(a, b, c, [&](long double residual, long double bound) {
+    if (residual > 0) worst = std::max(worst, residual / bound);
+  });
+  return static_cast<double>(worst);
+}
+
+double scaled_residual(const table& a, const table& b, const table& c) {
+  long double worst = 0;
+  for_each_residual(a, b, c, [&](long double r, long double) { worst = std::max(worst, r); });
+  if (worst == 0 || std::isinf(worst)) return static_cast<double>(worst);
+  return static_cast<double>(worst / (largest(a) * largest(b) * a.cols()));
+}
+
+}  // namespace clsolve::test

@@ -1,0 +1,83 @@
+#pragma once
+
+#include "support/setting.hpp"
+
+// Plain dense algebra on the host, in higher precision than any device has.
+
+namespace clsolve::test {
+
+using number = std::complex<long double>;
+
+class table {
+ public:
+  table(extent rows, extent cols)
+      : rows_(rows), cols_(cols), values_(static_cast<std::size_t>(rows * cols)) {}
+  /// Row after row.
+  table(std::initializer_list<std::initializer_list<number>> rows);
+
+  extent rows() const { return rows_; }
+  extent cols() const { return cols_; }
+  number& operator()(extent i, extent j) { return values_[at(i, j)]; }
+  const number& operator()(extent i, extent j) const { return values_[at(i, j)]; }
+
+  table transposed() const;
+  table conjugated() const;
+  table apply(operation op) const;
+  table block(extent rows, extent cols) const;
+  /// With `outside` in the other triangle, and `diagonal` on the diagonal if `unit`.
+  table triangle(bool upper, bool unit, number outside = 0, number diagonal = 1) const;
+  void swap_rows(extent row, extent other);
+
+  friend bool operator==(const table&, const table&) = default;
+
+ private:
+  std::size_t at(extent i, extent j) const { return static_cast<std::size_t>(i + j * rows_); }
+
+  extent rows_;
+  extent cols_;
+  std::vector<number> values_;
+};
+
+template <class T>
+T narrow(number value) {
+  if constexpr (is_complex<T>) {
+    return T(value);
+  } else {
+    return static_cast<T>(value.real());
+  }
+}
+
+/// Entries that T holds exactly.
+template <class T>
+table random_table(random_source& random, extent rows, extent cols) {
+  table a(rows, cols);
+  for (extent j = 0; j < cols; ++j)
+    for (extent i = 0; i < rows; ++i) a(i, j) = number(random.scalar<T>());
+  return a;
+}
+
+/// Both of its triangles are well conditioned, with a unit diagonal or without.
+template <class T>
+table random_triangles(random_source& random, extent n) {
+  table a = random_table<T>(random, n, n);
+  const long double shrink = std::exp2(-std::floor(std::log2(n + 1.0L) / 2) - 1);
+  for (extent j = 0; j < n; ++j)
+    for (extent i = 0; i < n; ++i)
+      a(i, j) = i == j ? number(random.scalar<T>(1, 2)) : a(i, j) * shrink;
+  return a;
+}
+
+/// The largest |C - A B| relative to |A| |B|, entry by entry. It is infinite if there is a NaN.
+/// Substitution and elimination keep it below a small multiple of epsilon times A's columns.
+double product_error(const table& a, const table& b, const table& c);
+
+/// ||C - A B|| / (||A|| ||B||) in the largest-entry norm, divided by A's columns.
+double scaled_residual(const table& a, const table& b, const table& c);
+
+/// The bound on `product_error` for sums of `terms` products.
+template <class T>
+double rounding_bound(extent terms) {
+  return (is_complex<T> ? 2 : 1) * static_cast<double>(terms + 4) * epsilon<T>;
+}
+
+}  // namespace clsolve::test

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <clsolve/clsolve.hpp>
+
+#include "problems/problems.hpp"
+
+#include <boost/test/unit_test.hpp>
+
+#include <functional>
+#include <tuple>
+
+// What device tests run on. CLSOLVE_DEVICE and CLSOLVE_SHAPE choose the device and the shape.
+
+namespace clsolve::test {
+
+using extent = std::int64_t;
+using problems::random_source;
+using scalars = std::tuple<float, double, std::complex<float>, std::complex<double>>;
+
+template <class T>
+using real_of = decltype(std::abs(T()));
+template <class T>
+constexpr double epsilon = std::numeric_limits<real_of<T>>::epsilon();
+template <class T>
+constexpr bool is_complex = !std::is_floating_point_v<T>;
+/// The position of T in `scalars`, for spreading variants over the types.
+template <class T>
+constexpr int type_number = static_cast<int>(detail::element_type_of<T>());
+
+template <class T>
+T not_a_number() {
+  return T(std::numeric_limits<real_of<T>>::quiet_NaN());
+}
+
+/// Whether CLSOLVE_TEST_TINY is set, for a simulator: few and small cases, and small blocks.
+bool tiny();
+/// `usual`, or `small` for a simulator.
+template <class T>
+T sized(T usual, T small) {
+  return tiny() ? small : usual;
+}
+
+/// The one context that tests share, so that each program is built once.
+const context& shared_context();
+/// The profile with blocks so small that small problems take every path.
+device_profile small_blocks(device_profile profile);
+/// A context on the shared one's queue, with another profile.
+context with_profile(const device_profile& profile);
+
+/// Seeded by CLSOLVE_TEST_SEED, 1 by default. The seed is printed with `--log_level=message`.
+random_source seeded();
+
+/// A fixture for one test case.
+struct on_device {
+  const context& ctx = shared_context();
+  random_source random = seeded();
+};
+
+/// Whether the device has T. Otherwise the test should return; this logs why.
+template <class T>
+bool device_has() {
+  const bool has = sizeof(real_of<T>) == 4 || shared_context().device().supports_double();
+  BOOST_WARN_MESSAGE(has, "skipped: the device has no double precision");
+  return has;
+}
+
+/// Checks that `action` throws an `error` with this code, whose message contains `part`.
+void check_throws(const std::function<void()>& action, std::string_view part,
+                  error_code code = error_code::invalid_argument);
+
+}  // namespace clsolve::test

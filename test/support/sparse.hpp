@@ -1,0 +1,87 @@
+#pragma once
+
+#include "support/operand.hpp"
+
+namespace clsolve::test {
+
+/// A sparse matrix as a caller might store it: rows in any order, and with duplicates.
+template <class T>
+using stored_rows = std::vector<std::vector<std::pair<extent, T>>>;
+
+/// `rows` on the device, in buffers of exactly the size needed.
+template <class T, class Index = std::int32_t>
+struct csr_operand {
+  csr_operand(const context& ctx, const stored_rows<T>& rows, extent cols,
+              index_base base = index_base::zero)
+      : csr_operand(ctx, flatten(rows, base == index_base::one ? 1 : 0), cols, base) {}
+
+  buffer<Index> offsets;
+  buffer<Index> columns;
+  buffer<T> values;
+  csr_view<T> view;
+
+ private:
+  using arrays = std::tuple<std::vector<Index>, std::vector<Index>, std::vector<T>>;
+
+  csr_operand(const context& ctx, const arrays& a, extent cols, index_base base)
+      : offsets(ctx, std::get<0>(a)),
+        columns(ctx, std::get<1>(a)),
+        values(ctx, std::get<2>(a)),
+        view(csr_view<T>::wrap(ctx, offsets.size() - 1, cols, offsets, columns, values, base)) {}
+
+  static arrays flatten(const stored_rows<T>& rows, extent base) {
+    arrays a;
+    auto& [starts, indices, entries] = a;
+    starts.push_back(static_cast<Index>(base));
+    for (const auto& row : rows) {
+      for (const auto& [column, value] : row) {
+        indices.push_back(static_cast<Index>(column + base));
+        entries.push_back(value);
+      }
+      starts.push_back(static_cast<Index>(std::ssize(indices) + base));
+    }
+    return a;
+  }
+};
+
+/// An index type for each scalar type, so that the four cases of a test cover all three.
+template <class T>
+using index_for =
+    std::tuple_element_t<type_number<T>,
+                         std::tuple<std::uint32_t, std::int32_t, std::int32_t, std::int64_t>>;
+template <class T>
+constexpr index_base base_for = is_complex<T> ? index_base::one : index_base::zero;
+
+template <class T>
+table to_table(const stored_rows<T>& rows, extent cols) {
+  table a(std::ssize(rows), cols);
+  for (extent i = 0; i < a.rows(); ++i)
+    for (const auto& [column, value] : rows[i]) a(i, column) += number(value);
+  return a;
+}
+
+/// Up to `most` entries in each row, unsorted. Values are multiples of 1/64, so that the sum of
+/// duplicates is exact. With `dominant`, a diagonal entry is added that outweighs the others.
+template <class T>
+stored_rows<T> random_rows(random_source& random, extent rows, extent cols, extent most,
+                           bool dominant) {
+  const auto part = [&] { return static_cast<long double>(random.below(127) - 63) / 64; };
+  stored_rows<T> a(rows);
+  for (extent i = 0; i < rows; ++i) {
+    for (extent k = random.below(most + 1); k > 0; --k)
+      a[i].emplace_back(random.below(cols), narrow<T>({part(), part()}));
+    if (dominant)
+      a[i].emplace(a[i].begin() + random.below(std::ssize(a[i]) + 1), i,
+                   narrow<T>({2.0L * most + 1 + part(), part()}));
+  }
+  return a;
+}
+
+template <class T>
+stored_rows<T> rows_of(const host_matrix<T>& a) {
+  stored_rows<T> rows(a.rows());
+  a.for_each([&](extent i, extent j, const T& value) { rows[i].emplace_back(j, value); });
+  return rows;
+}
+
+}  // namespace clsolve::test

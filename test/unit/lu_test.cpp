@@ -1,0 +1,167 @@
+#include "support/operand.hpp"
+
+namespace clsolve::test {
+namespace {
+
+template <class T>
+struct factored {
+  factored(const context& ctx, const table& a, placing how)
+      : lu(ctx, a, how),
+        swaps(ctx, std::min(a.rows(), a.cols())),
+        status(lu_factor(ctx, lu.view(), swaps)) {}
+
+  /// Checks P A = L U, and that L shows partial pivoting.
+  void check_against(table a) const {
+    const std::vector<std::int32_t> list = swaps.read();
+    const extent steps = std::ssize(list);
+    for (extent k = 0; k < steps; ++k) {
+      BOOST_REQUIRE(list[k] >= k && list[k] < a.rows());
+      a.swap_rows(k, list[k]);
+    }
+    const table both = lu.read();
+    const table l = both.block(a.rows(), steps).triangle(false, true);
+    const table u = both.block(steps, a.cols()).triangle(true, false);
+    BOOST_TEST(product_error(l, u, a) <= rounding_bound<T>(steps));
+
+    long double largest = 0;
+    for (extent j = 0; j < steps; ++j)
+      for (extent i = j; i < a.rows(); ++i) largest = std::max(largest, std::norm(l(i, j)));
+    BOOST_TEST(largest <= (is_complex<T> ? 2 : 1) * (1 + 8 * epsilon<T>));
+  }
+
+  operand<T> lu;
+  buffer<std::int32_t> swaps;
+  pivot_status status;
+};
+
+template <class T>
+void check_random(const context& ctx, random_source& random, extent rows, extent cols,
+                  placing how) {
+  BOOST_TEST_CONTEXT(rows << " by " << cols << ", " << how) {
+    const table a = random_table<T>(random, rows, cols);
+    const factored<T> f(ctx, a, how);
+    BOOST_TEST(f.status.ok());
+    f.check_against(a);
+  }
+}
+
+}  // namespace
+
+BOOST_FIXTURE_TEST_SUITE(lu, on_device)
+
+BOOST_AUTO_TEST_CASE_TEMPLATE(square_tall_and_wide, T, scalars) {
+  if (!device_has<T>()) return;
+  using shapes = std::vector<std::pair<extent, extent>>;
+  for (const auto& [rows, cols] : sized<shapes>({{1, 1},
+                                                 {1, 9},
+                                                 {9, 1},
+                                                 {17, 17},
+                                                 {33, 33},
+                                                 {129, 129},
+                                                 {700, 70},
+                                                 {40, 150},
+                                                 {290, 290}},
+                                                {{1, 1}, {14, 14}, {70, 4}, {4, 9}}))
+    check_random<T>(ctx, random, rows, cols, nth_placing(type_number<T>));
+}
+
+BOOST_AUTO_TEST_CASE(every_layout_with_small_blocks) {
+  const context small = with_profile(small_blocks(ctx.profile()));
+  for (extent k = 0; k < 4; ++k)
+    check_random<float>(small, random, sized(83, 15), sized(77, 13), nth_placing(k));
+}
+
+BOOST_AUTO_TEST_CASE(work_groups_of_any_size) {
+  for (const int size : {1, 16, 64}) {
+    device_profile profile = ctx.device().profile(kernel_shape::gpu);
+    profile.group_size = std::min(size, profile.group_size);
+    profile.local_memory = 16384;
+    check_random<float>(with_profile(profile), random, sized(90, 11), sized(90, 11),
+                        placing::columns);
+  }
+}
+
+BOOST_AUTO_TEST_CASE(vectors_of_any_width) {
+  for (const int bytes : {16, 32, 64}) {
+    device_profile profile = ctx.device().profile(kernel_shape::cpu);
+    profile.vector_bytes = bytes;
+    profile.vector_registers = bytes == 32 ? 16 : 32;
+    profile.local_memory = 16384;
+    check_random<std::complex<float>>(with_profile(profile), random, sized(90, 37), sized(90, 5),
+                                      placing::columns);
+  }
+}
+
+BOOST_AUTO_TEST_CASE(a_zero_or_tiny_leading_entry_is_swapped_away) {
+  for (const placing how : {placing::columns, placing::rows}) {
+    for (const table& a : {table{{0, 1}, {1, 0}}, table{{0x1p-66, 1}, {1, 1}}}) {
+      const factored<float> f(ctx, a, how);
+      BOOST_TEST(f.status.ok());
+      BOOST_TEST(f.swaps.read() == (std::vector<std::int32_t>{1, 1}));
+      f.check_against(a);
+    }
+  }
+}
+
+BOOST_AUTO_TEST_CASE_TEMPLATE(the_first_zero_pivot_is_named, T, scalars) {
+  if (!device_has<T>()) return;
+  const extent n = sized(70, 9);
+  table a = random_table<T>(random, n, n);
+  for (extent i = 0; i < n; ++i) a(i, n - 4) = a(i, n - 2) = 0;
+  const factored<T> f(ctx, a, nth_placing(type_number<T>));
+  const factored<T> ones(ctx, {{1, 1, 1}, {1, 1, 1}, {1, 1, 1}}, nth_placing(type_number<T>));
+  BOOST_TEST(ones.status.row() == 1);
+  BOOST_TEST((f.status.fault() == pivot_fault::zero_pivot));
+  BOOST_TEST(f.status.row() == n - 4);
+  f.check_against(a);
+}
+
+BOOST_AUTO_TEST_CASE(nan_gives_a_status_and_swaps_in_range) {
+  const number nan = not_a_number<double>();
+  const factored<float> f(ctx,
+                          table(8, 8).triangle(false, true, nan, nan).triangle(true, false, nan),
+                          placing::columns);
+  BOOST_TEST((f.status.fault() == pivot_fault::not_finite));
+  BOOST_TEST(f.status.row() == 0);
+  for (const std::int32_t row : f.swaps.read()) BOOST_TEST((row >= 0 && row < 8));
+  BOOST_TEST(std::isnan(f.lu.read()(7, 7).real()));
+}
+
+BOOST_AUTO_TEST_CASE_TEMPLATE(solves_plain_transposed_and_adjoint, T, scalars) {
+  if (!device_has<T>()) return;
+  const extent n = sized(97, 10);
+  const table a = random_table<T>(random, n, n);
+  const factored<T> f(ctx, a, nth_placing(type_number<T>));
+  for (const operation op : {operation::plain, operation::transposed, operation::adjoint}) {
+    for (const extent count : {1, 6}) {
+      const table b = random_table<T>(random, n, count);
+      const operand<T> x(ctx, b, nth_placing(type_number<T>));
+      lu_solve(ctx, f.lu.view(), f.swaps, x.view(), op);
+      BOOST_TEST(scaled_residual(a.apply(op), x.read(), b) <= 4 * epsilon<T>);
+    }
+  }
+}
+
+BOOST_AUTO_TEST_CASE(a_conjugated_view_is_factored_as_seen) {
+  using T = std::complex<float>;
+  const extent n = sized(50, 7);
+  const table a = random_table<T>(random, n, n);
+  const table b = random_table<T>(random, n, 1);
+  const operand<T> stored(ctx, a.conjugated());
+  const operand<T> x(ctx, b);
+  buffer<std::int32_t> swaps(ctx, n);
+  lu_factor(ctx, stored.view().conjugated(), swaps).require_ok();
+  lu_solve(ctx, stored.view().conjugated(), swaps, x.view());
+  BOOST_TEST(scaled_residual(a, x.read(), b) <= 4 * epsilon<T>);
+}
+
+BOOST_AUTO_TEST_CASE(empty_matrices_succeed_and_misuse_is_refused) {
+  BOOST_TEST(factored<float>(ctx, table(0, 4), placing::rows).status.ok());
+  buffer<float> a(ctx, 6);
+  buffer<std::int32_t> swaps(ctx, 3);
+  check_throws([&] { (void)lu_factor(ctx, a.matrix(3, 2, layout::row_major), swaps); },
+               "has 3 elements, but 2 are needed");
+}
+
+BOOST_AUTO_TEST_SUITE_END()
+}  // namespace clsolve::test
