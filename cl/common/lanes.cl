@@ -2,16 +2,8 @@
 // their real and imaginary parts in separate registers, so products need no shuffles.
 
 #if LANES == 1
-#define unaligned_reals reals
-#define REVERSED(a) (a)
-#define EVENS(a, b) (a)
-#define ODDS(a, b) (b)
-#define ZIP_LOW(a, b) (a)
-#define ZIP_HIGH(a, b) (b)
 #define ANY(test) (test)
 #else
-#define EVENS(a, b) (reals)((a).even, (b).even)
-#define ODDS(a, b) (reals)((a).odd, (b).odd)
 #define ANY(test) any(test)
 #endif
 

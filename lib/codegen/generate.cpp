@@ -5,6 +5,7 @@
 #include "core/fail.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <iterator>
 
@@ -54,31 +55,30 @@ void write_types(source_writer& out, element_type scalar) {
   out.define("REAL_MIN", is_double(scalar) ? "DBL_MIN" : "FLT_MIN");
 }
 
-/// A vector literal whose component i is `component(i)`.
-template <class Function>
-std::string vector_of(int lanes, Function component) {
-  std::vector<std::string> parts;
-  parts.reserve(to_size(lanes));
-  for (int i = 0; i < lanes; ++i) parts.push_back(component(i));
-  return fmt::format("(reals)({})", fmt::join(parts, ", "));
-}
-
-/// The vector type `reals`, and the operations on it that are spelled differently for each width.
+/// The vector type `reals`, and its rearrangements, which are spelled differently for each width.
 void write_vectors(source_writer& out, element_type scalar, int lanes) {
-  const std::string_view real = name_of(real_type(scalar));
+  const element_type real = real_type(scalar);
   out.define("LANES", lanes);
-  if (lanes == 1) return out.line("typedef real reals;");
-
-  out.line("typedef {}{} reals;", real, lanes);
+  out.line("typedef {}{} reals;", name_of(real), lanes == 1 ? "" : std::to_string(lanes));
   // vload is a library call on PoCL. A type with the alignment of one element is a plain load.
-  out.line("typedef reals unaligned_reals __attribute__((aligned({})));",
-           size_of(real_type(scalar)));
-  out.define("REVERSED(a)",
-             vector_of(lanes, [&](int i) { return fmt::format("(a).s{:x}", lanes - 1 - i); }));
-  for (const int half : {0, 1})
-    out.define(half == 0 ? "ZIP_LOW(a, b)" : "ZIP_HIGH(a, b)", vector_of(lanes, [&](int i) {
-                 return fmt::format("({}).s{:x}", i % 2 == 0 ? 'a' : 'b', (half * lanes + i) / 2);
-               }));
+  out.line("typedef reals unaligned_reals __attribute__((aligned({})));", size_of(real));
+
+  // Component i of the result is component source(i) of a followed by b. They are named one by
+  // one, because joining halves such as a.even crashes Oclgrind's check for uninitialised values.
+  const auto rearrangement = [&](std::string_view name, auto source) {
+    std::vector<std::string> parts;
+    for (int i = 0; i < lanes; ++i) {
+      parts.emplace_back(source(i) < lanes ? "(a)" : "(b)");
+      if (lanes > 1) parts.back() += fmt::format(".s{:x}", source(i) % lanes);
+    }
+    out.line("#define {} (reals)({})", name, fmt::join(parts, ", "));
+  };
+  const auto zipped = [&](int i) { return i / 2 + i % 2 * lanes; };
+  rearrangement("REVERSED(a)", [&](int i) { return lanes - 1 - i; });
+  rearrangement("EVENS(a, b)", [](int i) { return 2 * i; });
+  rearrangement("ODDS(a, b)", [](int i) { return 2 * i + 1; });
+  rearrangement("ZIP_LOW(a, b)", zipped);
+  rearrangement("ZIP_HIGH(a, b)", [&](int i) { return zipped(lanes + i); });
 }
 
 /// Appends to `keys` each way of filling in the layouts of `key` from operand `next` on.
