@@ -48,3 +48,6 @@ INLINE long greater(long a, long b) { return a > b ? a : b; }
 #else
 #define PREFETCH(address)
 #endif
+
+// For an array that is read in order. A processor's own prefetcher stops at the end of each page.
+#define READ_AHEAD(address) PREFETCH((size_t)(address) + 2048)

@@ -14,6 +14,8 @@ KERNEL multiply(CSR_ROWS, ARRAY(const csr_index, columns), ARRAY(const scalar, v
     const long i = TEAM_OF(at);
     scalar sum = ZERO;
     if (i < rows) {
+      READ_AHEAD(values + ROW_START(i));
+      READ_AHEAD(columns + ROW_START(i));
       for (long e = ROW_START(i) + MEMBER, end = ROW_START(i + 1); e < end; e += TEAM)
         sum = plus_product(sum, values[e], x[((long)columns[e] - base) * x_stride]);
     }

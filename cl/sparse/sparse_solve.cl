@@ -17,6 +17,8 @@ KERNEL sparse_solve(STAGE, TRIANGLE(t), global const scalar* diagonal, MATRIX(b)
     const int row = active ? t_order[slot] : 0;
     scalar sum = active && MEMBER == 0 ? b[row * b_stride] : ZERO;
     if (active) {
+      READ_AHEAD(t_values + t_starts[slot]);
+      READ_AHEAD(t_columns + t_starts[slot]);
       for (long e = t_starts[slot] + MEMBER, last = t_starts[slot + 1]; e < last; e += TEAM)
         sum = minus_product(sum, t_values[e], x[t_columns[e] * x_stride]);
     }
