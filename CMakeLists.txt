@@ -6,6 +6,7 @@ option(CLSOLVE_BUILD_COMMAND "Build the clsolve command" ${PROJECT_IS_TOP_LEVEL}
 option(CLSOLVE_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(CLSOLVE_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(CLSOLVE_BUILD_BENCHMARKS "Build clsolve-bench, which needs the peer libraries" OFF)
+option(CLSOLVE_WITH_CLBLAST "Use CLBlast for large matrix products on GPUs" ON)
 option(CLSOLVE_WARNINGS_AS_ERRORS "Stop at the first compiler warning" OFF)
 
 if(PROJECT_IS_TOP_LEVEL)

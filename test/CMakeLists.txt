@@ -10,12 +10,12 @@ target_link_libraries(clsolve-test PRIVATE
 # The tests compile in half the time, and the references are bound by long double anyway.
 target_compile_options(clsolve-test PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:-O1>)
 
-set(kernel_suites copies triangular_solves pivoting lu csr sparse_solves ilu0 krylov)
+set(kernel_suites copies triangular_solves pivoting lu cholesky batches conditions mixed csr sparse_solves ilu0 krylov)
 
 # Whatever is not listed as needing a device runs once, so a new suite cannot be left out.
-set(device_suites ${kernel_suites} contexts)
+set(device_suites ${kernel_suites} contexts accuracy)
 list(JOIN device_suites "," excluded)
-add_test(NAME host COMMAND clsolve-test "--run_test=!${excluded}")
+add_test(NAME host COMMAND clsolve-test "--run_test=!${excluded},workspace,backends")
 
 foreach(shape cpu gpu)
   foreach(suite IN LISTS device_suites)
@@ -32,6 +32,14 @@ foreach(shape cpu gpu)
     endforeach()
   endif()
 endforeach()
+
+# These do not depend on the shape.
+add_test(NAME workspace COMMAND clsolve-test --run_test=workspace)
+if(CLSOLVE_WITH_CLBLAST)
+  target_compile_definitions(clsolve-test PRIVATE CLSOLVE_WITH_CLBLAST)
+  target_link_libraries(clsolve-test PRIVATE "${CLBLAST_LIBRARY}")
+endif()
+add_test(NAME backends COMMAND clsolve-test --run_test=backends)
 
 if(CLSOLVE_BUILD_COMMAND)
   function(add_command_test name script)

@@ -8,6 +8,7 @@ INLINE real real_part(scalar a) { return a.x; }
 INLINE scalar conjugate(scalar a) { return (scalar)(a.x, -a.y); }
 // LAPACK's measure for pivots.
 INLINE real magnitude(scalar a) { return fabs(a.x) + fabs(a.y); }
+INLINE real modulus(scalar a) { return hypot(a.x, a.y); }
 INLINE real squared(scalar a) { return a.x * a.x + a.y * a.y; }
 INLINE bool is_zero(scalar a) { return a.x == 0 && a.y == 0; }
 INLINE bool is_finite(scalar a) { return isfinite(a.x) && isfinite(a.y); }
@@ -20,11 +21,9 @@ INLINE scalar plus_product(scalar c, scalar a, scalar b) {
 }
 INLINE scalar minus_product(scalar c, scalar a, scalar b) { return plus_product(c, -a, b); }
 
-// Division by b is a product with turn_of(b) and a division by size_of(b). Neither step squares b,
-// so neither overflows or underflows before the quotient does.
-INLINE real size_of(scalar b) { return fabs(b.x) > fabs(b.y) ? fabs(b.x) : fabs(b.y); }
-INLINE scalar turn_of(scalar b) {
-  const scalar direction = b / size_of(b);
-  return conjugate(direction) / squared(direction);
+// Dividing both by b's larger part first means that nothing overflows before the quotient does.
+INLINE scalar over(scalar a, scalar b) {
+  const real size = fabs(b.x) > fabs(b.y) ? fabs(b.x) : fabs(b.y);
+  const scalar direction = b / size;
+  return times(a, conjugate(direction) / squared(direction)) / size;
 }
-INLINE scalar over(scalar a, scalar b) { return times(a, turn_of(b)) / size_of(b); }

@@ -28,10 +28,16 @@ INLINE lanes lanes_plus(lanes a, lanes b) { return lanes_of(a.re + b.re, a.im + 
 INLINE lanes lanes_minus_product(lanes c, lanes a, lanes b) {
   return lanes_of(c.re - a.re * b.re + a.im * b.im, c.im - a.re * b.im - a.im * b.re);
 }
-INLINE lanes lanes_over(lanes a, scalar b) {
-  const lanes turned = lanes_minus_product(spread(ZERO), a, spread(-turn_of(b)));
-  return lanes_of(turned.re / size_of(b), turned.im / size_of(b));
+// Scaled like over() in complex.cl.
+INLINE lanes lanes_over(lanes a, lanes b) {
+  const reals size = fabs(b.re) > fabs(b.im) ? fabs(b.re) : fabs(b.im);
+  const reals re = b.re / size, im = b.im / size;
+  const reals length = re * re + im * im;
+  const lanes turned = lanes_minus_product(spread(ZERO), a, lanes_of(-re / length, im / length));
+  return lanes_of(turned.re / size, turned.im / size);
 }
+INLINE reals lanes_real_part(lanes a) { return a.re; }
+INLINE lanes lanes_from_real(reals a) { return lanes_of(a, (reals)0); }
 
 #define UNZIP(memory) lanes_of(EVENS((memory)[0], (memory)[1]), ODDS((memory)[0], (memory)[1]))
 #define ZIP(memory, a) ((memory)[0] = ZIP_LOW((a).re, (a).im), (memory)[1] = ZIP_HIGH((a).re, (a).im))
@@ -48,7 +54,9 @@ INLINE lanes lanes_conjugate(lanes a) { return a; }
 INLINE reals lanes_magnitude(lanes a) { return fabs(a); }
 INLINE lanes lanes_plus(lanes a, lanes b) { return a + b; }
 INLINE lanes lanes_minus_product(lanes c, lanes a, lanes b) { return c - a * b; }
-INLINE lanes lanes_over(lanes a, scalar b) { return a / b; }
+INLINE lanes lanes_over(lanes a, lanes b) { return a / b; }
+INLINE reals lanes_real_part(lanes a) { return a; }
+INLINE lanes lanes_from_real(reals a) { return a; }
 
 #define UNZIP(memory) ((memory)[0])
 #define ZIP(memory, a) ((memory)[0] = (a))
@@ -78,9 +86,9 @@ INLINE lanes get_lanes(matrix a, long i, long j, long count) {
   return a.conjugated ? lanes_conjugate(value) : value;
 }
 
-INLINE void put_lanes(matrix a, long i, long j, long count, lanes value) {
+INLINE void put_lanes(matrix a, long i, long j, long count, lanes seen) {
   global scalar* p = address(a, i, j);
-  if (a.conjugated) value = lanes_conjugate(value);
+  const lanes value = a.conjugated ? lanes_conjugate(seen) : seen;
   if (a.layout != COLUMN_MAJOR || count < LANES) {
     scalar each[LANES];
     ZIP((unaligned_reals*)each, value);

@@ -7,6 +7,7 @@ INLINE scalar from_real(real a) { return a; }
 INLINE real real_part(scalar a) { return a; }
 INLINE scalar conjugate(scalar a) { return a; }
 INLINE real magnitude(scalar a) { return fabs(a); }
+INLINE real modulus(scalar a) { return fabs(a); }
 INLINE real squared(scalar a) { return a * a; }
 INLINE bool is_zero(scalar a) { return a == 0; }
 INLINE bool is_finite(scalar a) { return isfinite(a); }

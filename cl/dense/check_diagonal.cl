@@ -1,10 +1,10 @@
-// Lowers first_bad[0] to the first element that is zero, and first_bad[1] to the first that is not
-// finite. The launch shares the elements.
-KERNEL check_diagonal(MATRIX(diagonal), long size, global int* first_bad) {
-  OPEN(diagonal, GENERAL);
-  FOR_EACH(i, size) {
-    const scalar pivot = get(diagonal, i, 0);
-    if (is_zero(pivot)) atomic_min(first_bad, (int)i);
-    if (!is_finite(pivot)) atomic_min(first_bad + 1, (int)i);
+// Notes the bad elements of a vector for each member. The launch shares all the members' elements.
+KERNEL check_diagonal(MATRIX(diagonal), long size, long count, long must_be_positive,
+                      global uint* codes) {
+  FOR_EACH(at, size * count) {
+    const long member = count == 1 ? 0 : at / size;
+    const long row = at - member * size;
+    note_pivot(codes + member, row, get(MEMBER_OF(diagonal, member, GENERAL), row, 0),
+               must_be_positive);
   }
 }

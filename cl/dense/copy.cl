@@ -1,16 +1,16 @@
 // Copies a matrix, or writes out one triangle of it. TO is never row-major.
 
-// Element (i, j) of the source is kept if lowest <= j - i <= highest. Others are zero, except that
+// Element (i, j) of the source is kept if it is in the band. Others are zero, except that
 // a diagonal that is left out is one.
-INLINE scalar banded(matrix a, long i, long j, long lowest, long highest) {
-  if (j - i >= lowest && j - i <= highest) return get(a, i, j);
+INLINE scalar banded(matrix a, long i, long j, BAND) {
+  if (IN_BAND(i, j)) return get(a, i, j);
   return i == j ? ONE : ZERO;
 }
 
 #if FROM_LAYOUT == ROW_MAJOR
 
 // A group transposes squares through local memory, so that it reads and writes in memory order.
-KERNEL copy(MATRIX(source), MATRIX(target), long rows, long cols, long lowest, long highest) {
+KERNEL copy(MATRIX(source), MATRIX(target), long rows, long cols, BAND) {
   OPEN(source, FROM_LAYOUT);
   OPEN(target, TO_LAYOUT);
   local scalar square[TILE][TILE + 1];
@@ -34,7 +34,7 @@ KERNEL copy(MATRIX(source), MATRIX(target), long rows, long cols, long lowest, l
 #else
 
 // The launch shares the elements, counted column after column.
-KERNEL copy(MATRIX(source), MATRIX(target), long rows, long cols, long lowest, long highest) {
+KERNEL copy(MATRIX(source), MATRIX(target), long rows, long cols, BAND) {
   OPEN(source, FROM_LAYOUT);
   OPEN(target, TO_LAYOUT);
 #if CPU_SHAPE

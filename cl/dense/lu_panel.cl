@@ -25,7 +25,7 @@ INLINE void eliminate_entry(matrix a, long i, long j, long depth) {
 // The swaps count rows from `base`, the panel's place in the whole matrix.
 KERNEL lu_panel(MATRIX(panel), long rows, long cols, ARRAY(int, swaps), long base) {
   // Conjugating a matrix conjugates its factors, so that flag can be ignored.
-  const matrix a = {panel_buffer + panel_view.s0, 1, panel_view.s2, COLUMN_MAJOR, 0};
+  const matrix a = {START_OF(panel, get_global_id(2)), 1, panel_view.s2, COLUMN_MAJOR, 0};
   OPEN_ARRAY(int, swaps);
   local candidates room;
 
@@ -50,7 +50,7 @@ KERNEL lu_panel(MATRIX(panel), long rows, long cols, ARRAY(int, swaps), long bas
     const scalar pivot = get(a, j, j);
     const long last = is_zero(pivot) ? 0 : rows;
     for (i = j + 1 + ITEM * LANES; i < last; i += GROUP * LANES)
-      put_lanes(a, i, j, last - i, lanes_over(get_lanes(a, i, j, last - i), pivot));
+      put_lanes(a, i, j, last - i, lanes_over(get_lanes(a, i, j, last - i), spread(pivot)));
     SYNC_ALL();
   }
 }

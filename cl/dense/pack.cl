@@ -1,7 +1,8 @@
 // Packs B into panels of TILE_COLS columns, each stored row after row and padded with zeros, which
 // is the order in which subtract_products() reads them. A task packs a range of panels.
 // With `upper` set, a panel ends with the row of its last column.
-KERNEL pack(MATRIX(b), long rows, long cols, long upper, global scalar* packed) {
+KERNEL pack(MATRIX(b), long rows, long cols, long upper, ARRAY(scalar, packed)) {
+  OPEN_ARRAY(scalar, packed);
   OPEN(b, B_LAYOUT);
   const long panels = (cols + TILE_COLS - 1) / TILE_COLS;
   const long first = panels * GROUP_X / GROUPS * TILE_COLS;

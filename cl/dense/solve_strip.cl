@@ -1,7 +1,8 @@
 // Solves L X = B in place for many right-hand sides, with L's transpose already packed. A task
 // holds TILE_ROWS right-hand sides in local memory, side by side in the vector lanes, and finds
 // TILE_COLS unknowns of each at a time with the update's own inner loop.
-KERNEL solve_strip(global const scalar* packed, long n, long unit, MATRIX(b), long count) {
+KERNEL solve_strip(ARRAY(const scalar, packed), long n, long unit, MATRIX(b), long count) {
+  OPEN_ARRAY(const scalar, packed);
   OPEN(b, B_LAYOUT);
   local lanes x[BLOCK * VECTORS];
   const matrix mine = transposed(from(b, 0, GROUP_X * TILE_ROWS));
@@ -20,7 +21,7 @@ KERNEL solve_strip(global const scalar* packed, long n, long unit, MATRIX(b), lo
     UNROLLED(r, TILE_COLS) {
       if (i + r >= n) break;
       UNROLLED(v, VECTORS) {
-        const lanes solved = unit ? tile[r][v] : lanes_over(tile[r][v], column[r]);
+        const lanes solved = unit ? tile[r][v] : lanes_over(tile[r][v], spread(column[r]));
         x[(i + r) * VECTORS + v] = solved;
         UNROLLED(s, TILE_COLS) {
           if (s > r) tile[s][v] = lanes_minus_product(tile[s][v], solved, spread(column[s]));

@@ -1,9 +1,11 @@
-// C -= A B, with B already packed. A task owns a block of C. For each DEPTH columns of A it packs
-// its rows into local memory, which stays in the L2 cache while B's panels pass through L1.
+// C -= A B in a band of C, with B already packed. A task owns a block of C. For each DEPTH columns
+// of A it packs its rows into local memory, which stays in L2 while B's panels pass through L1.
 
-// Adds a tile to the top left of C, of which `rows` by `cols` exist. C's row stride is positive.
-INLINE void add_tile(matrix c, long rows, long cols, lanes tile[TILE_COLS][VECTORS]) {
-  if (c.layout == COLUMN_MAJOR && rows >= TILE_ROWS && cols >= TILE_COLS) {
+// Adds a tile to the top left of C, of which `rows` by `cols` exist. C's row stride is positive
+// unless its layout is general.
+INLINE void add_tile(matrix c, long rows, long cols, BAND, lanes tile[TILE_COLS][VECTORS]) {
+  const bool inside = IN_BAND(TILE_ROWS - 1, 0) && IN_BAND(0, TILE_COLS - 1);
+  if (c.layout == COLUMN_MAJOR && inside && rows >= TILE_ROWS && cols >= TILE_COLS) {
     UNROLLED(j, TILE_COLS) UNROLLED(v, VECTORS) {
       global scalar* p = c.data + j * c.col_stride + v * LANES;
       store_adjacent(p, lanes_plus(load_adjacent(p), tile[j][v]));
@@ -11,29 +13,34 @@ INLINE void add_tile(matrix c, long rows, long cols, lanes tile[TILE_COLS][VECTO
     return;
   }
   // The copy keeps `tile` in registers, which indexing it by a variable would not.
-  lanes edge[TILE_COLS][VECTORS];
-  UNROLLED(j, TILE_COLS) UNROLLED(v, VECTORS) edge[j][v] = tile[j][v];
-  for (long j = 0; j < lesser(cols, TILE_COLS); ++j)
-    for (long i = 0; i < lesser(rows, TILE_ROWS); i += LANES)
-      put_lanes(c, i, j, rows - i, lanes_plus(get_lanes(c, i, j, rows - i), edge[j][i / LANES]));
+  scalar edge[TILE_COLS][TILE_ROWS];
+  UNROLLED(j, TILE_COLS) UNROLLED(v, VECTORS) ZIP((unaligned_reals*)&edge[j][v * LANES], tile[j][v]);
+  for (long j = 0; j < lesser(cols, TILE_COLS); ++j) {
+    const long last = lesser(lesser(rows, TILE_ROWS), j - lowest + 1);
+    for (long i = greater(j - highest, 0); i < last; ++i) *address(c, i, j) += edge[j][i];
+  }
 }
 
-KERNEL update(MATRIX(a), global const scalar* packed, MATRIX(c), long m, long n, long k,
+KERNEL update(MATRIX(a), ARRAY(const scalar, packed), MATRIX(c), long m, long n, long k, BAND,
               long task_rows, long task_cols) {
   OPEN(a, A_LAYOUT);
+  OPEN_ARRAY(const scalar, packed);
   OPEN(c, C_LAYOUT);
   local lanes strips[BLOCK_ROWS / LANES * DEPTH];
-  const long top = GROUP_X * task_rows;
+  // Blocks are taken from both ends in turn, so any run of tasks has a fair share of a triangle.
+  const long top = (GROUP_X % 2 == 0 ? GROUP_X / 2 : GROUPS - 1 - GROUP_X / 2) * task_rows;
   const long rows = lesser(m - top, task_rows);
-  const long left = GROUP_Y * task_cols;
-  const long right = lesser(left + task_cols, n);
+  const long left = greater(GROUP_Y * task_cols, (top + lowest) / TILE_COLS * TILE_COLS);
+  const long right = lesser(lesser((GROUP_Y + 1) * task_cols, n), top + rows + highest);
 
-  for (long start = 0; start < k; start += DEPTH) {
+  for (long start = 0; start < k && left < right; start += DEPTH) {
     const long depth = lesser(k - start, DEPTH);
     load_strips(from(a, top, start), rows, depth, strips);
     for (long j = left; j < right; j += TILE_COLS) {
       global const scalar* panel = packed + j * k + start * TILE_COLS;
       for (long i = 0; i < rows; i += TILE_ROWS) {
+        const long diagonal = j - top - i;
+        if (diagonal + TILE_COLS <= lowest || diagonal - TILE_ROWS >= highest) continue;
         const matrix corner = from(c, top + i, j);
         lanes tile[TILE_COLS][VECTORS];
         UNROLLED(col, TILE_COLS) UNROLLED(v, VECTORS) {
@@ -41,7 +48,7 @@ KERNEL update(MATRIX(a), global const scalar* packed, MATRIX(c), long m, long n,
           PREFETCH(address(corner, v * LANES, col));
         }
         subtract_products(tile, strips + i / LANES * depth, panel, depth);
-        add_tile(corner, rows - i, right - j, tile);
+        add_tile(corner, rows - i, right - j, lowest - diagonal, highest - diagonal, tile);
       }
     }
   }

@@ -1,4 +1,4 @@
-// C -= A B. A group owns BLOCK_ROWS by BLOCK_COLS of C, and passes DEPTH columns of A and rows of B
+// C -= A B in a band of C. A group owns BLOCK_ROWS by BLOCK_COLS of C, and passes DEPTH columns of A and rows of B
 // at a time through local memory. A work-item keeps TILE_ROWS by TILE_COLS sums in registers, and
 // fetches its share of the next step's operands before it multiplies this step's.
 
@@ -36,7 +36,7 @@ INLINE int owned(int r, int item, const int items) {
   return (r / RUN * items + item) * RUN + r % RUN;
 }
 
-KERNEL update(MATRIX(a), MATRIX(b), MATRIX(c), long m, long n, long k) {
+KERNEL update(MATRIX(a), MATRIX(b), MATRIX(c), long m, long n, long k, BAND) {
   OPEN(a, A_LAYOUT);
   OPEN(b, B_LAYOUT);
   OPEN(c, GENERAL);
@@ -44,6 +44,7 @@ KERNEL update(MATRIX(a), MATRIX(b), MATRIX(c), long m, long n, long k) {
   local scalar slab_b[DEPTH * PITCH(BLOCK_COLS)] __attribute__((aligned(16)));
   const long top = GROUP_X * BLOCK_ROWS;
   const long left = GROUP_Y * BLOCK_COLS;
+  if (left - top + BLOCK_COLS <= lowest || left - top - BLOCK_ROWS >= highest) k = 0;
   const matrix bt = transposed(b);
   const int down = ITEM % ITEMS_DOWN;
   const int across = ITEM / ITEMS_DOWN;
@@ -77,6 +78,6 @@ KERNEL update(MATRIX(a), MATRIX(b), MATRIX(c), long m, long n, long k) {
   UNROLLED(j, TILE_COLS) UNROLLED(i, TILE_ROWS) {
     const long row = top + owned(i, down, ITEMS_DOWN);
     const long col = left + owned(j, across, ITEMS_ACROSS);
-    if (row < m && col < n) *address(c, row, col) -= sum[j][i];
+    if (row < m && col < n && IN_BAND(row, col)) *address(c, row, col) -= sum[j][i];
   }
 }

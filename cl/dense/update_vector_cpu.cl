@@ -13,7 +13,7 @@ INLINE void subtract_dots(matrix a, const int count, long depth, local const lan
     UNROLLED(s, count) {
       sum[s] = lanes_minus_product(sum[s], get_lanes(transposed(a), j, s, depth - j), x[j / LANES]);
     }
-  UNROLLED(s, count) *address(y, s, 0) += lanes_sum(sum[s]);
+  UNROLLED(s, count) put(y, s, 0, get(y, s, 0) + lanes_sum(sum[s]));
 }
 
 INLINE void update_rows(matrix a, matrix x, matrix y, long rows, long k, local lanes* room) {

@@ -12,21 +12,21 @@
 // Runs the statement given for each `slot` of the stage.
 #if CPU_SHAPE
 // Parts are independent tasks, one to a group.
-#define RUN_STAGE(...)                                                                 \
+#define RUN_STAGE(body)                                                                 \
   for (int slot = bounds[first + GROUP_X], end = bounds[first + GROUP_X + 1]; slot < end; ++slot) { \
     const bool active = true;                                                          \
-    __VA_ARGS__                                                                        \
+    body                                                                        \
   }
 #else
 // Parts are levels, and a team takes a row. A stage of several levels has just one group, so the
 // barrier orders them. Whole groups go round together, with `active` false past the level's end.
-#define RUN_STAGE(...)                                                        \
+#define RUN_STAGE(body)                                                        \
   for (long level = first; level < first + parts; ++level) {                  \
     const long start = bounds[level], end = bounds[level + 1];                \
     FOR_EACH(at, ((end - start) * TEAM + GROUP - 1) / GROUP * GROUP) {        \
       const long slot = start + TEAM_OF(at);                                  \
       const bool active = slot < end;                                         \
-      __VA_ARGS__                                                             \
+      body                                                             \
     }                                                                         \
     SYNC_ALL();                                                               \
   }

@@ -35,7 +35,8 @@ void download(executor& exec, const matrix_ref& from, void* data);
 }  // namespace detail
 
 /// An array that owns its device memory. It can be moved but not copied, and converts to a view.
-/// Allocating throws `error_code::out_of_memory` if the device cannot hold it.
+/// `read` and `write` use the queue of the context that made it, so work of another must be
+/// finished. Allocating throws `error_code::out_of_memory` if the device cannot hold it.
 template <class T>
 class buffer {
  public:
@@ -48,19 +49,24 @@ class buffer {
         array_(context_.executor(), detail::element_type_of<T>(),
                static_cast<std::int64_t>(values.size()), values.data()) {}
 
+  buffer(context ctx, std::initializer_list<T> values)
+      : buffer(std::move(ctx), std::vector<T>(values)) {}
+
   /// Null if the buffer is empty.
   cl_mem handle() const noexcept { return array_.ref().memory; }
   std::int64_t size() const noexcept { return array_.ref().rows; }
 
-  vector_view<T> view() { return vector_view<T>(array_.ref()); }
-  vector_view<const T> view() const { return vector_view<const T>(array_.ref()); }
+  vector_view<T> view() & { return vector_view<T>(array_.ref()); }
+  vector_view<const T> view() const& { return vector_view<const T>(array_.ref()); }
+  void view() const&& = delete;
   /// The start of the buffer as a matrix with no padding.
-  matrix_view<T> matrix(std::int64_t rows, std::int64_t cols, layout order) {
+  matrix_view<T> matrix(std::int64_t rows, std::int64_t cols, layout order) & {
     return matrix_view<T>::wrap(handle(), rows, cols, order);
   }
-  matrix_view<const T> matrix(std::int64_t rows, std::int64_t cols, layout order) const {
+  matrix_view<const T> matrix(std::int64_t rows, std::int64_t cols, layout order) const& {
     return matrix_view<const T>::wrap(handle(), rows, cols, order);
   }
+  void matrix(std::int64_t rows, std::int64_t cols, layout order) const&& = delete;
 
   /// Replaces the contents with as many `values`. Waits for the context's earlier work.
   void write(const std::vector<T>& values) {

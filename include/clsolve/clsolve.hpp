@@ -3,6 +3,7 @@
 // The whole public API.
 
 #include <clsolve/buffer.hpp>
+#include <clsolve/condition.hpp>
 #include <clsolve/context.hpp>
 #include <clsolve/csr.hpp>
 #include <clsolve/dense.hpp>
@@ -13,6 +14,8 @@
 #include <clsolve/krylov.hpp>
 #include <clsolve/linear_operator.hpp>
 #include <clsolve/matrix_market.hpp>
+#include <clsolve/mixed.hpp>
+#include <clsolve/offset_table.hpp>
 #include <clsolve/pivot_status.hpp>
 #include <clsolve/source.hpp>
 #include <clsolve/views.hpp>

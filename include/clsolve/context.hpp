@@ -10,9 +10,17 @@ namespace detail {
 class executor;
 }
 
+/// Who computes the matrix products inside dense solves and factorizations.
+enum class update_backend {
+  automatic,  ///< CLBlast from the profile's `clblast_crossover` up, if the library has it.
+  builtin,
+  clblast  ///< For every product that CLBlast can express. `unsupported` if the library lacks it.
+};
+
 struct context_options {
   /// By default the device's own, `device::profile()`.
   std::optional<device_profile> profile = std::nullopt;
+  update_backend backend = update_backend::automatic;
 };
 
 /// Counts of the program cache, which all contexts on one `cl_context` and device share.
@@ -55,6 +63,8 @@ class context {
   cl_context handle() const noexcept;
   cl_command_queue queue() const noexcept;
   cache_statistics statistics() const noexcept;
+  /// The bytes of device memory that the context keeps for its operations to reuse.
+  std::int64_t workspace_bytes() const noexcept;
 
   /// Makes later work wait for an event of another queue.
   void enqueue_wait(cl_event other) const;

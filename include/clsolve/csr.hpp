@@ -49,6 +49,11 @@ class csr_view {
         ctx.executor(), {rows, cols, offset_view.ref(), column_view.ref(), values.ref(), base}));
   }
 
+  /// The view would outlive a temporary buffer.
+  template <class Offsets, class Columns>
+  static csr_view wrap(const context&, std::int64_t, std::int64_t, Offsets&&, Columns&&,
+                       const buffer<detail::value_t<T>>&&, index_base = index_base::zero) = delete;
+
   template <class U, class = detail::if_converts<U, T>>
   csr_view(const csr_view<U>& other) : ref_(other.ref()) {}
 
@@ -106,6 +111,7 @@ class csr_triangular_view {
 };
 
 /// Sorts each row by column, moving the values along. Duplicates keep their order. Only enqueues.
+/// Factors made earlier still expect the old order in `refresh`, so sort first.
 template <class T>
 void sort_rows(const context& ctx, const csr_view<T>& a) {
   static_assert(!std::is_const_v<T>, "the matrix is read-only");

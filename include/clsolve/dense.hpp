@@ -7,6 +7,9 @@
 // Dense operations. All of them only enqueue work. They throw `error` if extents do not match, a
 // view does not fit its buffer or belongs to another OpenCL context, or an output overlaps itself.
 // An output may share a buffer with an input, but not an element.
+//
+// Any matrix may be a batch. An input then has as many members as the output, or is one matrix that
+// they share. A vector of swaps or pivots holds those of each member in turn.
 
 namespace clsolve {
 
@@ -29,6 +32,8 @@ void apply_swaps(executor& exec, const matrix_ref& a, const matrix_ref& swaps, b
 pivot_status lu_factor(executor& exec, const matrix_ref& a, const matrix_ref& swaps);
 void lu_solve(executor& exec, const matrix_ref& lu, const matrix_ref& swaps, const matrix_ref& b,
               operation op);
+pivot_status cholesky_factor(executor& exec, const matrix_ref& a, triangle part);
+void cholesky_solve(executor& exec, const matrix_ref& factor, triangle part, const matrix_ref& b);
 }  // namespace detail
 
 /// Copies `from` to `to`, whatever their layouts.
@@ -72,9 +77,9 @@ pivot_status check_diagonal(const context& ctx, const triangular_view<T>& a) {
   return detail::check_diagonal(ctx.executor(), a.matrix().ref(), a.part());
 }
 
-/// Writes to the one element of `pivot` the row in [`first_row`, `last_row`) whose entry in column
-/// `col` has the largest |re| + |im|, or -1 if the range is empty. NaN counts as infinite, and
-/// ties go to the lowest row.
+/// Writes to `pivot`, which has one element for each matrix, the row in [`first_row`, `last_row`)
+/// whose entry in column `col` has the largest |re| + |im|, or -1 if the range is empty. NaN counts
+/// as infinite, and ties go to the lowest row.
 template <class T>
 void find_pivot(const context& ctx, const matrix_view<T>& a, std::int64_t col,
                 std::int64_t first_row, std::int64_t last_row,
@@ -106,8 +111,9 @@ void undo_swaps(const context& ctx, const matrix_view<T>& a,
 }
 
 /// Factors P A = L U with partial pivoting, overwriting A with U and, below the diagonal, the unit
-/// triangle L. `swaps` has min(rows, cols) elements and receives P, in the form of `apply_swaps`.
-/// A singular matrix is factored to the end, and the status names its first zero pivot.
+/// triangle L. `swaps` has min(rows, cols) elements for each matrix and receives P, in the form of
+/// `apply_swaps`. A singular matrix is factored to the end, and the status names its first zero
+/// pivot.
 template <class T>
 pivot_status lu_factor(const context& ctx, const matrix_view<T>& a,
                        const vector_view<std::int32_t>& swaps) {
@@ -121,6 +127,22 @@ void lu_solve(const context& ctx, const matrix_view<T>& lu,
               const vector_view<const std::int32_t>& swaps,
               const matrix_view<detail::value_t<T>>& b, operation op = operation::plain) {
   detail::lu_solve(ctx.executor(), lu.ref(), swaps.ref(), b.ref(), op);
+}
+
+/// Factors a Hermitian positive definite matrix, of which `a` is one triangle, in place: the lower
+/// becomes L with A = L L^H, or the upper becomes U with A = U^H U. The diagonal's imaginary parts
+/// are ignored. The status names the first row that is not positive; the factor is void from there.
+template <class T>
+pivot_status cholesky_factor(const context& ctx, const triangular_view<T>& a) {
+  static_assert(!std::is_const_v<T>, "the matrix is read-only");
+  return detail::cholesky_factor(ctx.executor(), a.matrix().ref(), a.part());
+}
+
+/// Overwrites B with the solution of A X = B, from what `cholesky_factor` made of A.
+template <class T>
+void cholesky_solve(const context& ctx, const triangular_view<T>& factor,
+                    const matrix_view<detail::value_t<T>>& b) {
+  detail::cholesky_solve(ctx.executor(), factor.matrix().ref(), factor.part(), b.ref());
 }
 
 }  // namespace clsolve

@@ -24,20 +24,24 @@ struct device_profile {
   /// GPU shape: work-items in a group, a power of two.
   int group_size = 256;
   /// GPU shape: bytes of accumulators that a work-item of the matrix update keeps in registers.
-  int accumulator_bytes = 256;
+  int accumulator_bytes = 128;
   /// CPU shape: bytes in a vector register (16, 32 or 64), and the number of registers.
   int vector_bytes = 32;
   int vector_registers = 16;
   /// CPU shape: the block of A that a task of the update C -= A B packs.
   int update_rows = 192;
   int update_depth = 256;
-  /// The largest triangle that one launch solves, for many right-hand sides and for few.
+  /// The largest triangle that one launch solves, and (CPU shape) the same for a few vectors.
   int diagonal_block = 32;
   int vector_block = 32;
   /// The most columns that one launch of LU factors.
   int panel_width = 8;
   /// CPU shape: the vector elements or sparse entries that are worth a task of their own.
   int task_size = 8192;
+  /// The largest order at which each member of a batch is solved whole in local memory, up to 32.
+  int small_order = 32;
+  /// Products whose three extents are all at least this go to CLBlast. 0 means none.
+  int clblast_crossover = 0;
 };
 
 enum class device_kind { gpu, cpu, other };

@@ -14,21 +14,33 @@ enum class pivot_fault {
   none,
   missing_diagonal,  ///< A sparse row has no entry on the diagonal.
   zero_pivot,
-  not_finite  ///< A pivot is NaN or infinite.
+  not_finite,   ///< A pivot is NaN or infinite.
+  not_positive  ///< Cholesky's pivot is not positive, so the matrix is not positive definite.
 };
 
-/// The outcome of a factorization or a diagonal check: the lowest row that failed, and how.
-/// The first query waits for the device, and so uses the context. Later calls do not change it.
+/// The outcome of a factorization or a diagonal check: for each matrix, the lowest row that failed,
+/// and how. The first query waits for the device, and so uses the context. Later calls on the
+/// context do not change it.
 class [[nodiscard]] pivot_status {
  public:
-  bool ok() const { return fault() == pivot_fault::none; }
-  pivot_fault fault() const;
-  /// The row of the fault, from 0, or -1 if there is none.
-  std::int64_t row() const;
-  /// A sentence for the user, which counts rows from `base`.
+  /// Whether no matrix has a fault.
+  bool ok() const { return first_failure() < 0; }
+  /// Of the first matrix that has one.
+  pivot_fault fault() const { return ok() ? pivot_fault::none : fault(first_failure()); }
+  /// The row of that fault, from 0, or -1 if there is none.
+  std::int64_t row() const { return ok() ? -1 : row(first_failure()); }
+  /// A sentence for the user, which counts rows and members from `base`.
   std::string message(index_base base = index_base::zero) const;
   /// Throws `error_code::numerical_failure` unless `ok()`.
   void require_ok() const;
+
+  /// The number of matrices: the members of a batch, or 1.
+  std::int64_t count() const noexcept;
+  /// The first member with a fault, or -1.
+  std::int64_t first_failure() const;
+  /// These throw unless there is such a member.
+  pivot_fault fault(std::int64_t member) const;
+  std::int64_t row(std::int64_t member) const;
 
   /// Not part of the API.
   explicit pivot_status(std::shared_ptr<detail::pivot_record> record);

@@ -8,6 +8,7 @@
 
 namespace clsolve {
 
+class offset_table;
 template <class T>
 class buffer;
 template <class T>
@@ -51,7 +52,8 @@ class vector_view {
   detail::matrix_ref ref_;
 };
 
-/// A dense matrix in an OpenCL buffer. A vector or a `buffer` converts to one column.
+/// A dense matrix in an OpenCL buffer, or a batch of matrices with the same extents and strides.
+/// A vector or a `buffer` converts to one column.
 template <class T>
 class matrix_view {
  public:
@@ -84,13 +86,24 @@ class matrix_view {
   std::int64_t col_stride() const noexcept { return ref_.col_stride; }
   std::int64_t offset() const noexcept { return ref_.offset; }
   bool is_conjugated() const noexcept { return ref_.conjugated; }
+  /// The number of matrices: the members of a batch, or 1.
+  std::int64_t count() const noexcept { return ref_.count; }
+
+  /// A batch whose member k is this matrix moved on by `k * stride` elements. A stride of 0 shares
+  /// one input among the members. The other transforms of a view apply to every member.
+  matrix_view batched(std::int64_t count, std::int64_t stride) const {
+    return matrix_view(ref_.batched(count, stride));
+  }
+  /// A batch whose member k is this matrix moved on by offset k. Defined in offset_table.hpp.
+  matrix_view batched(const offset_table& offsets) const;
+  matrix_view batched(const offset_table&& offsets) const = delete;
 
   /// The `rows` by `cols` block that starts at `(row, col)`. Throws unless it lies inside.
   matrix_view block(std::int64_t row, std::int64_t col, std::int64_t rows,
                     std::int64_t cols) const {
     return matrix_view(ref_.block(row, col, rows, cols));
   }
-  /// Throws if the view is complex and conjugated.
+  /// Throws if the view is a batch, or is complex and conjugated.
   vector_view<T> column(std::int64_t col) const { return vector_view<T>(ref_.column(col)); }
 
   matrix_view transposed() const { return matrix_view(ref_.transposed()); }

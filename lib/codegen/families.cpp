@@ -51,16 +51,29 @@ recipe swap_rows(const tiles& t) {
   return r;
 }
 
+recipe small_batch(const tiles& t, int order) {
+  recipe r{"small_batch",
+           {"dense/pivot_record.cl", "dense/small_batch.cl", "dense/small_batch_gpu.cl"}};
+  if (t.cpu)
+    r.files = {"common/lanes.cl", "dense/pivot_record.cl", "dense/small_batch.cl",
+               "dense/interleave.cl", "dense/small_batch_cpu.cl"};
+  r.constants = {
+      {"ORDER", order}, {"SYSTEMS", small_systems(t, order)}, {"COLUMNS", small_columns(t, order)}};
+  r.bucketed = true;
+  return r;
+}
+
 }  // namespace
 
-std::optional<recipe> recipe_for(family kind, const tiles& t) {
-  switch (kind) {
+std::optional<recipe> recipe_for(const program_key& key, const tiles& t) {
+  switch (key.kind) {
     case family::copy:
       return recipe{"copy",
                     {"dense/copy.cl"},
                     {any_layout("FROM"), never_row_major("TO")},
                     {{"TILE", t.copy_tile}}};
-    case family::check_diagonal: return recipe{"check_diagonal", {"dense/check_diagonal.cl"}};
+    case family::check_diagonal:
+      return recipe{"check_diagonal", {"dense/pivot_record.cl", "dense/check_diagonal.cl"}};
     case family::find_pivot:
       return recipe{"find_pivot",
                     {"common/lanes.cl", "dense/pivot_search.cl", "dense/find_pivot.cl"},
@@ -72,10 +85,11 @@ std::optional<recipe> recipe_for(family kind, const tiles& t) {
     case family::update: return t.cpu ? update_cpu(t) : update_gpu(t);
     case family::update_vector: return update_vector(t);
     case family::substitute:
+      if (t.cpu) return std::nullopt;
       return recipe{"substitute",
                     {"dense/substitute.cl"},
                     {any_layout("L"), any_layout("B")},
-                    {{"BLOCK", t.substitute_block}, {"COLUMNS", t.substitute_cols}}};
+                    {{"BLOCK", t.local_block}, {"COLUMNS", t.substitute_cols}}};
     case family::solve_strip:
       if (!t.cpu) return std::nullopt;
       return recipe{
@@ -83,6 +97,27 @@ std::optional<recipe> recipe_for(family kind, const tiles& t) {
           {"common/lanes.cl", "dense/strips.cl", "dense/solve_strip.cl"},
           {any_layout("B")},
           {{"TILE_ROWS", t.tile_rows}, {"TILE_COLS", t.tile_cols}, {"BLOCK", t.strip_block}}};
+    case family::solve_vector:
+      if (!t.cpu) return std::nullopt;
+      return recipe{"solve_vector",
+                    {"common/lanes.cl", "dense/update_vector_cpu.cl", "dense/solve_vector.cl"},
+                    {any_layout("A")},
+                    {{"BLOCK_ROWS", t.vector_rows}}};
+    case family::cholesky_block:
+      return recipe{"cholesky_block",
+                    {"dense/pivot_record.cl", "dense/cholesky_block.cl"},
+                    {any_layout("A")},
+                    {{"BLOCK", t.local_block}}};
+    case family::small_batch: return small_batch(t, std::max(key.order, smallest_bucket));
+    case family::column_sizes:
+      return recipe{"column_sizes",
+                    {"dense/column_sizes.cl"},
+                    {any_layout("A")},
+                    {{"BLOCK_COLS", t.vector_rows}}};
+    case family::condition: return recipe{"condition", {"dense/condition.cl"}};
+    case family::convert:
+      if (!is_double(key.scalar)) return std::nullopt;
+      return recipe{"convert", {"dense/convert.cl"}};
     case family::lu_panel:
       return recipe{"lu_panel", {"common/lanes.cl", "dense/pivot_search.cl", "dense/lu_panel.cl"}};
     case family::check_csr:

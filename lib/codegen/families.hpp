@@ -29,10 +29,12 @@ struct recipe {
   std::vector<constant> constants = {};
   /// Whether it reads the caller's CSR indices, and so depends on their type.
   bool indexed = false;
+  /// Whether there is a program for each bucket of small orders.
+  bool bucketed = false;
 };
 
-/// Nothing if the shape has no use for the family.
-std::optional<recipe> recipe_for(family kind, const tiles& t);
+/// Nothing if the shape or the scalar type has no use for the family.
+std::optional<recipe> recipe_for(const program_key& key, const tiles& t);
 
 constexpr family last_family = family::bicgstab;
 

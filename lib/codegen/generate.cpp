@@ -95,8 +95,13 @@ std::vector<program_key> all_keys(const tiles& t, element_type scalar) {
   std::vector<program_key> keys;
   for (int number = 0; number <= static_cast<int>(last_family); ++number) {
     const auto kind = static_cast<family>(number);
-    const std::optional<recipe> parts = recipe_for(kind, t);
+    const std::optional<recipe> parts = recipe_for({kind, scalar}, t);
     if (!parts) continue;
+    if (parts->bucketed) {
+      for (int order = smallest_bucket; order <= t.small_order; order *= 2)
+        keys.push_back({.kind = kind, .scalar = scalar, .order = order});
+      continue;
+    }
     for (const auto index : {element_type::int32, element_type::uint32, element_type::int64})
       if (parts->indexed || index == element_type::int32)
         add_layouts(keys, {kind, scalar, {}, index}, *parts, 0);
@@ -108,7 +113,7 @@ std::vector<program_key> all_keys(const tiles& t, element_type scalar) {
 
 program_source generate(const program_key& key, const device_profile& profile) {
   const tiles t = tiles_for(profile, key.scalar);
-  const std::optional<recipe> parts = recipe_for(key.kind, t);
+  const std::optional<recipe> parts = recipe_for(key, t);
   if (!parts) fail(error_code::unsupported, "this kernel shape has no such program");
 
   std::string name = fmt::format("{}.{}", parts->name, name_of(key.scalar));
@@ -117,6 +122,7 @@ program_source generate(const program_key& key, const device_profile& profile) {
   write_vectors(out, key.scalar, t.lanes);
   out.define("CPU_SHAPE", static_cast<int>(t.cpu));
   out.define("GROUP", t.group);
+  if (parts->bucketed) name += fmt::format(".{}", key.order);
   if (parts->indexed) {
     out.line("typedef {} csr_index;", name_of(key.index));
     name += fmt::format(".{}", name_of(key.index));

@@ -18,7 +18,13 @@ enum class family : std::uint8_t {
   update_vector,
   substitute,
   solve_strip,
+  solve_vector,
   lu_panel,
+  cholesky_block,
+  small_batch,
+  column_sizes,
+  condition,
+  convert,
   check_csr,
   sort_rows,
   multiply,
@@ -37,6 +43,8 @@ struct program_key {
   std::array<operand_layout, 2> layouts{};
   /// Of the caller's CSR arrays.
   element_type index = element_type::int32;
+  /// Of a batch of small systems: the bucket that their order is in.
+  int order = 0;
 
   friend auto operator<=>(const program_key&, const program_key&) = default;
 };

@@ -24,15 +24,13 @@ void fit_cpu(tiles& t, const device_profile& profile, element_type scalar) {
   t.tile_rows = vectors * t.lanes;
   t.tile_cols = many && !is_complex(scalar) ? 8 : 6;
 
-  const int room = profile.local_memory / size_of(scalar);
-  const int longest_strip = room / t.tile_rows;
+  const int longest_strip = t.room / t.tile_rows;
   t.update_depth = std::min(profile.update_depth * 8 / std::max(size_of(scalar), 8), longest_strip);
   t.update_depth = std::max(t.update_depth, 1);
-  t.update_rows = multiple_below(std::min(profile.update_rows, room / t.update_depth), t.tile_rows);
+  t.update_rows =
+      multiple_below(std::min(profile.update_rows, t.room / t.update_depth), t.tile_rows);
   t.strip_block = std::min(profile.diagonal_block, multiple_below(longest_strip, t.tile_cols));
-  t.vector_rows = std::min(1024, room / 2);
-  t.substitute_cols = 1;
-  t.swap_cols = 4;
+  t.vector_rows = std::min(1024, t.room / 2);
 }
 
 void fit_gpu(tiles& t, const device_profile& profile, element_type scalar) {
@@ -45,26 +43,34 @@ void fit_gpu(tiles& t, const device_profile& profile, element_type scalar) {
   t.update_cols = short_side(t.group) * t.tile_cols;
   t.update_rows = t.group / short_side(t.group) * t.tile_rows;
 
-  const int room = profile.local_memory / size_of(scalar);
   t.update_depth = 8;
-  while (t.update_depth * (t.update_rows + t.update_cols + 2 * t.run) > room) t.update_depth /= 2;
+  while (t.update_depth * (t.update_rows + t.update_cols + 2 * t.run) > t.room) t.update_depth /= 2;
   t.vector_rows = std::min(t.group, 32);
   t.substitute_cols = std::min(t.group, is_double(scalar) && is_complex(scalar) ? 16 : 32);
-  t.swap_cols = 4;
 }
 
 }  // namespace
 
+int small_systems(const tiles& t, int order) {
+  // Two more columns leave room for the pivots and their rows.
+  const int fitting = t.room / ((order + 1) * (order + small_columns(t, order) + 2));
+  if (t.cpu) return fitting >= t.lanes ? t.lanes : 0;
+  const int wanted = std::max(t.group / order, 1);
+  return static_cast<int>(std::bit_floor(static_cast<unsigned>(std::min(fitting, wanted))));
+}
+
 tiles tiles_for(const device_profile& profile, element_type scalar) {
   tiles t{};
   t.cpu = profile.shape == kernel_shape::cpu;
+  t.room = profile.local_memory / size_of(scalar);
   (t.cpu ? fit_cpu : fit_gpu)(t, profile, scalar);
 
-  const int room = profile.local_memory / size_of(scalar);
-  t.substitute_block = t.cpu ? profile.vector_block : profile.diagonal_block;
-  while ((t.substitute_block + 1) * (t.substitute_block + t.substitute_cols) > room)
-    t.substitute_block /= 2;
-  t.copy_tile = 32 * 33 <= room ? 32 : 16;
+  t.local_block = std::min(profile.diagonal_block, 64);
+  while ((t.local_block + 1) * (t.local_block + t.substitute_cols) > t.room) t.local_block /= 2;
+  for (int order = smallest_bucket; order <= profile.small_order; order *= 2)
+    if (small_systems(t, order) > 0) t.small_order = order;
+  t.copy_tile = 32 * 33 <= t.room ? 32 : 16;
+  t.swap_cols = 4;
   t.sort_run = 32;
   return t;
 }
@@ -90,6 +96,8 @@ void validate(const device_profile& profile) {
   within("diagonal_block", profile.diagonal_block, 1, 4096);
   within("vector_block", profile.vector_block, 1, 4096);
   within("panel_width", profile.panel_width, 1, 256);
+  within("small_order", profile.small_order, 0, 32);
+  within("clblast_crossover", profile.clblast_crossover, 0, 1 << 30);
   within("task_size", profile.task_size, 1, 1 << 30);
 }
 

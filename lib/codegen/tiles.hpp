@@ -4,6 +4,8 @@
 
 #include "core/numbers.hpp"
 
+#include <algorithm>
+
 namespace clsolve::detail {
 
 /// A profile's block sizes, fitted to one scalar type and to local memory. Generators write them
@@ -29,8 +31,9 @@ struct tiles {
   int vector_rows;
   /// The largest triangle of `solve_strip`.
   int strip_block;
-  /// The largest triangle of `substitute`, and the right-hand sides that a group takes.
-  int substitute_block;
+  /// The largest triangle that is held whole in local memory, by `substitute` or `cholesky_block`.
+  int local_block;
+  /// The right-hand sides that a group of `substitute` takes.
   int substitute_cols;
   /// The side of a square that a group of `copy` transposes.
   int copy_tile;
@@ -38,7 +41,18 @@ struct tiles {
   int swap_cols;
   /// The longest run of a sparse row that is sorted by counting.
   int sort_run;
+  /// The largest bucket of `small_batch`, or 0 if none fits.
+  int small_order;
+  /// The scalars that fit in local memory.
+  int room;
 };
+
+/// The buckets of `small_batch` are the powers of two from this.
+constexpr int smallest_bucket = 4;
+/// The right-hand sides that `small_batch` holds at a time.
+constexpr int small_columns(const tiles& t, int order) { return t.cpu ? 16 : std::min(order, 8); }
+/// The systems that a group of `small_batch` takes at a time, or 0 if they do not fit.
+int small_systems(const tiles& t, int order);
 
 tiles tiles_for(const device_profile& profile, element_type scalar);
 

@@ -3,8 +3,8 @@
 #include "core/fail.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cstdlib>
-#include <numeric>
 
 namespace clsolve::detail {
 namespace {
@@ -19,6 +19,16 @@ bool span_fits(extent count, extent stride) {
          (count <= 1 || std::abs(stride) <= max_position / (count - 1));
 }
 
+struct axis {
+  extent count;
+  extent stride;
+};
+
+std::array<axis, 3> axes_of(const matrix_ref& a) {
+  return {axis{a.rows, a.row_stride}, axis{a.cols, a.col_stride},
+          axis{a.table != nullptr ? 1 : a.count, a.member_stride}};
+}
+
 }  // namespace
 
 matrix_ref checked(const matrix_ref& view) {
@@ -30,24 +40,61 @@ matrix_ref checked(const matrix_ref& view) {
   return view;
 }
 
+matrix_ref matrix_ref::transposed() const noexcept {
+  matrix_ref result = *this;
+  std::swap(result.rows, result.cols);
+  std::swap(result.row_stride, result.col_stride);
+  return result;
+}
+
+matrix_ref matrix_ref::conjugate() const noexcept {
+  matrix_ref result = *this;
+  result.conjugated = is_complex(type) && !conjugated;
+  return result;
+}
+
 matrix_ref matrix_ref::block(extent row, extent col, extent height, extent width) const {
   require(row >= 0 && col >= 0 && height >= 0 && width >= 0 && height <= rows - row &&
               width <= cols - col,
           "a {} by {} block at ({}, {}) does not fit in a {} by {} view", height, width, row, col,
           rows, cols);
-  return {memory,
-          type,
-          height,
-          width,
-          row_stride,
-          col_stride,
-          offset + row * row_stride + col * col_stride,
-          conjugated};
+  matrix_ref result = *this;
+  result.rows = height;
+  result.cols = width;
+  result.offset += row * row_stride + col * col_stride;
+  return result;
 }
 
 matrix_ref matrix_ref::column(extent col) const {
-  require(!conjugated, "a column of a conjugated view is not a vector; use block() instead");
+  require(!conjugated && count == 1 && table == nullptr,
+          "a column of a conjugated view or of a batch is not a vector; use block() instead");
   return block(0, col, rows, 1);
+}
+
+matrix_ref matrix_ref::batched(extent members, extent stride) const {
+  require(count == 1 && table == nullptr, "the view is a batch already; use an offset_table");
+  require(members >= 0 && span_fits(members, stride),
+          "a batch cannot have {} members with a stride of {}", members, stride);
+  matrix_ref result = *this;
+  result.count = members;
+  result.member_stride = stride;
+  return result;
+}
+
+matrix_ref matrix_ref::batched(const member_offsets& offsets) const {
+  require(in_range(offsets.range.first) && in_range(offsets.range.last),
+          "offsets from {} to {} reach beyond any buffer", offsets.range.first, offsets.range.last);
+  matrix_ref result = batched(offsets.on_device.rows, 0);
+  result.table = &offsets;
+  return result;
+}
+
+matrix_ref member_range(matrix_ref a, extent first, extent count) {
+  if (a.count == 1) return a;
+  a.count = count;
+  a.offset += first * a.member_stride;
+  a.first_in_table += first;
+  return a;
 }
 
 operand_layout layout_of(const matrix_ref& a) {
@@ -75,31 +122,56 @@ matrix_ref diagonal_of(matrix_ref a) {
   return a;
 }
 
-matrix_ref as_matrix(matrix_ref array, extent rows, extent cols, extent stride) {
-  array.rows = rows;
-  array.cols = cols;
-  array.col_stride = stride;
-  return array;
-}
-
 footprint footprint_of(const matrix_ref& a) {
-  const extent down = (a.rows - 1) * a.row_stride;
-  const extent across = (a.cols - 1) * a.col_stride;
-  return {a.offset + std::min<extent>(down, 0) + std::min<extent>(across, 0),
-          a.offset + std::max<extent>(down, 0) + std::max<extent>(across, 0)};
+  footprint reach = a.table != nullptr ? a.table->range : footprint{};
+  for (const axis& along : axes_of(a)) {
+    const extent span = (along.count - 1) * along.stride;
+    (span < 0 ? reach.first : reach.last) += span;
+  }
+  return {a.offset + reach.first, a.offset + reach.last};
 }
 
 bool overlaps_itself(const matrix_ref& a) {
   if (a.empty()) return false;
-  const extent divisor = std::gcd(a.row_stride, a.col_stride);
-  if (divisor == 0) return a.rows > 1 || a.cols > 1;
-  // The shortest move that returns to the same place is this many rows and columns.
-  return std::abs(a.col_stride) / divisor < a.rows && std::abs(a.row_stride) / divisor < a.cols;
+  if (a.table != nullptr && a.table->repeats) return true;
+  std::array<axis, 3> axes = axes_of(a);
+  for (axis& along : axes) along.stride = std::abs(along.stride);
+  std::ranges::sort(axes, {}, &axis::stride);
+
+  // Usually each stride steps over all that the shorter ones reach.
+  bool nested = true;
+  extent reach = 0;
+  for (const axis& along : axes) {
+    if (along.count > 1 && along.stride == 0) return true;
+    nested = nested && (along.count == 1 || along.stride > reach);
+    reach += (along.count - 1) * along.stride;
+  }
+  if (nested) return false;
+
+  // Otherwise, look for a move along the two shorter axes that one along the longest undoes.
+  std::ranges::sort(axes, {}, &axis::count);
+  const auto [p, q, longest] = axes;
+  for (extent i = 0; i < p.count; ++i) {
+    for (extent j = i == 0 ? 1 : 1 - q.count; j < q.count; ++j) {
+      const extent move = std::abs(i * p.stride + j * q.stride);
+      if (move % longest.stride == 0 && move / longest.stride < longest.count) return true;
+    }
+  }
+  return false;
+}
+
+void require_same_count(const matrix_ref& input, const matrix_ref& output) {
+  require(input.count == output.count || input.count == 1,
+          "the input is a batch of {}, but the output of {}", input.count, output.count);
+}
+
+void require_single(const matrix_ref& a, std::string_view operation) {
+  require(a.count == 1, "{} takes one matrix, not a batch of {}", operation, a.count);
 }
 
 void require_distinct(const matrix_ref& input, const matrix_ref& output, std::string_view names) {
   require(input.empty() || output.empty() || input.memory != output.memory ||
-              input.offset != output.offset,
+              input.offset != output.offset || input.table != output.table,
           "{} overlap; give the result a place of its own", names);
 }
 

@@ -38,8 +38,26 @@ matrix_ref reverse_cols(const matrix_ref& a);
 /// The main diagonal, as a vector.
 matrix_ref diagonal_of(matrix_ref a);
 
-/// The start of an array as a column-major matrix whose columns are `stride` apart.
-matrix_ref as_matrix(matrix_ref array, extent rows, extent cols, extent stride);
+/// `count` members of a batch from `first` on. A single matrix, which a batch shares, is unchanged.
+matrix_ref member_range(matrix_ref a, extent first, extent count);
+
+/// The diagonals j - i that an operation touches. By default, all.
+struct band {
+  static constexpr extent unbounded = extent{1} << 60;
+  extent lowest = -unbounded;
+  extent highest = unbounded;
+
+  band transposed() const { return {-highest, -lowest}; }
+  /// As seen by the block that starts at `(row, col)`.
+  band from(extent row, extent col) const { return {lowest + row - col, highest + row - col}; }
+  bool covers(const matrix_ref& a) const { return lowest <= 1 - a.rows && highest >= a.cols - 1; }
+};
+
+/// The entries that a triangle stores.
+inline band band_of(triangle part) {
+  const band upper{.lowest = part.unit ? 1 : 0};
+  return part.upper ? upper : upper.transposed();
+}
 
 /// The lowest and highest positions that a view, which is not empty, touches in its buffer.
 struct footprint {
@@ -48,11 +66,25 @@ struct footprint {
 };
 footprint footprint_of(const matrix_ref& a);
 
-/// Whether two of a view's elements are one place in memory.
+/// What an `offset_table` is inside.
+struct member_offsets {
+  matrix_ref on_device;
+  footprint range{};
+  bool repeats = false;
+};
+
+/// Whether two of a view's elements are one place in memory. Members placed by a table count as
+/// overlapping only if two have the same offset.
 bool overlaps_itself(const matrix_ref& a);
 
 /// Throws if an input and an output start at the same element. Other overlaps are not detected.
 void require_distinct(const matrix_ref& input, const matrix_ref& output, std::string_view names);
+
+/// Throws unless `input` has a member for each of `output`'s, or is one matrix that they share.
+void require_same_count(const matrix_ref& input, const matrix_ref& output);
+
+/// Throws if `a` is a batch.
+void require_single(const matrix_ref& a, std::string_view operation);
 
 /// Throws unless the vector `x` has `size` elements.
 void require_size(const matrix_ref& x, extent size, std::string_view name);

@@ -6,18 +6,12 @@
 namespace clsolve::detail {
 namespace {
 
-/// The diagonals j - i that are copied.
-struct band {
-  extent lowest;
-  extent highest;
-};
-
 void copy_band(executor& exec, matrix_ref from, matrix_ref to, band kept) {
-  if (from.empty()) return;
+  if (to.empty()) return;
   if (!prefers_columns(to)) {
     from = from.transposed();
     to = to.transposed();
-    kept = {-kept.highest, -kept.lowest};
+    kept = kept.transposed();
   }
   const auto source_layout = from.cols == 1 ? column_layout(from) : layout_of(from);
   exec.launch({family::copy, from.type, {source_layout, column_layout(to)}}, "copy",
@@ -30,6 +24,7 @@ void check_copy(const executor& exec, const matrix_ref& from, const matrix_ref& 
           "cannot copy a {} by {} matrix to one that is {} by {}", from.rows, from.cols, to.rows,
           to.cols);
   require(is_scalar(from.type), "copy takes real or complex elements");
+  require_same_count(from, to);
   exec.check_input(from, "the source");
   exec.check_output(to, "the target");
   require_distinct(from, to, "the source and the target");
@@ -38,7 +33,7 @@ void check_copy(const executor& exec, const matrix_ref& from, const matrix_ref& 
 }  // namespace
 
 void copy_unchecked(executor& exec, const matrix_ref& from, const matrix_ref& to) {
-  copy_band(exec, from, to, {-from.rows, from.cols});
+  copy_band(exec, from, to, {});
 }
 
 void copy(executor& exec, const matrix_ref& from, const matrix_ref& to) {
@@ -48,8 +43,7 @@ void copy(executor& exec, const matrix_ref& from, const matrix_ref& to) {
 
 void copy(executor& exec, const matrix_ref& from, triangle part, const matrix_ref& to) {
   check_copy(exec, from, to);
-  const extent nearest = part.unit ? 1 : 0;
-  copy_band(exec, from, to, part.upper ? band{nearest, from.cols} : band{-from.rows, -nearest});
+  copy_band(exec, from, to, band_of(part));
 }
 
 }  // namespace clsolve::detail

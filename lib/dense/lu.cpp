@@ -1,8 +1,8 @@
 #include <clsolve/dense.hpp>
 
-#include "dense/check_diagonal.hpp"
 #include "dense/copy.hpp"
 #include "dense/pivoting.hpp"
+#include "dense/small_batch.hpp"
 #include "dense/triangular_solve.hpp"
 #include "dense/update.hpp"
 
@@ -11,17 +11,12 @@
 namespace clsolve::detail {
 namespace {
 
-constexpr triangle unit_lower{.upper = false, .unit = true};
-constexpr triangle upper{.upper = true, .unit = false};
-
 void factor(executor& exec, const matrix_ref& a, const matrix_ref& swaps, extent base);
 
 /// The panel kernel needs contiguous columns, so other layouts are factored in a copy.
 void factor_copy(executor& exec, const matrix_ref& a, const matrix_ref& swaps, extent base) {
-  // Columns a power of two apart would compete for the same cache sets.
-  const extent stride = round_up(a.rows, 32) + 16;
-  const scratch room(exec, a.type, stride * a.cols);
-  const matrix_ref staged = as_matrix(room.ref(), a.rows, a.cols, stride);
+  const scratch room(exec, a.type, a.rows, a.cols, a.count);
+  const matrix_ref& staged = room.ref();
   copy_unchecked(exec, a, staged);
   factor(exec, staged, swaps, base);
   copy_unchecked(exec, staged, a);
@@ -33,7 +28,7 @@ void eliminate(executor& exec, const matrix_ref& a, const matrix_ref& swaps, ext
   const matrix_ref right = col_range(a, done, a.cols - done);
   const matrix_ref u = row_range(right, 0, done);
   permute_rows(exec, right, swaps, base, false);
-  solve_triangle(exec, a.block(0, 0, done, done), unit_lower, u);
+  solve_triangle(exec, a.block(0, 0, done, done), {.upper = false, .unit = true}, u);
   subtract_product(exec, a.block(done, 0, a.rows - done, done), u,
                    row_range(right, done, a.rows - done));
 }
@@ -59,35 +54,45 @@ void factor(executor& exec, const matrix_ref& a, const matrix_ref& swaps, extent
 
 }  // namespace
 
-pivot_status lu_factor(executor& exec, const matrix_ref& a, const matrix_ref& swaps) {
+pivot_status lu_factor(executor& exec, const matrix_ref& a, const matrix_ref& all_swaps) {
   const extent steps = std::min(a.rows, a.cols);
-  require_size(swaps, steps, "the list of swaps");
-  check_swaps(exec, a, swaps);
+  check_row_count(a);
+  const matrix_ref swaps = swap_lists(exec, all_swaps, a.count, steps);
   exec.check_output(swaps, "the list of swaps");
   exec.check_output(a, "the matrix");
-  if (steps > 0) {
-    factor(exec, col_range(a, 0, steps), swaps, 0);
-    eliminate(exec, a, swaps, 0);
+  const auto record = std::make_shared<pivot_record>(exec, a.count, pivot_fault::zero_pivot);
+  if (a.empty()) return pivot_status(record);
+
+  if (is_small_batch(exec, a, a.count)) {
+    small_lu(exec, a, swaps, *record);
+  } else {
+    for_each_stretch(exec, a.count, a.rows * a.cols, [&](extent first, extent count) {
+      const matrix_ref members = member_range(a, first, count);
+      const matrix_ref lists = member_range(swaps, first, count);
+      factor(exec, col_range(members, 0, steps), lists, 0);
+      eliminate(exec, members, lists, 0);
+    });
+    record->check(diagonal_of(a));
   }
-  return check_pivots(exec, diagonal_of(a));
+  return pivot_status(record);
 }
 
-void lu_solve(executor& exec, const matrix_ref& lu, const matrix_ref& swaps, const matrix_ref& b,
-              operation op) {
+void lu_solve(executor& exec, const matrix_ref& lu, const matrix_ref& all_swaps,
+              const matrix_ref& b, operation op) {
   check_system(exec, lu, b);
-  require_size(swaps, lu.rows, "the list of swaps");
-  check_swaps(exec, lu, swaps);
-  if (op == operation::plain) {
-    permute_rows(exec, b, swaps, 0, false);
-    solve_triangle(exec, lu, unit_lower, b);
-    solve_triangle(exec, lu, upper, b);
-  } else {
-    const matrix_ref flipped =
-        op == operation::adjoint ? lu.transposed().conjugate() : lu.transposed();
-    solve_triangle(exec, flipped, upper.transposed(), b);
-    solve_triangle(exec, flipped, unit_lower.transposed(), b);
-    permute_rows(exec, b, swaps, 0, true);
-  }
+  // Members that share one matrix, by a stride of 0, may share its swaps too.
+  const bool shared = lu.table == nullptr && lu.member_stride == 0 && all_swaps.rows == lu.rows;
+  const matrix_ref swaps = swap_lists(exec, all_swaps, shared ? 1 : lu.count, lu.rows);
+  if (b.empty()) return;
+
+  const bool transposed = op != operation::plain;
+  matrix_ref a = transposed ? lu.transposed() : lu;
+  if (op == operation::adjoint) a = a.conjugate();
+  if (is_small_batch(exec, a, b.count)) return small_lu_solve(exec, a, swaps, b, transposed);
+  if (!transposed) permute_rows(exec, b, swaps, 0, false);
+  solve_triangle(exec, a, {.upper = false, .unit = !transposed}, b);
+  solve_triangle(exec, a, {.upper = true, .unit = transposed}, b);
+  if (transposed) permute_rows(exec, b, swaps, 0, true);
 }
 
 }  // namespace clsolve::detail

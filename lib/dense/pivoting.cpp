@@ -9,11 +9,6 @@
 namespace clsolve::detail {
 namespace {
 
-void check_row_count(const matrix_ref& a) {
-  require(a.rows <= max_index, "the matrix has {} rows, but pivots are limited to {}", a.rows,
-          max_index);
-}
-
 program_key swap_key(const executor& exec, const matrix_ref& a) {
   const bool cpu = exec.tiles(a.type).cpu;
   return {family::swap_rows, a.type, {cpu ? layout_of(a) : operand_layout::general}};
@@ -21,17 +16,24 @@ program_key swap_key(const executor& exec, const matrix_ref& a) {
 
 }  // namespace
 
+void check_row_count(const matrix_ref& a) {
+  require(a.rows <= max_index, "the matrix has {} rows, but pivots are limited to {}", a.rows,
+          max_index);
+}
+
 void find_pivot(executor& exec, const matrix_ref& a, extent col, extent first_row, extent last_row,
                 const matrix_ref& pivot) {
   require(0 <= first_row && first_row <= last_row && last_row <= a.rows && 0 <= col && col < a.cols,
           "a {} by {} matrix has no rows [{}, {}) in column {}", a.rows, a.cols, first_row,
           last_row, col);
   check_row_count(a);
-  require_size(pivot, 1, "the pivot");
+  require_size(pivot, a.count, "the pivot");
   exec.check_input(a, "the matrix");
   exec.check_output(pivot, "the pivot");
+  if (pivot.empty()) return;
   exec.launch({family::find_pivot, a.type, {column_layout(a)}}, "find_pivot", {},
-              {col_range(a, col, 1), first_row, last_row, pivot});
+              {col_range(a, col, 1), first_row, last_row,
+               row_range(pivot, 0, 1).batched(a.count, pivot.row_stride)});
 }
 
 void swap_rows(executor& exec, const matrix_ref& a, extent row, extent other_row) {
@@ -55,18 +57,24 @@ void permute_rows(executor& exec, const matrix_ref& a, const matrix_ref& swaps, 
               {a, a.cols, swaps, swaps.rows, base, a.rows, undo});
 }
 
-void check_swaps(const executor& exec, const matrix_ref& a, const matrix_ref& swaps) {
-  check_row_count(a);
-  require(swaps.rows <= a.rows, "there are {} swaps for a matrix with {} rows", swaps.rows, a.rows);
+matrix_ref swap_lists(const executor& exec, const matrix_ref& swaps, extent count, extent length) {
+  require(length <= max_index, "there are {} swaps, but pivots are limited to {}", length,
+          max_index);
+  require(count == 0 ? swaps.rows == 0 : swaps.rows % count == 0 && swaps.rows / count == length,
+          "the list of swaps has {} elements, but {} are needed{}", swaps.rows, length,
+          count == 1 ? "" : " for each member of the batch");
   require(is_contiguous(swaps), "the swaps must be contiguous, but their stride is {}",
           swaps.row_stride);
   exec.check_input(swaps, "the list of swaps");
+  return row_range(swaps, 0, count == 0 ? 0 : length).batched(count, length);
 }
 
 void apply_swaps(executor& exec, const matrix_ref& a, const matrix_ref& swaps, bool undo) {
-  check_swaps(exec, a, swaps);
+  const extent length = swaps.rows / std::max<extent>(a.count, 1);
+  require(length <= a.rows, "there are {} swaps for a matrix with {} rows", length, a.rows);
+  check_row_count(a);
   exec.check_output(a, "the matrix");
-  permute_rows(exec, a, swaps, 0, undo);
+  permute_rows(exec, a, swap_lists(exec, swaps, a.count, length), 0, undo);
 }
 
 }  // namespace clsolve::detail

@@ -8,7 +8,10 @@ namespace clsolve::detail {
 void permute_rows(executor& exec, const matrix_ref& a, const matrix_ref& swaps, extent base,
                   bool undo);
 
-/// Throws unless kernels may read `swaps` as a list for the rows of `a`.
-void check_swaps(const executor& exec, const matrix_ref& a, const matrix_ref& swaps);
+/// Throws if `a` has more rows than a swap can name.
+void check_row_count(const matrix_ref& a);
+
+/// Checks the caller's vector, and cuts it into a batch of `count` lists of `length` swaps.
+matrix_ref swap_lists(const executor& exec, const matrix_ref& swaps, extent count, extent length);
 
 }  // namespace clsolve::detail

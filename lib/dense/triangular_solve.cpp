@@ -3,29 +3,38 @@
 #include <clsolve/dense.hpp>
 
 #include "core/fail.hpp"
+#include "dense/small_batch.hpp"
 #include "dense/update.hpp"
 
 namespace clsolve::detail {
 namespace {
 
-bool uses_strips(const tiles& t, const matrix_ref& b) { return t.cpu && b.cols > few_columns; }
+/// The largest triangle that one launch solves for these right-hand sides.
+extent diagonal_block(const executor& exec, const matrix_ref& b) {
+  const tiles& t = exec.tiles(b.type);
+  if (!t.cpu) return t.local_block;
+  return b.cols > few_columns ? t.strip_block
+                              : std::min(exec.profile().vector_block, t.vector_rows);
+}
 
 void solve_diagonal_block(executor& exec, const matrix_ref& l, bool unit, const matrix_ref& b) {
   const tiles& t = exec.tiles(l.type);
-  if (uses_strips(t, b)) {
-    const packed_panels packed(exec, l.transposed(), true);
-    exec.launch({family::solve_strip, l.type, {layout_of(b)}}, "solve_strip",
-                {ceil_div(b.cols, t.tile_rows)}, {packed.memory(), l.rows, unit, b, b.cols});
-  } else {
+  if (!t.cpu) {
     exec.launch({family::substitute, l.type, {layout_of(l), layout_of(b)}}, "substitute",
                 {ceil_div(b.cols, t.substitute_cols)}, {l, l.rows, unit, b, b.cols});
+  } else if (b.cols <= few_columns) {
+    exec.launch({family::solve_vector, l.type, {layout_of(l)}}, "solve_vector", {b.cols},
+                {l, l.rows, unit, b});
+  } else {
+    const packed_panels packed(exec, l.transposed(), true);
+    exec.launch({family::solve_strip, l.type, {layout_of(b)}}, "solve_strip",
+                {ceil_div(b.cols, t.tile_rows)}, {packed.ref(), l.rows, unit, b, b.cols});
   }
 }
 
 /// Solves L X = B in place. Every other side, triangle and transpose is mapped onto this one.
 void solve_lower(executor& exec, const matrix_ref& l, bool unit, const matrix_ref& b) {
-  const tiles& t = exec.tiles(l.type);
-  const extent block = uses_strips(t, b) ? t.strip_block : t.substitute_block;
+  const extent block = diagonal_block(exec, b);
   if (l.rows <= block) return solve_diagonal_block(exec, l, unit, b);
 
   const extent top = split_point(l.rows, block);
@@ -37,12 +46,30 @@ void solve_lower(executor& exec, const matrix_ref& l, bool unit, const matrix_re
   solve_lower(exec, l.block(top, top, rest, rest), unit, b2);
 }
 
+/// A batch whose members' columns continue each other, as one wide matrix. Any other, as it is.
+matrix_ref joined(matrix_ref b) {
+  if (b.count == 1 || b.table != nullptr) return b;
+  if (b.cols == 1) b.col_stride = b.member_stride;
+  if (b.member_stride != b.cols * b.col_stride) return b;
+  b.cols *= std::exchange(b.count, 1);
+  return b;
+}
+
 }  // namespace
 
-void solve_triangle(executor& exec, const matrix_ref& a, triangle part, const matrix_ref& b) {
-  if (b.empty()) return;
-  if (!part.upper) return solve_lower(exec, a, part.unit, b);
-  solve_lower(exec, reverse_rows(reverse_cols(a)), part.unit, reverse_rows(b));
+void solve_triangle(executor& exec, const matrix_ref& a, triangle part, const matrix_ref& given_b) {
+  if (given_b.empty()) return;
+  const bool shared = a.count == 1 || (a.table == nullptr && a.member_stride == 0);
+  const matrix_ref l = shared ? member_range(a, 0, 1) : a;
+  const matrix_ref b = shared ? joined(given_b) : given_b;
+  if (is_small_batch(exec, l, b.count)) return small_triangular_solve(exec, l, part, b);
+
+  const matrix_ref lower = part.upper ? reverse_rows(reverse_cols(l)) : l;
+  const matrix_ref right = part.upper ? reverse_rows(b) : b;
+  for_each_stretch(exec, b.count, b.rows * (b.rows + b.cols), [&](extent first, extent count) {
+    solve_lower(exec, member_range(lower, first, count), part.unit,
+                member_range(right, first, count));
+  });
 }
 
 void check_system(const executor& exec, const matrix_ref& a, const matrix_ref& b) {
@@ -50,6 +77,7 @@ void check_system(const executor& exec, const matrix_ref& a, const matrix_ref& b
           a.cols);
   require(b.rows == a.rows, "the matrix is {0} by {0}, but each right-hand side has {1} elements",
           a.rows, b.rows);
+  require_same_count(a, b);
   exec.check_input(a, "the matrix");
   exec.check_output(b, "the right-hand side");
   require_distinct(a, b, "the matrix and the right-hand side");

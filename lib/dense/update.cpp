@@ -1,6 +1,7 @@
 #include "dense/update.hpp"
 
-#include <algorithm>
+#include "dense/clblast.hpp"
+#include "dense/product.hpp"
 
 namespace clsolve::detail {
 namespace {
@@ -12,89 +13,95 @@ extent even_piece(extent total, extent step, extent longest, extent units) {
   return round_up(ceil_div(total, pieces), step);
 }
 
-/// CPU shape: how many cores a launch with `work` elements to move is worth waking.
-extent cores_for(const executor& exec, extent work) {
-  return std::min<extent>(exec.groups_for(work), exec.profile().compute_units);
+/// CPU shape: how many cores are worth waking for each member's `work` elements to move.
+extent cores_for(const executor& exec, extent work, extent members) {
+  return std::min(exec.groups_for(work), ceil_div(exec.profile().compute_units, members));
 }
 
-void update_vector(executor& exec, const matrix_ref& a, const matrix_ref& x, const matrix_ref& y) {
+void update_vector(executor& exec, const product& p) {
+  const auto& [a, x, y, kept] = p;
   const tiles& t = exec.tiles(a.type);
-  const extent rows =
-      t.cpu ? even_piece(a.rows, t.lanes, t.vector_rows, cores_for(exec, a.rows * a.cols))
-            : t.vector_rows;
+  const extent cores = cores_for(exec, a.rows * a.cols, y.count);
+  const extent rows = t.cpu ? even_piece(a.rows, t.lanes, t.vector_rows, cores) : t.vector_rows;
   exec.launch({family::update_vector, a.type, {layout_of(a)}}, "update_vector",
               {ceil_div(a.rows, rows), y.cols}, {a, x, y, a.rows, a.cols, rows});
 }
 
-void update_cpu(executor& exec, const matrix_ref& a, const matrix_ref& b, const matrix_ref& c) {
+void update_cpu(executor& exec, const product& p) {
+  const auto& [a, b, c, kept] = p;
   const tiles& t = exec.tiles(a.type);
   const packed_panels packed(exec, b, false);
   // Tasks that share rows each pack them, so columns are split only when rows are too few.
-  const extent cores = cores_for(exec, c.rows * c.cols * ceil_div(a.cols, t.tile_cols));
+  const extent cores = cores_for(exec, c.rows * c.cols * ceil_div(a.cols, t.tile_cols), c.count);
   const extent down = std::clamp<extent>(c.rows / t.update_rows, 1, cores);
   const extent rows = even_piece(c.rows, t.tile_rows, t.update_rows, down);
   const extent cols = even_piece(c.cols, t.tile_cols, c.cols, ceil_div(cores, down));
-  exec.launch({family::update, a.type, {layout_of(a), column_layout(c)}}, "update",
+  const auto c_layout = c.row_stride == 1 ? operand_layout::column : operand_layout::general;
+  exec.launch({family::update, a.type, {layout_of(a), c_layout}}, "update",
               {ceil_div(c.rows, rows), ceil_div(c.cols, cols)},
-              {a, packed.memory(), c, c.rows, c.cols, a.cols, rows, cols});
+              {a, packed.ref(), c, c.rows, c.cols, a.cols, kept.lowest, kept.highest, rows, cols});
 }
 
-void update_gpu(executor& exec, const matrix_ref& a, const matrix_ref& b, const matrix_ref& c) {
+void update_gpu(executor& exec, const product& p) {
+  const auto& [a, b, c, kept] = p;
   const tiles& t = exec.tiles(a.type);
   exec.launch({family::update, a.type, {layout_of(a), layout_of(b)}}, "update",
               {ceil_div(c.rows, t.update_rows), ceil_div(c.cols, t.update_cols)},
-              {a, b, c, c.rows, c.cols, a.cols});
+              {a, b, c, c.rows, c.cols, a.cols, kept.lowest, kept.highest});
 }
 
-/// Calls `update` on pieces of the product whose B is at most `depth` by `width`.
-template <class Update>
-void in_pieces(executor& exec, const matrix_ref& a, const matrix_ref& b, const matrix_ref& c,
-               extent depth, extent width, Update update) {
-  for (extent j = 0; j < b.cols; j += width) {
-    const extent cols = std::min(width, b.cols - j);
-    for (extent k = 0; k < b.rows; k += depth) {
-      const extent rows = std::min(depth, b.rows - k);
-      update(exec, col_range(a, k, rows), b.block(k, j, rows, cols), col_range(c, j, cols));
-    }
-  }
+/// An equivalent product in which C is not conjugated and, as far as the operands allow, memory is
+/// walked forwards and C's columns are contiguous. That leaves the kernels fewer cases.
+product normalised(product p) {
+  auto& [a, b, c, kept] = p;
+  if (c.cols > few_columns && (c.rows <= few_columns || !prefers_columns(c))) p = p.transposed();
+  if (c.conjugated) p = {a.conjugate(), b.conjugate(), c.conjugate(), kept};
+  if (a.col_stride < 0) p = {reverse_cols(a), reverse_rows(b), c, kept};
+  if (!kept.covers(c)) return p;
+  if (c.row_stride < 0) p = {reverse_rows(a), b, reverse_rows(c)};
+  if (c.col_stride < 0) p = {a, reverse_cols(b), reverse_cols(c)};
+  return p;
+}
+
+void update(executor& exec, const product& given) {
+  if (given.c.empty() || given.a.cols == 0) return;
+  const product p = normalised(given);
+  if (p.c.cols <= few_columns && p.kept.covers(p.c)) return update_vector(exec, p);
+  if (try_clblast(exec, p)) return;
+
+  // The pieces keep packed B in the last-level cache, and a GPU's grid within NVIDIA's limit.
+  const tiles& t = exec.tiles(p.c.type);
+  const extent width = t.cpu ? 2400 : extent{65535} * t.update_cols;
+  const extent depth = t.cpu ? extent{2} * t.update_depth : p.a.cols;
+  p.for_each_piece(p.c.rows, even_piece(p.c.cols, t.tile_cols, width, 1), depth,
+                   [&](const product& piece) { (t.cpu ? update_cpu : update_gpu)(exec, piece); });
 }
 
 }  // namespace
 
 packed_panels::packed_panels(executor& exec, const matrix_ref& b, bool upper)
-    : panels_(exec, b.type, b.rows * round_up(b.cols, exec.tiles(b.type).tile_cols)) {
+    : panels_(exec, b.type, b.rows * round_up(b.cols, exec.tiles(b.type).tile_cols), 1, b.count) {
   exec.launch({family::pack, b.type, {layout_of(b)}}, "pack", {exec.groups_for(b.rows * b.cols)},
-              {b, b.rows, b.cols, upper, memory()});
+              {b, b.rows, b.cols, upper, ref()});
 }
 
-void subtract_product(executor& exec, matrix_ref a, matrix_ref b, matrix_ref c) {
-  if (c.empty() || a.cols == 0) return;
+void subtract_product(executor& exec, const matrix_ref& a, const matrix_ref& b,
+                      const matrix_ref& c) {
+  update(exec, {a, b, c});
+}
 
-  // Equivalent products reduce what the kernels must handle: C is plain, with its rows running
-  // forwards in memory and its columns contiguous if anything is.
-  if (c.cols > few_columns && (c.rows <= few_columns || !prefers_columns(c))) {
-    a = std::exchange(b, a.transposed()).transposed();
-    c = c.transposed();
-  }
-  if (c.conjugated) {
-    a = a.conjugate();
-    b = b.conjugate();
-    c = c.conjugate();
-  }
-  if (c.row_stride < 0) {
-    a = reverse_rows(a);
-    c = reverse_rows(c);
-  }
-  if (a.col_stride < 0) {
-    a = reverse_cols(a);
-    b = reverse_rows(b);
-  }
+void subtract_gram(executor& exec, const matrix_ref& a, const matrix_ref& c) {
+  const extent top = c.rows / 2;
+  if (top < 32 || !prefers_clblast(exec, std::min(top, a.cols), c.count))
+    return update(exec, {a, a.transposed().conjugate(), c, band_of({.upper = false})});
 
-  const tiles& t = exec.tiles(a.type);
-  if (c.cols <= few_columns) return update_vector(exec, a, b, c);
-  // The pieces keep packed B in the last-level cache, and a GPU's grid within NVIDIA's limit.
-  if (t.cpu) return in_pieces(exec, a, b, c, extent{2} * t.update_depth, 2400, update_cpu);
-  in_pieces(exec, a, b, c, b.rows, extent{65535} * t.update_cols, update_gpu);
+  // CLBlast computes only whole blocks, so give it the one below the diagonal.
+  const extent rest = c.rows - top;
+  const matrix_ref a1 = row_range(a, 0, top);
+  const matrix_ref a2 = row_range(a, top, rest);
+  subtract_gram(exec, a1, c.block(0, 0, top, top));
+  subtract_product(exec, a2, a1.transposed().conjugate(), c.block(top, 0, rest, top));
+  subtract_gram(exec, a2, c.block(top, top, rest, rest));
 }
 
 }  // namespace clsolve::detail

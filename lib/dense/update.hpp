@@ -8,14 +8,18 @@ namespace clsolve::detail {
 constexpr extent few_columns = 3;
 
 /// C -= A B, where all the dense algorithms spend their time.
-void subtract_product(executor& exec, matrix_ref a, matrix_ref b, matrix_ref c);
+void subtract_product(executor& exec, const matrix_ref& a, const matrix_ref& b,
+                      const matrix_ref& c);
+
+/// C -= A A^H in the lower triangle of C. The upper is not touched.
+void subtract_gram(executor& exec, const matrix_ref& a, const matrix_ref& c);
 
 /// CPU shape: B in the order in which the inner loop of strips.cl reads it.
 class packed_panels {
  public:
   /// With `upper`, leaves out what lies below the diagonal tiles.
   packed_panels(executor& exec, const matrix_ref& b, bool upper);
-  cl_mem memory() const { return panels_.memory(); }
+  const matrix_ref& ref() const { return panels_.ref(); }
 
  private:
   scratch panels_;

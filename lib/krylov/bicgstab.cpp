@@ -22,10 +22,9 @@ void run_bicgstab(const cycle& c) {
   const auto find = [&](std::string_view kernel) {
     exec.launch(key, kernel, {}, {groups, state.memory(), parts.memory()});
   };
-  const auto precondition = [&](const scratch& from, const scratch& room) -> const scratch& {
-    if (!c.m.apply) return from;
-    c.m.apply(c.ctx, from.ref(), room.ref());
-    return room;
+  const auto precondition = [&](const scratch& from, const scratch& room) {
+    if (c.m.apply) c.m.apply(c.ctx, from.ref(), room.ref());
+    return c.m.apply ? &room : &from;
   };
 
   const scratch shadow(exec, type, n);
@@ -44,20 +43,20 @@ void run_bicgstab(const cycle& c) {
   find("find_rho");
 
   for (;;) {
-    const scratch& y = precondition(p, y_room);
+    const scratch& y = *precondition(p, y_room);
     c.a.apply(c.ctx, y.ref(), v.ref());
     step("project", shadow, v);
     find("find_alpha");
     step("half_step", v, c.r);
 
-    const scratch& z = precondition(c.r, z_room);
+    const scratch& z = *precondition(c.r, z_room);
     c.a.apply(c.ctx, z.ref(), t.ref());
     step("fit", t, c.r);
     find("find_omega");
     step("full_step", y, z, t, shadow, c.d, c.r);
     find("find_beta");
 
-    const std::vector<double> scalars = read_moduli(exec, row_range(state.ref(), 0, 3));
+    const std::vector<double> scalars = exec.read_moduli(row_range(state.ref(), 0, 3));
     const double residual = std::sqrt(scalars[0]);
     const double rho = scalars[1];
     const double omega = scalars[2];

@@ -94,6 +94,7 @@ class restarted_solve {
     // Rounding x alone leaves a residual of about epsilon times the magnitude, so aim no lower.
     const double goal = std::max(target_, epsilon_ * magnitude_ / 8);
     ending why = ending::breakdown;
+    bool diverged = false;
     const auto proceed = [&](double scaled_residual) {
       const double residual = scaled_residual * scale;
       ++iterations_;
@@ -108,10 +109,12 @@ class restarted_solve {
       } else if (iterations_ >= options_.max_iterations) {
         why = ending::iteration_limit;
       }
-      return why == ending::breakdown;
+      // From a residual this large, rounding leaves nothing to come back to.
+      diverged = scaled_residual * epsilon_ > 1;
+      return why == ending::breakdown && !diverged;
     };
     method({ctx_, a_, m_, r_, d_, after_breakdown, proceed});
-    if (why != ending::not_finite) combine(exec_, scale, d_.ref(), 1, x_);
+    if (why != ending::not_finite && !diverged) combine(exec_, scale, d_.ref(), 1, x_);
     return why;
   }
 

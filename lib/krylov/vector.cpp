@@ -4,18 +4,6 @@
 #include <numeric>
 
 namespace clsolve::detail {
-namespace {
-
-template <class T>
-std::vector<double> moduli(const executor& exec, const matrix_ref& scalars) {
-  std::vector<double> result;
-  for (const T value : exec.read<T>(scalars))
-    result.push_back(static_cast<double>(std::abs(value)));
-  return result;
-}
-
-}  // namespace
-
 void combine(executor& exec, double alpha, const matrix_ref& x, double beta, const matrix_ref& y) {
   exec.launch({family::vector, y.type}, "combine", {exec.groups_for(y.rows)},
               {y.rows, {y.type, alpha}, x, {y.type, beta}, y});
@@ -41,21 +29,12 @@ double norm(executor& exec, const matrix_ref& x) {
   exec.launch({family::vector, x.type}, "sum_squares", {groups},
               {x.rows, x, {x.type, limit}, {x.type, shrink}, parts.memory()});
 
-  const std::vector<double> sums = read_moduli(exec, parts.ref());
+  const std::vector<double> sums = exec.read_moduli(parts.ref());
   const auto root = [&](extent which) {
     const auto first = sums.begin() + which * groups;
     return std::sqrt(std::accumulate(first, first + groups, 0.0));
   };
   return std::hypot(root(0) / shrink, std::hypot(root(1), root(2) * shrink));
-}
-
-std::vector<double> read_moduli(const executor& exec, const matrix_ref& scalars) {
-  switch (scalars.type) {
-    case element_type::float32: return moduli<float>(exec, scalars);
-    case element_type::float64: return moduli<double>(exec, scalars);
-    case element_type::complex_float: return moduli<std::complex<float>>(exec, scalars);
-    default: return moduli<std::complex<double>>(exec, scalars);
-  }
 }
 
 }  // namespace clsolve::detail

@@ -20,7 +20,4 @@ void scramble(executor& exec, const matrix_ref& x, const scratch& y);
 /// The 2-norm, without overflow or underflow on the way. Waits.
 double norm(executor& exec, const matrix_ref& x);
 
-/// The moduli of a few scalars on the device. Waits.
-std::vector<double> read_moduli(const executor& exec, const matrix_ref& scalars);
-
 }  // namespace clsolve::detail

@@ -2,11 +2,10 @@
 
 #include <clsolve/buffer.hpp>
 
-#include "core/numbers.hpp"
+#include "core/view.hpp"
 
 #include <array>
 #include <cstring>
-#include <optional>
 #include <span>
 
 namespace clsolve::detail {
@@ -20,12 +19,16 @@ class argument {
     store(static_cast<extent>(number));
   }
   /// A `global` pointer, which is null for an empty array.
-  argument(cl_mem memory) : memory_(memory) {}
+  argument(cl_mem memory) : pointers_{memory}, pointer_count_(1) {}
   argument(const device_array& array) : argument(array.ref().memory) {}
-  /// A `MATRIX` or an `ARRAY`: a pointer and a `long4` that places the view in it.
-  argument(const matrix_ref& view) : memory_(view.memory) {
-    store(std::array<extent, 4>{view.offset, view.row_stride, view.col_stride,
-                                view.conjugated ? 1 : 0});
+  /// A `MATRIX` or an `ARRAY` of matrix.cl.
+  argument(const matrix_ref& view)
+      : pointers_{view.memory, view.table != nullptr ? view.table->on_device.memory : nullptr},
+        pointer_count_(2),
+        members_(view.count) {
+    store(std::array<extent, 8>{view.offset, view.row_stride, view.col_stride,
+                                view.conjugated ? 1 : 0, view.member_stride, view.count - 1,
+                                view.first_in_table, 0});
   }
   /// A `scalar` of the given type.
   argument(element_type type, std::complex<double> value) {
@@ -37,7 +40,8 @@ class argument {
     size_ = to_size(size_of(type));
   }
 
-  const std::optional<cl_mem>& memory() const { return memory_; }
+  std::span<const cl_mem> pointers() const { return {pointers_.data(), pointer_count_}; }
+  extent members() const { return members_; }
   std::span<const std::byte> value() const { return {bytes_.data(), size_}; }
 
  private:
@@ -47,8 +51,10 @@ class argument {
     size_ = sizeof value;
   }
 
-  std::optional<cl_mem> memory_;
-  alignas(32) std::array<std::byte, 32> bytes_{};
+  std::array<std::byte, 64> bytes_{};
+  std::array<cl_mem, 2> pointers_{};
+  std::size_t pointer_count_ = 0;
+  extent members_ = 1;
   std::size_t size_ = 0;
 };
 

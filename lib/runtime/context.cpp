@@ -43,7 +43,8 @@ context context::wrap(cl_command_queue queue, const context_options& options) {
 }
 
 context context::clone() const {
-  return context(on_new_queue(cl::Context(handle(), true), device(), {profile()}));
+  return context(
+      on_new_queue(cl::Context(handle(), true), device(), {profile(), executor_->backend()}));
 }
 
 const device& context::device() const noexcept { return executor_->device(); }
@@ -51,6 +52,8 @@ const device_profile& context::profile() const noexcept { return executor_->prof
 cl_context context::handle() const noexcept { return executor_->handle(); }
 cl_command_queue context::queue() const noexcept { return executor_->queue(); }
 cache_statistics context::statistics() const noexcept { return executor_->statistics(); }
+
+std::int64_t context::workspace_bytes() const noexcept { return executor_->workspace().bytes(); }
 
 void context::enqueue_wait(cl_event other) const {
   check(clEnqueueBarrierWithWaitList(queue(), 1, &other, nullptr), "clEnqueueBarrierWithWaitList");

@@ -7,6 +7,7 @@
 #include <bit>
 #include <charconv>
 #include <cstdlib>
+#include <map>
 #include <mutex>
 #include <tuple>
 
@@ -15,6 +16,9 @@ namespace clsolve {
 using namespace detail;
 
 namespace {
+
+constexpr cl_uint nvidia = 0x10de;
+constexpr cl_uint amd = 0x1002;
 
 std::string_view environment(const char* name) {
   const char* value = std::getenv(name);
@@ -73,7 +77,9 @@ device_profile device::profile() const {
   const std::string forced = lower_case(environment("CLSOLVE_SHAPE"));
   require(forced.empty() || forced == "cpu" || forced == "gpu",
           "CLSOLVE_SHAPE is '{}'; it must be cpu or gpu", forced);
-  const bool cpu = forced.empty() ? kind_ == device_kind::cpu : forced == "cpu";
+  // llvmpipe silently leaves a loop after 65,535 rounds, which the CPU shape's long tasks reach.
+  const bool takes_tasks = kind_ == device_kind::cpu && !name_.starts_with("llvmpipe");
+  const bool cpu = forced.empty() ? takes_tasks : forced == "cpu";
   return profile(cpu ? kernel_shape::cpu : kernel_shape::gpu);
 }
 
@@ -88,6 +94,11 @@ device_profile device::profile(kernel_shape shape) const {
   p.group_size = static_cast<int>(std::bit_floor(std::min<std::size_t>(largest_group, 256)));
   if (shape == kernel_shape::gpu) {
     p.local_memory = static_cast<int>(std::min<cl_ulong>(local_memory, 32768));
+    // Intel's GPUs would spill a tile this large.
+    const cl_uint maker = info<CL_DEVICE_VENDOR_ID>(handle);
+    if (maker == nvidia || maker == amd) p.accumulator_bytes = 256;
+    // An estimate: below it CLBlast's copies and its long first build are unlikely to pay.
+    if (kind_ == device_kind::gpu) p.clblast_crossover = 1024;
     return p;
   }
   const cl_uint floats = info<CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT>(handle);
@@ -95,7 +106,7 @@ device_profile device::profile(kernel_shape shape) const {
   p.vector_bytes = static_cast<int>(std::bit_floor(std::clamp(floats, 4U, 16U))) * 4;
   p.vector_registers = p.vector_bytes == 64 ? 32 : 16;
   p.diagonal_block = 512;
-  p.vector_block = 64;
+  p.vector_block = 512;
   p.panel_width = 32;
   return p;
 }
@@ -109,15 +120,20 @@ std::vector<device> list_devices() {
   // With no driver installed this call fails, and a platform with no device fails the next.
   std::vector<cl::Platform> platforms;
   cl::Platform::get(&platforms);
-  std::vector<device> devices;
+  std::multimap<decltype(rank_of(std::declval<device>())), device, std::greater<>> ranked;
   for (const cl::Platform& platform : platforms) {
     std::vector<cl::Device> handles;
     platform.getDevices(CL_DEVICE_TYPE_ALL, &handles);
-    for (const cl::Device& handle : handles)
-      if (info<CL_DEVICE_AVAILABLE>(handle) != 0 && info<CL_DEVICE_COMPILER_AVAILABLE>(handle) != 0)
-        devices.emplace_back(handle());
+    for (const cl::Device& handle : handles) {
+      if (info<CL_DEVICE_AVAILABLE>(handle) == 0 || info<CL_DEVICE_COMPILER_AVAILABLE>(handle) == 0)
+        continue;
+      const device usable(handle());
+      ranked.emplace(rank_of(usable), usable);
+    }
   }
-  std::ranges::stable_sort(devices, std::greater(), rank_of);
+  std::vector<device> devices;
+  devices.reserve(ranked.size());
+  for (const auto& [rank, d] : ranked) devices.push_back(d);
   return devices;
 }
 

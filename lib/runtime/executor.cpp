@@ -8,6 +8,19 @@
 
 namespace clsolve::detail {
 
+namespace {
+
+/// The kernel's own limit is consulted only now, since kernels are compiled for their group's size.
+[[noreturn]] void fail_launch(cl_int status, std::string_view name, const cl::Kernel& kernel,
+                              const cl::Device& device, std::size_t group) {
+  const std::size_t limit = kernel.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(device);
+  fail_opencl(
+      status, fmt::format("launching {}", name),
+      limit >= group ? "" : fmt::format("lower the profile's group_size to {} or less", limit));
+}
+
+}  // namespace
+
 struct executor::opencl_objects {
   explicit opencl_objects(cl_command_queue handle)
       : queue(handle, true),
@@ -32,8 +45,13 @@ struct executor::opencl_objects {
 executor::executor(cl_command_queue queue, bool made_queue, const context_options& options)
     : cl_(std::make_unique<opencl_objects>(queue)),
       device_(cl_->device()),
-      profile_(options.profile ? *options.profile : device_.profile()) {
+      profile_(options.profile ? *options.profile : device_.profile()),
+      backend_(options.backend) {
   validate(profile_);
+#ifndef CLSOLVE_WITH_CLBLAST
+  if (backend_ == update_backend::clblast)
+    fail(error_code::unsupported, "this build of clsolve has no CLBlast");
+#endif
   require(to_size(profile_.local_memory) <= info<CL_DEVICE_LOCAL_MEM_SIZE>(cl_->device),
           "the profile's local_memory is {}, more than the device has", profile_.local_memory);
   for (std::size_t i = 0; i < tiles_.size(); ++i)
@@ -58,6 +76,7 @@ void executor::check_input(const matrix_ref& view, std::string_view name) const 
          device_.name());
   if (view.empty()) return;
   require(view.memory != nullptr, "{} has no buffer", name);
+  if (view.table != nullptr) check_input(view.table->on_device, "the offset table");
   const cl::Buffer buffer(view.memory, true);
   require(info<CL_MEM_CONTEXT>(buffer)() == handle(), "{} belongs to another OpenCL context", name);
   require((info<CL_MEM_FLAGS>(buffer) & CL_MEM_WRITE_ONLY) == 0, "{} is in a write-only buffer",
@@ -74,18 +93,18 @@ void executor::check_output(const matrix_ref& view, std::string_view name) const
   if (view.empty()) return;
   require((info<CL_MEM_FLAGS>(cl::Buffer(view.memory, true)) & CL_MEM_READ_ONLY) == 0,
           "{} is in a read-only buffer", name);
-  require(!overlaps_itself(view), "{} ({} by {}, strides {} and {}) overlaps itself", name,
-          view.rows, view.cols, view.row_stride, view.col_stride);
+  require(!overlaps_itself(view), "{} ({} by {}, strides {} and {}) overlaps itself{}", name,
+          view.rows, view.cols, view.row_stride, view.col_stride,
+          view.count > 1 ? ", or its members overlap each other" : "");
 }
 
-template <class Enqueue>
-void executor::in_order(std::string_view call, Enqueue enqueue) const {
+void executor::in_order(const std::function<void()>& enqueue) const {
   // The barriers also order our commands with those that the caller puts on the queue.
   const auto barrier = [&] {
     if (cl_->out_of_order) check(cl_->queue.enqueueBarrierWithWaitList(), "clEnqueueBarrier");
   };
   barrier();
-  check(enqueue(), call);
+  enqueue();
   barrier();
 }
 
@@ -102,17 +121,28 @@ void executor::launch(const program_key& key, std::string_view kernel, grid grou
   }
 
   cl_uint index = 0;
+  extent members = 1;
   for (const argument& a : arguments) {
-    if (const auto& memory = a.memory())
-      check(object.setArg(index++, sizeof(cl_mem), &*memory), "clSetKernelArg");
+    members = std::max(members, a.members());
+    for (const cl_mem& memory : a.pointers())
+      check(object.setArg(index++, sizeof(cl_mem), static_cast<const void*>(&memory)),
+            "clSetKernelArg");
     if (!a.value().empty())
       check(object.setArg(index++, a.value().size(), a.value().data()), "clSetKernelArg");
   }
   const std::size_t group = to_size(tiles(key.scalar).group);
-  in_order(kernel, [&] {
-    return cl_->queue.enqueueNDRangeKernel(
-        object, cl::NullRange, {to_size(groups.x) * group, to_size(groups.y)}, {group, 1});
-  });
+  // NVIDIA's grids are at most this deep.
+  constexpr extent deepest = 65535;
+  members = groups.z.value_or(members);
+  for (extent first = 0; first < members; first += deepest) {
+    const cl::NDRange items(to_size(groups.x) * group, to_size(groups.y),
+                            to_size(std::min(deepest, members - first)));
+    in_order([&] {
+      const cl_int status =
+          cl_->queue.enqueueNDRangeKernel(object, {0, 0, to_size(first)}, items, {group, 1, 1});
+      if (status != CL_SUCCESS) fail_launch(status, kernel, object, cl_->device, group);
+    });
+  }
 }
 
 extent executor::groups_for(extent work) const {
@@ -136,20 +166,36 @@ cl_mem executor::allocate(extent bytes, const void* data) const {
 void executor::write(const void* data, const matrix_ref& to) const {
   if (to.empty()) return;
   const extent size = size_of(to.type);
-  in_order("clEnqueueWriteBuffer", [&] {
-    return cl_->queue.enqueueWriteBuffer(cl::Buffer(to.memory, true), CL_TRUE,
-                                         to_size(to.offset * size), to_size(to.rows * size), data);
+  in_order([&] {
+    check(cl_->queue.enqueueWriteBuffer(cl::Buffer(to.memory, true), CL_TRUE,
+                                        to_size(to.offset * size), to_size(to.rows * size), data),
+          "clEnqueueWriteBuffer");
   });
 }
 
 void executor::read(const matrix_ref& from, void* data) const {
   if (from.empty()) return;
   const extent size = size_of(from.type);
-  in_order("clEnqueueReadBuffer", [&] {
-    return cl_->queue.enqueueReadBuffer(cl::Buffer(from.memory, true), CL_TRUE,
-                                        to_size(from.offset * size), to_size(from.rows * size),
-                                        data);
+  in_order([&] {
+    check(
+        cl_->queue.enqueueReadBuffer(cl::Buffer(from.memory, true), CL_TRUE,
+                                     to_size(from.offset * size), to_size(from.rows * size), data),
+        "clEnqueueReadBuffer");
   });
+}
+
+std::vector<double> executor::read_moduli(const matrix_ref& from) const {
+  const auto moduli = [](const auto& values) {
+    std::vector<double> result(values.size());
+    std::ranges::transform(values, result.begin(), [](auto value) { return std::abs(value); });
+    return result;
+  };
+  switch (from.type) {
+    case element_type::float32: return moduli(read<float>(from));
+    case element_type::float64: return moduli(read<double>(from));
+    case element_type::complex_float: return moduli(read<std::complex<float>>(from));
+    default: return moduli(read<std::complex<double>>(from));
+  }
 }
 
 }  // namespace clsolve::detail

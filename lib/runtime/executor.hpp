@@ -7,6 +7,7 @@
 #include "runtime/argument.hpp"
 #include "runtime/workspace.hpp"
 
+#include <functional>
 #include <initializer_list>
 #include <string_view>
 
@@ -16,6 +17,8 @@ namespace clsolve::detail {
 struct grid {
   extent x = 1;
   extent y = 1;
+  /// By default, one for each member of the largest batch among the arguments.
+  std::optional<extent> z = std::nullopt;
 };
 
 /// What a `context` is inside: the one way by which work reaches its queue.
@@ -32,6 +35,7 @@ class executor : public std::enable_shared_from_this<executor> {
   const detail::tiles& tiles(element_type scalar) const {
     return tiles_.at(static_cast<std::size_t>(scalar));
   }
+  update_backend backend() const { return backend_; }
   detail::workspace& workspace() { return workspace_; }
   cl_context handle() const;
   cl_command_queue queue() const;
@@ -46,6 +50,9 @@ class executor : public std::enable_shared_from_this<executor> {
   /// Enqueues `kernel`, whose name is a literal, building its program if need be.
   void launch(const program_key& key, std::string_view kernel, grid groups,
               std::initializer_list<argument> arguments);
+
+  /// Runs `enqueue`, which adds commands that order themselves, as an in-order queue would.
+  void in_order(const std::function<void()>& enqueue) const;
 
   /// How many groups should share a loop (`FOR_EACH`) whose steps add up to `work` elements.
   extent groups_for(extent work) const;
@@ -62,16 +69,15 @@ class executor : public std::enable_shared_from_this<executor> {
     read(from, values.data());
     return values;
   }
+  /// The moduli of a contiguous vector of any scalar type.
+  std::vector<double> read_moduli(const matrix_ref& from) const;
 
  private:
-  /// Runs `enqueue`, which adds one command, as an in-order queue would.
-  template <class Enqueue>
-  void in_order(std::string_view call, Enqueue enqueue) const;
-
   struct opencl_objects;
   std::unique_ptr<opencl_objects> cl_;
   clsolve::device device_;
   device_profile profile_;
+  update_backend backend_;
   std::array<detail::tiles, 4> tiles_{};
   detail::workspace workspace_;
 };

@@ -6,6 +6,25 @@
 
 namespace clsolve::detail {
 
+namespace {
+
+/// Columns a large power of two apart would compete for the same cache sets.
+extent padded(extent rows) { return rows < 128 ? rows : round_up(rows, 32) + 16; }
+
+}  // namespace
+
+extent workspace::bytes() const noexcept {
+  extent total = 0;
+  for (const slot& s : slots_) total += s.words.ref().rows * size_of(element_type::int32);
+  return total;
+}
+
+scratch::scratch(executor& exec, element_type type, extent rows, extent cols, extent count)
+    : scratch(exec, type, padded(rows) * cols * count) {
+  ref_ =
+      matrix_ref{memory(), type, rows, cols, 1, padded(rows)}.batched(count, padded(rows) * cols);
+}
+
 scratch::scratch(executor& exec, element_type type, extent size) : exec_(exec) {
   auto& slots = exec.workspace().slots_;
   const extent words = size * (size_of(type) / size_of(element_type::int32));

@@ -6,11 +6,14 @@
 
 namespace clsolve::detail {
 
-/// A contiguous array borrowed from an executor's workspace, with no particular contents.
+/// An array borrowed from an executor's workspace, with no particular contents.
 /// It may go back while kernels still use it, since the next borrower's work is queued behind them.
 class scratch {
  public:
   scratch(executor& exec, element_type type, std::int64_t size);
+  /// A batch of column-major matrices.
+  scratch(executor& exec, element_type type, std::int64_t rows, std::int64_t cols,
+          std::int64_t count = 1);
   scratch(const scratch&) = delete;
   scratch& operator=(const scratch&) = delete;
   ~scratch();
@@ -26,6 +29,10 @@ class scratch {
 
 /// Device memory that operations reuse from call to call.
 class workspace {
+ public:
+  std::int64_t bytes() const noexcept;
+
+ private:
   friend class scratch;
   struct slot {
     device_array words;

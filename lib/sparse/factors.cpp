@@ -1,7 +1,7 @@
 #include "sparse/factors.hpp"
 
 #include "core/fail.hpp"
-#include "dense/check_diagonal.hpp"
+#include "dense/pivot_record.hpp"
 
 namespace clsolve::detail {
 
@@ -32,7 +32,10 @@ void checked_factors::apply(const matrix_ref& b, const matrix_ref& x) {
 }
 
 pivot_status checked_factors::status() {
-  return check_pivots(*exec_, diagonal_.values().ref(), first_missing_);
+  const auto record = std::make_shared<pivot_record>(*exec_, 1, pivot_fault::zero_pivot);
+  record->check(diagonal_.values().ref());
+  if (first_missing_) record->note_missing(*first_missing_);
+  return pivot_status(record);
 }
 
 }  // namespace clsolve::detail

@@ -1,5 +1,6 @@
 find_package(nlohmann_json 3.9 REQUIRED)
 find_package(CLI11 2.1 REQUIRED)
+find_package(Eigen3 3.4 REQUIRED NO_MODULE)
 find_package(OpenMP REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(OpenBLAS REQUIRED IMPORTED_TARGET openblas)
@@ -14,6 +15,20 @@ target_compile_definitions(clsolve-bench PRIVATE
   CL_TARGET_OPENCL_VERSION=120 VIENNACL_WITH_OPENCL VIENNACL_WITH_OPENMP)
 target_link_libraries(clsolve-bench PRIVATE
   clsolve_problems CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json OpenCL::OpenCL
-  OpenMP::OpenMP_CXX PkgConfig::OpenBLAS "${CLBLAST_LIBRARY}")
-# ViennaCL does part of its work on the host, in code that is compiled here.
-set_source_files_properties(viennacl_peer.cpp PROPERTIES COMPILE_OPTIONS "-O3;-march=native")
+  Eigen3::Eigen OpenMP::OpenMP_CXX ${CMAKE_DL_LIBS} PkgConfig::OpenBLAS "${CLBLAST_LIBRARY}")
+
+# Eigen, and ViennaCL's work on the host, are compiled here.
+set(CLSOLVE_PEER_ARCH native CACHE STRING "The -march of the benchmark's header-only peers")
+set_source_files_properties(eigen_peer.cpp viennacl_peer.cpp PROPERTIES
+  COMPILE_OPTIONS "-O3;-march=${CLSOLVE_PEER_ARCH}")
+
+# A module, so that the benchmark still starts on a host that lacks CUDA's libraries.
+find_package(CUDAToolkit QUIET)
+if(TARGET CUDA::cublas AND TARGET CUDA::cusolver)
+  add_library(clsolve-bench-cuda MODULE cuda/module.cpp)
+  target_include_directories(clsolve-bench-cuda PRIVATE ..)
+  target_link_libraries(clsolve-bench-cuda PRIVATE
+    clsolve_problems CUDA::cudart_static CUDA::cublas CUDA::cusolver)
+  add_dependencies(clsolve-bench clsolve-bench-cuda)
+endif()
+set_target_properties(clsolve-bench PROPERTIES BUILD_RPATH "$ORIGIN/../lib")

@@ -7,13 +7,6 @@
 namespace clsolve::bench {
 namespace {
 
-std::vector<double> transposed(const std::vector<double>& a, std::size_t rows, std::size_t cols) {
-  std::vector<double> result(a.size());
-  for (std::size_t j = 0; j < cols; ++j)
-    for (std::size_t i = 0; i < rows; ++i) result[j + i * cols] = a[i + j * rows];
-  return result;
-}
-
 entrant trsm(const context& ctx, const shared<triangular_work<double>>& work, bool by_rows) {
   const std::size_t n = work->n;
   const std::size_t count = work->count;

@@ -47,6 +47,15 @@ double median(std::vector<double> times) {
 
 }  // namespace
 
+entrant slowest(const std::vector<entrant>& entrants) {
+  std::vector<double> times;
+  for (const entrant& e : entrants) {
+    time_once(e, "clsolve");
+    times.push_back(std::min(time_once(e, "clsolve"), time_once(e, "clsolve")));
+  }
+  return entrants[std::ranges::max_element(times) - times.begin()];
+}
+
 result race(const entrant& ours, const peer& other) {
   time_once(ours, "clsolve");
   const auto [theirs, estimate] = fastest(other);

@@ -21,6 +21,7 @@ struct entrant {
 };
 
 /// A library to compare with. Its fastest entrant that gives a right result stands for it.
+/// One with no entrants is not available here.
 struct peer {
   std::string name;
   std::vector<entrant> entrants;
@@ -42,12 +43,20 @@ struct result {
 /// Throws if any result is wrong.
 result race(const entrant& ours, const peer& other);
 
+/// The slowest of `entrants`. Throws if any gives a wrong result.
+entrant slowest(const std::vector<entrant>& entrants);
+
 struct bench_case {
   std::string name;
-  std::function<contest(const context&)> make;
+  /// The order of its matrices, or the side of its grid.
+  int size;
+  std::function<contest(const context&, int size)> make;
+  /// Whether `--size` applies to it.
+  bool resizable = true;
 };
 
 std::vector<bench_case> dense_cases();
+std::vector<bench_case> batch_cases();
 std::vector<bench_case> sparse_cases();
 
 }  // namespace clsolve::bench

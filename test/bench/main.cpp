@@ -13,16 +13,20 @@ bool is_chosen(const std::vector<std::string>& chosen, const std::string& name) 
 
 int run(int argc, char** argv) {
   std::vector<bench_case> cases = dense_cases();
-  std::ranges::copy(sparse_cases(), std::back_inserter(cases));
+  for (const auto& more : {batch_cases(), sparse_cases()})
+    std::ranges::copy(more, std::back_inserter(cases));
   std::vector<std::string> names(cases.size());
   std::ranges::transform(cases, names.begin(), &bench_case::name);
 
   CLI::App app("Times clsolve beside other libraries, on the same device and data.");
   std::vector<std::string> chosen;
   std::vector<std::string> peers;
+  int size = 0;
   bool as_json = false;
   app.add_option("CASE", chosen, "Default: all")->check(CLI::IsMember(names));
   app.add_option("--peer", peers, "Only this peer")->allow_extra_args(false);
+  app.add_option("--size", size, "Another order for the cases on one dense matrix")
+      ->check(CLI::Range(1, 32768));
   app.add_flag("--json", as_json, "Print a JSON list; the table goes to standard error");
   CLI11_PARSE(app, argc, argv);
 
@@ -34,11 +38,12 @@ int run(int argc, char** argv) {
   auto list = nlohmann::ordered_json::array();
   for (const bench_case& c : cases) {
     if (!is_chosen(chosen, c.name)) continue;
-    const contest made = c.make(ctx);
+    const contest made = c.make(ctx, size > 0 && c.resizable ? size : c.size);
+    if (!made.ours.settings.empty()) fmt::print(table, "{} is: {}\n", c.name, made.ours.settings);
     for (const peer& other : made.peers) {
-      if (!is_chosen(peers, other.name)) continue;
+      if (other.entrants.empty() || !is_chosen(peers, other.name)) continue;
       const result r = race(made.ours, other);
-      fmt::print(table, "{:<18}{:<10}{:>11.2f}{:>11.2f}{:>10.2f}  {}\n", c.name, r.peer,
+      fmt::print(table, "{:<18}{:<10}{:>11.3f}{:>11.3f}{:>10.2f}  {}\n", c.name, r.peer,
                  1e3 * r.seconds, 1e3 * r.peer_seconds, r.peer_seconds / r.seconds, r.settings);
       std::fflush(table);
       list.push_back({{"case", c.name},

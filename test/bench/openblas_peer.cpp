@@ -5,9 +5,15 @@
 
 #include <cstdlib>
 
-// NOLINTNEXTLINE(readability-identifier-naming)
-extern "C" void dgetrf_(const int* m, const int* n, double* a, const int* lda, int* swaps,
-                        int* info);
+// NOLINTBEGIN(readability-identifier-naming)
+extern "C" {
+void sgetrf_(const int* m, const int* n, float* a, const int* lda, int* swaps, int* info);
+void dgetrf_(const int* m, const int* n, double* a, const int* lda, int* swaps, int* info);
+void dpotrf_(const char* triangle, const int* n, double* a, const int* lda, int* info, std::size_t);
+void dgesv_(const int* n, const int* count, double* a, const int* lda, int* swaps, double* b,
+            const int* ldb, int* info);
+}
+// NOLINTEND(readability-identifier-naming)
 
 namespace clsolve::bench {
 namespace {
@@ -15,6 +21,24 @@ namespace {
 std::string settings() {
   return std::string(openblas_get_corename()) + ", " + std::to_string(openblas_get_num_threads()) +
          " threads";
+}
+
+template <class T>
+void trsm(int n, int count, const T* l, T* b) {
+  const auto call = [&](auto routine, auto one) {
+    routine(CblasColMajor, CblasLeft, CblasLower, CblasNoTrans, CblasNonUnit, n, count, one, l, n,
+            b, n);
+  };
+  const T one = 1;
+  if constexpr (std::is_same_v<T, float>) {
+    call(cblas_strsm, one);
+  } else if constexpr (!std::is_same_v<T, double>) {
+    call(cblas_ztrsm, &one);
+  } else if (count == 1) {
+    cblas_dtrsv(CblasColMajor, CblasLower, CblasNoTrans, CblasNonUnit, n, l, n, b, 1);
+  } else {
+    call(cblas_dtrsm, one);
+  }
 }
 
 }  // namespace
@@ -35,26 +59,87 @@ void choose_openblas_kernels([[maybe_unused]] char** argv) {
 #endif
 }
 
-peer openblas_trsm(const shared<triangular_work<double>>& work) {
-  const auto x = std::make_shared<std::vector<double>>();
-  const auto run = [=] {
-    cblas_dtrsm(CblasColMajor, CblasLeft, CblasLower, CblasNoTrans, CblasNonUnit, work->n,
-                work->count, 1, work->l.data(), work->n, x->data(), work->n);
-  };
+template <class T>
+peer openblas_trsm(const shared<triangular_work<T>>& work) {
+  const auto x = std::make_shared<std::vector<T>>();
+  const auto run = [=] { trsm(work->n, work->count, work->l.data(), x->data()); };
   return {"openblas",
           {{settings(), [=] { *x = work->b; }, run, [=] { return work->is_solved_by(*x); }}}};
 }
 
-peer openblas_lu(const shared<lu_work>& work) {
-  const auto lu = std::make_shared<std::vector<double>>();
+template peer openblas_trsm(const shared<triangular_work<float>>&);
+template peer openblas_trsm(const shared<triangular_work<double>>&);
+template peer openblas_trsm(const shared<triangular_work<std::complex<double>>>&);
+
+template <class T>
+peer openblas_lu(const shared<lu_work<T>>& work) {
+  const auto lu = std::make_shared<std::vector<T>>();
   const auto swaps = std::make_shared<std::vector<int>>(work->n);
+  const auto getrf = std::get<std::is_same_v<T, double> ? 1 : 0>(std::pair(&sgetrf_, &dgetrf_));
   const auto run = [=] {
     int info = 0;
-    dgetrf_(&work->n, &work->n, lu->data(), &work->n, swaps->data(), &info);
+    getrf(&work->n, &work->n, lu->data(), &work->n, swaps->data(), &info);
   };
   return {"openblas",
           {{settings(), [=] { *lu = work->a.values(); }, run,
             [=] { return work->is_factored_by(*lu, *swaps, 1); }}}};
+}
+
+template peer openblas_lu(const shared<lu_work<float>>&);
+template peer openblas_lu(const shared<lu_work<double>>&);
+
+peer openblas_cholesky(const shared<cholesky_work>& work) {
+  const auto factor = std::make_shared<std::vector<double>>();
+  const auto in_triangle = [&](const char* triangle) {
+    const auto run = [=] {
+      int info = 0;
+      dpotrf_(triangle, &work->n, factor->data(), &work->n, &info, 1);
+    };
+    const auto is_right = [=] {
+      return work->is_factored_by(*triangle == 'L' ? *factor
+                                                   : transposed(*factor, work->n, work->n));
+    };
+    return entrant{settings() + ", " + triangle, [=] { *factor = work->a.values(); }, run,
+                   is_right};
+  };
+  return {"openblas", {in_triangle("L"), in_triangle("U")}};
+}
+
+peer openblas_gesv(const shared<dense_system_work>& work) {
+  const auto lu = std::make_shared<std::vector<double>>();
+  const auto x = std::make_shared<std::vector<double>>();
+  const auto swaps = std::make_shared<std::vector<int>>(work->n);
+  const auto prepare = [=] {
+    *lu = work->a.values();
+    *x = work->b;
+  };
+  const auto run = [=] {
+    const int one = 1;
+    int info = 0;
+    dgesv_(&work->n, &one, lu->data(), &work->n, swaps->data(), x->data(), &work->n, &info);
+  };
+  return {"openblas", {{settings(), prepare, run, [=] { return work->is_solved_by(*x); }}}};
+}
+
+peer openblas_batch_trsm(const shared<batch_work>& work) {
+  const auto x = std::make_shared<std::vector<double>>();
+  const int cores = openblas_get_num_threads();
+  // The loop's threads each call a serial OpenBLAS. They share its allocator's lock, so one thread
+  // may be faster.
+  const auto on_threads = [&](int threads) {
+    const auto run = [=] {
+      const int64_t n = work->n;
+      openblas_set_num_threads(1);
+#pragma omp parallel for num_threads(threads)
+      for (int64_t k = 0; k < work->count; ++k)
+        trsm(work->n, work->width, &work->a[k * n * n], &(*x)[k * n * work->width]);
+      openblas_set_num_threads(cores);
+    };
+    return entrant{std::string(openblas_get_corename()) + ", a loop on " + std::to_string(threads) +
+                       " threads",
+                   [=] { *x = work->b; }, run, [=] { return work->is_solved_by(*x); }};
+  };
+  return {"openblas", {on_threads(1), on_threads(cores)}};
 }
 
 }  // namespace clsolve::bench

@@ -6,8 +6,8 @@
 namespace clsolve::bench {
 namespace {
 
-contest ilu0_bicgstab(const context& ctx) {
-  const auto work = std::make_shared<const sparse_work>(problems::convection3d<double>(100));
+contest ilu0_bicgstab(const context& ctx, int side) {
+  const auto work = std::make_shared<const sparse_work>(problems::convection3d<double>(side));
   const auto a = std::make_shared<problems::device_csr<double>>(ctx, work->a);
   const auto b = std::make_shared<buffer<double>>(ctx, work->b);
   const auto x = std::make_shared<buffer<double>>(ctx, work->b);
@@ -23,6 +23,6 @@ contest ilu0_bicgstab(const context& ctx) {
 
 }  // namespace
 
-std::vector<bench_case> sparse_cases() { return {{"ilu0-bicgstab", ilu0_bicgstab}}; }
+std::vector<bench_case> sparse_cases() { return {{"ilu0-bicgstab", 100, ilu0_bicgstab, false}}; }
 
 }  // namespace clsolve::bench

@@ -69,8 +69,33 @@ entrant trsm(const shared<triangular_work<double>>& work) {
           [=] { return work->is_solved_by(x->read()); }};
 }
 
+/// Solves for each column of B as a vector. With `wait` false, only the enqueueing is timed.
 template <class Order>
-entrant lu(const shared<lu_work>& work) {
+entrant trsv(const shared<triangular_work<double>>& work, bool wait) {
+  const auto l = std::make_shared<padded_matrix<Order>>(work->n, work->n);
+  const auto x = std::make_shared<std::vector<viennacl::vector<double>>>();
+  l->write(work->l);
+  const auto prepare = [=] {
+    x->resize(work->count, viennacl::vector<double>(work->n));
+    for (int64_t j = 0; j < work->count; ++j)
+      viennacl::fast_copy(work->b.begin() + j * work->n, work->b.begin() + (j + 1) * work->n,
+                          (*x)[j].begin());
+  };
+  const auto run = [=] {
+    for (auto& column : *x) linalg::inplace_solve(l->matrix, column, linalg::lower_tag());
+    if (wait) viennacl::backend::finish();
+  };
+  const auto is_right = [=] {
+    std::vector<double> values(work->b.size());
+    for (int64_t j = 0; j < work->count; ++j)
+      viennacl::fast_copy((*x)[j].begin(), (*x)[j].end(), values.begin() + j * work->n);
+    return work->is_solved_by(values);
+  };
+  return {l->order(), prepare, run, is_right};
+}
+
+template <class Order>
+entrant lu(const shared<lu_work<double>>& work) {
   const auto a = std::make_shared<padded_matrix<Order>>(work->n, work->n);
   const auto run = [=] {
     linalg::lu_factorize(a->matrix);
@@ -130,7 +155,12 @@ peer viennacl_trsm(const context& ctx, const shared<triangular_work<double>>& wo
            trsm<column_major, row_major>(work), trsm<column_major, column_major>(work)}};
 }
 
-peer viennacl_lu(const context& ctx, const shared<lu_work>& work) {
+peer viennacl_trsv(const context& ctx, const shared<triangular_work<double>>& work, bool wait) {
+  share_queue(ctx);
+  return {"viennacl", {trsv<row_major>(work, wait), trsv<column_major>(work, wait)}};
+}
+
+peer viennacl_lu(const context& ctx, const shared<lu_work<double>>& work) {
   share_queue(ctx);
   return {"viennacl", {lu<row_major>(work), lu<column_major>(work)}};
 }

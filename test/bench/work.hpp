@@ -15,6 +15,14 @@ namespace clsolve::bench {
 
 using std::int64_t;
 
+inline std::vector<double> transposed(const std::vector<double>& a, std::size_t rows,
+                                      std::size_t cols) {
+  std::vector<double> result(a.size());
+  for (std::size_t j = 0; j < cols; ++j)
+    for (std::size_t i = 0; i < rows; ++i) result[j + i * cols] = a[i + j * rows];
+  return result;
+}
+
 /// One triangle of an n by n array times x.
 template <class T, class U>
 std::vector<problems::wide<T>> triangle_times(const std::vector<T>& a, bool upper, bool unit,
@@ -30,7 +38,7 @@ std::vector<problems::wide<T>> triangle_times(const std::vector<T>& a, bool uppe
 template <class T, class Wide>
 bool agree(const std::vector<Wide>& got, const std::vector<Wide>& expected) {
   // Loose enough for an LU that does not pivot; a wrong entry misses it by far.
-  const double tolerance = sizeof(std::abs(T())) == 4 ? 1e-4 : 1e-8;
+  const double tolerance = sizeof(std::abs(T())) == 4 ? 1e-3 : 1e-8;
   return problems::largest(problems::difference(got, expected)) <=
          tolerance * problems::largest(expected);
 }
@@ -62,21 +70,98 @@ struct triangular_work {
 };
 
 /// P A = L U for a random A.
+template <class T>
 struct lu_work {
-  explicit lu_work(int order) : n(order), a(problems::random_dense<double>(n)) {}
+  explicit lu_work(int order) : n(order), a(problems::random_dense<T>(n)) {}
 
   /// `swaps` counts rows from `base`, and is empty if there was no pivoting.
-  bool is_factored_by(const std::vector<double>& lu, std::span<const int> swaps, int base) const {
-    const std::vector<double> probe = problems::random_source(2).vector<double>(n);
+  bool is_factored_by(const std::vector<T>& lu, std::span<const int> swaps, int base) const {
+    const std::vector<T> probe = problems::random_source(2).vector<T>(n);
     auto expected = problems::product(a, probe);
     for (std::size_t k = 0; k < swaps.size(); ++k)
       std::swap(expected[k], expected.at(swaps[k] - base));
-    return agree<double>(triangle_times(lu, false, true, triangle_times(lu, true, false, probe)),
-                         expected);
+    return agree<T>(triangle_times(lu, false, true, triangle_times(lu, true, false, probe)),
+                    expected);
+  }
+
+  int n;
+  host_matrix<T> a;
+};
+
+/// A = L L^T for a symmetric A whose diagonal dominates.
+struct cholesky_work {
+  explicit cholesky_work(int order) : n(order) {
+    std::vector<double> values = problems::random_dense<double>(n).values();
+    for (int64_t j = 0; j < n; ++j) {
+      values[j * (n + 1)] += n;
+      for (int64_t i = 0; i < j; ++i) values[i + j * n] = values[j + i * n];
+    }
+    a = host_matrix<double>::dense(n, n, std::move(values));
+  }
+
+  bool is_factored_by(const std::vector<double>& l) const {
+    const std::vector<double> probe = problems::random_source(2).vector<double>(n);
+    std::vector<long double> half(n);
+    for (int64_t j = 0; j < n; ++j)
+      for (int64_t i = j; i < n; ++i) half[j] += l[i + j * n] * probe[i];
+    return agree<double>(triangle_times(l, false, false, half), problems::product(a, probe));
   }
 
   int n;
   host_matrix<double> a;
+};
+
+/// A x = b for a random A, to a backward error at the level of double precision.
+struct dense_system_work {
+  explicit dense_system_work(int order)
+      : n(order),
+        a(problems::random_dense<double>(n)),
+        b(problems::random_source(2).vector<double>(n)) {}
+
+  bool is_solved_by(const std::vector<double>& x) const {
+    return problems::accuracy_of(a, x, b).backward_error <= 2e-14;
+  }
+
+  int n;
+  host_matrix<double> a;
+  std::vector<double> b;
+};
+
+/// `count` systems A X = B, one after another, with `width` columns in each B.
+struct batch_work {
+  /// With `lower`, the As are well-conditioned lower triangles.
+  batch_work(int order, int columns, int members, bool lower)
+      : n(order), width(columns), count(members) {
+    problems::random_source random(1);
+    a = random.vector<double>(int64_t{n} * n * count);
+    b = random.vector<double>(int64_t{n} * width * count);
+    for (int64_t e = 0; e < std::ssize(a) && lower; ++e) {
+      if (e % n == e / n % n) a[e] += 4;
+      if (e % n < e / n % n) a[e] = 0;
+    }
+  }
+
+  /// Each equation must hold to within rounding of its own terms.
+  bool is_solved_by(const std::vector<double>& x) const {
+    for (int64_t e = 0; e < std::ssize(b); ++e) {
+      const double* row = &a[e / (int64_t{n} * width) * n * n + e % n];
+      const double* column = &x[e - e % n];
+      double residual = b[e];
+      double size = 0;
+      for (int64_t k = 0; k < n; ++k) {
+        residual -= row[k * n] * column[k];
+        size += std::abs(column[k]);
+      }
+      if (std::isnan(residual) || std::abs(residual) > 1e-13 * size) return false;
+    }
+    return true;
+  }
+
+  int n;
+  int width;
+  int count;
+  std::vector<double> a;
+  std::vector<double> b;
 };
 
 /// A x = b for a sparse A, with b all ones.

@@ -53,6 +53,38 @@ complains 'warning:'
 expect 0 solve random:70 --precision single --tolerance 1e-12
 complains 'single precision allows no better'
 
+# Cholesky, mixed precision and the condition estimate. This matrix's is 1 / (6 * 3/7).
+matrix spd.mtx 'coordinate real symmetric' '3 3 5' '1 1 4' '2 1 -1' '2 2 4' '3 2 -1' '3 3 4'
+printf '2\n4\n10\n' >spd-b.txt
+for method in lu cholesky mixed; do
+  expect 0 solve spd.mtx --method $method -b spd-b.txt -o x.mtx --json
+  solution_is x.mtx 1 2 3
+  json_has ".method == \"$method\" and (.reciprocal_condition - 7 / 18 | fabs) < 1e-6 and .warnings == []"
+done
+expect 0 solve random:70 --method mixed --json
+json_has '.fallback == "none" and .iterations > 0 and .backward_error < 2e-15'
+matrix close.mtx 'array real general' '2 2' 1 1 1 1.0000000001
+expect 0 solve close.mtx --method mixed
+prints 'double (bad_pivot)'
+matrix closer.mtx 'array real general' '2 2' 1 1 1 1.0000000000000002
+expect 0 solve closer.mtx
+complains 'singular to working precision'
+
+# Wilkinson's matrix, whose last column doubles at each step of LU.
+wilkinson() {
+  awk -v n="$1" 'BEGIN {
+    print "%%MatrixMarket matrix array real general\n" n, n
+    for (j = 1; j <= n; j++) for (i = 1; i <= n; i++) print (i == j || j == n ? 1 : i > j ? -1 : 0) }'
+}
+wilkinson 55 >growth.mtx
+for method in lu mixed; do
+  expect 0 solve growth.mtx --method $method --json
+  json_has '.converged and .iterations > 0 and .relative_error < 1e-8'
+done
+wilkinson 200 >growth.mtx
+expect 1 solve growth.mtx
+complains 'rounding errors grew'
+
 # Numerical failures count rows from 1 and leave an earlier solution alone.
 echo precious >x.mtx
 matrix hollow.mtx 'coordinate real general' '2 2 3' '1 1 1' '1 2 1' '2 1 1'
@@ -65,6 +97,10 @@ expect 1 solve hollow.mtx --triangle lower -o x.mtx
 complains 'row 2 has no diagonal entry'
 expect 1 solve ones.mtx -o x.mtx
 complains 'singular: the pivot in row 2 is zero'
+expect 1 solve ones.mtx --method mixed -o x.mtx
+complains 'singular: the pivot in row 2 is zero'
+expect 1 solve ones.mtx --method cholesky -o x.mtx
+complains 'the pivot in row 2 is not positive'
 expect 1 solve nearly.mtx -b b.txt -o x.mtx
 complains 'singular'
 expect 1 solve poisson3d:8 --max-iterations 1 -o x.mtx
@@ -93,6 +129,12 @@ refused 'needs a square one' wide.mtx
 refused 'row 2, column 1 is NaN' nan.mtx
 refused 'needs one column of 3' dense.mtx -b one.txt
 refused 'range of single precision' huge.mtx --precision single
+matrix faint.mtx 'array real general' '2 2' 1 0 0 1e-50
+refused 'row 2 is outside the range of single' faint.mtx --precision single
+refused 'needs a symmetric matrix' dense.mtx --method cholesky
+refused 'cannot go with --precision single' dense.mtx --method mixed --precision single
+refused '/dev/full' dense.mtx -o /dev/full
+check test ! -s out
 refused 'use --method bicgstab' poisson3d:80 --method lu
 refused 'there is no folder' dense.mtx -o absent/x.mtx
 refused 'would replace the matrix' dense.mtx -o ./dense.mtx

@@ -15,6 +15,11 @@ inline std::ostream& operator<<(std::ostream& out, placing how) {
   return out << std::array{"columns", "rows", "strided", "backwards"}.at(static_cast<int>(how));
 }
 
+template <class T>
+bool same_bits(const std::vector<T>& a, const std::vector<T>& b) {
+  return std::memcmp(a.data(), b.data(), a.size() * sizeof(T)) == 0;
+}
+
 /// A matrix on the device, at an offset, with NaN before it, after it and in all its padding.
 template <class T>
 class operand {
@@ -40,11 +45,11 @@ class operand {
     for (extent j = 0; j < cols_; ++j)
       for (extent i = 0; i < rows_; ++i)
         contents(i, j) = number(std::exchange(now[at(i, j)], initial_[at(i, j)]));
-    BOOST_TEST(is_initial(now), "memory outside the view was written");
+    BOOST_TEST(same_bits(now, initial_), "memory outside the view was written");
     return contents;
   }
 
-  bool is_unchanged() const { return is_initial(buffer_.read()); }
+  bool is_unchanged() const { return same_bits(buffer_.read(), initial_); }
 
  private:
   static constexpr extent margin = 19;
@@ -66,9 +71,6 @@ class operand {
     for (extent j = 0; j < cols_; ++j)
       for (extent i = 0; i < rows_; ++i) memory[at(i, j)] = narrow<T>(contents(i, j));
     return memory;
-  }
-  bool is_initial(const std::vector<T>& memory) const {
-    return std::memcmp(memory.data(), initial_.data(), memory.size() * sizeof(T)) == 0;
   }
 
   extent rows_;

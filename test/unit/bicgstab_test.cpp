@@ -156,6 +156,7 @@ BOOST_AUTO_TEST_CASE(failures_are_told_apart) {
   check_outcome(report_on({{1}}, {not_a_number<float>()}, false), solve_outcome::not_finite);
   check_outcome(report_on({{HUGE_VAL}}, {1}, false), solve_outcome::not_finite);
   check_outcome(report_on({{1, 0}, {0, 0}}, {0, 1}, false), solve_outcome::breakdown);
+  check_outcome(report_on({{0, 1}, {-1, 0}}, {1, 2}, false), solve_outcome::breakdown);
   BOOST_TEST(!report_on({{1, 2, 3}, {4, 5, 6}, {7, 8, 9}}, {1, 0, 0}, false).ok());
 }
 

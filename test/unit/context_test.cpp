@@ -132,6 +132,10 @@ BOOST_AUTO_TEST_CASE(buffers_are_checked_against_the_context_and_their_flags) {
   check_throws([&] { mine.write({1, 2, 3}); }, "cannot write 3 values");
 }
 
+BOOST_AUTO_TEST_CASE(braces_hold_values_not_a_size) {
+  BOOST_TEST(buffer<float>(ctx, {3}).read() == std::vector<float>{3});
+}
+
 BOOST_AUTO_TEST_CASE(a_context_still_works_after_too_large_an_allocation) {
   check_throws([&] { buffer<float>(ctx, extent{1} << 50); }, "cannot allocate",
                error_code::out_of_memory);

@@ -1,4 +1,4 @@
-#include "support/operand.hpp"
+#include "support/factor_checks.hpp"
 
 namespace clsolve::test {
 namespace {
@@ -10,24 +10,7 @@ struct factored {
         swaps(ctx, std::min(a.rows(), a.cols())),
         status(lu_factor(ctx, lu.view(), swaps)) {}
 
-  /// Checks P A = L U, and that L shows partial pivoting.
-  void check_against(table a) const {
-    const std::vector<std::int32_t> list = swaps.read();
-    const extent steps = std::ssize(list);
-    for (extent k = 0; k < steps; ++k) {
-      BOOST_REQUIRE(list[k] >= k && list[k] < a.rows());
-      a.swap_rows(k, list[k]);
-    }
-    const table both = lu.read();
-    const table l = both.block(a.rows(), steps).triangle(false, true);
-    const table u = both.block(steps, a.cols()).triangle(true, false);
-    BOOST_TEST(product_error(l, u, a) <= rounding_bound<T>(steps));
-
-    long double largest = 0;
-    for (extent j = 0; j < steps; ++j)
-      for (extent i = j; i < a.rows(); ++i) largest = std::max(largest, std::norm(l(i, j)));
-    BOOST_TEST(largest <= (is_complex<T> ? 2 : 1) * (1 + 8 * epsilon<T>));
-  }
+  void check_against(table a) const { check_lu<T>(std::move(a), lu.read(), swaps.read()); }
 
   operand<T> lu;
   buffer<std::int32_t> swaps;

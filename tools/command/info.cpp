@@ -12,15 +12,6 @@ using std::int64_t;
 std::size_t at(int64_t index) { return static_cast<std::size_t>(index); }
 
 template <class T>
-T entry(const host_matrix<T>& a, int64_t i, int64_t j) {
-  if (a.is_dense()) return a.values()[at(i + j * a.rows())];
-  const auto begin = a.columns().begin();
-  const auto last = begin + a.offsets()[at(i + 1)];
-  const auto found = std::lower_bound(begin + a.offsets()[at(i)], last, j);
-  return found != last && *found == j ? a.values()[at(found - begin)] : T();
-}
-
-template <class T>
 const char* symmetry_of(const host_matrix<T>& a) {
   if (a.rows() != a.cols()) return "general";
   bool symmetric = true;

@@ -2,6 +2,7 @@
 
 #include <clsolve/host_matrix.hpp>
 
+#include <algorithm>
 #include <cmath>
 #include <complex>
 #include <string>
@@ -19,6 +20,16 @@ any_matrix load_file(const std::string& path);
 template <class T>
 bool is_finite(T value) {
   return std::isfinite(std::real(value)) && std::isfinite(std::imag(value));
+}
+
+/// Zero if it is not stored.
+template <class T>
+T entry(const host_matrix<T>& a, std::int64_t i, std::int64_t j) {
+  if (a.is_dense()) return a.values().begin()[i + j * a.rows()];
+  const auto begin = a.columns().begin();
+  const auto last = begin + a.offsets().begin()[i + 1];
+  const auto found = std::lower_bound(begin + a.offsets().begin()[i], last, j);
+  return found != last && *found == j ? a.values().begin()[found - begin] : T();
 }
 
 /// The same numbers in another scalar type.

@@ -24,7 +24,7 @@ CLI::App* add_solve(CLI::App& app, solve_options& o) {
                    "The right-hand side. Without it, b is made from a known solution");
   solve.add_option("-o,--output", o.solution, "Where to write x, if the solve succeeds");
   add_choice(solve, "--method", o.method, "Default: lu for a dense matrix, else bicgstab",
-             {"lu", "bicgstab"});
+             {"lu", "cholesky", "mixed", "bicgstab"});
   add_choice(solve, "--triangle", o.triangle, "Solve with this triangle of A, by substitution",
              {"lower", "upper", "unit-lower", "unit-upper"});
   add_choice(solve, "--preconditioner", o.preconditioner, "For bicgstab. Default: ilu0",

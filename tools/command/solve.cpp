@@ -13,8 +13,11 @@ namespace fs = std::filesystem;
 void check_options(const solve_options& o) {
   if (!o.triangle.empty() && !o.method.empty())
     refuse("--triangle solves by substitution, so it cannot go with --method");
-  if (o.preconditioner == "ilu0" && (o.method == "lu" || !o.triangle.empty()))
+  if (o.preconditioner == "ilu0" &&
+      (!o.triangle.empty() || (!o.method.empty() && o.method != "bicgstab")))
     refuse("--preconditioner goes only with --method bicgstab");
+  if (o.method == "mixed" && o.precision == "single")
+    refuse("--method mixed refines to double precision, so it cannot go with --precision single");
   if (o.tolerance && (*o.tolerance < 0 || !std::isfinite(*o.tolerance)))
     refuse("--tolerance must be a finite number that is not negative");
   if (o.max_iterations < 0) refuse("--max-iterations cannot be negative");
@@ -32,6 +35,7 @@ void fill_in_defaults(solve_options& o, const device& target, bool dense) {
   if (!o.triangle.empty()) o.method = "triangular";
   if (o.method.empty()) o.method = dense && o.preconditioner != "ilu0" ? "lu" : "bicgstab";
   if (o.preconditioner.empty()) o.preconditioner = o.method == "bicgstab" ? "ilu0" : "none";
+  if (o.method == "mixed") o.precision = "double";
   if (o.precision.empty()) {
     o.precision = target.supports_double() ? "double" : "single";
     if (!target.supports_double())
@@ -41,59 +45,42 @@ void fill_in_defaults(solve_options& o, const device& target, bool dense) {
   if (!o.tolerance) o.tolerance = o.precision == "double" ? 1e-8 : 1e-5;
 }
 
+/// The system rounded to single precision, unless that would change more than last digits.
 template <class Single, class T>
-attempt<Single> run_in_single(const context& ctx, const linear_system<T>& s,
-                              const solve_options& options, const progress_line& progress) {
-  const auto a = transform<Single>(
-      s.a, [](std::int64_t, std::int64_t, const T& value) { return static_cast<Single>(value); });
-  const std::vector<Single> b = convert<Single>(s.b);
-  const auto fits = [](long double largest) {
-    return largest == 0 || (largest >= std::numeric_limits<float>::min() &&
-                            largest <= std::numeric_limits<float>::max());
+linear_system<Single> in_single(const linear_system<T>& s) {
+  using limits = std::numeric_limits<float>;
+  const auto require_fit = [](long double size, std::string_view what) {
+    if (size != 0 && (size < limits::min() || size > limits::max()))
+      refuse("{} is outside the range of single precision; scale the system, or use double", what);
   };
-  if (!fits(problems::largest(s.a.values())) || !fits(problems::largest(s.b)))
-    refuse(
-        "the system's values are outside the range of single precision; scale it, or use double");
-  return run_method(ctx, a, b, options, progress);
+  std::vector<double> row_sizes(s.b.size());
+  const auto a = transform<Single>(s.a, [&](std::int64_t i, std::int64_t, const T& value) {
+    double& size = row_sizes[static_cast<std::size_t>(i)];
+    size = std::max(size, std::abs(value));
+    return static_cast<Single>(value);
+  });
+  for (std::size_t i = 0; i < row_sizes.size(); ++i)
+    require_fit(row_sizes[i], fmt::format("row {}", i + 1));
+  require_fit(problems::largest(s.b), "the right-hand side");
+  return {a, convert<Single>(s.b), {}};
 }
 
-/// A residual above the tolerance is the precision's doing if x solves a system within rounding of
-/// the user's. On a singular system a huge x does that too, so the residual must also be small.
-void judge(solve_result& r, const solve_options& options, double epsilon) {
-  const double roundings = std::max(32.0, std::sqrt(static_cast<double>(r.rows)) * 8);
-  if (r.relative_residual <= options.tolerance) {
-    r.outcome = verdict::converged;
-    r.message.clear();
-  } else if (!r.message.empty()) {
-    return;
-  } else if (!std::isfinite(r.relative_residual)) {
-    r.message = fmt::format("the solution overflows {} precision", options.precision);
-  } else if (r.backward_error > roundings * epsilon) {
-    r.message = fmt::format("rounding errors grew, and left a relative residual of {:.2e}",
-                            r.relative_residual);
-  } else if (r.relative_residual > std::pow(epsilon, 0.25)) {
-    r.message =
-        fmt::format("the matrix is singular to {} precision: the relative residual is {:.2e}",
-                    options.precision, r.relative_residual);
-  } else {
-    r.outcome = verdict::precision_limit;
-    r.message = fmt::format(
-        "the relative residual of {:.2e} misses the tolerance, but {} precision allows no better",
-        r.relative_residual, options.precision);
-  }
-}
-
-/// Fills in `result`, and returns x if the solve succeeded.
+/// Runs the method on `working`, which is the system in the precision chosen.
 template <class T, class Working>
-std::optional<host_matrix<T>> assess(const linear_system<T>& s, const attempt<Working>& tried,
-                                     const solve_options& options, solve_result& result) {
-  result.iterations = tried.iterations;
-  result.message = tried.failure;
-  result.setup_seconds += tried.setup_seconds;
-  result.solve_seconds = tried.solve_seconds;
-  if (!tried.x) return std::nullopt;
+std::optional<std::vector<T>> run_method(const context& ctx, const linear_system<Working>& working,
+                                         const solve_options& options,
+                                         const progress_line& progress, method_notes& notes) {
+  progress.show("factoring (the first run on a device also builds kernels)");
+  attempt<Working> run{ctx, working.a, working.b, options, progress, std::nullopt, notes};
+  const bool sparse =
+      options.triangle.empty() ? options.method == "bicgstab" : !working.a.is_dense();
+  (sparse ? run_sparse<Working> : run_dense<Working>)(run);
+  notes = run.notes;
+  return run.x ? std::optional(convert<T>(*run.x)) : std::nullopt;
+}
 
-  std::vector<T> x = convert<T>(*tried.x);
+template <class T>
+void measure(const linear_system<T>& s, const std::vector<T>& x, solve_result& result) {
   const problems::accuracy accuracy = problems::accuracy_of(s.a, x, s.b);
   result.relative_residual = accuracy.relative_residual;
   result.backward_error = accuracy.backward_error;
@@ -101,9 +88,6 @@ std::optional<host_matrix<T>> assess(const linear_system<T>& s, const attempt<Wo
     result.relative_error =
         problems::ratio(problems::two_norm(problems::difference(x, s.known_solution)),
                         problems::two_norm(s.known_solution));
-  judge(result, options, std::numeric_limits<decltype(std::abs(Working()))>::epsilon());
-  if (result.outcome == verdict::failed) return std::nullopt;
-  return host_matrix<T>::dense(s.a.rows(), 1, std::move(x));
 }
 
 template <class T>
@@ -121,15 +105,19 @@ exit_status solve_system(const linear_system<T>& s, solve_options options, doubl
   result.rows = s.a.rows();
   result.entries = std::ssize(s.a.values());
   result.read_seconds = read_seconds;
-  result.setup_seconds = watch.lap();
+  result.notes.setup_seconds = watch.lap();
   const auto x = options.precision == "double"
-                     ? assess(s, run_method(ctx, s.a, s.b, options, progress), options, result)
-                     : assess(s, run_in_single<single>(ctx, s, options, progress), options, result);
+                     ? run_method<T>(ctx, s, options, progress, result.notes)
+                     : run_method<T>(ctx, in_single<single>(s), options, progress, result.notes);
+  if (x) measure(s, *x, result);
+  judge(result, options);
   progress.show("");
+
+  const bool solved = result.outcome != verdict::failed;
+  if (x && solved && !options.solution.empty())
+    write_matrix_market(options.solution, host_matrix<T>::dense(s.a.rows(), 1, *x));
   print_result(result, options);
-  if (!x) return exit_status::numerical_failure;
-  if (!options.solution.empty()) write_matrix_market(options.solution, *x);
-  return exit_status::success;
+  return solved ? exit_status::success : exit_status::numerical_failure;
 }
 
 }  // namespace

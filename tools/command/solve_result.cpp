@@ -13,10 +13,27 @@ const char* name_of(verdict outcome) {
   return outcome == verdict::precision_limit ? "precision_limit" : "failed";
 }
 
+/// Why a residual missed the tolerance, or nothing if the precision is to blame: if x solves a
+/// system within rounding of the user's. On a singular system a huge x does that too, so the
+/// residual must also be small.
+std::string failure_of(const solve_result& r, const std::string& precision, double epsilon) {
+  if (!r.notes.failure.empty()) return r.notes.failure;
+  if (!std::isfinite(r.relative_residual))
+    return fmt::format("the solution overflows {} precision", precision);
+  if (r.backward_error > std::max(32.0, 8 * std::sqrt(static_cast<double>(r.rows))) * epsilon)
+    return fmt::format("rounding errors grew beyond repair, and left a relative residual of {:.2e}",
+                       r.relative_residual);
+  if (r.relative_residual > std::pow(epsilon, 0.25))
+    return fmt::format("the matrix is singular to {} precision: the relative residual is {:.2e}",
+                       precision, r.relative_residual);
+  return {};
+}
+
 json to_json(const solve_result& r, const solve_options& options) {
   return {{"converged", r.outcome == verdict::converged},
           {"outcome", name_of(r.outcome)},
           {"message", r.message},
+          {"warnings", r.warnings},
           {"matrix", options.matrix},
           {"rows", r.rows},
           {"entries", r.entries},
@@ -24,14 +41,18 @@ json to_json(const solve_result& r, const solve_options& options) {
           {"preconditioner", options.preconditioner},
           {"precision", options.precision},
           {"tolerance", options.tolerance.value_or(0)},
-          {"iterations", r.iterations},
+          {"iterations", r.notes.iterations},
           {"relative_residual", r.relative_residual},
           {"backward_error", r.backward_error},
           {"relative_error", r.relative_error},
+          {"reciprocal_condition", r.notes.reciprocal_condition.value_or(solve_result::unknown)},
+          {"fallback", r.notes.fallback.empty() ? json() : json(r.notes.fallback)},
           {"device", r.device},
           {"shape", r.shape},
           {"seconds",
-           {{"read", r.read_seconds}, {"setup", r.setup_seconds}, {"solve", r.solve_seconds}}}};
+           {{"read", r.read_seconds},
+            {"setup", r.notes.setup_seconds},
+            {"solve", r.notes.solve_seconds}}}};
 }
 
 void print_text(const solve_result& r, const solve_options& options) {
@@ -40,7 +61,10 @@ void print_text(const solve_result& r, const solve_options& options) {
   print_field("method", "{}{}, {} precision", options.method,
               options.preconditioner == "none" ? "" : " with " + options.preconditioner,
               options.precision);
-  print_field("iterations", "{}", r.iterations);
+  if (!r.notes.fallback.empty())
+    print_field("factored in", "{}",
+                r.notes.fallback == "none" ? "single" : "double (" + r.notes.fallback + ")");
+  print_field("iterations", "{}", r.notes.iterations);
   if (!std::isnan(r.relative_residual)) {
     print_field("relative residual", "{:.2e} (tolerance {:g})", r.relative_residual,
                 options.tolerance.value_or(0));
@@ -48,14 +72,45 @@ void print_text(const solve_result& r, const solve_options& options) {
   }
   if (!std::isnan(r.relative_error))
     print_field("relative error", "{:.2e} (b was made from a known solution)", r.relative_error);
-  print_field("seconds", "read {:.3f}, setup {:.3f}, solve {:.3f}", r.read_seconds, r.setup_seconds,
-              r.solve_seconds);
+  if (const auto estimate = r.notes.reciprocal_condition)
+    print_field("1 / condition", "{:.2e} (estimated, 1-norm)", *estimate);
+  print_field("seconds", "read {:.3f}, setup {:.3f}, solve {:.3f}", r.read_seconds,
+              r.notes.setup_seconds, r.notes.solve_seconds);
   print_field("result", "{}",
               r.outcome == verdict::precision_limit ? "as accurate as the precision allows"
                                                     : name_of(r.outcome));
 }
 
 }  // namespace
+
+void judge(solve_result& result, const solve_options& options) {
+  const double epsilon = options.precision == "double"
+                             ? std::numeric_limits<double>::epsilon()
+                             : double{std::numeric_limits<float>::epsilon()};
+  const double residual = result.relative_residual;
+  if (residual <= options.tolerance) {
+    result.outcome = verdict::converged;
+  } else {
+    result.message = failure_of(result, options.precision, epsilon);
+    if (!result.message.empty()) return;
+    result.outcome = verdict::precision_limit;
+    result.warnings.push_back(fmt::format(
+        "the relative residual of {:.2e} misses the tolerance, but {} precision allows no better",
+        residual, options.precision));
+  }
+
+  const double estimate = result.notes.reciprocal_condition.value_or(1);
+  if (estimate < epsilon / 2) {
+    result.warnings.push_back(
+        fmt::format("the matrix is singular to working precision (1 / condition is about {:.1e}), "
+                    "so the solution may have no correct digit",
+                    estimate));
+  } else if (result.relative_error > std::max(0.1, 100 * residual)) {
+    result.warnings.emplace_back(
+        "the residual is small but the error is not: the matrix is "
+        "singular or badly conditioned");
+  }
+}
 
 void print_result(const solve_result& result, const solve_options& options) {
   if (options.json) {
@@ -64,9 +119,9 @@ void print_result(const solve_result& result, const solve_options& options) {
     print_text(result, options);
   }
   std::fflush(stdout);
-  if (result.outcome != verdict::converged)
-    fmt::print(stderr, "clsolve: {}{}\n",
-               result.outcome == verdict::failed ? "" : "warning: ", result.message);
+  for (const std::string& warning : result.warnings)
+    fmt::print(stderr, "clsolve: warning: {}\n", warning);
+  if (result.outcome == verdict::failed) fmt::print(stderr, "clsolve: {}\n", result.message);
 }
 
 }  // namespace clsolve::command

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "command/commands.hpp"
+#include "command/methods.hpp"
 
 #include <limits>
 
@@ -17,19 +17,21 @@ struct solve_result {
   std::int64_t rows = 0;
   std::int64_t entries = 0;
   verdict outcome = verdict::failed;
-  /// The warning or the failure. Empty if the solve converged.
+  /// Why it failed.
   std::string message;
-  std::int64_t iterations = 0;
+  std::vector<std::string> warnings;
+  method_notes notes;
   double relative_residual = unknown;
   double backward_error = unknown;
   /// Against the known solution, if b was made from one.
   double relative_error = unknown;
   double read_seconds = 0;
-  double setup_seconds = 0;
-  double solve_seconds = 0;
 };
 
-/// Prints the report to standard output, and its message to standard error.
+/// Fills in the outcome, the message and the warnings from the rest.
+void judge(solve_result& result, const solve_options& options);
+
+/// Prints the report to standard output, and its message and warnings to standard error.
 void print_result(const solve_result& result, const solve_options& options);
 
 }  // namespace clsolve::command

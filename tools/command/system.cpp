@@ -34,6 +34,19 @@ void require_finite(const host_matrix<T>& a, const std::string& name) {
   });
 }
 
+/// Differences at the level of rounding, such as assembly leaves, are let through.
+template <class T>
+void require_hermitian(const host_matrix<T>& a, const std::string& name) {
+  a.for_each([&](std::int64_t i, std::int64_t j, const T& value) {
+    const double difference = std::abs(value - std::conj(entry(a, j, i)));
+    if (difference == 0) return;
+    if (difference >
+        1e-10 * std::sqrt(std::abs(entry(a, i, i))) * std::sqrt(std::abs(entry(a, j, j))))
+      refuse("{0}: Cholesky needs a {3} matrix, but entry ({1}, {2}) does not mirror ({2}, {1})",
+             name, i + 1, j + 1, std::is_same_v<T, double> ? "symmetric" : "Hermitian");
+  });
+}
+
 template <class T>
 std::vector<T> right_hand_side(const host_matrix<T>& b, std::int64_t n, const std::string& name) {
   if (std::min(b.rows(), b.cols()) > 1 || b.rows() * b.cols() != n)
@@ -53,6 +66,7 @@ linear_system<T> assemble(any_matrix& a, std::optional<any_matrix>& b,
            s.a.cols());
   if (!options.triangle.empty()) s.a = triangle_of(s.a, is_upper(options), is_unit(options));
   require_finite(s.a, options.matrix);
+  if (options.method == "cholesky") require_hermitian(s.a, options.matrix);
 
   if (b) {
     s.b = right_hand_side(take_as<T>(*b), n, options.right_hand_side);

@@ -4,8 +4,10 @@
 
 namespace clsolve::detail {
 
+struct member_offsets;
+
 /// A view with its element type as a value. Everything inside the library works on these, so each
-/// algorithm is compiled once. A vector is one column.
+/// algorithm is compiled once. A vector is one column, and a single matrix is a batch of one.
 struct matrix_ref {
   cl_mem memory = nullptr;
   element_type type = element_type::float32;
@@ -15,21 +17,24 @@ struct matrix_ref {
   std::int64_t col_stride = 1;
   std::int64_t offset = 0;
   bool conjugated = false;
+  /// Member k is further on by `k * member_stride`, or by entry `first_in_table + k` of the table.
+  std::int64_t count = 1;
+  std::int64_t member_stride = 0;
+  const member_offsets* table = nullptr;
+  std::int64_t first_in_table = 0;
 
-  bool empty() const noexcept { return rows == 0 || cols == 0; }
+  bool empty() const noexcept { return rows == 0 || cols == 0 || count == 0; }
 
-  matrix_ref transposed() const noexcept {
-    return {memory, type, cols, rows, col_stride, row_stride, offset, conjugated};
-  }
-  matrix_ref conjugate() const noexcept {
-    return {memory,     type,       rows,   cols,
-            row_stride, col_stride, offset, is_complex(type) && !conjugated};
-  }
+  matrix_ref transposed() const noexcept;
+  matrix_ref conjugate() const noexcept;
   /// Throws unless the block lies inside the view.
   matrix_ref block(std::int64_t row, std::int64_t col, std::int64_t height,
                    std::int64_t width) const;
-  /// Throws if the view is conjugated, which a vector cannot be.
+  /// Throws if the view is conjugated or a batch, which a vector cannot be.
   matrix_ref column(std::int64_t col) const;
+  /// These throw if the view is a batch already.
+  matrix_ref batched(std::int64_t members, std::int64_t stride) const;
+  matrix_ref batched(const member_offsets& offsets) const;
 };
 
 /// Returns `view`, or throws if an extent is negative or the position of an element overflows.

@@ -1,0 +1,96 @@
+// Moves LANES members of a batch between global memory and local `lanes`, a member to a lane.
+
+// The members, in the terms of memory: `runs` of `length` elements that are `step` apart.
+typedef struct {
+  global scalar* start[LANES];
+  long step, run_stride;
+  int length, runs;
+  int conjugated;
+} members;
+
+// Their elements in local memory, in the same order.
+typedef struct {
+  local lanes* data;
+  int down, across;
+} interleaved;
+
+#define AT(a, i, j) (a).data[(i) * (a).down + (j) * (a).across]
+
+INLINE bool runs_along_rows(long8 view, int cols) { return view.s1 != 1 && view.s2 == 1 && cols > 1; }
+
+INLINE interleaved interleaved_in(local lanes* room, long8 view, int rows, int cols) {
+  const bool by_rows = runs_along_rows(view, cols);
+  const interleaved a = {room, by_rows ? cols : 1, by_rows ? 1 : rows};
+  return a;
+}
+
+// `cols` columns, from `col` on, of the members from `first` on.
+#define MEMBERS(a, first, rows, col, cols) \
+  members_of(a##_buffer + (col) * a##_view.s2, a##_table, a##_view, first, rows, cols)
+
+INLINE members members_of(MATRIX(a), long first, int rows, int cols) {
+  const bool by_rows = runs_along_rows(a_view, cols);
+  members m;
+  UNROLLED(lane, LANES) m.start[lane] = START_OF(a, first + lane);
+  m.step = by_rows ? a_view.s2 : a_view.s1;
+  m.run_stride = by_rows ? a_view.s1 : a_view.s2;
+  m.length = by_rows ? cols : rows;
+  m.runs = by_rows ? rows : cols;
+  m.conjugated = (int)a_view.s3;
+  if (m.run_stride == m.length * m.step) {
+    m.length *= m.runs;
+    m.runs = 1;
+  }
+  return m;
+}
+
+// Whether runs move as squares, transposed in registers. The last square overlaps the one before.
+INLINE bool moves_in_squares(const members* m) { return m->step == 1 && m->length >= LANES; }
+
+static void load_members(const members* m, local lanes* out) {
+  for (int run = 0; run < m->runs; ++run, out += m->length) {
+    const long start = run * m->run_stride;
+    for (int e = 0; e < m->length && moves_in_squares(m); e += LANES) {
+      const long at = lesser(e, m->length - LANES);
+      lanes square[LANES];
+      UNROLLED(lane, LANES) square[lane] = load_adjacent(m->start[lane] + start + at);
+      transpose_square(square);
+      UNROLLED(k, LANES) out[at + k] = m->conjugated ? lanes_conjugate(square[k]) : square[k];
+    }
+    for (int e = 0; e < m->length && !moves_in_squares(m); ++e) {
+      scalar each[LANES];
+      UNROLLED(lane, LANES) each[lane] = m->start[lane][start + e * m->step];
+      const lanes value = UNZIP((const unaligned_reals*)each);
+      out[e] = m->conjugated ? lanes_conjugate(value) : value;
+    }
+  }
+}
+
+// Lanes past the batch's end repeat its last member, and so store the same values again.
+static void store_members(const members* m, local const lanes* in) {
+  for (int run = 0; run < m->runs; ++run, in += m->length) {
+    const long start = run * m->run_stride;
+    for (int e = 0; e < m->length && moves_in_squares(m); e += LANES) {
+      const long at = lesser(e, m->length - LANES);
+      lanes square[LANES];
+      UNROLLED(k, LANES) square[k] = m->conjugated ? lanes_conjugate(in[at + k]) : in[at + k];
+      transpose_square(square);
+      UNROLLED(lane, LANES) store_adjacent(m->start[lane] + start + at, square[lane]);
+    }
+    for (int e = 0; e < m->length && !moves_in_squares(m); ++e) {
+      scalar each[LANES];
+      const lanes value = m->conjugated ? lanes_conjugate(in[e]) : in[e];
+      ZIP((unaligned_reals*)each, value);
+      UNROLLED(lane, LANES) m->start[lane][start + e * m->step] = each[lane];
+    }
+  }
+}
+
+// Starts to fetch `count` elements of each member, from element `first` in memory order. Called at
+// each step of the work on one set of members, it hides the wait for the next.
+INLINE void read_ahead(const members* m, int first, int count) {
+  if (m->step != 1) return;
+  const long start = m->runs == 1 ? first : first / m->length * m->run_stride;
+  for (int e = 0; e < count; e += 64 / sizeof(scalar))
+    UNROLLED(lane, LANES) PREFETCH(m->start[lane] + start + e);
+}

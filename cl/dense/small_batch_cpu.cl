@@ -1,0 +1,163 @@
+// A task takes a stretch of the batch, LANES members at a time, one in each vector lane. So the
+// arithmetic is that of one system, and only row swaps treat the lanes apart.
+
+INLINE interleaved flipped(interleaved a) {
+  const interleaved result = {a.data, a.across, a.down};
+  return result;
+}
+
+// y(i, j) -= the sum over first <= k < last of a(i, k) x(k, j), for `count` rows from i.
+// `conjugated` applies to x.
+INLINE void subtract_rows(interleaved y, interleaved a, interleaved x, int i, const int count, int j,
+                          int first, int last, const bool conjugated) {
+  lanes sum[4];
+  UNROLLED(r, count) sum[r] = AT(y, i + r, j);
+  _Pragma("unroll 1") for (int k = first; k < last; ++k) {
+    const lanes factor = conjugated ? lanes_conjugate(AT(x, k, j)) : AT(x, k, j);
+    UNROLLED(r, count) sum[r] = lanes_minus_product(sum[r], AT(a, i + r, k), factor);
+  }
+  UNROLLED(r, count) AT(y, i + r, j) = sum[r];
+}
+
+// The same for rows `top` to `bottom`, four at a time so that their sums overlap.
+INLINE void subtract_column(interleaved y, interleaved a, interleaved x, int top, int bottom, int j,
+                            int first, int last, const bool conjugated) {
+  for (; top + 4 <= bottom; top += 4) subtract_rows(y, a, x, top, 4, j, first, last, conjugated);
+  for (; top < bottom; ++top) subtract_rows(y, a, x, top, 1, j, first, last, conjugated);
+}
+
+INLINE void swap_in_lane(interleaved a, int cols, int lane, int row, int other_row) {
+  local real* p = (local real*)&AT(a, row, 0) + lane;
+  local real* q = (local real*)&AT(a, other_row, 0) + lane;
+  const int step = a.across * LANES * (1 + COMPLEX);
+  _Pragma("unroll 4") for (int j = 0; j < cols; ++j, p += step, q += step) {
+    UNROLLED(part, 1 + COMPLEX) {
+      const real held = p[part * LANES];
+      p[part * LANES] = q[part * LANES];
+      q[part * LANES] = held;
+    }
+  }
+}
+
+// Each lane's pivot row in column j, by the rules of pivot_search.cl.
+INLINE reals pivot_rows(interleaved a, int j, int n) {
+  reals best = -1, row = j;
+  for (int i = j; i < n; ++i) {
+    reals size = lanes_magnitude(AT(a, i, j));
+    size = size == size ? size : (reals)INFINITY;
+    row = size > best ? (reals)i : row;
+    best = size > best ? size : best;
+  }
+  return row;
+}
+
+INLINE void note_pivots(interleaved a, int n, global uint* codes, long count, const bool positive) {
+  // Each term is zero for a good pivot and NaN for a bad one, so one test clears the usual case.
+  reals sum = 0;
+  for (int k = 0; k < n; ++k) {
+    const reals size = positive ? lanes_real_part(AT(a, k, k)) : lanes_magnitude(AT(a, k, k));
+    sum += size > 0 ? size * 0 : (reals)NAN;
+  }
+  if (!ANY(sum != 0)) return;
+  for (int k = 0; k < n; ++k) {
+    scalar each[LANES];
+    const lanes pivots = AT(a, k, k);
+    ZIP((unaligned_reals*)each, pivots);
+    for (int lane = 0; lane < lesser(count, LANES); ++lane)
+      note_pivot(codes + lane, k, each[lane], positive);
+  }
+}
+
+// Crout's order, as in lu_panel.cl.
+KERNEL small_lu(MATRIX(a), long n, long count, ARRAY(int, swaps), global uint* codes) {
+  local lanes room[ORDER * ORDER];
+  const interleaved lu = interleaved_in(room, a_view, n, n);
+  FOR_EACH(set, (count + LANES - 1) / LANES) {
+    const long first = set * LANES;
+    const members these = MEMBERS(a, first, n, 0, n), next = MEMBERS(a, first + LANES, n, 0, n);
+    load_members(&these, room);
+    for (int j = 0; j < n; ++j) {
+      read_ahead(&next, j * n, n);
+      subtract_column(lu, lu, lu, j, n, j, 0, j, false);
+      real rows[LANES];
+      *(unaligned_reals*)rows = pivot_rows(lu, j, n);
+      for (int lane = 0; lane < LANES; ++lane) {
+        START_OF(swaps, first + lane)[j] = (int)rows[lane];
+        swap_in_lane(lu, n, lane, j, (int)rows[lane]);
+      }
+      subtract_column(flipped(lu), flipped(lu), flipped(lu), j + 1, n, j, 0, j, false);
+      // Below a zero pivot there are only zeros, which any other divisor leaves alone.
+      const lanes pivot = AT(lu, j, j);
+      const reals if_zero = lanes_magnitude(pivot) == 0 ? (reals)1 : (reals)0;
+      const lanes divisor = lanes_plus(pivot, lanes_from_real(if_zero));
+      for (int i = j + 1; i < n; ++i) AT(lu, i, j) = lanes_over(AT(lu, i, j), divisor);
+    }
+    store_members(&these, room);
+    note_pivots(lu, n, codes + first, count - first, false);
+  }
+}
+
+// The upper triangle goes back as it came. Bad pivots are treated as by root_of().
+KERNEL small_cholesky(MATRIX(a), long n, long count, global uint* codes) {
+  local lanes room[ORDER * ORDER];
+  const interleaved l = interleaved_in(room, a_view, n, n);
+  FOR_EACH(set, (count + LANES - 1) / LANES) {
+    const long first = set * LANES;
+    const members these = MEMBERS(a, first, n, 0, n), next = MEMBERS(a, first + LANES, n, 0, n);
+    load_members(&these, room);
+    for (int j = 0; j < n; ++j) {
+      read_ahead(&next, j * n, n);
+      subtract_column(l, l, flipped(l), j, n, j, 0, j, true);
+      const reals pivot = lanes_real_part(AT(l, j, j));
+      const lanes root = AT(l, j, j) = lanes_from_real(pivot > 0 ? sqrt(pivot) : pivot);
+      for (int i = j + 1; i < n; ++i) AT(l, i, j) = lanes_over(AT(l, i, j), root);
+    }
+    store_members(&these, room);
+    note_pivots(l, n, codes + first, count - first, true);
+  }
+}
+
+// Finds row i of X from rows `first` to `last`.
+INLINE void solve_row(interleaved a, interleaved x, int cols, int i, int first, int last, bool unit) {
+  subtract_column(flipped(x), flipped(x), flipped(a), 0, cols, i, first, last, false);
+  const lanes pivot = AT(a, i, i);
+  for (int j = 0; j < cols && !unit; ++j) AT(x, i, j) = lanes_over(AT(x, i, j), pivot);
+}
+
+INLINE void permute(interleaved x, int n, int cols, ARRAY(const int, swaps), long first, bool undo) {
+  for (int lane = 0; lane < LANES; ++lane) {
+    global const int* list = START_OF(swaps, first + lane);
+    for (int step = 0; step < n; ++step) {
+      const int k = undo ? n - 1 - step : step;
+      swap_in_lane(x, cols, lane, k, swap_target(list, k, n));
+    }
+  }
+}
+
+KERNEL small_solve(MATRIX(a), long n, long count, ARRAY(const int, swaps), long steps, MATRIX(b),
+                   long width) {
+  local lanes room[ORDER * ORDER], x_room[ORDER * COLUMNS];
+  const interleaved t = interleaved_in(room, a_view, n, n);
+  FOR_EACH(set, (count + LANES - 1) / LANES) {
+    const long first = set * LANES;
+    const members these = MEMBERS(a, first, n, 0, n), next = MEMBERS(a, first + LANES, n, 0, n);
+    load_members(&these, room);
+    for (long col = 0; col < width; col += COLUMNS) {
+      const int cols = (int)lesser(width - col, COLUMNS);
+      const members these_b = MEMBERS(b, first, n, col, cols);
+      const members next_b = MEMBERS(b, first + LANES, n, col, cols);
+      const interleaved x = interleaved_in(x_room, b_view, n, cols);
+      load_members(&these_b, x_room);
+      if (steps & SWAP_FIRST) permute(x, n, cols, swaps_buffer, swaps_table, swaps_view, first, false);
+      for (int i = 0; i < n; ++i) {
+        read_ahead(&next, i * n, n);
+        read_ahead(&next_b, i * cols, cols);
+        if (steps & SOLVE_LOWER) solve_row(t, x, cols, i, 0, i, steps & UNIT_LOWER);
+      }
+      for (int i = n - 1; i >= 0 && (steps & SOLVE_UPPER); --i)
+        solve_row(t, x, cols, i, i + 1, n, steps & UNIT_UPPER);
+      if (steps & UNSWAP_LAST) permute(x, n, cols, swaps_buffer, swaps_table, swaps_view, first, true);
+      store_members(&these_b, x_room);
+    }
+  }
+}

@@ -1,0 +1,64 @@
+#include <clsolve/dense.hpp>
+
+#include "core/fail.hpp"
+#include "dense/small_batch.hpp"
+#include "dense/triangular_solve.hpp"
+#include "dense/update.hpp"
+
+namespace clsolve::detail {
+namespace {
+
+constexpr triangle lower{.upper = false, .unit = false};
+
+/// L, whichever triangle holds the factor: U^H is L.
+matrix_ref lower_factor(const matrix_ref& a, triangle part) {
+  require(!part.unit, "a Cholesky factor has no unit diagonal; use lower() or upper()");
+  return part.upper ? a.transposed().conjugate() : a;
+}
+
+void factor(executor& exec, const matrix_ref& a) {
+  const extent block = exec.tiles(a.type).local_block;
+  if (a.rows <= block)
+    return exec.launch({family::cholesky_block, a.type, {layout_of(a)}}, "cholesky_block", {},
+                       {a, a.rows});
+
+  const extent top = split_point(a.rows, block);
+  const extent rest = a.rows - top;
+  const matrix_ref a11 = a.block(0, 0, top, top);
+  const matrix_ref a21 = a.block(top, 0, rest, top);
+  const matrix_ref a22 = a.block(top, top, rest, rest);
+  factor(exec, a11);
+  solve_triangle(exec, a11, lower, a21.transposed().conjugate());
+  subtract_gram(exec, a21, a22);
+  factor(exec, a22);
+}
+
+}  // namespace
+
+pivot_status cholesky_factor(executor& exec, const matrix_ref& a, triangle part) {
+  require(a.rows == a.cols, "the matrix is {} by {}, but Cholesky needs a square one", a.rows,
+          a.cols);
+  const matrix_ref l = lower_factor(a, part);
+  exec.check_output(a, "the matrix");
+  const auto record = std::make_shared<pivot_record>(exec, a.count, pivot_fault::not_positive);
+  if (a.empty()) return pivot_status(record);
+
+  if (is_small_batch(exec, l, l.count)) {
+    small_cholesky(exec, l, *record);
+  } else {
+    for_each_stretch(exec, l.count, l.rows * l.cols, [&](extent first, extent count) {
+      factor(exec, member_range(l, first, count));
+    });
+    record->check(diagonal_of(l));
+  }
+  return pivot_status(record);
+}
+
+void cholesky_solve(executor& exec, const matrix_ref& factor, triangle part, const matrix_ref& b) {
+  check_system(exec, factor, b);
+  const matrix_ref l = lower_factor(factor, part);
+  solve_triangle(exec, l, lower, b);
+  solve_triangle(exec, l.transposed().conjugate(), lower.transposed(), b);
+}
+
+}  // namespace clsolve::detail

@@ -1,0 +1,106 @@
+#include "dense/clblast.hpp"
+
+#ifdef CLSOLVE_WITH_CLBLAST
+
+#include "runtime/opencl.hpp"
+
+#include <clblast.h>
+
+#include <mutex>
+
+namespace clsolve::detail {
+namespace {
+
+using clblast::Transpose;
+
+/// A view as a column-major BLAS operand.
+struct blas_operand {
+  Transpose operation;
+  std::size_t offset;
+  std::size_t leading;
+};
+
+/// Nothing if it has no unit stride, runs backwards, is conjugated but not transposed, or lies
+/// beyond the `int` offsets of CLBlast's kernels.
+std::optional<blas_operand> to_blas(const matrix_ref& a) {
+  if (a.table != nullptr || footprint_of(a).last > max_index) return std::nullopt;
+  if (a.row_stride == 1 && a.col_stride >= a.rows && !a.conjugated)
+    return {{Transpose::kNo, to_size(a.offset), to_size(a.col_stride)}};
+  if (a.col_stride == 1 && a.row_stride >= a.cols)
+    return {{a.conjugated ? Transpose::kConjugate : Transpose::kYes, to_size(a.offset),
+             to_size(a.row_stride)}};
+  return std::nullopt;
+}
+
+void check_clblast(clblast::StatusCode status) {
+  if (status != clblast::StatusCode::kSuccess)
+    fail_opencl(static_cast<cl_int>(status), "CLBlast's Gemm",
+                "update_backend::builtin in the context's options avoids CLBlast");
+}
+
+template <class T>
+void gemm(executor& exec, const product& p) {
+  // The whole product was expressible, so each piece is.
+  const blas_operand a = to_blas(p.a).value_or(blas_operand{});
+  const blas_operand b = to_blas(p.b).value_or(blas_operand{});
+  const blas_operand c = to_blas(p.c).value_or(blas_operand{});
+  const std::size_t m = to_size(p.c.rows);
+  const std::size_t n = to_size(p.c.cols);
+  const std::size_t k = to_size(p.a.cols);
+  const auto layout = clblast::Layout::kColMajor;
+  cl_command_queue queue = exec.queue();
+
+  // Its large-size route copies the operands, into a buffer that it would otherwise allocate.
+  std::size_t bytes = 0;
+  check_clblast(clblast::GemmTempBufferSize<T>(layout, a.operation, b.operation, m, n, k, a.offset,
+                                               a.leading, b.offset, b.leading, c.offset, c.leading,
+                                               &queue, bytes));
+  const scratch room(exec, p.c.type, static_cast<extent>(bytes / sizeof(T)));
+  exec.in_order([&] {
+    check_clblast(clblast::Gemm<T>(layout, a.operation, b.operation, m, n, k, T(-1), p.a.memory,
+                                   a.offset, a.leading, p.b.memory, b.offset, b.leading, T(1),
+                                   p.c.memory, c.offset, c.leading, &queue, nullptr,
+                                   room.memory()));
+  });
+}
+
+}  // namespace
+
+bool prefers_clblast(const executor& exec, extent size, extent members) {
+  if (members > 1 || exec.backend() == update_backend::builtin) return false;
+  const int crossover = exec.profile().clblast_crossover;
+  return exec.backend() == update_backend::clblast || (crossover > 0 && size >= crossover);
+}
+
+bool try_clblast(executor& exec, const product& p) {
+  if (!prefers_clblast(exec, std::min({p.c.rows, p.c.cols, p.a.cols}), p.c.count)) return false;
+  const std::optional<blas_operand> c = to_blas(p.c);
+  if (!p.kept.covers(p.c) || !to_blas(p.a) || !to_blas(p.b) || !c || c->operation != Transpose::kNo)
+    return false;
+
+  // Before version 1.6.1 its caches are not thread-safe.
+  static std::mutex mutex;
+  const std::scoped_lock lock(mutex);
+  constexpr std::array by_type{gemm<float>, gemm<double>, gemm<std::complex<float>>,
+                               gemm<std::complex<double>>};
+  // The pieces bound its copies to 3 times 2048 by 2048 elements.
+  p.for_each_piece(2048, 2048, 2048, [&](const product& piece) {
+    by_type.at(static_cast<std::size_t>(piece.c.type))(exec, piece);
+  });
+  return true;
+}
+
+}  // namespace clsolve::detail
+
+#else
+
+namespace clsolve::detail {
+
+bool prefers_clblast(const executor& /*exec*/, extent /*size*/, extent /*members*/) {
+  return false;
+}
+bool try_clblast(executor& /*exec*/, const product& /*p*/) { return false; }
+
+}  // namespace clsolve::detail
+
+#endif

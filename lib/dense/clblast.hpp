@@ -1,0 +1,15 @@
+#pragma once
+
+#include "dense/product.hpp"
+#include "runtime/executor.hpp"
+
+namespace clsolve::detail {
+
+/// Whether the context wants CLBlast for a product whose shortest extent is `size`.
+bool prefers_clblast(const executor& exec, extent size, extent members);
+
+/// Enqueues the product with CLBlast and returns true, if the context wants that and CLBlast can
+/// express it. C must not be conjugated.
+bool try_clblast(executor& exec, const product& p);
+
+}  // namespace clsolve::detail

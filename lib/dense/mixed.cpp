@@ -1,0 +1,164 @@
+#include <clsolve/condition.hpp>
+#include <clsolve/dense.hpp>
+#include <clsolve/mixed.hpp>
+
+#include "core/fail.hpp"
+#include "dense/column_sizes.hpp"
+#include "dense/copy.hpp"
+#include "dense/triangular_solve.hpp"
+#include "dense/update.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace clsolve::detail {
+namespace {
+
+element_type single_type(element_type type) {
+  return is_complex(type) ? element_type::complex_float : element_type::float32;
+}
+
+/// Runs a kernel of convert.cl. `thin` has contiguous columns.
+template <class... Arguments>
+void convert(executor& exec, std::string_view kernel, const matrix_ref& wide,
+             const matrix_ref& thin, const Arguments&... arguments) {
+  const extent groups = exec.groups_for(wide.rows * wide.cols);
+  const extent across = std::min({groups, wide.cols, extent{65535}});
+  exec.launch({family::convert, wide.type}, kernel, {groups / across, across},
+              {wide, thin, wide.rows, wide.cols, arguments...});
+}
+
+class mixed_solver {
+ public:
+  mixed_solver(executor& exec, const matrix_ref& a, const matrix_ref& b, const matrix_ref& x,
+               const mixed_options& options)
+      : exec_(exec),
+        a_(a),
+        b_(b),
+        x_(x),
+        options_(options),
+        norm_(one_norm(exec, a.transposed())),
+        swaps_(exec, element_type::int32, a.rows),
+        residual_(exec, a.type, b.rows, b.cols),
+        residual_sizes_(exec, element_type::float64, b.cols) {}
+
+  mixed_report run() {
+    // Within these limits, only entries that a float's rounding would hide can underflow.
+    using limits = std::numeric_limits<float>;
+    const bool fits = norm_ <= limits::max() && norm_ >= limits::min() / limits::epsilon();
+    if (!fits) return in_double(mixed_fallback::out_of_range);
+    const std::optional<pivot_status> status = in_single();
+    return status ? mixed_report(*status, summary_) : in_double(summary_.fallback);
+  }
+
+ private:
+  /// Returns nothing, having set the reason, if double precision is needed after all.
+  std::optional<pivot_status> in_single() {
+    const element_type type = single_type(a_.type);
+    const scratch copy(exec_, type, a_.rows, a_.cols);
+    const bool by_columns = prefers_columns(a_);
+    convert(exec_, "narrow", by_columns ? a_ : a_.transposed(), copy.ref(), cl_mem{});
+    const matrix_ref lu = by_columns ? copy.ref() : copy.ref().transposed();
+    const pivot_status status = lu_factor(exec_, lu, swaps_.ref());
+    summary_.fallback = status.ok() ? mixed_fallback::stalled : mixed_fallback::bad_pivot;
+    if (!status.ok()) return std::nullopt;
+
+    const scratch correction(exec_, type, b_.rows, b_.cols);
+    const bool refined = refine([&](bool add) {
+      convert(exec_, "narrow", residual_.ref(), correction.ref(), residual_sizes_.memory());
+      lu_solve(exec_, lu, swaps_.ref(), correction.ref(), operation::plain);
+      convert(exec_, "widen", x_, correction.ref(), residual_sizes_.memory(), add);
+    });
+    if (!refined) return std::nullopt;
+    summary_.fallback = mixed_fallback::none;
+    estimate_condition(lu);
+    return status;
+  }
+
+  mixed_report in_double(mixed_fallback why) {
+    summary_.fallback = why;
+    // Not from the workspace, which would keep this rare and large array for good.
+    const device_array copy(exec_, a_.type, a_.rows * a_.cols);
+    const matrix_ref lu{copy.ref().memory, a_.type, a_.rows, a_.cols, 1, a_.rows};
+    copy_unchecked(exec_, a_, lu);
+    const pivot_status status = lu_factor(exec_, lu, swaps_.ref());
+    summary_.accurate = false;
+    summary_.backward_error = std::numeric_limits<double>::quiet_NaN();
+    if (!status.ok()) return {status, summary_};
+
+    // Refining with these factors too repairs what pivot growth spoils.
+    refine([&](bool add) {
+      lu_solve(exec_, lu, swaps_.ref(), residual_.ref(), operation::plain);
+      if (!add) return copy_unchecked(exec_, residual_.ref(), x_);
+      convert(exec_, "accumulate", x_, residual_.ref());
+    });
+    estimate_condition(lu);
+    return {status, summary_};
+  }
+
+  /// `correct(add)` solves for the residual, and adds the result to X or stores it there.
+  /// Returns whether the backward error reached its goal.
+  bool refine(const std::function<void(bool)>& correct) {
+    const double goal = std::sqrt(static_cast<double>(a_.rows) + 8) * epsilon_of(a_.type) / 2;
+    copy_unchecked(exec_, b_, residual_.ref());
+    column_maxima(exec_, b_, residual_sizes_);
+    double previous = HUGE_VAL;
+    for (int step = 0; step <= options_.max_refinements; ++step) {
+      correct(step > 0);
+      summary_.refinements += step > 0 ? 1 : 0;
+      const double error = summary_.backward_error = measure();
+      summary_.accurate = error <= goal;
+      if (summary_.accurate || !(error < previous / 2)) break;
+      previous = error;
+    }
+    return summary_.accurate;
+  }
+
+  /// Computes the residual and its sizes, and returns the worst column's backward error.
+  double measure() {
+    const std::vector<double> x_sizes = column_maxima(exec_, x_, residual_sizes_);
+    copy_unchecked(exec_, b_, residual_.ref());
+    subtract_product(exec_, a_, x_, residual_.ref());
+    const std::vector<double> sizes = column_maxima(exec_, residual_.ref(), residual_sizes_);
+    double worst = 0;
+    for (std::size_t j = 0; j < sizes.size(); ++j) {
+      const double error = sizes[j] == 0 ? 0 : sizes[j] / norm_ / x_sizes[j];
+      if (std::isnan(error) || error > worst) worst = error;
+    }
+    return worst;
+  }
+
+  void estimate_condition(const matrix_ref& lu) {
+    if (options_.estimate_condition)
+      summary_.reciprocal_condition = lu_reciprocal_condition(exec_, lu, one_norm(exec_, a_));
+  }
+
+  executor& exec_;
+  matrix_ref a_;
+  matrix_ref b_;
+  matrix_ref x_;
+  const mixed_options& options_;
+  /// A's infinity norm.
+  double norm_;
+  scratch swaps_;
+  scratch residual_;
+  scratch residual_sizes_;
+  mixed_summary summary_;
+};
+
+}  // namespace
+
+mixed_report mixed_solve(executor& exec, const matrix_ref& a, const matrix_ref& b,
+                         const matrix_ref& x, const mixed_options& options) {
+  for (const matrix_ref& operand : {a, b, x}) require_single(operand, "a mixed-precision solve");
+  check_system(exec, a, x);
+  require(b.rows == x.rows && b.cols == x.cols, "B is {} by {}, but X is {} by {}", b.rows, b.cols,
+          x.rows, x.cols);
+  exec.check_input(b, "the right-hand side");
+  require_distinct(b, x, "the right-hand side and the solution");
+  require(options.max_refinements >= 0, "the limit on refinements cannot be negative");
+  if (x.empty()) return {check_diagonal(exec, a, {.unit = true}), {}};
+  return mixed_solver(exec, a, b, x, options).run();
+}
+
+}  // namespace clsolve::detail

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "dense/pivot_record.hpp"
+
+#include <algorithm>
+
+namespace clsolve::detail {
+
+/// Whether a batch of `count` matrices like `a` goes to the kernels that hold each member whole.
+bool is_small_batch(const executor& exec, const matrix_ref& a, extent count);
+
+void small_lu(executor& exec, const matrix_ref& a, const matrix_ref& swaps, pivot_record& record);
+void small_cholesky(executor& exec, const matrix_ref& a, pivot_record& record);
+void small_triangular_solve(executor& exec, const matrix_ref& a, triangle part,
+                            const matrix_ref& b);
+/// With `transposed`, `lu` is the factors' transpose or adjoint.
+void small_lu_solve(executor& exec, const matrix_ref& lu, const matrix_ref& swaps,
+                    const matrix_ref& b, bool transposed);
+
+/// Calls `visit(first, count)` on stretches of a batch whose members have `elements` each. The
+/// blocked algorithms run on a stretch at a time, which bounds their workspace and, on a CPU, keeps
+/// the stretch in cache from launch to launch.
+template <class Visitor>
+void for_each_stretch(const executor& exec, extent members, extent elements, Visitor visit) {
+  const extent most = exec.profile().shape == kernel_shape::cpu ? 1 << 20 : 1 << 25;
+  const extent length = std::max<extent>(most / elements, 1);
+  for (extent first = 0; first < members; first += length)
+    visit(first, std::min(length, members - first));
+}
+
+}  // namespace clsolve::detail

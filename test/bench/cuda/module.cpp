@@ -1,0 +1,130 @@
+#include "bench/cuda/module.hpp"
+
+#include <cublas_v2.h>
+#include <cuda_runtime.h>
+#include <cusolverDn.h>
+
+#include <stdexcept>
+
+namespace clsolve::bench {
+namespace {
+
+/// All three libraries report success as 0.
+template <class Status>
+void check(Status status) {
+  if (static_cast<int>(status) != 0)
+    throw std::runtime_error("a CUDA call failed with " + std::to_string(static_cast<int>(status)));
+}
+
+/// Copies share the memory.
+template <class T>
+class cuda_array {
+ public:
+  explicit cuda_array(std::size_t size) : size_(size) {
+    void* memory = nullptr;
+    check(cudaMalloc(&memory, size * sizeof(T)));
+    memory_.reset(memory, cudaFree);
+  }
+  explicit cuda_array(const std::vector<T>& values) : cuda_array(values.size()) { write(values); }
+
+  T* data() const { return static_cast<T*>(memory_.get()); }
+  void write(const std::vector<T>& values) const {
+    check(cudaMemcpy(memory_.get(), static_cast<const void*>(values.data()), size_ * sizeof(T),
+                     cudaMemcpyHostToDevice));
+    check(cudaDeviceSynchronize());
+  }
+  std::vector<T> read() const {
+    std::vector<T> values(size_);
+    check(cudaMemcpy(values.data(), memory_.get(), size_ * sizeof(T), cudaMemcpyDeviceToHost));
+    return values;
+  }
+
+ private:
+  std::size_t size_;
+  std::shared_ptr<void> memory_;
+};
+
+template <class Handle, auto Create>
+Handle handle() {
+  static Handle made = nullptr;
+  if (made == nullptr) check(Create(&made));
+  return made;
+}
+constexpr auto blas = handle<cublasHandle_t, cublasCreate>;
+constexpr auto solver = handle<cusolverDnHandle_t, cusolverDnCreate>;
+
+template <class T>
+auto for_type(auto in_single, auto in_double) {
+  return std::get<std::is_same_v<T, double> ? 1 : 0>(std::pair(in_single, in_double));
+}
+
+template <class T>
+entrant trsm(const shared<triangular_work<T>>& work) {
+  const cuda_array<T> l(work->l);
+  const cuda_array<T> x(work->b);
+  const auto run = [=] {
+    const T one = 1;
+    check(for_type<T>(cublasStrsm, cublasDtrsm)(
+        blas(), CUBLAS_SIDE_LEFT, CUBLAS_FILL_MODE_LOWER, CUBLAS_OP_N, CUBLAS_DIAG_NON_UNIT,
+        work->n, work->count, &one, l.data(), work->n, x.data(), work->n));
+    check(cudaDeviceSynchronize());
+  };
+  return {"", [=] { x.write(work->b); }, run, [=] { return work->is_solved_by(x.read()); }};
+}
+
+template <class T>
+entrant lu(const shared<lu_work<T>>& work) {
+  const int n = work->n;
+  const cuda_array<T> a(work->a.values());
+  const cuda_array<int> swaps(n);
+  const cuda_array<int> info(1);
+  int size = 0;
+  check(for_type<T>(cusolverDnSgetrf_bufferSize, cusolverDnDgetrf_bufferSize)(solver(), n, n,
+                                                                              a.data(), n, &size));
+  const cuda_array<T> room(size);
+  const auto run = [=] {
+    check(for_type<T>(cusolverDnSgetrf, cusolverDnDgetrf)(solver(), n, n, a.data(), n, room.data(),
+                                                          swaps.data(), info.data()));
+    check(cudaDeviceSynchronize());
+  };
+  return {"", [=] { a.write(work->a.values()); }, run,
+          [=] { return work->is_factored_by(a.read(), swaps.read(), 1); }};
+}
+
+cuda_array<double*> members_of(const cuda_array<double>& all, int64_t count, int64_t stride) {
+  std::vector<double*> starts(count);
+  for (int64_t k = 0; k < count; ++k) starts[k] = all.data() + k * stride;
+  return cuda_array<double*>(starts);
+}
+
+entrant batch_lu(const shared<batch_work>& work) {
+  const int n = work->n;
+  const cuda_array<double> a(work->a);
+  const cuda_array<double> x(work->b);
+  const cuda_array<double*> each_a = members_of(a, work->count, int64_t{n} * n);
+  const cuda_array<double*> each_x = members_of(x, work->count, n);
+  const cuda_array<int> swaps(work->b.size());
+  const cuda_array<int> info(work->count);
+  const auto prepare = [=] {
+    a.write(work->a);
+    x.write(work->b);
+  };
+  const auto run = [=] {
+    int misuse = 0;
+    check(cublasDgetrfBatched(blas(), n, each_a.data(), n, swaps.data(), info.data(), work->count));
+    check(cublasDgetrsBatched(blas(), CUBLAS_OP_N, n, 1, each_a.data(), n, swaps.data(),
+                              each_x.data(), n, &misuse, work->count));
+    check(cudaDeviceSynchronize());
+  };
+  return {"", prepare, run, [=] { return work->is_solved_by(x.read()); }};
+}
+
+}  // namespace
+
+const cuda_module* clsolve_bench_cuda() {
+  static const cuda_module entrants{{trsm<float>, lu<float>}, {trsm<double>, lu<double>}, batch_lu};
+  int devices = 0;
+  return cudaGetDeviceCount(&devices) == cudaSuccess && devices > 0 ? &entrants : nullptr;
+}
+
+}  // namespace clsolve::bench

@@ -1,0 +1,43 @@
+#include "bench/cuda/module.hpp"
+#include "bench/peers.hpp"
+
+#include <dlfcn.h>
+
+namespace clsolve::bench {
+namespace {
+
+const cuda_module* load() {
+  void* library = dlopen("libclsolve-bench-cuda.so", RTLD_NOW);
+  if (library == nullptr) return nullptr;
+  return reinterpret_cast<decltype(&clsolve_bench_cuda)>(dlsym(library, "clsolve_bench_cuda"))();
+}
+
+template <class Maker, class Work>
+peer from_module(const char* name, Maker maker, const Work& work) {
+  static const cuda_module* const cuda = load();
+  if (cuda == nullptr) return {name, {}};
+  return {name, {(cuda->*maker)(work)}};
+}
+
+}  // namespace
+
+template <class T>
+peer cublas_trsm(const shared<triangular_work<T>>& work) {
+  return from_module("cublas", &cuda_dense<T>::trsm, work);
+}
+
+template <class T>
+peer cusolver_lu(const shared<lu_work<T>>& work) {
+  return from_module("cusolver", &cuda_dense<T>::lu, work);
+}
+
+peer cublas_batch_lu(const shared<batch_work>& work) {
+  return from_module("cublas", &cuda_module::batch_lu, work);
+}
+
+template peer cublas_trsm(const shared<triangular_work<float>>&);
+template peer cublas_trsm(const shared<triangular_work<double>>&);
+template peer cusolver_lu(const shared<lu_work<float>>&);
+template peer cusolver_lu(const shared<lu_work<double>>&);
+
+}  // namespace clsolve::bench
