@@ -4,7 +4,8 @@
 typedef struct {
   global scalar* start[LANES];
   long step, run_stride;
-  int length, runs;
+  int length, runs, pitch;
+  int lines;  // The runs, before any were joined.
   int conjugated;
 } members;
 
@@ -18,9 +19,12 @@ typedef struct {
 
 INLINE bool runs_along_rows(long8 view, int cols) { return view.s1 != 1 && view.s2 == 1 && cols > 1; }
 
+// Long runs are padded, or a walk across them would keep to a few cache sets.
+#define PITCH(length) ((length) < 16 ? (length) : (length) | 1)
+
 INLINE interleaved interleaved_in(local lanes* room, long8 view, int rows, int cols) {
   const bool by_rows = runs_along_rows(view, cols);
-  const interleaved a = {room, by_rows ? cols : 1, by_rows ? 1 : rows};
+  const interleaved a = {room, by_rows ? PITCH(cols) : 1, by_rows ? 1 : PITCH(rows)};
   return a;
 }
 
@@ -35,9 +39,10 @@ INLINE members members_of(MATRIX(a), long first, int rows, int cols) {
   m.step = by_rows ? a_view.s2 : a_view.s1;
   m.run_stride = by_rows ? a_view.s1 : a_view.s2;
   m.length = by_rows ? cols : rows;
-  m.runs = by_rows ? rows : cols;
+  m.lines = m.runs = by_rows ? rows : cols;
   m.conjugated = (int)a_view.s3;
-  if (m.run_stride == m.length * m.step) {
+  m.pitch = PITCH(m.length);
+  if (m.run_stride == m.length * m.step && m.pitch == m.length) {
     m.length *= m.runs;
     m.runs = 1;
   }
@@ -48,7 +53,7 @@ INLINE members members_of(MATRIX(a), long first, int rows, int cols) {
 INLINE bool moves_in_squares(const members* m) { return m->step == 1 && m->length >= LANES; }
 
 static void load_members(const members* m, local lanes* out) {
-  for (int run = 0; run < m->runs; ++run, out += m->length) {
+  for (int run = 0; run < m->runs; ++run, out += m->pitch) {
     const long start = run * m->run_stride;
     for (int e = 0; e < m->length && moves_in_squares(m); e += LANES) {
       const long at = lesser(e, m->length - LANES);
@@ -68,7 +73,7 @@ static void load_members(const members* m, local lanes* out) {
 
 // Lanes past the batch's end repeat its last member, and so store the same values again.
 static void store_members(const members* m, local const lanes* in) {
-  for (int run = 0; run < m->runs; ++run, in += m->length) {
+  for (int run = 0; run < m->runs; ++run, in += m->pitch) {
     const long start = run * m->run_stride;
     for (int e = 0; e < m->length && moves_in_squares(m); e += LANES) {
       const long at = lesser(e, m->length - LANES);
@@ -86,11 +91,11 @@ static void store_members(const members* m, local const lanes* in) {
   }
 }
 
-// Starts to fetch `count` elements of each member, from element `first` in memory order. Called at
-// each step of the work on one set of members, it hides the wait for the next.
-INLINE void read_ahead(const members* m, int first, int count) {
+// Starts to fetch the `count` elements of each member's column or row `line`. Called at each step of
+// the work on one set of members, it hides the wait for the next.
+INLINE void read_ahead(const members* m, int line, int count) {
   if (m->step != 1) return;
-  const long start = m->runs == 1 ? first : first / m->length * m->run_stride;
+  const long start = line * m->run_stride;
   for (int e = 0; e < count; e += 64 / sizeof(scalar))
     UNROLLED(lane, LANES) PREFETCH(m->start[lane] + start + e);
 }

@@ -1,6 +1,15 @@
 // A task takes a stretch of the batch, LANES members at a time, one in each vector lane. So the
 // arithmetic is that of one system, and only row swaps treat the lanes apart.
 
+// A program for exactly its bucket's order has every loop unrolled.
+#if EXACT
+#define N ORDER
+#define UNROLL_IF_EXACT _Pragma("unroll")
+#else
+#define N ((int)order)
+#define UNROLL_IF_EXACT _Pragma("unroll 1")
+#endif
+
 INLINE interleaved flipped(interleaved a) {
   const interleaved result = {a.data, a.across, a.down};
   return result;
@@ -12,7 +21,7 @@ INLINE void subtract_rows(interleaved y, interleaved a, interleaved x, int i, co
                           int first, int last, const bool conjugated) {
   lanes sum[4];
   UNROLLED(r, count) sum[r] = AT(y, i + r, j);
-  _Pragma("unroll 1") for (int k = first; k < last; ++k) {
+  UNROLL_IF_EXACT for (int k = first; k < last; ++k) {
     const lanes factor = conjugated ? lanes_conjugate(AT(x, k, j)) : AT(x, k, j);
     UNROLLED(r, count) sum[r] = lanes_minus_product(sum[r], AT(a, i + r, k), factor);
   }
@@ -36,6 +45,30 @@ INLINE void swap_in_lane(interleaved a, int cols, int lane, int row, int other_r
       p[part * LANES] = q[part * LANES];
       q[part * LANES] = held;
     }
+  }
+}
+
+// Swaps row k, in each lane, with that lane's row of `targets`, which is one of `first` to n.
+INLINE void swap_with(interleaved a, int n, int cols, int k, int first, const int targets[LANES]) {
+  if (ORDER > LANES) {
+    for (int lane = 0; lane < LANES; ++lane) swap_in_lane(a, cols, lane, k, targets[lane]);
+    return;
+  }
+  // With no more rows than lanes, it is cheaper to offer every row to all lanes at once.
+  real each[LANES];
+  UNROLLED(lane, LANES) each[lane] = targets[lane];
+  const reals wanted = *(unaligned_reals*)each;
+  for (int j = 0; j < cols; ++j) {
+    const lanes held = AT(a, k, j);
+    lanes taken = held;
+    UNROLLED(i, ORDER) {
+      if (i < first || i >= n) continue;
+      const lanes offered = AT(a, i, j);
+#define IF_WANTED(yes, no) (wanted == i ? (yes) : (no))
+      AT(a, i, j) = BOTH2(IF_WANTED, held, offered);
+      taken = BOTH2(IF_WANTED, offered, taken);
+    }
+    AT(a, k, j) = taken;
   }
 }
 
@@ -69,22 +102,24 @@ INLINE void note_pivots(interleaved a, int n, global uint* codes, long count, co
 }
 
 // Crout's order, as in lu_panel.cl.
-KERNEL small_lu(MATRIX(a), long n, long count, ARRAY(int, swaps), global uint* codes) {
-  local lanes room[ORDER * ORDER];
+KERNEL small_lu(MATRIX(a), long order, long count, ARRAY(int, swaps), global uint* codes) {
+  const int n = N;
+  local lanes room[ORDER * (ORDER + 1)];
   const interleaved lu = interleaved_in(room, a_view, n, n);
   FOR_EACH(set, (count + LANES - 1) / LANES) {
     const long first = set * LANES;
     const members these = MEMBERS(a, first, n, 0, n), next = MEMBERS(a, first + LANES, n, 0, n);
+    global int* lists[LANES];
+    UNROLLED(lane, LANES) lists[lane] = START_OF(swaps, first + lane);
     load_members(&these, room);
-    for (int j = 0; j < n; ++j) {
-      read_ahead(&next, j * n, n);
+    UNROLL_IF_EXACT for (int j = 0; j < n; ++j) {
+      read_ahead(&next, j, n);
       subtract_column(lu, lu, lu, j, n, j, 0, j, false);
       real rows[LANES];
       *(unaligned_reals*)rows = pivot_rows(lu, j, n);
-      for (int lane = 0; lane < LANES; ++lane) {
-        START_OF(swaps, first + lane)[j] = (int)rows[lane];
-        swap_in_lane(lu, n, lane, j, (int)rows[lane]);
-      }
+      int targets[LANES];
+      UNROLLED(lane, LANES) lists[lane][j] = targets[lane] = (int)rows[lane];
+      swap_with(lu, n, n, j, j + 1, targets);
       subtract_column(flipped(lu), flipped(lu), flipped(lu), j + 1, n, j, 0, j, false);
       // Below a zero pivot there are only zeros, which any other divisor leaves alone.
       const lanes pivot = AT(lu, j, j);
@@ -98,15 +133,16 @@ KERNEL small_lu(MATRIX(a), long n, long count, ARRAY(int, swaps), global uint* c
 }
 
 // The upper triangle goes back as it came. Bad pivots are treated as by root_of().
-KERNEL small_cholesky(MATRIX(a), long n, long count, global uint* codes) {
-  local lanes room[ORDER * ORDER];
+KERNEL small_cholesky(MATRIX(a), long order, long count, global uint* codes) {
+  const int n = N;
+  local lanes room[ORDER * (ORDER + 1)];
   const interleaved l = interleaved_in(room, a_view, n, n);
   FOR_EACH(set, (count + LANES - 1) / LANES) {
     const long first = set * LANES;
     const members these = MEMBERS(a, first, n, 0, n), next = MEMBERS(a, first + LANES, n, 0, n);
     load_members(&these, room);
-    for (int j = 0; j < n; ++j) {
-      read_ahead(&next, j * n, n);
+    UNROLL_IF_EXACT for (int j = 0; j < n; ++j) {
+      read_ahead(&next, j, n);
       subtract_column(l, l, flipped(l), j, n, j, 0, j, true);
       const reals pivot = lanes_real_part(AT(l, j, j));
       const lanes root = AT(l, j, j) = lanes_from_real(pivot > 0 ? sqrt(pivot) : pivot);
@@ -125,18 +161,20 @@ INLINE void solve_row(interleaved a, interleaved x, int cols, int i, int first, 
 }
 
 INLINE void permute(interleaved x, int n, int cols, ARRAY(const int, swaps), long first, bool undo) {
-  for (int lane = 0; lane < LANES; ++lane) {
-    global const int* list = START_OF(swaps, first + lane);
-    for (int step = 0; step < n; ++step) {
-      const int k = undo ? n - 1 - step : step;
-      swap_in_lane(x, cols, lane, k, swap_target(list, k, n));
-    }
+  global const int* lists[LANES];
+  UNROLLED(lane, LANES) lists[lane] = START_OF(swaps, first + lane);
+  for (int step = 0; step < n; ++step) {
+    const int k = undo ? n - 1 - step : step;
+    int targets[LANES];
+    UNROLLED(lane, LANES) targets[lane] = swap_target(lists[lane], k, n);
+    swap_with(x, n, cols, k, 0, targets);
   }
 }
 
-KERNEL small_solve(MATRIX(a), long n, long count, ARRAY(const int, swaps), long steps, MATRIX(b),
+KERNEL small_solve(MATRIX(a), long order, long count, ARRAY(const int, swaps), long steps, MATRIX(b),
                    long width) {
-  local lanes room[ORDER * ORDER], x_room[ORDER * COLUMNS];
+  const int n = N;
+  local lanes room[ORDER * (ORDER + 1)], x_room[(ORDER + 1) * (COLUMNS + 1)];
   const interleaved t = interleaved_in(room, a_view, n, n);
   FOR_EACH(set, (count + LANES - 1) / LANES) {
     const long first = set * LANES;
@@ -149,13 +187,13 @@ KERNEL small_solve(MATRIX(a), long n, long count, ARRAY(const int, swaps), long 
       const interleaved x = interleaved_in(x_room, b_view, n, cols);
       load_members(&these_b, x_room);
       if (steps & SWAP_FIRST) permute(x, n, cols, swaps_buffer, swaps_table, swaps_view, first, false);
-      for (int i = 0; i < n; ++i) {
-        read_ahead(&next, i * n, n);
-        read_ahead(&next_b, i * cols, cols);
+      UNROLL_IF_EXACT for (int i = 0; i < n; ++i) {
+        read_ahead(&next, i, n);
+        if (i < next_b.lines) read_ahead(&next_b, i, n * cols / next_b.lines);
         if (steps & SOLVE_LOWER) solve_row(t, x, cols, i, 0, i, steps & UNIT_LOWER);
       }
-      for (int i = n - 1; i >= 0 && (steps & SOLVE_UPPER); --i)
-        solve_row(t, x, cols, i, i + 1, n, steps & UNIT_UPPER);
+      UNROLL_IF_EXACT for (int i = n - 1; i >= 0; --i)
+        if (steps & SOLVE_UPPER) solve_row(t, x, cols, i, i + 1, n, steps & UNIT_UPPER);
       if (steps & UNSWAP_LAST) permute(x, n, cols, swaps_buffer, swaps_table, swaps_view, first, true);
       store_members(&these_b, x_room);
     }

@@ -8,10 +8,11 @@
 #define PITCH (ORDER + 1)
 #define AT(a, i, j) (a)[(i) + (j) * PITCH]
 
-// The team shares rows `top` to `bottom` of columns `left` to `right`.
+// The team shares rows `top` to `bottom` of columns `left` to `right`. The last test repeats the
+// outer loop's, because PoCL 3.1 enters that loop for the whole team if its first work-item does.
 #define FOR_BLOCK(i, j, top, bottom, left, right)                                     \
   FOR_TEAM(at, (left) * ORDER, (right) * ORDER)                                       \
-  for (int i = at % ORDER, j = at / ORDER; i >= (top) && i < (bottom); i = ORDER)
+  for (int i = at % ORDER, j = at / ORDER; i >= (top) && i < (bottom) && j < (right); i = ORDER)
 
 // A team past the batch's end has a system of no rows, but still meets every barrier.
 #define OPEN_SYSTEM                               \

@@ -22,6 +22,7 @@ KERNEL swap_rows(MATRIX(a), long cols, SWAP_LIST) {
     for (long step = 0; step < count; ++step) {
       const int2 swap = swap_at(list, step);
       UNROLLED(k, COLUMNS) {
+        PREFETCH(address(a, swap.y, j + k + COLUMNS));
         if (j + k < last) exchange(address(a, swap.x, j + k), address(a, swap.y, j + k));
       }
     }

@@ -51,14 +51,16 @@ recipe swap_rows(const tiles& t) {
   return r;
 }
 
-recipe small_batch(const tiles& t, int order) {
+recipe small_batch(const tiles& t, int order, bool exact) {
   recipe r{"small_batch",
            {"dense/pivot_record.cl", "dense/small_batch.cl", "dense/small_batch_gpu.cl"}};
   if (t.cpu)
     r.files = {"common/lanes.cl", "dense/pivot_record.cl", "dense/small_batch.cl",
                "dense/interleave.cl", "dense/small_batch_cpu.cl"};
-  r.constants = {
-      {"ORDER", order}, {"SYSTEMS", small_systems(t, order)}, {"COLUMNS", small_columns(t, order)}};
+  r.constants = {{"ORDER", order},
+                 {"EXACT", exact ? 1 : 0},
+                 {"SYSTEMS", small_systems(t, order)},
+                 {"COLUMNS", small_columns(t, order)}};
   r.bucketed = true;
   return r;
 }
@@ -108,7 +110,8 @@ std::optional<recipe> recipe_for(const program_key& key, const tiles& t) {
                     {"dense/pivot_record.cl", "dense/cholesky_block.cl"},
                     {any_layout("A")},
                     {{"BLOCK", t.local_block}}};
-    case family::small_batch: return small_batch(t, std::max(key.order, smallest_bucket));
+    case family::small_batch:
+      return small_batch(t, std::max(key.order, smallest_bucket), key.exact);
     case family::column_sizes:
       return recipe{"column_sizes",
                     {"dense/column_sizes.cl"},

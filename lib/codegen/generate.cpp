@@ -99,7 +99,9 @@ std::vector<program_key> all_keys(const tiles& t, element_type scalar) {
     if (!parts) continue;
     if (parts->bucketed) {
       for (int order = smallest_bucket; order <= t.small_order; order *= 2)
-        keys.push_back({.kind = kind, .scalar = scalar, .order = order});
+        for (const bool exact : {false, true})
+          if (!exact || has_exact_program(t, order))
+            keys.push_back({.kind = kind, .scalar = scalar, .order = order, .exact = exact});
       continue;
     }
     for (const auto index : {element_type::int32, element_type::uint32, element_type::int64})
@@ -122,7 +124,7 @@ program_source generate(const program_key& key, const device_profile& profile) {
   write_vectors(out, key.scalar, t.lanes);
   out.define("CPU_SHAPE", static_cast<int>(t.cpu));
   out.define("GROUP", t.group);
-  if (parts->bucketed) name += fmt::format(".{}", key.order);
+  if (parts->bucketed) name += fmt::format(".{}{}", key.exact ? "" : "up_to_", key.order);
   if (parts->indexed) {
     out.line("typedef {} csr_index;", name_of(key.index));
     name += fmt::format(".{}", name_of(key.index));

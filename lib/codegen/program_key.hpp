@@ -45,6 +45,8 @@ struct program_key {
   element_type index = element_type::int32;
   /// Of a batch of small systems: the bucket that their order is in.
   int order = 0;
+  /// Whether that is their order exactly. See `has_exact_program`.
+  bool exact = false;
 
   friend auto operator<=>(const program_key&, const program_key&) = default;
 };

@@ -49,6 +49,9 @@ struct tiles {
 
 /// The buckets of `small_batch` are the powers of two from this.
 constexpr int smallest_bucket = 4;
+/// Whether a bucket also has a fully unrolled program for its largest order. Beyond 8, drivers take
+/// too long to build one.
+constexpr bool has_exact_program(const tiles& t, int order) { return t.cpu && order <= 8; }
 /// The right-hand sides that `small_batch` holds at a time.
 constexpr int small_columns(const tiles& t, int order) { return t.cpu ? 16 : std::min(order, 8); }
 /// The systems that a group of `small_batch` takes at a time, or 0 if they do not fit.

@@ -22,8 +22,9 @@ void launch(executor& exec, std::string_view kernel, const matrix_ref& a, extent
   const extent sets = ceil_div(count, small_systems(t, order));
   const grid groups = t.cpu ? grid{std::min(sets, exec.groups_for(count * a.rows * a.rows)), 1, 1}
                             : grid{sets, ceil_div(width, small_columns(t, order)), 1};
-  exec.launch({.kind = family::small_batch, .scalar = a.type, .order = order}, kernel, groups,
-              arguments);
+  const bool exact = a.rows == order && has_exact_program(t, order);
+  exec.launch({.kind = family::small_batch, .scalar = a.type, .order = order, .exact = exact},
+              kernel, groups, arguments);
 }
 
 void solve(executor& exec, const matrix_ref& a, const matrix_ref& swaps, unsigned steps,
