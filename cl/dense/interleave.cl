@@ -99,3 +99,15 @@ INLINE void read_ahead(const members* m, int line, int count) {
   for (int e = 0; e < count; e += 64 / sizeof(scalar))
     UNROLLED(lane, LANES) PREFETCH(m->start[lane] + start + e);
 }
+
+// Stores only the lower triangle of square members, an element at a time.
+INLINE void store_lower(const members* m, long8 view, interleaved a, int n) {
+  for (int j = 0; j < n; ++j) {
+    for (int i = j; i < n; ++i) {
+      scalar each[LANES];
+      const lanes value = m->conjugated ? lanes_conjugate(AT(a, i, j)) : AT(a, i, j);
+      ZIP((unaligned_reals*)each, value);
+      UNROLLED(lane, LANES) m->start[lane][i * view.s1 + j * view.s2] = each[lane];
+    }
+  }
+}

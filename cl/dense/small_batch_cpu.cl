@@ -132,7 +132,7 @@ KERNEL small_lu(MATRIX(a), long order, long count, ARRAY(int, swaps), global uin
   }
 }
 
-// The upper triangle goes back as it came. Bad pivots are treated as by root_of().
+// Bad pivots are treated as by root_of().
 KERNEL small_cholesky(MATRIX(a), long order, long count, global uint* codes) {
   const int n = N;
   local lanes room[ORDER * (ORDER + 1)];
@@ -148,7 +148,7 @@ KERNEL small_cholesky(MATRIX(a), long order, long count, global uint* codes) {
       const lanes root = AT(l, j, j) = lanes_from_real(pivot > 0 ? sqrt(pivot) : pivot);
       for (int i = j + 1; i < n; ++i) AT(l, i, j) = lanes_over(AT(l, i, j), root);
     }
-    store_members(&these, room);
+    store_lower(&these, a_view, l, n);
     note_pivots(l, n, codes + first, count - first, true);
   }
 }

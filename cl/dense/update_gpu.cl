@@ -36,6 +36,10 @@ INLINE int owned(int r, int item, const int items) {
   return (r / RUN * items + item) * RUN + r % RUN;
 }
 
+// Intel's compiler would choose 32 lanes for its largest GPUs, which leaves each too few registers.
+#if defined(cl_intel_required_subgroup_size) && GROUP >= 16
+__attribute__((intel_reqd_sub_group_size(16)))
+#endif
 KERNEL update(MATRIX(a), MATRIX(b), MATRIX(c), long m, long n, long k, BAND) {
   OPEN(a, A_LAYOUT);
   OPEN(b, B_LAYOUT);

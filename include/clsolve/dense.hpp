@@ -95,6 +95,7 @@ void swap_rows(const context& ctx, const matrix_view<T>& a, std::int64_t row,
 }
 
 /// Swaps row `k` with row `swaps[k]` for k = 0, 1, ... A swap with a row that `a` lacks is skipped.
+/// For a batch, `swaps` is divided evenly among the members; it is never shared.
 template <class T>
 void apply_swaps(const context& ctx, const matrix_view<T>& a,
                  const vector_view<const std::int32_t>& swaps) {

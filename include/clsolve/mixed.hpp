@@ -18,10 +18,11 @@ struct mixed_options {
 
 /// Why a mixed-precision solve factored in double after all.
 enum class mixed_fallback {
-  none,          ///< It did not: the single-precision factors were enough.
-  out_of_range,  ///< A's norm is too large or too small for a float.
-  bad_pivot,     ///< A is singular in single precision, or its factors overflow.
-  stalled        ///< A correction failed to halve the backward error, or the limit was reached.
+  none,            ///< It did not: the single-precision factors were enough.
+  out_of_range,    ///< A's norm is too large or too small for a float.
+  bad_pivot,       ///< A is singular in single precision, or its factors overflow.
+  stalled,         ///< A correction failed to halve the backward error, or the limit was reached.
+  ill_conditioned  ///< The condition was asked for, and is too large to estimate in single.
 };
 
 namespace detail {

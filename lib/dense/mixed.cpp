@@ -37,7 +37,7 @@ class mixed_solver {
         b_(b),
         x_(x),
         options_(options),
-        norm_(one_norm(exec, a.transposed())),
+        norm_(std::min(one_norm(exec, a.transposed()), std::numeric_limits<double>::max())),
         swaps_(exec, element_type::int32, a.rows),
         residual_(exec, a.type, b.rows, b.cols),
         residual_sizes_(exec, element_type::float64, b.cols) {}
@@ -70,9 +70,11 @@ class mixed_solver {
       convert(exec_, "widen", x_, correction.ref(), residual_sizes_.memory(), add);
     });
     if (!refined) return std::nullopt;
-    summary_.fallback = mixed_fallback::none;
     estimate_condition(lu);
-    return status;
+    // These factors cannot tell such a matrix from a singular one.
+    const bool beyond = summary_.reciprocal_condition.value_or(1) < epsilon_of(type) / 2;
+    summary_.fallback = beyond ? mixed_fallback::ill_conditioned : mixed_fallback::none;
+    return beyond ? std::nullopt : std::optional(status);
   }
 
   mixed_report in_double(mixed_fallback why) {
@@ -83,6 +85,7 @@ class mixed_solver {
     copy_unchecked(exec_, a_, lu);
     const pivot_status status = lu_factor(exec_, lu, swaps_.ref());
     summary_.accurate = false;
+    summary_.reciprocal_condition.reset();
     summary_.backward_error = std::numeric_limits<double>::quiet_NaN();
     if (!status.ok()) return {status, summary_};
 
@@ -138,7 +141,7 @@ class mixed_solver {
   matrix_ref b_;
   matrix_ref x_;
   const mixed_options& options_;
-  /// A's infinity norm.
+  /// A's infinity norm, or the largest double if it overflows.
   double norm_;
   scratch swaps_;
   scratch residual_;

@@ -19,11 +19,11 @@ void small_lu_solve(executor& exec, const matrix_ref& lu, const matrix_ref& swap
 
 /// Calls `visit(first, count)` on stretches of a batch whose members have `elements` each. The
 /// blocked algorithms run on a stretch at a time, which bounds their workspace and, on a CPU, keeps
-/// the stretch in cache from launch to launch.
+/// the stretch in cache from launch to launch. Even the largest members share their launches.
 template <class Visitor>
 void for_each_stretch(const executor& exec, extent members, extent elements, Visitor visit) {
   const extent most = exec.profile().shape == kernel_shape::cpu ? 1 << 20 : 1 << 25;
-  const extent length = std::max<extent>(most / elements, 1);
+  const extent length = std::max<extent>(most / elements, 16);
   for (extent first = 0; first < members; first += length)
     visit(first, std::min(length, members - first));
 }

@@ -66,10 +66,11 @@ void solve_triangle(executor& exec, const matrix_ref& a, triangle part, const ma
 
   const matrix_ref lower = part.upper ? reverse_rows(reverse_cols(l)) : l;
   const matrix_ref right = part.upper ? reverse_rows(b) : b;
-  for_each_stretch(exec, b.count, b.rows * (b.rows + b.cols), [&](extent first, extent count) {
-    solve_lower(exec, member_range(lower, first, count), part.unit,
-                member_range(right, first, count));
-  });
+  for_each_stretch(exec, b.count, b.rows * ((shared ? 0 : b.rows) + b.cols),
+                   [&](extent first, extent count) {
+                     solve_lower(exec, member_range(lower, first, count), part.unit,
+                                 member_range(right, first, count));
+                   });
 }
 
 void check_system(const executor& exec, const matrix_ref& a, const matrix_ref& b) {

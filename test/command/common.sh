@@ -36,6 +36,7 @@ solution_is() {
   local file=$1 IFS=,
   shift
   grep -v '^%' "$file" | tail -n +2 >numbers
+  # shellcheck disable=SC2016 # $want is jq's.
   check jq -es --argjson want "[$*]" \
     'length == ($want | length) and ([., $want] | transpose | all(.[0] - .[1] | fabs < 1e-12))' numbers
 }

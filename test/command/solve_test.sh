@@ -70,6 +70,17 @@ matrix closer.mtx 'array real general' '2 2' 1 1 1 1.0000000000000002
 expect 0 solve closer.mtx
 complains 'singular to working precision'
 
+matrix dependent.mtx 'array real general' '3 3' .1 .4 .7 .2 .5 .8 .3 .6 .9
+printf '.6\n1.5\n2.4\n' >consistent.txt
+expect 0 solve dependent.mtx -b consistent.txt --method mixed
+complains 'singular to working precision'
+expect 0 solve random:200 --method mixed --tolerance 3e-16 --json
+json_has '.converged'
+matrix vast.mtx 'array real general' '2 2' 1e308 0 1e308 1e308
+printf '1e308\n1e308\n' >vast-b.txt
+expect 0 solve vast.mtx -b vast-b.txt --json
+json_has '.converged and .warnings == []'
+
 # Wilkinson's matrix, whose last column doubles at each step of LU.
 wilkinson() {
   awk -v n="$1" 'BEGIN {

@@ -79,6 +79,15 @@ BOOST_AUTO_TEST_CASE(pivot_growth_is_repaired) {
       0);
 }
 
+BOOST_AUTO_TEST_CASE(a_condition_beyond_single_precision_is_estimated_in_double) {
+  if (!device_has<double>()) return;
+  const table a{{1, 0}, {0, 1e-12L}};
+  const mixed_report report = check_solve<double>(
+      ctx, a, {{1}, {1}}, mixed_fallback::ill_conditioned, {.estimate_condition = true});
+  BOOST_TEST(report.reciprocal_condition().value_or(0) == 1e-12,
+             boost::test_tools::tolerance(1e-12));
+}
+
 BOOST_AUTO_TEST_CASE(failures_are_not_ok) {
   if (!device_has<double>()) return;
   const auto solve = [&](const table& a, const table& b) {

@@ -6,24 +6,29 @@
 namespace clsolve::command {
 namespace {
 
-/// Solves with factors. While the residual misses the tolerance and keeps falling, solves for the
-/// error too, which repairs what pivot growth spoils.
+/// Overwrites a right-hand side with its solution.
 template <class T>
-void solve_and_refine(attempt<T>& run, const std::function<void(buffer<T>&)>& solve) {
-  const auto solved = [&](const std::vector<T>& right_hand_side) {
-    buffer<T> x(run.ctx, right_hand_side);
-    solve(x);
-    return x.read();
+using solver = std::function<void(buffer<T>&)>;
+
+template <class T>
+std::vector<T> solved(const context& ctx, const solver<T>& solve, const std::vector<T>& b) {
+  buffer<T> x(ctx, b);
+  solve(x);
+  return x.read();
+}
+
+/// Takes x as the solution. While the residual misses the tolerance and keeps falling, solves for
+/// the error too, which repairs what pivot growth spoils.
+template <class T>
+void refine(attempt<T>& run, std::vector<T> x, const solver<T>& solve) {
+  const auto residual_of = [&](const std::vector<T>& trial) {
+    return problems::difference(run.b, problems::product(run.a, trial));
   };
-  const auto residual_of = [&](const std::vector<T>& x) {
-    return problems::difference(run.b, problems::product(run.a, x));
-  };
-  std::vector<T> x = solved(run.b);
   run.finish(x);
 
   const long double target = run.options.tolerance.value_or(0) * problems::two_norm(run.b);
   for (auto residual = residual_of(x); problems::two_norm(residual) > target;) {
-    const std::vector<T> correction = solved(convert<T>(residual));
+    const std::vector<T> correction = solved(run.ctx, solve, convert<T>(residual));
     std::ranges::transform(x, correction, x.begin(), std::plus());
     const long double before = problems::two_norm(std::exchange(residual, residual_of(x)));
     const bool halved = problems::two_norm(residual) < before / 2;
@@ -31,6 +36,11 @@ void solve_and_refine(attempt<T>& run, const std::function<void(buffer<T>&)>& so
     ++run.notes.iterations;
     run.finish(x);
   }
+}
+
+template <class T>
+void solve_and_refine(attempt<T>& run, const solver<T>& solve) {
+  refine(run, solved(run.ctx, solve, run.b), solve);
 }
 
 const char* lu_failure(const pivot_status& status) {
@@ -42,7 +52,8 @@ void lu(attempt<T>& run, const matrix_view<T>& a) {
   buffer<std::int32_t> swaps(run.ctx, a.rows());
   const double norm = one_norm(run.ctx, a);
   const pivot_status status = lu_factor(run.ctx, a, swaps);
-  if (status.ok()) run.notes.reciprocal_condition = lu_reciprocal_condition(run.ctx, a, norm);
+  if (status.ok() && std::isfinite(norm))
+    run.notes.reciprocal_condition = lu_reciprocal_condition(run.ctx, a, norm);
   if (!run.set_up(status, lu_failure(status))) return;
   solve_and_refine<T>(run, [&](buffer<T>& x) { lu_solve(run.ctx, a, swaps, x); });
 }
@@ -51,7 +62,8 @@ template <class T>
 void cholesky(attempt<T>& run, const triangular_view<T>& a) {
   const double norm = hermitian_one_norm(run.ctx, a);
   const pivot_status status = cholesky_factor(run.ctx, a);
-  if (status.ok()) run.notes.reciprocal_condition = cholesky_reciprocal_condition(run.ctx, a, norm);
+  if (status.ok() && std::isfinite(norm))
+    run.notes.reciprocal_condition = cholesky_reciprocal_condition(run.ctx, a, norm);
   if (!run.set_up(status, "the matrix is not positive definite", "; try --method lu")) return;
   solve_and_refine<T>(run, [&](buffer<T>& x) { cholesky_solve(run.ctx, a, x); });
 }
@@ -59,16 +71,22 @@ void cholesky(attempt<T>& run, const triangular_view<T>& a) {
 template <class T>
 void mixed(attempt<T>& run, const matrix_view<T>& a) {
   if constexpr (std::is_same_v<decltype(std::abs(T())), double>) {
-    const buffer<T> b(run.ctx, run.b);
-    buffer<T> x(run.ctx, a.rows());
     run.notes.setup_seconds += run.watch.lap();
-    const mixed_report report = mixed_solve(run.ctx, a, b, x, {.estimate_condition = true});
+    buffer<T> x(run.ctx, a.rows());
+    const mixed_report report =
+        mixed_solve(run.ctx, a, buffer<T>(run.ctx, run.b), x, {.estimate_condition = true});
     run.notes.solve_seconds = run.watch.lap();
     run.notes.iterations = report.refinements();
-    run.notes.reciprocal_condition = report.reciprocal_condition();
-    run.notes.fallback = std::array{"none", "out_of_range", "bad_pivot", "stalled"}.at(
-        static_cast<std::size_t>(report.fallback()));
-    if (run.set_up(report.status(), lu_failure(report.status()))) run.finish(x.read());
+    if (std::isfinite(one_norm(run.ctx, a)))
+      run.notes.reciprocal_condition = report.reciprocal_condition();
+    run.notes.fallback =
+        std::array{"none", "out_of_range", "bad_pivot", "stalled", "ill_conditioned"}.at(
+            static_cast<std::size_t>(report.fallback()));
+    if (!run.set_up(report.status(), lu_failure(report.status()))) return;
+    refine<T>(run, x.read(), [&](buffer<T>& b) {
+      (void)mixed_solve(run.ctx, a, b, x);
+      copy(run.ctx, x.view(), b);
+    });
   }
 }
 

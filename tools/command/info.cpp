@@ -83,7 +83,7 @@ const char* suggestion(const matrix_facts& f, bool square, bool dense) {
 /// Each character stands for a block, and is darker the more non-zeros that block has.
 template <class T>
 void print_pattern(const host_matrix<T>& a) {
-  const int64_t longest = std::max<int64_t>({a.rows(), a.cols(), 20});
+  const auto longest = std::max<int64_t>({a.rows(), a.cols(), 20});
   const int64_t height = (a.rows() * 20 + longest - 1) / longest;
   const int64_t width = (a.cols() * 20 + longest - 1) / longest;
   std::vector<int64_t> counts(at(height * width));
