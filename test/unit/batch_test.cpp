@@ -8,6 +8,7 @@ namespace {
 
 std::vector<table> make_members(extent count, const std::function<table()>& make) {
   std::vector<table> members;
+  members.reserve(count);
   for (extent k = 0; k < count; ++k) members.push_back(make());
   return members;
 }

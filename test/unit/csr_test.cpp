@@ -23,7 +23,9 @@ void check_sort(const context& ctx, const std::vector<std::vector<extent>>& colu
   const csr_operand<T, index_for<T>> a(ctx, rows, cols, base_for<T>);
   sort_rows(ctx, a.view);
 
-  for (auto& row : rows) std::ranges::stable_sort(row, {}, &std::pair<extent, T>::first);
+  for (auto& row : rows)
+    std::ranges::sort(row, {},
+                      [](const auto& e) { return std::pair(e.first, std::real(e.second)); });
   const csr_operand<T, index_for<T>> expected(ctx, rows, cols, base_for<T>);
   BOOST_TEST((a.columns.read() == expected.columns.read()));
   BOOST_TEST((a.values.read() == expected.values.read()));

@@ -81,7 +81,8 @@ BOOST_AUTO_TEST_CASE(rows_round_each_power_of_two) {
   for (extent power = 2; power < n; power *= 2)
     for (const extent length : {power - 1, power, power + 1}) {
       for (extent j = 0; std::ssize(rows[row]) < length; ++j)
-        if (n - 1 - j != row) rows[row].emplace_back(n - 1 - j, random.scalar<float>() / length);
+        if (n - 1 - j != row)
+          rows[row].emplace_back(n - 1 - j, random.scalar<float>() / static_cast<float>(length));
       row = (row + 1) % n;
     }
   check_ilu(ctx, random, rows);

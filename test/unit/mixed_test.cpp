@@ -58,10 +58,10 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(each_fallback_is_reported, T, doubles) {
   const extent n = sized(40, 5);
   const table a = with_condition(random, n, 10, is_complex<T>, false);
   const table b = random_table<T>(random, n, 2);
-  check_solve<T>(ctx, scaled(a, 1e60L), b, mixed_fallback::out_of_range);
-  check_solve<T>(ctx, scaled(a, 1e-60L), b, mixed_fallback::out_of_range);
-  check_solve<T>(ctx, {{1, 1}, {1, 1 + 1e-12L}}, {{1}, {2}}, mixed_fallback::bad_pivot);
-  check_solve<T>(ctx, a, b, mixed_fallback::stalled, {.max_refinements = 0});
+  (void)check_solve<T>(ctx, scaled(a, 1e60L), b, mixed_fallback::out_of_range);
+  (void)check_solve<T>(ctx, scaled(a, 1e-60L), b, mixed_fallback::out_of_range);
+  (void)check_solve<T>(ctx, {{1, 1}, {1, 1 + 1e-12L}}, {{1}, {2}}, mixed_fallback::bad_pivot);
+  (void)check_solve<T>(ctx, a, b, mixed_fallback::stalled, {.max_refinements = 0});
   const mixed_report report = check_solve<T>(
       ctx, with_condition(random, n, 1e13, is_complex<T>, false), b, mixed_fallback::stalled);
   BOOST_TEST(report.refinements() < 10);

@@ -34,7 +34,7 @@ BOOST_AUTO_TEST_CASE(each_type_layout_and_shape_has_its_own_program) {
         ++count;
       }
     }
-    BOOST_TEST(names.contains("substitute.complex_double.row.general"));
+    BOOST_TEST(names.contains("update.complex_double.row.general"));
     BOOST_TEST(names.contains("multiply.float.long.column"));
   }
   BOOST_TEST(texts.size() == count);
