@@ -3,6 +3,9 @@
 #define KERNEL kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void
 #define UNROLLED(i, count) _Pragma("unroll") for (int i = 0; i < (count); ++i)
 
+// For a loop of a few rounds, where unrolling costs more than it saves.
+#define ROLLED _Pragma("unroll 1")
+
 // Oclgrind, which runs unoptimised code, lacks an intrinsic that inlining a struct's return emits.
 #ifdef __OPTIMIZE__
 #define INLINE static inline __attribute__((always_inline))

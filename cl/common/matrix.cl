@@ -41,6 +41,11 @@ INLINE matrix matrix_at(global scalar* data, long8 view, int layout) {
   OPEN_ARRAY(scalar, a);       \
   const long a##_stride = (layout) == GENERAL ? a##_view.s1 : 1
 
+// Likewise columns, as a matrix whose row stride is the constant 1 unless the layout is general.
+#define OPEN_COLUMNS(a, layout)                                                              \
+  const matrix a = {START_OF(a, 0), (layout) == GENERAL ? a##_view.s1 : 1, a##_view.s2, layout, \
+                    (int)a##_view.s3}
+
 INLINE global scalar* address(matrix a, long i, long j) {
   return a.data + i * a.row_stride + j * a.col_stride;
 }

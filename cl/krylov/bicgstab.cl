@@ -1,101 +1,73 @@
 // The steps of BiCGStab between its products, fused so that each vector is read once a step.
-// The launch shares the elements, except in the find_ kernels, which are one group.
+// The launch shares the elements.
 
 // The method's scalars, which stay on the device. The host reads the first three.
 #define SQUARED_RESIDUAL state[0]
 #define RHO state[1]
 #define OMEGA state[2]
 #define ALPHA state[3]
-#define BETA state[4]
+#define OLD_RHO state[4]
 
-#define VECTOR(name) global scalar* name
-#define SUMS global scalar *state, global scalar *parts
-
-// Zero where there is no finite quotient, which leaves the iterate alone. The host sees a breakdown.
-INLINE scalar ratio(scalar a, scalar b) {
-  const scalar quotient = over(a, b);
-  return is_finite(quotient) || !is_finite(a) || !is_finite(b) ? quotient : ZERO;
-}
-
-// Sum 0 is (shadow, v).
-KERNEL project(long n, SUMS, VECTOR(shadow), VECTOR(v)) {
-  local scalar room[GROUP];
-  scalar sum = ZERO;
-  FOR_EACH(i, n) sum = plus_product(sum, conjugate(shadow[i]), v[i]);
-  leave_part(sum, 0, parts, room);
-}
-
-KERNEL find_rho(long groups, SUMS) {
-  local scalar room[GROUP];
-  const scalar rho = add_parts(0, parts, groups, room);
-  if (ITEM == 0) RHO = rho;
-}
-
-KERNEL find_alpha(long groups, SUMS) {
-  local scalar room[GROUP];
-  const scalar projection = add_parts(0, parts, groups, room);
-  if (ITEM == 0) ALPHA = ratio(RHO, projection);
-}
+// The sums. The host asks for the first two by number.
+#define SHADOW_R 0
+#define SHADOW_V 1
+#define T_R 2
+#define T_T 3
+#define R_R 4
 
 // r -= alpha v
-KERNEL half_step(long n, SUMS, VECTOR(v), VECTOR(r)) {
+KERNEL half_step(SUMS, VECTOR(v), VECTOR(r)) {
+  local scalar room[GROUP];
+  const scalar rho = TOTAL(SHADOW_R);
+  const scalar alpha = ratio(rho, TOTAL(SHADOW_V));
+  if (IS_FIRST) {
+    ALPHA = alpha;
+    OLD_RHO = rho;
+  }
+  FOR_BLOCKS(i) store(r, i, plus_multiple(load(r, i), -alpha, load(v, i)));
+}
+
+// The sums are of alpha t. Alpha has the scale of the operator's inverse, so the square stays in
+// range however the system is scaled.
+KERNEL fit(SUMS, VECTOR(t), VECTOR(r)) {
+  local scalar room[GROUP];
   const scalar alpha = ALPHA;
-  FOR_EACH(i, n) r[i] = minus_product(r[i], alpha, v[i]);
-}
-
-// The sums are (alpha t, r) and (alpha t, alpha t). Alpha has the scale of the operator's inverse,
-// so the square stays in range however the system is scaled.
-KERNEL fit(long n, SUMS, VECTOR(t), VECTOR(r)) {
-  local scalar room[GROUP];
-  const scalar alpha = ALPHA;
-  scalar along = ZERO;
-  real length = 0;
-  FOR_EACH(i, n) {
-    const scalar scaled = times(alpha, t[i]);
-    along = plus_product(along, conjugate(scaled), r[i]);
-    length += squared(scaled);
+  lanes along = spread(ZERO), length = spread(ZERO);
+  FOR_BLOCKS(i) {
+    const lanes scaled = multiple(alpha, load(t, i));
+    along = with_product(along, scaled, load(r, i));
+    length = with_product(length, scaled, scaled);
   }
-  leave_part(along, 0, parts, room);
-  leave_part(from_real(length), 1, parts, room);
+  leave_part(along, T_R, parts, room);
+  leave_part(length, T_T, parts, room);
 }
 
-KERNEL find_omega(long groups, SUMS) {
+// x += alpha y + omega z and r -= omega t, where z may be r.
+KERNEL full_step(SUMS, VECTOR(y), VECTOR(z), VECTOR(t), VECTOR(shadow), VECTOR(x), VECTOR(r)) {
   local scalar room[GROUP];
-  const scalar along = add_parts(0, parts, groups, room);
-  const scalar length = add_parts(1, parts, groups, room);
-  if (ITEM == 0) OMEGA = times(ALPHA, ratio(along, length));
-}
-
-// x += alpha y + omega z and r -= omega t, where z may be r. The sums are (shadow, r) and (r, r).
-KERNEL full_step(long n, SUMS, VECTOR(y), VECTOR(z), VECTOR(t), VECTOR(shadow), VECTOR(x),
-                 VECTOR(r)) {
-  local scalar room[GROUP];
-  const scalar alpha = ALPHA, omega = OMEGA;
-  scalar rho = ZERO;
-  real length = 0;
-  FOR_EACH(i, n) {
-    x[i] = plus_product(plus_product(x[i], alpha, y[i]), omega, z[i]);
-    const scalar residual = r[i] = minus_product(r[i], omega, t[i]);
-    rho = plus_product(rho, conjugate(shadow[i]), residual);
-    length += squared(residual);
+  const scalar along = TOTAL(T_R);
+  const scalar alpha = ALPHA, omega = times(alpha, ratio(along, TOTAL(T_T)));
+  if (IS_FIRST) OMEGA = omega;
+  lanes rho = spread(ZERO), length = spread(ZERO);
+  FOR_BLOCKS(i) {
+    store(x, i, plus_multiple(plus_multiple(load(x, i), alpha, load(y, i)), omega, load(z, i)));
+    const lanes residual = store(r, i, plus_multiple(load(r, i), -omega, load(t, i)));
+    rho = with_product(rho, load(shadow, i), residual);
+    length = with_product(length, residual, residual);
   }
-  leave_part(rho, 0, parts, room);
-  leave_part(from_real(length), 1, parts, room);
-}
-
-KERNEL find_beta(long groups, SUMS) {
-  local scalar room[GROUP];
-  const scalar rho = add_parts(0, parts, groups, room);
-  const scalar length = add_parts(1, parts, groups, room);
-  if (ITEM == 0) {
-    BETA = times(ratio(rho, RHO), ratio(ALPHA, OMEGA));
-    RHO = rho;
-    SQUARED_RESIDUAL = length;
-  }
+  leave_part(rho, SHADOW_R, parts, room);
+  leave_part(length, R_R, parts, room);
 }
 
 // p = r + beta (p - omega v)
-KERNEL turn(long n, SUMS, VECTOR(r), VECTOR(v), VECTOR(p)) {
-  const scalar beta = BETA, omega = OMEGA;
-  FOR_EACH(i, n) p[i] = plus_product(r[i], beta, minus_product(p[i], omega, v[i]));
+KERNEL turn(SUMS, VECTOR(r), VECTOR(v), VECTOR(p)) {
+  local scalar room[GROUP];
+  const scalar rho = TOTAL(SHADOW_R), length = TOTAL(R_R);
+  const scalar omega = OMEGA, beta = times(ratio(rho, OLD_RHO), ratio(ALPHA, omega));
+  if (IS_FIRST) {
+    RHO = rho;
+    SQUARED_RESIDUAL = length;
+  }
+  FOR_BLOCKS(i)
+    store(p, i, plus_multiple(load(r, i), beta, plus_multiple(load(p, i), -omega, load(v, i))));
 }

@@ -45,7 +45,9 @@ KERNEL sum_squares(long n, MATRIX(x), scalar limit, scalar shrink, global scalar
       medium += squared(value);
     }
   }
-  leave_part(from_real(large), 0, parts, room);
-  leave_part(from_real(medium), 1, parts, room);
-  leave_part(from_real(small), 2, parts, room);
+  const real sums[3] = {large, medium, small};
+  UNROLLED(k, 3) {
+    const scalar part = team_sum(from_real(sums[k]), GROUP, room);
+    if (ITEM == 0) parts[k * GROUPS + GROUP_X] = part;
+  }
 }

@@ -26,3 +26,17 @@ KERNEL check_columns(CSR_ROWS, ARRAY(const csr_index, columns), long cols, globa
     }
   }
 }
+
+// Adds to *falls the entries whose column is below the one before it in the same row. Those that
+// open a row are counted with the rest and then taken off, so that no entry has to find its row.
+KERNEL count_falls(CSR_ROWS, ARRAY(const csr_index, columns), global uint* falls) {
+  OPEN_ARRAY(const csr_index, offsets);
+  OPEN_ARRAY(const csr_index, columns);
+  uint count = 0;
+  FOR_EACH(e, ROW_START(rows) - 1) count += columns[e + 1] < columns[e];
+  FOR_EACH(i, rows) {
+    const long e = ROW_START(i);
+    if (e > 0 && e < ROW_START(i + 1)) count -= columns[e] < columns[e - 1];
+  }
+  if (count != 0) atomic_add(falls, count);
+}

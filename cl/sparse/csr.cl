@@ -18,3 +18,19 @@ INLINE long row_of(long entry, global const csr_index* offsets, long rows, long 
   }
   return low;
 }
+
+// For CPU tasks that take whole rows: the first of task `t`, such that each has about the same
+// number of rows and entries together.
+INLINE long first_row_of_task(long t, global const csr_index* offsets, long rows, long base) {
+  const long before = (rows + ROW_START(rows)) * t / GROUPS;
+  long low = 0, high = rows;
+  while (low < high) {
+    const long middle = (low + high) / 2;
+    if (middle + ROW_START(middle) < before) {
+      low = middle + 1;
+    } else {
+      high = middle;
+    }
+  }
+  return low;
+}

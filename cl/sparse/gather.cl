@@ -1,15 +1,15 @@
-// Brings the caller's values into the library's order. The launch shares the targets.
-// A source of -1 gives zero. One of -2 - k sums the duplicates[k] sources that follow that count.
-KERNEL gather(long count, global const int* sources, global const int* duplicates,
-              ARRAY(const scalar, values), global scalar* targets) {
-  OPEN_ARRAY(const scalar, values);
-  FOR_EACH(i, count) {
-    const int source = sources[i];
-    scalar sum = source >= 0 ? values[source] : ZERO;
-    if (source < -1) {
-      global const int* list = duplicates + (-2 - source);
-      for (int k = 1; k <= list[0]; ++k) sum += values[list[k]];
-    }
-    targets[i] = sum;
+// Brings the caller's values into a triangle, and into `diagonal` unless it is null. A group takes
+// a task, and a team a row.
+KERNEL gather(global const task* tasks, TRIANGLE(t), long upper, ORIGIN(a),
+              global scalar* diagonal) {
+  OPEN_TRIANGLE(t);
+  OPEN_ORIGIN(a);
+  const task rows = tasks[GROUP_X];
+  const int team = rows.team;
+  FOR_SLOTS(slot, rows) {
+    if (slot >= rows.end_slot) return;
+    const int row = row_in(t, slot);
+    gather_side(a, row, upper, t.values, t.starts[slot], t.starts[slot + 1], team);
+    if (diagonal && MEMBER == 0) diagonal[row] = value_of(a, a.diagonals[row]);
   }
 }

@@ -1,67 +1,96 @@
-// A stable sort of each row. A task takes a stretch of rows and passes over those that are sorted.
-// Runs of RUN entries are sorted by counting, which has no branch to mispredict, and then merged.
+// A task takes a stretch of rows and passes over those that are sorted. Short rows go through a
+// sorting network eight at a time, one in each vector lane. Longer ones get a radix sort.
+
+#define KEY ulong8
+#define WAYS 8
 
 typedef struct {
-  global csr_index* columns;
-  global scalar* values;
-} entries;
+  long start[WAYS];
+  int length[WAYS];
+  int count, longest;
+} batch;
 
-INLINE void move(entries to, long i, entries from, long j) {
-  to.columns[i] = from.columns[j];
-  to.values[i] = from.values[j];
+INLINE void sort_batch(entries a, batch* rows) {
+  KEY key[SHORT_ROW];
+  ulong* const each = (ulong*)key;
+  UNROLLED(k, SHORT_ROW) key[k] = NO_KEY;
+  for (int way = 0; way < rows->count; ++way)
+    ROLLED for (int k = 0; k < rows->length[way]; ++k)
+      each[k * WAYS + way] = key_of(a.columns[rows->start[way] + k], k);
+
+  if (rows->longest <= 8) {
+    NETWORK_8
+  } else if (rows->longest <= 16) {
+    NETWORK_16
+  } else {
+    NETWORK_32
+  }
+
+  for (int way = 0; way < rows->count; ++way) {
+    const long start = rows->start[way];
+    scalar held[SHORT_ROW];
+    for (int k = 0; k < rows->length[way]; ++k) held[k] = a.values[start + k];
+    ROLLED for (int k = 0; k < rows->length[way]; ++k)
+      place(a, start, k, each[k * WAYS + way], held[position_in(each[k * WAYS + way])]);
+  }
+  rows->count = rows->longest = 0;
 }
 
-INLINE bool is_sorted(global const csr_index* columns, long start, long end) {
-  for (long e = start + 1; e < end; ++e)
-    if (columns[e] < columns[e - 1]) return false;
-  return true;
-}
+#define WIDEST_DIGIT 11
 
-INLINE void sort_run(entries a, long start, int length) {
-  csr_index keys[RUN];
-  scalar held[RUN];
-  int rank[RUN];
-  for (int i = 0; i < RUN; ++i) {
-    keys[i] = i < length ? a.columns[start + i] : 0;
-    rank[i] = 0;
+// `keys` has room for twice the row, and `held` for the row. Digits are about as wide as the row
+// is long, so that counting costs no more than moving.
+INLINE void radix_sort(entries a, long start, long length, global ulong* keys, global scalar* held) {
+  uint differing = 0;
+  for (long k = 0; k < length; ++k) {
+    keys[k] = key_of(a.columns[start + k], k);
+    held[k] = a.values[start + k];
+    differing |= (uint)(a.columns[start + k] ^ a.columns[start]);
   }
-  for (int j = 0; j < length; ++j) {
-    held[j] = a.values[start + j];
-    for (int i = 0; i < RUN; ++i) rank[i] += (keys[j] < keys[i]) | ((keys[j] == keys[i]) & (j < i));
-  }
-  for (int i = 0; i < length; ++i) {
-    a.columns[start + rank[i]] = keys[i];
-    a.values[start + rank[i]] = held[i];
-  }
-}
+  const int bits = 32 - clz(differing);
+  const int widest = (int)lesser(65 - clz(length), WIDEST_DIGIT);
+  const int passes = (bits + widest - 1) / widest, width = (bits + passes - 1) / passes;
+  const uint mask = (1u << width) - 1;
 
-// Merges [start, middle) and [middle, end), with `spare` to hold the first.
-INLINE void merge(entries a, entries spare, long start, long middle, long end) {
-  for (long e = start; e < middle; ++e) move(spare, e, a, e);
-  long left = start, right = middle;
-  for (long out = start; left < middle; ++out) {
-    if (right < end && a.columns[right] < spare.columns[left]) {
-      move(a, out, a, right++);
-    } else {
-      move(a, out, spare, left++);
+  global ulong* sorted = keys + length;
+  for (int shift = 32; shift < 32 + bits; shift += width) {
+    uint next[1 << WIDEST_DIGIT];
+    for (uint digit = 0; digit <= mask; ++digit) next[digit] = 0;
+    for (long k = 0; k < length; ++k) ++next[keys[k] >> shift & mask];
+    for (uint digit = 0, before = 0; digit <= mask; ++digit) {
+      const uint count = next[digit];
+      next[digit] = before;
+      before += count;
     }
+    for (long k = 0; k < length; ++k) sorted[next[keys[k] >> shift & mask]++] = keys[k];
+    global ulong* const spare = keys;
+    keys = sorted;
+    sorted = spare;
   }
+  for (long k = 0; k < length; ++k) place(a, start, k, keys[k], held[position_in(keys[k])]);
 }
 
-// The spare arrays may be null if no row is longer than RUN.
-KERNEL sort_rows(CSR_ROWS, ARRAY(csr_index, columns), ARRAY(scalar, values),
-                 global csr_index* spare_columns, global scalar* spare_values) {
-  OPEN_ARRAY(const csr_index, offsets);
-  OPEN_ARRAY(csr_index, columns);
-  OPEN_ARRAY(scalar, values);
-  const entries a = {columns, values};
-  const entries spare = {spare_columns, spare_values};
-  FOR_EACH(i, rows) {
-    const long start = ROW_START(i), end = ROW_START(i + 1);
-    if (is_sorted(columns, start, end)) continue;
-    for (long run = start; run < end; run += RUN) sort_run(a, run, (int)lesser(end - run, RUN));
-    for (long width = RUN; width < end - start; width *= 2)
-      for (long run = start; run + width < end; run += 2 * width)
-        merge(a, spare, run, run + width, lesser(run + 2 * width, end));
+// Each task has `room` entries of the spare arrays. If that is 0, it has those beside its own rows.
+KERNEL sort_rows(ENTRIES, long room, global ulong* spare_keys, global scalar* spare_values) {
+  OPEN_ENTRIES(a);
+  const long first = first_row_of_task(GROUP_X, offsets, rows, base);
+  const long last = first_row_of_task(GROUP_X + 1, offsets, rows, base);
+  const long spare = room > 0 ? room * GROUP_X : ROW_START(first);
+  batch waiting;
+  waiting.count = waiting.longest = 0;
+  for (long i = first; i <= last; ++i) {
+    if (waiting.count == WAYS || (i == last && waiting.count > 0)) sort_batch(a, &waiting);
+    if (i == last) break;
+    const long start = ROW_START(i), length = ROW_START(i + 1) - start;
+    READ_AHEAD(a.columns + start);
+    if (is_sorted(a, start, start + length)) continue;
+    if (length > SHORT_ROW) {
+      radix_sort(a, start, length, spare_keys + 2 * spare, spare_values + spare);
+      continue;
+    }
+    for (long k = 0; k < length; k += 64 / sizeof(scalar)) READ_AHEAD(a.values + start + k);
+    waiting.start[waiting.count] = start;
+    waiting.length[waiting.count++] = (int)length;
+    waiting.longest = (int)greater(waiting.longest, length);
   }
 }

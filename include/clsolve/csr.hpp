@@ -2,6 +2,8 @@
 
 #include <clsolve/buffer.hpp>
 
+#include <optional>
+
 namespace clsolve {
 namespace detail {
 
@@ -19,7 +21,8 @@ struct csr_ref {
 
 /// Checks the pattern on the device, and fills in `entries` and `longest_row`.
 csr_ref checked(executor& exec, csr_ref a);
-void sort_rows(executor& exec, const csr_ref& a);
+void sort_rows(executor& exec, const csr_ref& a, const std::optional<matrix_ref>& origins);
+bool has_sorted_rows(executor& exec, const csr_ref& a);
 void multiply(executor& exec, std::complex<double> alpha, const csr_ref& a, const matrix_ref& x,
               std::complex<double> beta, const matrix_ref& y);
 
@@ -115,7 +118,25 @@ class csr_triangular_view {
 template <class T>
 void sort_rows(const context& ctx, const csr_view<T>& a) {
   static_assert(!std::is_const_v<T>, "the matrix is read-only");
-  detail::sort_rows(ctx.executor(), a.ref());
+  detail::sort_rows(ctx.executor(), a.ref(), std::nullopt);
+}
+
+/// Also sets `permutation[e]` to the position, from 0, that the entry now at `e` had before.
+/// `permutation` is a `buffer` or a contiguous `vector_view` of the matrix's index type.
+template <class T, class Index>
+void sort_rows(const context& ctx, const csr_view<T>& a, const vector_view<Index>& permutation) {
+  static_assert(!std::is_const_v<T> && !std::is_const_v<Index>, "an output is read-only");
+  detail::sort_rows(ctx.executor(), a.ref(), permutation.ref());
+}
+template <class T, class Index>
+void sort_rows(const context& ctx, const csr_view<T>& a, buffer<Index>& permutation) {
+  sort_rows(ctx, a, permutation.view());
+}
+
+/// Whether no row has a column below the one before it. Waits for the device's check.
+template <class T>
+bool has_sorted_rows(const context& ctx, const csr_view<T>& a) {
+  return detail::has_sorted_rows(ctx.executor(), a.ref());
 }
 
 /// Computes y = alpha A x + beta y. If `beta` is zero, y is not read. Only enqueues.

@@ -42,6 +42,11 @@ struct device_profile {
   int small_order = 32;
   /// Products whose three extents are all at least this go to CLBlast. 0 means none.
   int clblast_crossover = 0;
+  /// Whether sparse solves and factorizations run in one launch, whose groups wait for each other,
+  /// instead of level by level. The results are the same.
+  bool one_launch = false;
+  /// How often a group looks for another's result before it leaves the rest to a serial launch.
+  int wait_limit = 1 << 20;
 };
 
 enum class device_kind { gpu, cpu, other };

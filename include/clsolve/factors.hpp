@@ -1,28 +1,54 @@
 #pragma once
 
 #include <clsolve/csr.hpp>
+#include <clsolve/host_matrix.hpp>
 #include <clsolve/pivot_status.hpp>
 
 namespace clsolve {
+
+/// A pivot is small if it is at most `pivot_tolerance` times the sum of the magnitudes in its row
+/// of A. With a `pivot_boost` it is replaced by that many times the sum, keeping its sign, and a
+/// missing diagonal entry counts as zero. Without one it is reported as a zero pivot.
+struct ilu_options {
+  double pivot_tolerance = 0;
+  double pivot_boost = 0;
+};
+
+/// What is factored is A with its diagonal multiplied by 1 + shift.
+struct ic_options {
+  /// The first to be tried.
+  double shift = 0;
+  /// Whether to double it, from 0.001, for as long as a pivot is not positive.
+  bool raise_shift = true;
+};
+
 namespace detail {
 
 /// Sparse triangles in the library's own storage, which stand for a matrix M that can be solved.
-class factors {
- public:
-  factors() = default;
-  factors(const factors&) = delete;
-  factors& operator=(const factors&) = delete;
-  virtual ~factors() = default;
+class factors;
 
-  virtual std::int64_t size() const = 0;
-  virtual void refresh(const matrix_ref& values) = 0;
-  virtual void apply(const matrix_ref& b, const matrix_ref& x) = 0;
-  virtual pivot_status status() = 0;
-  virtual const executor& owner() const = 0;
+/// M, or its transpose, conjugate or adjoint.
+struct factors_ref {
+  std::shared_ptr<factors> of;
+  bool transposed = false;
+  bool conjugated = false;
 };
 
-std::shared_ptr<factors> make_triangular_factor(executor& exec, const csr_ref& a, triangle part);
-std::shared_ptr<factors> make_ilu_factors(executor& exec, const csr_ref& a);
+factors_ref make_triangular_factor(executor& exec, const csr_ref& a, triangle part);
+factors_ref make_jacobi(executor& exec, const csr_ref& a);
+factors_ref make_ilu(executor& exec, const csr_ref& a, const ilu_options& options);
+factors_ref make_ic(executor& exec, const csr_ref& a, const ic_options& options);
+
+std::int64_t order_of(const factors_ref& m);
+void refresh(const factors_ref& m, const matrix_ref& values);
+void apply(const factors_ref& m, const matrix_ref& b, const matrix_ref& x);
+pivot_status status_of(const factors_ref& m);
+factors_ref transposed(factors_ref m, bool conjugated);
+template <class T>
+host_matrix<T> read_factors(const factors_ref& m);
+std::int64_t boosted_pivots(const factors_ref& m);
+double shift_of(const factors_ref& m);
+void find_shift(const factors_ref& m, const matrix_ref& values);
 
 }  // namespace detail
 
@@ -33,30 +59,33 @@ std::shared_ptr<factors> make_ilu_factors(executor& exec, const csr_ref& a);
 template <class T>
 class sparse_factors {
  public:
-  std::int64_t size() const { return factors_->size(); }
+  std::int64_t size() const { return detail::order_of(ref_); }
 
   /// Takes new values, ordered as the matrix's were when it was analysed. Only enqueues.
-  void refresh(const vector_view<const T>& values) { factors_->refresh(values.ref()); }
+  void refresh(const vector_view<const T>& values) { detail::refresh(ref_, values.ref()); }
 
-  /// Solves M x = b. Only enqueues. The result has infinities or NaN unless `status()` is ok.
-  void apply(const vector_view<const T>& b, const vector_view<T>& x) const {
-    factors_->apply(b.ref(), x.ref());
+  /// Solves M X = B, for a vector or several columns. Only enqueues. The result is meaningless
+  /// unless `status()` is ok.
+  void apply(const matrix_view<const T>& b, const matrix_view<T>& x) const {
+    detail::apply(ref_, b.ref(), x.ref());
   }
   /// The same, in place.
-  void apply(const vector_view<T>& x) const { apply(x, x); }
+  void apply(const matrix_view<T>& x) const { apply(x, x); }
 
-  /// The lowest row whose pivot is missing, zero or not finite, for the current values.
-  pivot_status status() const { return factors_->status(); }
+  /// The lowest row whose pivot is missing, unusable or not finite, for the current values.
+  pivot_status status() const { return detail::status_of(ref_); }
+
+  /// The same factors, standing for M's transpose or adjoint. The first call of either waits,
+  /// analyses the transposed pattern, and doubles the memory that the factors take.
+  sparse_factors transposed() const { return sparse_factors(detail::transposed(ref_, false)); }
+  sparse_factors adjoint() const { return sparse_factors(detail::transposed(ref_, true)); }
 
   /// Not part of the API.
-  const std::shared_ptr<detail::factors>& factors() const noexcept { return factors_; }
-
- protected:
-  explicit sparse_factors(std::shared_ptr<detail::factors> factors)
-      : factors_(std::move(factors)) {}
+  explicit sparse_factors(detail::factors_ref ref) : ref_(std::move(ref)) {}
+  const detail::factors_ref& ref() const noexcept { return ref_; }
 
  private:
-  std::shared_ptr<detail::factors> factors_;
+  detail::factors_ref ref_;
 };
 
 /// Solves with one triangle of a square sparse matrix.
@@ -68,12 +97,43 @@ class sparse_triangular_solver : public sparse_factors<T> {
             detail::make_triangular_factor(ctx.executor(), a.matrix().ref(), a.part())) {}
 };
 
+/// The preconditioner whose M is the diagonal of a square matrix A.
+template <class T>
+class jacobi : public sparse_factors<T> {
+ public:
+  jacobi(const context& ctx, const csr_view<const T>& a)
+      : sparse_factors<T>(detail::make_jacobi(ctx.executor(), a.ref())) {}
+};
+
 /// The exact incomplete factorization M = L U with the pattern of a square matrix A: ILU0.
 template <class T>
 class ilu : public sparse_factors<T> {
  public:
-  ilu(const context& ctx, const csr_view<const T>& a)
-      : sparse_factors<T>(detail::make_ilu_factors(ctx.executor(), a.ref())) {}
+  ilu(const context& ctx, const csr_view<const T>& a, const ilu_options& options = {})
+      : sparse_factors<T>(detail::make_ilu(ctx.executor(), a.ref(), options)) {}
+
+  /// How many pivots were replaced, for the current values. Waits.
+  std::int64_t boosted_pivots() const { return detail::boosted_pivots(this->ref()); }
+  /// U, and below its diagonal L, whose own diagonal is ones, as one sorted CSR matrix. Waits.
+  host_matrix<T> read() const { return detail::read_factors<T>(this->ref()); }
+};
+
+/// The incomplete Cholesky factorization M = L L^H with the pattern of a Hermitian positive
+/// definite matrix A: IC0. Only the lower triangle of A is read.
+template <class T>
+class ic : public sparse_factors<T> {
+ public:
+  ic(const context& ctx, const csr_view<const T>& a, const ic_options& options = {})
+      : sparse_factors<T>(detail::make_ic(ctx.executor(), a.ref(), options)) {}
+
+  /// The shift that was found, which `refresh` keeps.
+  double shift() const { return detail::shift_of(this->ref()); }
+  /// Like `refresh`, but finds the shift anew, and so waits.
+  void refresh_and_shift(const vector_view<const T>& values) {
+    detail::find_shift(this->ref(), values.ref());
+  }
+  /// L, as a sorted CSR matrix. Waits.
+  host_matrix<T> read() const { return detail::read_factors<T>(this->ref()); }
 };
 
 }  // namespace clsolve

@@ -24,7 +24,11 @@ struct krylov_options {
   bool use_initial_guess = false;
   /// Called after each iteration, on the solving thread. Returning false cancels the solve.
   std::function<bool(const solve_progress&)> progress = nullptr;
+  /// The iterations after which GMRES restarts, from 1 to 10,000. It keeps a vector for each.
+  std::int64_t restart = 30;
 };
+
+enum class krylov_method { cg, bicgstab, gmres };
 
 enum class solve_outcome {
   converged,        ///< The recomputed residual meets the tolerance.
@@ -70,8 +74,9 @@ class [[nodiscard]] solve_report {
 
 namespace detail {
 
-solve_report bicgstab(const context& ctx, const operator_ref& a, const operator_ref& m,
-                      const matrix_ref& b, const matrix_ref& x, const krylov_options& options);
+solve_report krylov_solve(krylov_method method, const context& ctx, const operator_ref& a,
+                          const operator_ref& m, const matrix_ref& b, const matrix_ref& x,
+                          const krylov_options& options);
 
 /// The scalar type of a `buffer` or a `vector_view`.
 template <template <class> class Vector, class T>
@@ -81,14 +86,37 @@ using scalar_of = decltype(scalar_in(std::declval<const Vector&>()));
 
 }  // namespace detail
 
-/// Solves A x = b by BiCGStab, with the preconditioner `m` on the right. `b` and `x` are `buffer`s
-/// or `vector_view`s. Waits for the device. Throws `error` only for misuse and OpenCL failures.
+// These solve A x = b with the preconditioner `m`. `b` and `x` are `buffer`s or `vector_view`s.
+// They wait for the device, and throw `error` only for misuse and OpenCL failures.
+
+/// Conjugate gradients, for A and M that are Hermitian and definite.
+template <class Vector, class T = detail::scalar_of<Vector>>
+solve_report cg(const context& ctx, const linear_operator<detail::scalar_of<Vector>>& a,
+                const linear_operator<detail::scalar_of<Vector>>& m, const Vector& b,
+                const vector_view<detail::scalar_of<Vector>>& x,
+                const krylov_options& options = {}) {
+  return detail::krylov_solve(krylov_method::cg, ctx, a.ref(), m.ref(),
+                              vector_view<const T>(b).ref(), x.ref(), options);
+}
+
+/// BiCGStab, for any A, preconditioned on the right.
 template <class Vector, class T = detail::scalar_of<Vector>>
 solve_report bicgstab(const context& ctx, const linear_operator<detail::scalar_of<Vector>>& a,
                       const linear_operator<detail::scalar_of<Vector>>& m, const Vector& b,
                       const vector_view<detail::scalar_of<Vector>>& x,
                       const krylov_options& options = {}) {
-  return detail::bicgstab(ctx, a.ref(), m.ref(), vector_view<const T>(b).ref(), x.ref(), options);
+  return detail::krylov_solve(krylov_method::bicgstab, ctx, a.ref(), m.ref(),
+                              vector_view<const T>(b).ref(), x.ref(), options);
+}
+
+/// Restarted GMRES, for any A, preconditioned on the right. Its residual never rises.
+template <class Vector, class T = detail::scalar_of<Vector>>
+solve_report gmres(const context& ctx, const linear_operator<detail::scalar_of<Vector>>& a,
+                   const linear_operator<detail::scalar_of<Vector>>& m, const Vector& b,
+                   const vector_view<detail::scalar_of<Vector>>& x,
+                   const krylov_options& options = {}) {
+  return detail::krylov_solve(krylov_method::gmres, ctx, a.ref(), m.ref(),
+                              vector_view<const T>(b).ref(), x.ref(), options);
 }
 
 }  // namespace clsolve

@@ -17,7 +17,7 @@ struct operator_ref {
 };
 
 operator_ref make_operator(const csr_ref& a);
-operator_ref make_operator(const std::shared_ptr<factors>& m);
+operator_ref make_operator(const factors_ref& m);
 
 }  // namespace detail
 
@@ -33,7 +33,7 @@ class linear_operator {
   template <class U, class = detail::if_converts<U, const T>>
   linear_operator(const csr_view<U>& a) : ref_(detail::make_operator(a.ref())) {}
   /// The solve with `m`, which the operator shares.
-  linear_operator(const sparse_factors<T>& m) : ref_(detail::make_operator(m.factors())) {}
+  linear_operator(const sparse_factors<T>& m) : ref_(detail::make_operator(m.ref())) {}
   /// A square operator of the caller's own.
   linear_operator(std::int64_t size, callback apply)
       : ref_{size, size,

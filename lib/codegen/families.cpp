@@ -65,6 +65,29 @@ recipe small_batch(const tiles& t, int order, bool exact) {
   return r;
 }
 
+recipe sort_rows(const tiles& t) {
+  return {.name = "sort_rows",
+          .files = {"sparse/csr.cl", "sparse/sort_keys.cl",
+                    t.cpu ? "sparse/sort_rows_cpu.cl" : "sparse/sort_rows_gpu.cl"},
+          .constants = {{"SHORT_ROW", t.short_row},
+                        {"TILE", t.sort_tile},
+                        {"CLASSES", sort_classes(t)}},
+          .indexed = true,
+          .networks = t.cpu ? std::vector{8, 16, 32} : std::vector{8, 16}};
+}
+
+/// For a kernel that runs over a sparse triangle's schedule.
+recipe scheduled(const tiles& t, recipe r) {
+  r.files.insert(r.files.begin(), {"sparse/triangle.cl", "sparse/schedule.cl"});
+  r.constants.push_back({"ONE_LAUNCH", t.one_launch ? 1 : 0});
+  r.constants.push_back({"PROGRESS_HEADER", progress_header});
+  return r;
+}
+
+recipe krylov(std::string_view name, std::string_view file) {
+  return {name, {"common/lanes.cl", "krylov/sums.cl", file}};
+}
+
 }  // namespace
 
 std::optional<recipe> recipe_for(const program_key& key, const tiles& t) {
@@ -125,27 +148,29 @@ std::optional<recipe> recipe_for(const program_key& key, const tiles& t) {
       return recipe{"lu_panel", {"common/lanes.cl", "dense/pivot_search.cl", "dense/lu_panel.cl"}};
     case family::check_csr:
       return recipe{"check_csr", {"sparse/csr.cl", "sparse/check_csr.cl"}, {}, {}, true};
-    case family::sort_rows:
-      return recipe{
-          "sort_rows",
-          {"sparse/csr.cl", t.cpu ? "sparse/sort_rows_cpu.cl" : "sparse/sort_rows_gpu.cl"},
-          {},
-          {{"RUN", t.sort_run}},
-          true};
+    case family::sort_rows: return sort_rows(t);
     case family::multiply:
       return recipe{"multiply",
                     {"sparse/csr.cl", "sparse/multiply.cl"},
                     {never_row_major("VECTORS")},
                     {},
                     true};
-    case family::gather: return recipe{"gather", {"sparse/gather.cl"}};
+    case family::gather:
+      return recipe{"gather", {"sparse/triangle.cl", "sparse/sources.cl", "sparse/gather.cl"}};
     case family::sparse_solve:
-      return recipe{"sparse_solve",
-                    {"sparse/schedule.cl", "sparse/sparse_solve.cl"},
-                    {never_row_major("VECTORS")}};
-    case family::ilu: return recipe{"ilu", {"sparse/schedule.cl", "sparse/ilu.cl"}};
-    case family::vector: return recipe{"vector", {"krylov/sums.cl", "krylov/vector.cl"}};
-    case family::bicgstab: return recipe{"bicgstab", {"krylov/sums.cl", "krylov/bicgstab.cl"}};
+      return scheduled(t, {"sparse_solve",
+                           {t.cpu ? "sparse/sparse_solve_cpu.cl" : "sparse/sparse_solve_gpu.cl"},
+                           {never_row_major("VECTORS")},
+                           {{"ROW_SHARE", t.row_share}}});
+    case family::ilu:
+      return scheduled(t, {"ilu",
+                           {"sparse/sources.cl", "sparse/look_up.cl", "sparse/ilu.cl"},
+                           {},
+                           {{"TABLE_SHARE", t.table_share}}});
+    case family::vector: return recipe{"vector", {"krylov/vector.cl"}};
+    case family::cg: return krylov("cg", "krylov/cg.cl");
+    case family::bicgstab: return krylov("bicgstab", "krylov/bicgstab.cl");
+    case family::gmres: return krylov("gmres", "krylov/gmres.cl");
   }
   return std::nullopt;
 }

@@ -31,11 +31,13 @@ struct recipe {
   bool indexed = false;
   /// Whether there is a program for each bucket of small orders.
   bool bucketed = false;
+  /// The sizes of the sorting networks that it uses.
+  std::vector<int> networks = {};
 };
 
 /// Nothing if the shape or the scalar type has no use for the family.
 std::optional<recipe> recipe_for(const program_key& key, const tiles& t);
 
-constexpr family last_family = family::bicgstab;
+constexpr family last_family = family::gmres;
 
 }  // namespace clsolve::detail

@@ -81,6 +81,17 @@ void write_vectors(source_writer& out, element_type scalar, int lanes) {
   rearrangement("ZIP_HIGH(a, b)", [&](int i) { return zipped(lanes + i); });
 }
 
+/// Batcher's odd-even merge sort of `size` keys, a power of two.
+void write_network(source_writer& out, int size) {
+  std::string pairs;
+  for (int run = 1; run < size; run *= 2)
+    for (int gap = run; gap >= 1; gap /= 2)
+      for (int i = gap % run; i + gap < size; ++i)
+        if ((i - gap % run) / gap % 2 == 0 && i / (2 * run) == (i + gap) / (2 * run))
+          pairs += fmt::format(" ORDER_PAIR({}, {})", i, i + gap);
+  out.line("#define NETWORK_{}{}", size, pairs);
+}
+
 /// Appends to `keys` each way of filling in the layouts of `key` from operand `next` on.
 void add_layouts(std::vector<program_key>& keys, program_key key, const recipe& parts,
                  std::size_t next) {
@@ -134,6 +145,8 @@ program_source generate(const program_key& key, const device_profile& profile) {
     name += fmt::format(".{}", name_of(key.layouts.at(i)));
   }
   for (const constant& c : parts->constants) out.define(c.name, c.value);
+
+  for (const int size : parts->networks) write_network(out, size);
 
   out.include("common/kernel.cl");
   out.include(is_complex(key.scalar) ? "common/complex.cl" : "common/real.cl");

@@ -32,8 +32,15 @@ enum class family : std::uint8_t {
   sparse_solve,
   ilu,
   vector,
-  bicgstab
+  cg,
+  bicgstab,
+  gmres
 };
+
+/// Whether its kernels run over a sparse triangle's schedule.
+constexpr bool is_scheduled(family kind) {
+  return kind == family::sparse_solve || kind == family::ilu;
+}
 
 /// With a device profile, everything that a program's text depends on.
 struct program_key {

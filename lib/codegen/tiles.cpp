@@ -49,6 +49,22 @@ void fit_gpu(tiles& t, const device_profile& profile, element_type scalar) {
   t.substitute_cols = std::min(t.group, is_double(scalar) && is_complex(scalar) ? 16 : 32);
 }
 
+int power_below(int limit) {
+  return static_cast<int>(std::bit_floor(static_cast<unsigned>(limit)));
+}
+
+void fit_sparse(tiles& t, const device_profile& profile, element_type scalar) {
+  // A GPU's work-item holds a short row's keys and values in registers.
+  t.short_row = t.cpu ? 32 : 16;
+  if (!t.cpu && size_of(scalar) == 16) t.short_row = 8;
+  t.sort_tile = std::max(std::min(4 * t.group, power_below(profile.local_memory / 16)), 64);
+  // A kernel also needs a scalar for each work-item, and a few words for its schedule.
+  const int spare_bytes = (profile.local_memory - 64) / t.group - size_of(scalar);
+  t.row_share = std::clamp(spare_bytes / size_of(scalar), 1, 4);
+  t.table_share = std::min(power_below(spare_bytes / 8), t.cpu ? 1 << 14 : 8);
+  t.one_launch = profile.one_launch;
+}
+
 }  // namespace
 
 int small_systems(const tiles& t, int order) {
@@ -71,7 +87,7 @@ tiles tiles_for(const device_profile& profile, element_type scalar) {
     if (small_systems(t, order) > 0) t.small_order = order;
   t.copy_tile = 32 * 33 <= t.room ? 32 : 16;
   t.swap_cols = 4;
-  t.sort_run = 32;
+  fit_sparse(t, profile, scalar);
   return t;
 }
 
@@ -98,6 +114,7 @@ void validate(const device_profile& profile) {
   within("panel_width", profile.panel_width, 1, 256);
   within("small_order", profile.small_order, 0, 32);
   within("clblast_crossover", profile.clblast_crossover, 0, 1 << 30);
+  within("wait_limit", profile.wait_limit, 0, 1 << 30);
   within("task_size", profile.task_size, 1, 1 << 30);
 }
 

@@ -5,6 +5,7 @@
 #include "core/numbers.hpp"
 
 #include <algorithm>
+#include <bit>
 
 namespace clsolve::detail {
 
@@ -39,8 +40,15 @@ struct tiles {
   int copy_tile;
   /// The columns that a group of `swap_rows` takes.
   int swap_cols;
-  /// The longest run of a sparse row that is sorted by counting.
-  int sort_run;
+  /// The longest sparse row that a sorting network takes, and (GPU) that local memory does.
+  int short_row;
+  int sort_tile;
+  /// GPU: the most entries that a work-item takes from one side of a row, if its team can be
+  /// larger.
+  int row_share;
+  /// The places that a work-item adds to its team's hash table for one side of a row.
+  int table_share;
+  bool one_launch;
   /// The largest bucket of `small_batch`, or 0 if none fits.
   int small_order;
   /// The scalars that fit in local memory.
@@ -56,6 +64,13 @@ constexpr bool has_exact_program(const tiles& t, int order) { return t.cpu && or
 constexpr int small_columns(const tiles& t, int order) { return t.cpu ? 16 : std::min(order, 8); }
 /// The systems that a group of `small_batch` takes at a time, or 0 if they do not fit.
 int small_systems(const tiles& t, int order);
+
+/// The classes of row length between `short_row` and `sort_tile`, each twice the last.
+constexpr int sort_classes(const tiles& t) {
+  return std::countr_zero(static_cast<unsigned>(t.sort_tile / t.short_row));
+}
+/// The words before the done flags of a schedule that runs in one launch.
+constexpr int progress_header = 3;
 
 tiles tiles_for(const device_profile& profile, element_type scalar);
 

@@ -11,6 +11,15 @@ namespace {
 
 constexpr std::uint32_t no_fault = std::numeric_limits<std::uint32_t>::max();
 
+void note_faults(executor& exec, const matrix_ref& pivots, pivot_fault finite_fault, cl_mem codes) {
+  if (pivots.empty()) return;
+  require(pivots.rows <= max_index, "a matrix can have at most {} pivots", max_index);
+  exec.launch(
+      {family::check_diagonal, pivots.type}, "check_diagonal",
+      {exec.groups_for(pivots.rows * pivots.count), 1, 1},
+      {pivots, pivots.rows, pivots.count, finite_fault == pivot_fault::not_positive, codes});
+}
+
 }  // namespace
 
 pivot_record::pivot_record(executor& exec, extent members, pivot_fault finite_fault)
@@ -21,11 +30,14 @@ pivot_record::pivot_record(executor& exec, extent members, pivot_fault finite_fa
 }
 
 void pivot_record::check(const matrix_ref& pivots) {
-  if (pivots.empty()) return;
-  require(pivots.rows <= max_index, "a matrix can have at most {} pivots", max_index);
-  exec_->launch({family::check_diagonal, pivots.type}, "check_diagonal",
-                {exec_->groups_for(pivots.rows * pivots.count), 1, 1},
-                {pivots, pivots.rows, pivots.count, wants_positive(), memory()});
+  note_faults(*exec_, pivots, finite_fault_, memory());
+}
+
+bool are_usable(executor& exec, const matrix_ref& pivots, pivot_fault finite_fault,
+                const device_array& code) {
+  exec.write(&no_fault, code.ref());
+  note_faults(exec, pivots, finite_fault, code.ref().memory);
+  return exec.read<std::uint32_t>(code.ref())[0] == no_fault;
 }
 
 void pivot_record::fetch() {

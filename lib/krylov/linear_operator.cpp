@@ -9,10 +9,10 @@ operator_ref make_operator(const csr_ref& a) {
   return {a.rows, a.cols, product, nullptr};
 }
 
-operator_ref make_operator(const std::shared_ptr<factors>& m) {
+operator_ref make_operator(const factors_ref& m) {
   const auto solve = [m](const context& /*checked by the method*/, const matrix_ref& b,
-                         const matrix_ref& x) { m->apply(b, x); };
-  return {m->size(), m->size(), solve, m};
+                         const matrix_ref& x) { apply(m, b, x); };
+  return {order_of(m), order_of(m), solve, m.of};
 }
 
 }  // namespace clsolve::detail

@@ -1,13 +1,18 @@
 #include "krylov/restarts.hpp"
 
 #include "core/fail.hpp"
-#include "krylov/vector.hpp"
+#include "sparse/factors.hpp"
 
 #include <algorithm>
 #include <cmath>
 
 namespace clsolve::detail {
 namespace {
+
+/// The triangle of GMRES's least-squares problem then takes up to 800 MB.
+constexpr extent longest_restart = 10000;
+
+using cycle_runner = cycle_end (*)(const cycle&);
 
 void check_problem(const executor& exec, const operator_ref& a, const operator_ref& m,
                    const matrix_ref& b, const matrix_ref& x, const krylov_options& options) {
@@ -26,6 +31,8 @@ void check_problem(const executor& exec, const operator_ref& a, const operator_r
   require(options.relative_tolerance.value_or(0) >= 0 && options.absolute_tolerance >= 0,
           "a tolerance cannot be negative or NaN");
   require(options.max_iterations >= 0, "the iteration limit cannot be negative");
+  require(options.restart >= 1 && options.restart <= longest_restart,
+          "the restart length is {}; it must be from 1 to {}", options.restart, longest_restart);
 }
 
 double ratio(double part, double whole) { return part == 0 ? 0 : part / whole; }
@@ -49,73 +56,72 @@ class restarted_solve {
             std::max(options.relative_tolerance.value_or(is_double(x.type) ? 1e-8 : 1e-5) * b_norm_,
                      options.absolute_tolerance)) {}
 
-  solve_report run(krylov_method method) {
+  solve_report run(cycle_runner method) {
     const solve_outcome outcome = iterate(method);
     return solve_report(
         {outcome, iterations_, ratio(residual_, b_norm_), ratio(residual_, magnitude_)});
   }
 
  private:
-  /// Why a cycle ended. `converged` means that it reached its own goal.
-  using ending = solve_outcome;
-
-  solve_outcome iterate(krylov_method method) {
+  solve_outcome iterate(cycle_runner method) {
     if (!options_.use_initial_guess || b_norm_ == 0) set_zero(exec_, x_);
     measure();
     if (!std::isfinite(residual_)) return solve_outcome::not_finite;
-    if (m_.source && !m_.source->status().ok()) return solve_outcome::preconditioner_failed;
+    if (m_.source && !m_.source->is_usable()) return solve_outcome::preconditioner_failed;
 
-    ending last = ending::converged;
+    bool after_breakdown = false;
     while (residual_ > target_) {
       if (iterations_ >= options_.max_iterations) return solve_outcome::iteration_limit;
       const double before = residual_;
-      const bool after_breakdown = last == ending::breakdown;
-      last = run_cycle(method, after_breakdown);
+      const cycle_end end = run_cycle(method, after_breakdown);
       measure();
       if (residual_ <= target_) break;
       if (!std::isfinite(residual_)) return solve_outcome::not_finite;
-      if (last != ending::converged && last != ending::breakdown) return last;
-      if (residual_ <= before / 2) continue;
-      if (at_precision_limit()) return solve_outcome::precision_limit;
-      if (last == ending::converged) return solve_outcome::stagnation;
-      if (after_breakdown) return solve_outcome::breakdown;
+      if (stopped_for_) return *stopped_for_;
+      if (residual_ > before / 2) {
+        if (at_precision_limit()) return solve_outcome::precision_limit;
+        // A method that reached its own goal should have done better. GMRES may just be slow.
+        if (end == cycle_end::stopped) return solve_outcome::stagnation;
+        if (end == cycle_end::restart && residual_ > 0.999 * before)
+          return solve_outcome::stagnation;
+        if (end == cycle_end::breakdown && after_breakdown) return solve_outcome::breakdown;
+      }
+      after_breakdown = end == cycle_end::breakdown;
     }
     return solve_outcome::converged;
   }
 
   /// Improves x by solving for its error.
-  ending run_cycle(krylov_method method, bool after_breakdown) {
-    // A power of two scales exactly, and keeps the method's squares in range.
-    const int widest = is_double(x_.type) ? 1020 : 124;
-    const double scale = std::ldexp(1.0, std::clamp(std::ilogb(residual_), -widest, widest));
+  cycle_end run_cycle(cycle_runner method, bool after_breakdown) {
+    // This keeps the method's squares in range.
+    const double scale = power_of_two_near(residual_, x_.type);
     combine(exec_, 0, r_.ref(), 1 / scale, r_.ref());
     set_zero(exec_, d_.ref());
 
     // Rounding x alone leaves a residual of about epsilon times the magnitude, so aim no lower.
     const double goal = std::max(target_, epsilon_ * magnitude_ / 8);
-    ending why = ending::breakdown;
-    bool diverged = false;
-    const auto proceed = [&](double scaled_residual) {
-      const double residual = scaled_residual * scale;
+    double residual = residual_;
+    // From a residual this large, rounding leaves nothing to come back to.
+    const auto diverged = [&] { return residual / scale * epsilon_ > 1; };
+    const auto proceed = [&](std::optional<double> scaled_residual) {
+      if (scaled_residual) residual = *scaled_residual * scale;
       ++iterations_;
       const bool wanted =
           !options_.progress || options_.progress({iterations_, residual / b_norm_});
       if (!std::isfinite(residual)) {
-        why = ending::not_finite;
+        stopped_for_ = solve_outcome::not_finite;
       } else if (!wanted) {
-        why = ending::cancelled;
-      } else if (residual <= goal) {
-        why = ending::converged;
-      } else if (iterations_ >= options_.max_iterations) {
-        why = ending::iteration_limit;
+        stopped_for_ = solve_outcome::cancelled;
+      } else if (residual > goal && iterations_ >= options_.max_iterations) {
+        stopped_for_ = solve_outcome::iteration_limit;
       }
-      // From a residual this large, rounding leaves nothing to come back to.
-      diverged = scaled_residual * epsilon_ > 1;
-      return why == ending::breakdown && !diverged;
+      return !stopped_for_ && residual > goal && !diverged();
     };
-    method({ctx_, a_, m_, r_, d_, after_breakdown, proceed});
-    if (why != ending::not_finite && !diverged) combine(exec_, scale, d_.ref(), 1, x_);
-    return why;
+    const extent basis = std::min(options_.restart, options_.max_iterations);
+    const cycle_end end = method({ctx_, a_, m_, r_, d_, after_breakdown, basis, proceed});
+    if (!std::isfinite(residual) || diverged()) return cycle_end::breakdown;
+    combine(exec_, scale, d_.ref(), 1, x_);
+    return end;
   }
 
   /// Leaves the true residual in r, and updates its norm and the magnitude.
@@ -150,12 +156,14 @@ class restarted_solve {
   matrix_ref b_;
   matrix_ref x_;
   const krylov_options& options_;
-  scratch r_;
-  scratch d_;
+  work_vector r_;
+  work_vector d_;
   double epsilon_;
   double b_norm_;
   double target_;
   extent iterations_ = 0;
+  /// Set when a cycle was stopped for a reason that ends the solve.
+  std::optional<solve_outcome> stopped_for_;
   double residual_ = 0;
   /// ||b|| plus the norm of A times a scrambled x. Random signs stop the terms of A x from
   /// cancelling, so this is the size of what is rounded in b - A x, and at most ||b|| + ||A||
@@ -165,9 +173,9 @@ class restarted_solve {
 
 }  // namespace
 
-solve_report solve_with_restarts(krylov_method method, const context& ctx, const operator_ref& a,
-                                 const operator_ref& m, const matrix_ref& b, const matrix_ref& x,
-                                 const krylov_options& options) {
+solve_report krylov_solve(krylov_method method, const context& ctx, const operator_ref& a,
+                          const operator_ref& m, const matrix_ref& b, const matrix_ref& x,
+                          const krylov_options& options) {
   check_problem(ctx.executor(), a, m, b, x, options);
   if (x.empty()) return solve_report({});
   // Methods skip an identity preconditioner, but always apply A.
@@ -176,7 +184,9 @@ solve_report solve_with_restarts(krylov_method method, const context& ctx, const
     matrix.apply = [](const context& on, const matrix_ref& from, const matrix_ref& to) {
       assign(on.executor(), from, to);
     };
-  return restarted_solve(ctx, matrix, m, b, x, options).run(method);
+  constexpr std::array runners{run_cg, run_bicgstab, run_gmres};
+  return restarted_solve(ctx, matrix, m, b, x, options)
+      .run(runners.at(static_cast<std::size_t>(method)));
 }
 
 }  // namespace clsolve::detail

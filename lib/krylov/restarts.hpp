@@ -2,32 +2,37 @@
 
 #include <clsolve/krylov.hpp>
 
-#include "runtime/executor.hpp"
+#include "krylov/vector.hpp"
 
 namespace clsolve::detail {
 
 /// One run of a Krylov method, which solves A d = r from d = 0. The norm of r is near 1.
+///
+/// Everything else is the same for all methods, and is in restarts.cpp: checks, scaling, stopping
+/// and the report. A method's own residual drifts from the true one, so the true one is recomputed,
+/// and the method restarted from it, until it meets the tolerance or stops falling.
 struct cycle {
   const context& ctx;
   const operator_ref& a;
   const operator_ref& m;
   /// The method may overwrite r.
-  const scratch& r;
-  const scratch& d;
+  const work_vector& r;
+  const work_vector& d;
   /// Whether the last run broke down, so that this one should not start the same way.
   bool after_breakdown;
-  /// The method calls this after each iteration with its residual's norm, and returns once the
-  /// answer is false. It also returns if it breaks down.
-  std::function<bool(double)> proceed;
+  /// The most vectors that GMRES may keep.
+  extent longest_basis;
+  /// The method calls this after each iteration with its residual's norm, or with nothing if that
+  /// has not changed, and stops once the answer is false.
+  std::function<bool(std::optional<double>)> proceed;
+
+  work_vector new_vector() const { return {ctx.executor(), r.ref().type, r.ref().rows}; }
 };
 
-using krylov_method = void (*)(const cycle&);
+enum class cycle_end { stopped, breakdown, restart };
 
-/// Everything that the methods share: checks, scaling, stopping and the report. A method's own
-/// residual drifts from the true one, so the true one is recomputed, and the method restarted from
-/// it, until it meets the tolerance or stops falling.
-solve_report solve_with_restarts(krylov_method method, const context& ctx, const operator_ref& a,
-                                 const operator_ref& m, const matrix_ref& b, const matrix_ref& x,
-                                 const krylov_options& options);
+cycle_end run_cg(const cycle& c);
+cycle_end run_bicgstab(const cycle& c);
+cycle_end run_gmres(const cycle& c);
 
 }  // namespace clsolve::detail

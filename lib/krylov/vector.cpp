@@ -1,23 +1,42 @@
 #include "krylov/vector.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <numeric>
 
 namespace clsolve::detail {
+
+work_vector::work_vector(executor& exec, element_type type, extent size)
+    : blocks_(ceil_div(size, exec.tiles(type).lanes)),
+      padded_(exec, type, blocks_ * exec.tiles(type).lanes),
+      ref_(row_range(padded_.ref(), 0, size)) {
+  const extent padding = padded_.ref().rows - size;
+  if (padding > 0) set_zero(exec, row_range(padded_.ref(), size, padding));
+}
+
+extent summing_groups(const executor& exec, extent size) {
+  const extent groups = exec.groups_for(size);
+  if (exec.profile().shape == kernel_shape::cpu) return groups;
+  return std::min(groups, extent{exec.profile().compute_units} * 4);
+}
+
+double power_of_two_near(double size, element_type type) {
+  const int widest = is_double(type) ? 1020 : 124;
+  return std::ldexp(1.0, std::clamp(std::ilogb(size), -widest, widest));
+}
+
 void combine(executor& exec, double alpha, const matrix_ref& x, double beta, const matrix_ref& y) {
   exec.launch({family::vector, y.type}, "combine", {exec.groups_for(y.rows)},
               {y.rows, {y.type, alpha}, x, {y.type, beta}, y});
 }
 
-void fill_with_noise(executor& exec, const scratch& y) {
+void fill_with_noise(executor& exec, const work_vector& y) {
   const extent n = y.ref().rows;
-  exec.launch({family::vector, y.ref().type}, "fill_with_noise", {exec.groups_for(n)},
-              {n, y.memory()});
+  exec.launch({family::vector, y.ref().type}, "fill_with_noise", {exec.groups_for(n)}, {n, y});
 }
 
-void scramble(executor& exec, const matrix_ref& x, const scratch& y) {
-  exec.launch({family::vector, x.type}, "scramble", {exec.groups_for(x.rows)},
-              {x.rows, x, y.memory()});
+void scramble(executor& exec, const matrix_ref& x, const work_vector& y) {
+  exec.launch({family::vector, x.type}, "scramble", {exec.groups_for(x.rows)}, {x.rows, x, y});
 }
 
 double norm(executor& exec, const matrix_ref& x) {

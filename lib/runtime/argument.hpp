@@ -21,6 +21,11 @@ class argument {
   /// A `global` pointer, which is null for an empty array.
   argument(cl_mem memory) : pointers_{memory}, pointer_count_(1) {}
   argument(const device_array& array) : argument(array.ref().memory) {}
+  /// Several in a row.
+  template <std::same_as<device_array>... More>
+  argument(const device_array& first, const device_array& second, const More&... more)
+      : pointers_{first.ref().memory, second.ref().memory, more.ref().memory...},
+        pointer_count_(2 + sizeof...(more)) {}
   /// A `MATRIX` or an `ARRAY` of matrix.cl.
   argument(const matrix_ref& view)
       : pointers_{view.memory, view.table != nullptr ? view.table->on_device.memory : nullptr},
@@ -52,7 +57,7 @@ class argument {
   }
 
   std::array<std::byte, 64> bytes_{};
-  std::array<cl_mem, 2> pointers_{};
+  std::array<cl_mem, 5> pointers_{};
   std::size_t pointer_count_ = 0;
   extent members_ = 1;
   std::size_t size_ = 0;

@@ -108,6 +108,8 @@ device_profile device::profile(kernel_shape shape) const {
   p.diagonal_block = 512;
   p.vector_block = 512;
   p.panel_width = 32;
+  // Only where it has been measured to be faster than a launch for each level.
+  p.one_launch = kind_ == device_kind::cpu && platform_ == "Portable Computing Language";
   return p;
 }
 

@@ -184,6 +184,21 @@ void executor::read(const matrix_ref& from, void* data) const {
   });
 }
 
+void executor::fill_on_host(const matrix_ref& to, const std::function<void(void*)>& fill) const {
+  if (to.empty()) return;
+  const extent size = size_of(to.type);
+  const cl::Buffer buffer(to.memory, true);
+  in_order([&] {
+    cl_int status = CL_SUCCESS;
+    void* memory = cl_->queue.enqueueMapBuffer(buffer, CL_TRUE, CL_MAP_WRITE_INVALIDATE_REGION,
+                                               to_size(to.offset * size), to_size(to.rows * size),
+                                               nullptr, nullptr, &status);
+    check(status, "clEnqueueMapBuffer");
+    fill(memory);
+    check(cl_->queue.enqueueUnmapMemObject(buffer, memory), "clEnqueueUnmapMemObject");
+  });
+}
+
 std::vector<double> executor::read_moduli(const matrix_ref& from) const {
   const auto moduli = [](const auto& values) {
     std::vector<double> result(values.size());

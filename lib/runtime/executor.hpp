@@ -62,6 +62,8 @@ class executor : public std::enable_shared_from_this<executor> {
   /// Transfers a contiguous vector, and waits.
   void write(const void* data, const matrix_ref& to) const;
   void read(const matrix_ref& from, void* data) const;
+  /// Has `fill` write a contiguous vector, with no copy if the device shares the host's memory.
+  void fill_on_host(const matrix_ref& to, const std::function<void(void*)>& fill) const;
 
   template <class T>
   std::vector<T> read(const matrix_ref& from) const {

@@ -5,13 +5,20 @@
 namespace clsolve::detail {
 namespace {
 
+/// Fences across a device came with OpenCL C 2.0, and are optional in 3.0. The source checks.
+std::string language_with_fences(const cl::Device& device) {
+  if (info<CL_DEVICE_OPENCL_C_VERSION>(device).starts_with("OpenCL C 2.")) return "CL2.0";
+  return info<CL_DEVICE_VERSION>(device).starts_with("OpenCL 3.") ? "CL3.0" : "CL1.2";
+}
+
 cl::Program build(const cl::Context& context, const cl::Device& device,
-                  const program_source& source) {
+                  const program_source& source, bool needs_fences) {
   cl_int status = CL_SUCCESS;
   cl::Program program(context, source.text, false, &status);
   check(status, "clCreateProgramWithSource");
   // -w, because some drivers print warnings to the application's standard error.
-  status = program.build(std::vector{device}, "-cl-std=CL1.2 -w");
+  const std::string language = needs_fences ? language_with_fences(device) : "CL1.2";
+  status = program.build(std::vector{device}, ("-w -cl-std=" + language).c_str());
   if (status != CL_SUCCESS)
     fail_opencl(status, "building " + source.name,
                 program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device));
@@ -46,7 +53,7 @@ cl::Program program_cache::get(const program_key& key, const device_profile& pro
   if (found.program() != nullptr) {
     count_hit();
   } else {
-    found.program = build(context_, device_, source);
+    found.program = build(context_, device_, source, profile.one_launch && is_scheduled(key.kind));
     ++builds_;
   }
   return found.program;

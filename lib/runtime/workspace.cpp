@@ -26,6 +26,8 @@ scratch::scratch(executor& exec, element_type type, extent rows, extent cols, ex
 }
 
 scratch::scratch(executor& exec, element_type type, extent size) : exec_(exec) {
+  ref_ = {nullptr, type, size, 1, 1, size};
+  if (size == 0) return;
   auto& slots = exec.workspace().slots_;
   const extent words = size * (size_of(type) / size_of(element_type::int32));
 
@@ -42,9 +44,11 @@ scratch::scratch(executor& exec, element_type type, extent size) : exec_(exec) {
   }
   best->lent = true;
   slot_ = to_size(best - slots.begin());
-  ref_ = {best->words.ref().memory, type, size, 1, 1, size};
+  ref_.memory = best->words.ref().memory;
 }
 
-scratch::~scratch() { exec_.workspace().slots_[slot_].lent = false; }
+scratch::~scratch() {
+  if (memory() != nullptr) exec_.workspace().slots_[slot_].lent = false;
+}
 
 }  // namespace clsolve::detail

@@ -23,7 +23,7 @@ class scratch {
 
  private:
   executor& exec_;
-  std::size_t slot_;
+  std::size_t slot_ = 0;
   matrix_ref ref_;
 };
 

@@ -81,4 +81,13 @@ csr_ref checked(executor& exec, csr_ref a) {
   return a;
 }
 
+bool has_sorted_rows(executor& exec, const csr_ref& a) {
+  check_arrays(exec, a);
+  if (a.longest_row <= 1) return true;
+  const device_array falls = upload(exec, {0});
+  exec.launch(csr_key(family::check_csr, a), "count_falls", {exec.groups_for(a.entries)},
+              {a.offsets, a.rows, base_of(a), a.columns, falls});
+  return exec.read<std::int32_t>(falls.ref())[0] == 0;
+}
+
 }  // namespace clsolve::detail

@@ -5,37 +5,103 @@
 
 namespace clsolve::detail {
 
-checked_factors::checked_factors(executor& exec, const csr_ref& a, const pattern& analysed,
-                                 bool unit)
-    : exec_(exec.shared_from_this()), size_(a.rows), entries_(a.entries) {
-  if (unit) return;
+factors::factors(executor& exec, const csr_ref& a, const pattern& analysed, pivot_fault bad_pivot)
+    : exec_(exec.shared_from_this()),
+      type_(a.values.type),
+      size_(a.rows),
+      entries_(a.entries),
+      bad_pivot_(bad_pivot),
+      origin_(exec, analysed),
+      fault_code_(exec, element_type::uint32, 1) {}
+
+void factors::add_part(const pattern& analysed, bool upper, bool pivoted) {
+  parts_.push_back({{*exec_, type_, analysed, upper}, pivoted});
+  if (!pivoted) return;
+  pivots_ = {*exec_, type_, size_};
   first_missing_ = analysed.first_missing_diagonal();
-  diagonal_ = gathered_values(exec, a.values.type, analysed, analysed.diagonal_sources());
 }
 
-void checked_factors::refresh(const matrix_ref& values) {
+void factors::check_values(const matrix_ref& values) const {
   require(values.rows >= entries_, "the matrix has {} entries, but there are {} values", entries_,
           values.rows);
   require(is_contiguous(values), "the values must be contiguous");
   exec_->check_input(values, "the array of values");
-  diagonal_.gather(*exec_, values);
-  compute(*exec_, values);
 }
 
-void checked_factors::apply(const matrix_ref& b, const matrix_ref& x) {
-  require_size(b, size_, "the right-hand side");
-  require_size(x, size_, "the solution");
-  exec_->check_input(b, "the right-hand side");
-  exec_->check_output(x, "the solution");
-  if (b.row_stride != x.row_stride) require_distinct(b, x, "the right-hand side and the solution");
-  solve(*exec_, b, x);
+void factors::refresh(const matrix_ref& values) {
+  check_values(values);
+  usable_.reset();
+  compute(values);
+  for (const part& p : parts_) fill_transpose(p);
 }
 
-pivot_status checked_factors::status() {
-  const auto record = std::make_shared<pivot_record>(*exec_, 1, pivot_fault::zero_pivot);
-  record->check(diagonal_.values().ref());
+void factors::fill_transpose(const part& p) const {
+  if (p.transpose) p.transpose->first.gather(*exec_, p.transpose->second, p.entries.values(), {});
+}
+
+void factors::prepare_transpose() {
+  for (part& p : parts_) {
+    if (p.transpose) continue;
+    const pattern turned = transposed(p.entries.read_pattern(*exec_));
+    p.transpose.emplace(sparse_triangle(*exec_, type_, turned, !p.entries.upper()),
+                        value_map(*exec_, turned));
+    fill_transpose(p);
+  }
+}
+
+void factors::apply(bool transposed, const matrix_ref& b, const matrix_ref& x) const {
+  for (std::size_t i = 0; i < parts_.size(); ++i) {
+    const part& p = parts_[transposed ? parts_.size() - 1 - i : i];
+    const sparse_triangle& t = transposed && p.transpose ? p.transpose->first : p.entries;
+    t.solve(*exec_, p.pivoted ? pivots().memory : nullptr, i == 0 ? b : x, x);
+  }
+}
+
+pivot_status factors::status() const {
+  const auto record = std::make_shared<pivot_record>(*exec_, 1, bad_pivot_);
+  record->check(pivots());
   if (first_missing_) record->note_missing(*first_missing_);
   return pivot_status(record);
+}
+
+bool factors::pivots_pass() const { return are_usable(*exec_, pivots(), bad_pivot_, fault_code_); }
+
+bool factors::is_usable() {
+  if (!usable_) usable_ = !first_missing_ && pivots_pass();
+  return *usable_;
+}
+
+extent order_of(const factors_ref& m) { return m.of->size(); }
+void refresh(const factors_ref& m, const matrix_ref& values) { m.of->refresh(values); }
+pivot_status status_of(const factors_ref& m) { return m.of->status(); }
+
+factors_ref transposed(factors_ref m, bool conjugated) {
+  m.conjugated = m.conjugated != conjugated;
+  // A Hermitian matrix's transpose is its conjugate.
+  if (m.of->is_cholesky()) {
+    m.conjugated = !m.conjugated;
+  } else {
+    m.of->prepare_transpose();
+    m.transposed = !m.transposed;
+  }
+  return m;
+}
+
+void apply(const factors_ref& m, const matrix_ref& b, const matrix_ref& x) {
+  const executor& exec = m.of->owner();
+  require_single(b, "a sparse solve");
+  require_single(x, "a sparse solve");
+  require_size(b, order_of(m), "the right-hand side");
+  require_size(x, order_of(m), "the solution");
+  require(b.cols == x.cols, "there are {} right-hand sides, but the solution has {} columns",
+          b.cols, x.cols);
+  exec.check_input(b, "the right-hand side");
+  exec.check_output(x, "the solution");
+  if (b.row_stride != x.row_stride || (x.cols > 1 && b.col_stride != x.col_stride))
+    require_distinct(b, x, "the right-hand side and the solution");
+  if (x.empty()) return;
+  // conj(M) x = b is M conj(x) = conj(b).
+  m.of->apply(m.transposed, m.conjugated ? b.conjugate() : b, m.conjugated ? x.conjugate() : x);
 }
 
 }  // namespace clsolve::detail

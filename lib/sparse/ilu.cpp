@@ -1,47 +1,118 @@
+#include "core/fail.hpp"
 #include "sparse/factors.hpp"
-#include "sparse/sparse_solve.hpp"
+
+#include <cmath>
 
 namespace clsolve::detail {
 namespace {
 
-/// L has a unit diagonal, and the pivots are U's.
-class ilu_factors final : public checked_factors {
- public:
-  ilu_factors(executor& exec, const csr_ref& a, const pattern& analysed,
-              index_list upper_slots = {})
-      : checked_factors(exec, a, analysed, false),
-        l_(exec, a.values.type, analysed, false),
-        u_(exec, a.values.type, analysed, true, &upper_slots),
-        u_slots_(upload(exec, upper_slots)) {}
+void require_fraction(double value, std::string_view name) {
+  require(value >= 0 && std::isfinite(value), "{} is {}; it must be finite and not negative", name,
+          value);
+}
+
+/// L has a unit diagonal, and the pivots are U's. See ilu.cl.
+class lu_product : public factors {
+ protected:
+  lu_product(executor& exec, const csr_ref& a, const pattern& analysed, pivot_fault bad_pivot)
+      : factors(exec, a, analysed, bad_pivot) {
+    add_part(analysed, false, false);
+    add_part(analysed, true, true);
+    shortcuts_ = {exec, element_type::int32, l().values().rows};
+    l().run_unordered(exec, {family::ilu, a.values.type}, "find_shortcuts", u().arguments(),
+                      shortcuts_);
+  }
+
+  const sparse_triangle& l() const { return parts()[0].entries; }
+  const sparse_triangle& u() const { return parts()[1].entries; }
+
+  /// A row of the factorization needs the same earlier rows as it does in the solve with L.
+  void eliminate(const matrix_ref& values, double shift, const ilu_options& guard,
+                 cl_mem boosts) const {
+    const element_type type = values.type;
+    l().run(owner(), {family::ilu, type}, "ilu", u().arguments(), shortcuts_, origin().arguments(),
+            values, pivots().memory, is_cholesky(), argument(type, shift),
+            argument(type, guard.pivot_tolerance), argument(type, guard.pivot_boost), boosts);
+  }
 
  private:
-  void compute(executor& exec, const matrix_ref& values) override {
-    l_.entries.gather(exec, values);
-    u_.entries.gather(exec, values);
-    // A row of the factorization needs the same earlier rows as it does in the solve with L.
-    for (const stage& s : l_.stages)
-      exec.launch(
-          {family::ilu, values.type}, "ilu", sparse_triangle::groups(exec, s, 1),
-          {l_.bounds, s.first, s.parts, 1, l_.order, l_.starts, l_.columns, l_.entries.values(),
-           u_.order, u_.starts, u_.columns, u_.entries.values(), u_slots_, pivots()});
+  device_array shortcuts_;
+};
+
+class ilu_factors final : public lu_product {
+ public:
+  ilu_factors(executor& exec, const csr_ref& a, const pattern& analysed, const ilu_options& options)
+      : lu_product(exec, a, analysed, pivot_fault::zero_pivot), options_(options) {
+    if (options.pivot_boost > 0) {
+      allow_missing_diagonal();
+      boosts_ = {exec, element_type::int32, 1};
+    }
+    refresh(a.values);
   }
 
-  void solve(executor& exec, const matrix_ref& b, const matrix_ref& x) const override {
-    l_.solve(exec, nullptr, b, x);
-    u_.solve(exec, pivots(), x, x);
+  extent boosts() const {
+    return boosts_.ref().empty() ? 0 : owner().read<std::int32_t>(boosts_.ref())[0];
   }
 
-  sparse_triangle l_;
-  sparse_triangle u_;
-  device_array u_slots_;
+ private:
+  void compute(const matrix_ref& values) override {
+    if (!boosts_.ref().empty())
+      owner().launch({family::ilu, values.type}, "reset_boosts", {}, {boosts_});
+    eliminate(values, 0, options_, boosts_.ref().memory);
+  }
+
+  ilu_options options_;
+  device_array boosts_;
+};
+
+class ic_factors final : public lu_product {
+ public:
+  ic_factors(executor& exec, const csr_ref& a, const pattern& analysed, const ic_options& options)
+      : lu_product(exec, a, analysed, pivot_fault::not_positive), options_(options) {
+    find_shift(a.values);
+  }
+
+  double shift() const { return shift_; }
+
+  /// Manteuffel's shift. Once it passes the order of a positive definite matrix the diagonal
+  /// dominates, and IC0 cannot fail. None helps a diagonal that is not positive.
+  void find_shift(const matrix_ref& values) {
+    shift_ = options_.shift;
+    refresh(values);
+    if (!options_.raise_shift || is_usable()) return;
+    l().gather(owner(), origin(), values, pivots().memory);
+    const bool curable = pivots_pass();
+    do {
+      if (curable) shift_ = std::max(2 * shift_, 1e-3);
+      refresh(values);
+    } while (curable && shift_ <= static_cast<double>(size()) &&
+             status().fault() == pivot_fault::not_positive);
+  }
+
+ private:
+  void compute(const matrix_ref& values) override { eliminate(values, shift_, {}, nullptr); }
+
+  ic_options options_;
+  double shift_ = 0;
 };
 
 }  // namespace
 
-std::shared_ptr<factors> make_ilu_factors(executor& exec, const csr_ref& a) {
-  auto result = std::make_shared<ilu_factors>(exec, a, pattern(exec, a));
-  result->refresh(a.values);
-  return result;
+factors_ref make_ilu(executor& exec, const csr_ref& a, const ilu_options& options) {
+  require_fraction(options.pivot_tolerance, "the pivot tolerance");
+  require_fraction(options.pivot_boost, "the pivot boost");
+  return {std::make_shared<ilu_factors>(exec, a, read_pattern(exec, a), options)};
+}
+
+factors_ref make_ic(executor& exec, const csr_ref& a, const ic_options& options) {
+  require_fraction(options.shift, "the shift");
+  return {std::make_shared<ic_factors>(exec, a, mirror_lower(read_pattern(exec, a)), options)};
+}
+
+extent boosted_pivots(const factors_ref& m) { return static_cast<ilu_factors&>(*m.of).boosts(); }
+double shift_of(const factors_ref& m) { return static_cast<ic_factors&>(*m.of).shift(); }
+void find_shift(const factors_ref& m, const matrix_ref& values) {
+  static_cast<ic_factors&>(*m.of).find_shift(values);
 }
 
 }  // namespace clsolve::detail

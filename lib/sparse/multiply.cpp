@@ -14,19 +14,18 @@ void multiply(executor& exec, std::complex<double> alpha, const csr_ref& a, cons
   if (y.empty()) return;
 
   const tiles& t = exec.tiles(y.type);
+  const auto launch = [&](std::string_view kernel, extent groups, const auto&... more) {
+    exec.launch(csr_key(family::multiply, a, vectors_layout(x, y)), kernel, {groups},
+                {a.offsets, a.rows, base_of(a), a.columns, a.values, x, more...});
+  };
   const extent team = team_size(t, a.rows, a.entries);
-  exec.launch(csr_key(family::multiply, a, vectors_layout(x, y)), "multiply",
-              {exec.groups_for(t.cpu ? a.rows + a.entries : a.rows * team)},
-              {a.offsets,
-               a.rows,
-               base_of(a),
-               a.columns,
-               a.values,
-               team,
-               {y.type, alpha},
-               x,
-               {y.type, beta},
-               y});
+  const extent block = t.cpu ? exec.profile().task_size : std::max<extent>(t.group, 32 * team);
+  const bool skewed = a.longest_row >= 4 * block;
+  const scratch sums(exec, y.type, skewed ? a.entries / block : 0);
+  launch("sum_blocks", sums.ref().rows, block, sums.memory());
+  launch("multiply", exec.groups_for(t.cpu ? a.rows + a.entries : a.rows * team),
+         skewed ? block : a.longest_row + 1, sums.memory(), team, argument(y.type, alpha),
+         argument(y.type, beta), y);
 }
 
 }  // namespace clsolve::detail

@@ -2,64 +2,51 @@
 
 #include <clsolve/csr.hpp>
 
-#include "core/numbers.hpp"
+#include "core/list.hpp"
 
 #include <optional>
-#include <vector>
 
 namespace clsolve::detail {
 
-using index_list = std::vector<std::int32_t>;
+/// A square matrix's pattern on the host, for analysis: zero-based, with sorted rows, no duplicates
+/// and every diagonal entry. Each entry remembers where its value is in the caller's array.
+struct pattern {
+  /// The source of an entry that the caller does not store, which is zero.
+  static constexpr std::int32_t no_source = -1;
 
-/// Positions `first` to `last` of an array.
-struct entry_range {
-  std::int32_t first;
-  std::int32_t last;
+  index_list offsets{0};
+  index_list columns;
+  /// The position of each row's diagonal entry.
+  index_list diagonals;
+  /// In the encoding of sources.cl. Empty if each entry is at its own position.
+  index_list sources;
+  index_list duplicates;
 
-  std::int32_t size() const { return last - first; }
-};
+  std::int32_t size() const { return diagonals.count(); }
+  std::int32_t source(std::int32_t entry) const { return sources.empty() ? entry : sources[entry]; }
 
-/// A square matrix's pattern on the host, for analysis: zero-based, with sorted rows and no
-/// duplicates. Each entry remembers where its value is in the caller's array.
-class pattern {
- public:
-  /// Reads the pattern back, and waits. Throws unless `a` is square and within the limits.
-  pattern(const executor& exec, const csr_ref& a);
-
-  std::int32_t size() const { return static_cast<std::int32_t>(diagonals_.size()); }
-  std::int32_t column(std::int32_t entry) const { return columns_[to_size(entry)]; }
-
-  /// The entries of a row that lie strictly in one triangle.
-  entry_range side(std::int32_t row, bool upper) const {
-    const std::int32_t middle = diagonals_[to_size(row)];
-    if (!upper) return {offsets_[to_size(row)], middle};
-    return {middle + (has_diagonal(row) ? 1 : 0), offsets_[to_size(row) + 1]};
+  /// The columns of a row that lie strictly in one triangle.
+  std::span<const std::int32_t> side(std::int32_t row, bool upper) const {
+    return upper ? columns.range(diagonals[row] + 1, offsets[row + 1])
+                 : columns.range(offsets[row], diagonals[row]);
   }
-
-  /// An entry's value, in the encoding of gather.cl.
-  std::int32_t source(std::int32_t entry) const {
-    return sources_.empty() ? entry : sources_[to_size(entry)];
-  }
-  index_list diagonal_sources() const;
-  const index_list& duplicates() const { return duplicates_; }
 
   std::optional<extent> first_missing_diagonal() const;
 
- private:
-  bool has_diagonal(std::int32_t row) const {
-    const std::int32_t middle = diagonals_[to_size(row)];
-    return middle < offsets_[to_size(row) + 1] && column(middle) == row;
-  }
-  bool locate_diagonals();
-  void sort_and_merge();
-
-  index_list offsets_;
-  index_list columns_;
-  /// Each row's first entry that is not below the diagonal.
-  index_list diagonals_;
-  /// Empty if the caller's rows were sorted and had no duplicates.
-  index_list sources_;
-  index_list duplicates_;
+  /// For building one: adds an entry to the open row, in order of column, or closes the row.
+  void add(std::int32_t column, std::int32_t source);
+  void end_row() { offsets.push_back(columns.count()); }
 };
+
+/// Reads the pattern back, and waits. Throws unless `a` is square and within the limits.
+pattern read_pattern(const executor& exec, const csr_ref& a);
+
+pattern diagonal_part(const pattern& a);
+
+/// The entries keep their sources.
+pattern transposed(const pattern& a);
+
+/// The lower triangle of `a`, with its mirror image, which has no sources, above the diagonal.
+pattern mirror_lower(const pattern& a);
 
 }  // namespace clsolve::detail

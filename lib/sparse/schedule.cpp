@@ -1,45 +1,46 @@
 #include "sparse/schedule.hpp"
 
 #include <algorithm>
-#include <numeric>
-#include <span>
+#include <bit>
 
 namespace clsolve::detail {
 namespace {
 
-/// Rows that are consecutive in the order of substitution, and are solved by one task.
+std::int32_t length_of(const pattern& a, std::int32_t row, bool upper) {
+  return static_cast<std::int32_t>(a.side(row, upper).size());
+}
+
+/// L's schedule also serves the factorization, which works on both sides of a row.
+std::int32_t longer_side(const pattern& a, std::int32_t row, bool upper) {
+  return std::max(length_of(a, row, upper), length_of(a, row, true));
+}
+
+/// Rows that are consecutive in the order of substitution.
 struct chunk {
-  std::int32_t first_step;
-  std::int32_t rows;
+  task rows;
   /// One more than the highest level among the chunks that it depends on.
   std::int32_t level;
   extent work;
 };
 
-/// Substitution runs down a lower triangle and up an upper one. This maps steps to rows and back.
-std::int32_t row_at(const pattern& a, bool upper, std::int32_t step) {
-  return upper ? a.size() - 1 - step : step;
-}
-
-/// Cuts the rows into chunks of about `size` entries; a size of 0 gives each row its own.
+/// Cuts the rows into chunks of about `size` entries.
 ///
 /// On a grid, chunks of a fixed size would each depend on the one before. So a chunk also ends at a
 /// row that could run earlier than it does, such as the first of a plane. Such cuts are kept
 /// `size / 8` entries apart, which bounds the number of chunks on irregular patterns.
-std::vector<chunk> cut_into_chunks(const pattern& a, bool upper, extent size) {
-  std::vector<chunk> chunks;
-  index_list chunk_of(to_size(a.size()));
+list<chunk> cut_into_chunks(const pattern& a, bool upper, extent size) {
+  list<chunk> chunks;
+  auto chunk_of = index_list::filled(a.size());
   extent since_early_cut = 0;
   for (std::int32_t step = 0; step < a.size(); ++step) {
-    const std::int32_t row = row_at(a, upper, step);
-    const entry_range entries = a.side(row, upper);
-    const auto open = static_cast<std::int32_t>(chunks.size()) - 1;
+    const std::int32_t row = upper ? a.size() - 1 - step : step;
+    const std::int32_t open = chunks.count() - 1;
     std::int32_t level = 0;
     bool needs_open = false;
-    for (std::int32_t e = entries.first; e < entries.last; ++e) {
-      const std::int32_t other = chunk_of[to_size(a.column(e))];
+    for (const std::int32_t column : a.side(row, upper)) {
+      const std::int32_t other = chunk_of[column];
       needs_open = needs_open || other == open;
-      if (other != open) level = std::max(level, chunks[to_size(other)].level + 1);
+      if (other != open) level = std::max(level, chunks[other].level + 1);
     }
 
     const bool early =
@@ -47,111 +48,124 @@ std::vector<chunk> cut_into_chunks(const pattern& a, bool upper, extent size) {
     if (open < 0 || early || chunks.back().work >= size) {
       if (needs_open) level = std::max(level, chunks.back().level + 1);
       if (early) since_early_cut = 0;
-      chunks.push_back({step, 0, level, 0});
+      chunks.push_back({{row, row + 1, 1, 0}, level, 0});
     }
     chunk& current = chunks.back();
+    (upper ? current.rows.first_slot : current.rows.end_slot) = upper ? row : row + 1;
+    current.rows.longest = std::max(current.rows.longest, longer_side(a, row, upper));
     current.level = std::max(current.level, level);
-    current.rows += 1;
-    current.work += entries.size() + 1;
-    since_early_cut += entries.size() + 1;
-    chunk_of[to_size(row)] = static_cast<std::int32_t>(chunks.size()) - 1;
+    current.work += length_of(a, row, upper) + 1;
+    since_early_cut += length_of(a, row, upper) + 1;
+    chunk_of[row] = chunks.count() - 1;
   }
   return chunks;
 }
 
-/// Chunks in order of level. Level l is `chunks[starts[l]]` to `chunks[starts[l + 1]]`.
-struct levels {
-  std::vector<chunk> chunks;
-  std::vector<std::size_t> starts;
-
-  std::size_t count() const { return starts.size() - 1; }
-  std::span<const chunk> operator[](std::size_t level) const {
-    return std::span(chunks).subspan(starts[level], starts[level + 1] - starts[level]);
-  }
-};
-
-levels sort_by_level(const std::vector<chunk>& chunks) {
-  const std::int32_t highest = std::ranges::max(chunks, {}, &chunk::level).level;
-  levels sorted{chunks, std::vector<std::size_t>(to_size(highest) + 2)};
-  for (const chunk& c : chunks) ++sorted.starts[to_size(c.level) + 1];
-  std::partial_sum(sorted.starts.begin(), sorted.starts.end(), sorted.starts.begin());
-  std::vector<std::size_t> next = sorted.starts;
-  for (const chunk& c : chunks) sorted.chunks[next[to_size(c.level)]++] = c;
-  return sorted;
-}
-
-class schedule_builder {
- public:
-  schedule_builder(const pattern& a, bool upper) : a_(a), upper_(upper) {
-    result_.order.reserve(to_size(a.size()));
-    result_.bounds.push_back(0);
-  }
-
-  void begin_stage() { result_.stages.push_back({std::ssize(result_.bounds) - 1, 0, 0}); }
-  void begin_part() {
-    result_.bounds.push_back(result_.bounds.back());
-    ++result_.stages.back().parts;
-  }
-  void add(const chunk& c) {
-    for (std::int32_t step = c.first_step; step < c.first_step + c.rows; ++step)
-      result_.order.push_back(row_at(a_, upper_, step));
-    result_.bounds.back() += c.rows;
-    extent& widest = result_.stages.back().widest;
-    widest = std::max<extent>(widest, result_.bounds.back() - result_.bounds.rbegin()[1]);
-  }
-  schedule take() { return std::move(result_); }
-
- private:
-  const pattern& a_;
-  bool upper_;
-  schedule result_;
-};
-
-/// A level gets a launch of its own only if other cores would take over a task's worth of work.
-/// A run of the others is one task.
-void plan_cpu(schedule_builder& out, const levels& all, const device_profile& profile) {
-  bool in_run = false;
-  for (std::size_t l = 0; l < all.count(); ++l) {
-    extent work = 0;
-    for (const chunk& c : all[l]) work += c.work;
-    const extent shared = work - std::ranges::max(all[l], {}, &chunk::work).work;
-    const bool wide = profile.compute_units > 1 && shared >= profile.task_size;
-    if (wide || !in_run) out.begin_stage();
-    if (!wide && !in_run) out.begin_part();
-    for (const chunk& c : all[l]) {
-      if (wide) out.begin_part();
-      out.add(c);
-    }
-    in_run = !wide;
-  }
-}
-
-/// A level that one group covers in a few rounds costs less behind a barrier than as a launch.
-void plan_gpu(schedule_builder& out, const levels& all, const device_profile& profile,
-              extent team) {
-  // At a few microseconds a level, this keeps a launch far below a desktop's time limit.
+/// Makes a level of the tasks that are in no stage yet. A wide one gets a launch of its own, and a
+/// run of the others shares a launch of one group.
+void end_level(schedule& plan, bool wide) {
+  // At a few microseconds a task, this keeps a launch far below a desktop's time limit.
   constexpr extent longest_run = 8192;
-  extent run = 0;
-  for (std::size_t l = 0; l < all.count(); ++l) {
-    const bool wide = std::ssize(all[l]) * team > extent{2} * profile.group_size;
-    if (wide || run == 0) out.begin_stage();
-    out.begin_part();
-    for (const chunk& c : all[l]) out.add(c);
-    run = wide ? 0 : (run + 1) % longest_run;
+  const extent first = plan.stages.empty() ? 0 : plan.stages.back().end_task;
+  const extent end = plan.tasks.count();
+  const bool joins_run = !wide && !plan.stages.empty() && plan.stages.back().groups == 1 &&
+                         end - plan.stages.back().first_task <= longest_run;
+  if (joins_run) {
+    plan.stages.back().end_task = end;
+  } else {
+    plan.stages.push_back({first, end, wide ? end - first : 1});
   }
+}
+
+/// A level is wide only if other cores would take over a task's worth of work.
+schedule cpu_schedule(const pattern& a, bool upper, const device_profile& profile) {
+  const list<chunk> chunks = cut_into_chunks(a, upper, profile.task_size);
+  const index_list sorted =
+      order_by(chunks.count(), chunks.count(), [&](std::int32_t c) { return chunks[c].level; });
+  schedule plan;
+  for (auto next = sorted.begin(); next != sorted.end();) {
+    extent work = 0;
+    extent largest = 0;
+    for (const std::int32_t level = chunks[*next].level;
+         next != sorted.end() && chunks[*next].level == level; ++next) {
+      plan.tasks.push_back(chunks[*next].rows);
+      work += chunks[*next].work;
+      largest = std::max(largest, chunks[*next].work);
+    }
+    end_level(plan, profile.compute_units > 1 && work - largest >= profile.task_size);
+  }
+  return plan;
+}
+
+index_list levels_of(const pattern& a, bool upper) {
+  auto levels = index_list::filled(a.size());
+  for (std::int32_t step = 0; step < a.size(); ++step) {
+    const std::int32_t row = upper ? a.size() - 1 - step : step;
+    for (const std::int32_t column : a.side(row, upper))
+      levels[row] = std::max(levels[row], levels[column] + 1);
+  }
+  return levels;
+}
+
+/// Rows go by level and then by the size of team that they need, largest first, so that a task can
+/// give all its rows the team of its first. A level that one group covers in two tasks costs less
+/// behind a barrier than as a launch.
+schedule gpu_schedule(const pattern& a, bool upper, const tiles& t) {
+  const auto team_for = [&](std::int32_t row) {
+    const extent length = longer_side(a, row, upper);
+    return std::bit_ceil(to_size(std::min<extent>(ceil_div(length, t.row_share), t.group)));
+  };
+  const index_list levels = levels_of(a, upper);
+  const index_list by_team =
+      order_by(a.size(), 64, [&](std::int32_t row) { return std::countl_zero(team_for(row)); });
+  schedule plan;
+  plan.order = order_by(a.size(), a.size(), [&](std::int32_t i) { return levels[by_team[i]]; });
+  for (std::int32_t& row : plan.order) row = by_team[row];
+
+  for (std::int32_t slot = 0; slot < a.size();) {
+    const std::int32_t level = levels[plan.order[slot]];
+    const auto in_level = [&] { return slot < a.size() && levels[plan.order[slot]] == level; };
+    const std::int32_t first_task = plan.tasks.count();
+    while (in_level()) {
+      task next{slot, slot, static_cast<std::int32_t>(team_for(plan.order[slot])), 0};
+      for (; in_level() && (slot - next.first_slot) * next.team < t.group; ++slot)
+        next.longest = std::max(next.longest, length_of(a, plan.order[slot], upper));
+      next.end_slot = slot;
+      plan.tasks.push_back(next);
+    }
+    end_level(plan, plan.tasks.count() - first_task > 2);
+  }
+  return plan;
 }
 
 }  // namespace
 
-schedule make_schedule(const pattern& a, bool upper, const device_profile& profile, extent team) {
-  schedule_builder out(a, upper);
-  if (a.size() == 0) return out.take();
-  if (profile.shape == kernel_shape::cpu) {
-    plan_cpu(out, sort_by_level(cut_into_chunks(a, upper, profile.task_size)), profile);
-  } else {
-    plan_gpu(out, sort_by_level(cut_into_chunks(a, upper, 0)), profile, team);
+schedule make_schedule(const pattern& a, bool upper, const device_profile& profile,
+                       const tiles& t) {
+  return t.cpu ? cpu_schedule(a, upper, profile) : gpu_schedule(a, upper, t);
+}
+
+index_list needs_of(const schedule& plan, const pattern& a, bool upper) {
+  const std::int32_t count = plan.tasks.count();
+  auto needs = index_list::filled(count + 1, count + 1);
+  auto task_of = index_list::filled(a.size());
+  auto last_needed_by = index_list::filled(count, -1);
+  for (std::int32_t t = 0; t < count; ++t) {
+    const task& rows = plan.tasks[t];
+    last_needed_by[t] = t;
+    for (std::int32_t slot = rows.first_slot; slot < rows.end_slot; ++slot)
+      task_of[plan.row(slot)] = t;
+    for (std::int32_t slot = rows.first_slot; slot < rows.end_slot; ++slot) {
+      for (const std::int32_t column : a.side(plan.row(slot), upper)) {
+        const std::int32_t other = task_of[column];
+        if (last_needed_by[other] == t) continue;
+        last_needed_by[other] = t;
+        needs.push_back(other);
+      }
+    }
+    needs[t + 1] = needs.count();
   }
-  return out.take();
+  return needs;
 }
 
 }  // namespace clsolve::detail

@@ -2,32 +2,43 @@
 
 #include <clsolve/device.hpp>
 
+#include "codegen/tiles.hpp"
 #include "sparse/pattern.hpp"
 
 namespace clsolve::detail {
 
-/// One launch: `parts` parts of a schedule from `first` on.
+/// The rows that one work-group takes at a time, as `task` in schedule.cl. In the CPU shape they
+/// are consecutive and are solved in turn. In the GPU shape they are independent of each other.
+struct task {
+  std::int32_t first_slot;
+  std::int32_t end_slot;
+  /// The work-items that share a row.
+  std::int32_t team;
+  /// The most entries that one of its rows has in the triangle or (CPU shape) above the diagonal.
+  std::int32_t longest;
+};
+
+/// One launch. A single group runs its tasks in order; several groups mean independent tasks.
 struct stage {
-  extent first;
-  extent parts;
-  /// The most rows in one of its parts.
-  extent widest;
+  extent first_task;
+  extent end_task;
+  extent groups;
 };
 
-/// An order in which the rows of a triangle can be solved, cut into launches.
-///
-/// In the CPU shape a part is a task whose rows are solved in turn, and the parts of a stage are
-/// independent. In the GPU shape a part is a level of independent rows, and the parts of a stage
-/// follow each other. See schedule.cl.
+/// An order in which the rows of a triangle can be solved or factored.
 struct schedule {
-  /// The row in each slot.
+  /// The row in each slot. Empty in the CPU shape, where each row is in its own.
   index_list order;
-  /// Part p is slots `bounds[p]` to `bounds[p + 1]`.
-  index_list bounds;
+  /// Each needs only earlier ones.
+  list<task> tasks;
   std::vector<stage> stages;
+
+  std::int32_t row(std::int32_t slot) const { return order.empty() ? slot : order[slot]; }
 };
 
-/// `team` is the number of work-items that share a row in the GPU shape.
-schedule make_schedule(const pattern& a, bool upper, const device_profile& profile, extent team);
+schedule make_schedule(const pattern& a, bool upper, const device_profile& profile, const tiles& t);
+
+/// The tasks that each task needs, in one list: for task t, positions `list[t]` to `list[t + 1]`.
+index_list needs_of(const schedule& plan, const pattern& a, bool upper);
 
 }  // namespace clsolve::detail

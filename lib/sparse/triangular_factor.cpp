@@ -1,32 +1,31 @@
 #include "sparse/factors.hpp"
-#include "sparse/sparse_solve.hpp"
 
 namespace clsolve::detail {
 namespace {
 
-class triangular_factor final : public checked_factors {
+class triangular_factor final : public factors {
  public:
-  triangular_factor(executor& exec, const csr_ref& a, const pattern& analysed, triangle part)
-      : checked_factors(exec, a, analysed, part.unit),
-        triangle_(exec, a.values.type, analysed, part.upper) {}
+  triangular_factor(executor& exec, const csr_ref& a, const pattern& analysed, triangle side)
+      : factors(exec, a, analysed, pivot_fault::zero_pivot) {
+    add_part(analysed, side.upper, !side.unit);
+    refresh(a.values);
+  }
 
  private:
-  void compute(executor& exec, const matrix_ref& values) override {
-    triangle_.entries.gather(exec, values);
+  void compute(const matrix_ref& values) override {
+    parts()[0].entries.gather(owner(), origin(), values, pivots().memory);
   }
-  void solve(executor& exec, const matrix_ref& b, const matrix_ref& x) const override {
-    triangle_.solve(exec, pivots(), b, x);
-  }
-
-  sparse_triangle triangle_;
 };
 
 }  // namespace
 
-std::shared_ptr<factors> make_triangular_factor(executor& exec, const csr_ref& a, triangle part) {
-  auto result = std::make_shared<triangular_factor>(exec, a, pattern(exec, a), part);
-  result->refresh(a.values);
-  return result;
+factors_ref make_triangular_factor(executor& exec, const csr_ref& a, triangle part) {
+  return {std::make_shared<triangular_factor>(exec, a, read_pattern(exec, a), part)};
+}
+
+factors_ref make_jacobi(executor& exec, const csr_ref& a) {
+  return {std::make_shared<triangular_factor>(exec, a, diagonal_part(read_pattern(exec, a)),
+                                              triangle{})};
 }
 
 }  // namespace clsolve::detail

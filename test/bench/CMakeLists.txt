@@ -17,18 +17,27 @@ target_link_libraries(clsolve-bench PRIVATE
   clsolve_problems CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json OpenCL::OpenCL
   Eigen3::Eigen OpenMP::OpenMP_CXX ${CMAKE_DL_LIBS} PkgConfig::OpenBLAS "${CLBLAST_LIBRARY}")
 
-# Eigen, and ViennaCL's work on the host, are compiled here.
+# The plain loops, Eigen, and ViennaCL's work on the host are compiled here.
 set(CLSOLVE_PEER_ARCH native CACHE STRING "The -march of the benchmark's header-only peers")
-set_source_files_properties(eigen_peer.cpp viennacl_peer.cpp PROPERTIES
+set_source_files_properties(eigen_peer.cpp host_peer.cpp viennacl_peer.cpp viennacl_sparse_peer.cpp
+  PROPERTIES
   COMPILE_OPTIONS "-O3;-march=${CLSOLVE_PEER_ARCH}")
+
+pkg_check_modules(PETSc QUIET IMPORTED_TARGET petsc mpi)
+if(PETSc_FOUND)
+  add_executable(clsolve-bench-petsc petsc/solve.cpp)
+  target_compile_definitions(clsolve-bench-petsc PRIVATE OMPI_SKIP_MPICXX)
+  target_link_libraries(clsolve-bench-petsc PRIVATE clsolve_problems PkgConfig::PETSc)
+  add_dependencies(clsolve-bench clsolve-bench-petsc)
+endif()
 
 # A module, so that the benchmark still starts on a host that lacks CUDA's libraries.
 find_package(CUDAToolkit QUIET)
-if(TARGET CUDA::cublas AND TARGET CUDA::cusolver)
-  add_library(clsolve-bench-cuda MODULE cuda/module.cpp)
+if(TARGET CUDA::cublas AND TARGET CUDA::cusolver AND TARGET CUDA::cusparse)
+  add_library(clsolve-bench-cuda MODULE cuda/module.cpp cuda/sparse.cpp)
   target_include_directories(clsolve-bench-cuda PRIVATE ..)
   target_link_libraries(clsolve-bench-cuda PRIVATE
-    clsolve_problems CUDA::cudart_static CUDA::cublas CUDA::cusolver)
+    clsolve_problems CUDA::cudart_static CUDA::cublas CUDA::cusolver CUDA::cusparse)
   add_dependencies(clsolve-bench clsolve-bench-cuda)
 endif()
 set_target_properties(clsolve-bench PROPERTIES BUILD_RPATH "$ORIGIN/../lib")

@@ -47,9 +47,9 @@ contest batch_trsm(const context& ctx, int n) {
 }  // namespace
 
 std::vector<bench_case> batch_cases() {
-  return {{"batch-lu-8", 8, batch_lu<100000>, false},
-          {"batch-lu-32", 32, batch_lu<20000>, false},
-          {"batch-trsm-16", 16, batch_trsm, false}};
+  return {{"batch-lu-8", 8, batch_lu<100000>, sized_by::nothing},
+          {"batch-lu-32", 32, batch_lu<20000>, sized_by::nothing},
+          {"batch-trsm-16", 16, batch_trsm, sized_by::nothing}};
 }
 
 }  // namespace clsolve::bench

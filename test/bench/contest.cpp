@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <cmath>
 #include <optional>
 #include <stdexcept>
 #include <thread>
@@ -17,7 +18,8 @@ std::optional<double> try_once(const entrant& e) {
   const auto start = std::chrono::steady_clock::now();
   e.run();
   const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;
-  return e.is_right() ? std::optional(taken.count()) : std::nullopt;
+  if (!e.is_right()) return std::nullopt;
+  return e.own_seconds ? e.own_seconds() : taken.count();
 }
 
 double time_once(const entrant& e, const std::string& who) {
@@ -36,13 +38,22 @@ std::pair<const entrant*, double> fastest(const peer& other) {
       seconds = std::min(seconds, time_once(e, other.name));
     if (best.first == nullptr || seconds < best.second) best = {&e, seconds};
   }
-  if (best.first == nullptr) throw std::runtime_error(other.name + " gave no right result");
   return best;
 }
 
 double median(std::vector<double> times) {
   std::ranges::sort(times);
   return times[times.size() / 2];
+}
+
+result alternate(const entrant& ours, const std::string& name, const entrant& theirs, int rounds) {
+  std::vector<double> our_times;
+  std::vector<double> their_times;
+  for (int round = 0; round < rounds; ++round) {
+    our_times.push_back(time_once(ours, "clsolve"));
+    their_times.push_back(time_once(theirs, name));
+  }
+  return {name, theirs.settings, median(our_times), median(their_times)};
 }
 
 }  // namespace
@@ -59,14 +70,29 @@ entrant slowest(const std::vector<entrant>& entrants) {
 result race(const entrant& ours, const peer& other) {
   time_once(ours, "clsolve");
   const auto [theirs, estimate] = fastest(other);
-  const int rounds = estimate < 0.5 ? 15 : 5;
-  std::vector<double> our_times;
-  std::vector<double> their_times;
-  for (int round = 0; round < rounds; ++round) {
-    our_times.push_back(time_once(ours, "clsolve"));
-    their_times.push_back(time_once(*theirs, other.name));
+  if (theirs == nullptr) throw std::runtime_error(other.name + " gave no right result");
+  return alternate(ours, other.name, *theirs, estimate < 0.5 ? 15 : 5);
+}
+
+result race_parts(const contest& whole, std::size_t number,
+                  const std::function<void(const std::string&, const result&)>& report) {
+  result sum{whole.parts.front().peers[number].name, "", 0, 0};
+  int count = 0;
+  for (const contest& part : whole.parts) {
+    if (!try_once(part.ours)) continue;
+    const entrant* theirs = fastest(part.peers[number]).first;
+    if (theirs == nullptr) continue;
+    const result r = alternate(part.ours, sum.peer, *theirs, 5);
+    report(part.ours.settings, r);
+    sum.seconds += whole.summed ? r.seconds : std::log(r.seconds);
+    sum.peer_seconds += whole.summed ? r.peer_seconds : std::log(r.peer_seconds);
+    ++count;
   }
-  return {other.name, theirs->settings, median(our_times), median(their_times)};
+  if (count == 0) throw std::runtime_error("no input was solved by both clsolve and " + sum.peer);
+  sum.settings = (whole.summed ? "sum over " : "geometric mean over ") + std::to_string(count);
+  if (whole.summed) return sum;
+  return {sum.peer, sum.settings, std::exp(sum.seconds / count),
+          std::exp(sum.peer_seconds / count)};
 }
 
 }  // namespace clsolve::bench

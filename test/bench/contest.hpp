@@ -18,6 +18,8 @@ struct entrant {
   std::function<void()> run;
   /// Whether the last run's result is right.
   std::function<bool()> is_right;
+  /// The last run's time, from an entrant that has a process and a clock of its own.
+  std::function<double()> own_seconds = nullptr;
 };
 
 /// A library to compare with. Its fastest entrant that gives a right result stands for it.
@@ -30,6 +32,10 @@ struct peer {
 struct contest {
   entrant ours;
   std::vector<peer> peers;
+  /// In place of those: a contest for each of several inputs, which `ours.settings` names.
+  std::vector<contest> parts = {};
+  /// Whether the parts' times are added up. Otherwise their geometric mean is taken.
+  bool summed = false;
 };
 
 struct result {
@@ -43,16 +49,23 @@ struct result {
 /// Throws if any result is wrong.
 result race(const entrant& ours, const peer& other);
 
+/// The same over the parts of `whole` on which both are right, against their peer `number`.
+/// `report` gets the result of each.
+result race_parts(const contest& whole, std::size_t number,
+                  const std::function<void(const std::string&, const result&)>& report);
+
 /// The slowest of `entrants`. Throws if any gives a wrong result.
 entrant slowest(const std::vector<entrant>& entrants);
+
+/// The option that changes the size of a case.
+enum class sized_by { nothing, size, side };
 
 struct bench_case {
   std::string name;
   /// The order of its matrices, or the side of its grid.
   int size;
   std::function<contest(const context&, int size)> make;
-  /// Whether `--size` applies to it.
-  bool resizable = true;
+  sized_by option = sized_by::size;
 };
 
 std::vector<bench_case> dense_cases();

@@ -12,11 +12,11 @@ const cuda_module* load() {
   return reinterpret_cast<decltype(&clsolve_bench_cuda)>(dlsym(library, "clsolve_bench_cuda"))();
 }
 
-template <class Maker, class Work>
-peer from_module(const char* name, Maker maker, const Work& work) {
+template <class Maker, class... Work>
+peer from_module(const char* name, Maker maker, const Work&... work) {
   static const cuda_module* const cuda = load();
   if (cuda == nullptr) return {name, {}};
-  return {name, {(cuda->*maker)(work)}};
+  return {name, {(cuda->*maker)(work...)}};
 }
 
 }  // namespace
@@ -33,6 +33,14 @@ peer cusolver_lu(const shared<lu_work<T>>& work) {
 
 peer cublas_batch_lu(const shared<batch_work>& work) {
   return from_module("cublas", &cuda_module::batch_lu, work);
+}
+
+peer cusparse_sort(const shared<sort_work>& work) {
+  return from_module("cusparse", &cuda_module::sort, work);
+}
+
+peer cusparse_ilu0(const shared<operator_work>& work, ilu_step step) {
+  return from_module("cusparse", &cuda_module::ilu0, work, step);
 }
 
 template peer cublas_trsm(const shared<triangular_work<float>>&);

@@ -22,11 +22,14 @@ int run(int argc, char** argv) {
   std::vector<std::string> chosen;
   std::vector<std::string> peers;
   int size = 0;
+  int side = 0;
   bool as_json = false;
   app.add_option("CASE", chosen, "Default: all")->check(CLI::IsMember(names));
   app.add_option("--peer", peers, "Only this peer")->allow_extra_args(false);
   app.add_option("--size", size, "Another order for the cases on one dense matrix")
       ->check(CLI::Range(1, 32768));
+  app.add_option("--side", side, "Another side for the sparse cases' grid")
+      ->check(CLI::Range(2, 400));
   app.add_flag("--json", as_json, "Print a JSON list; the table goes to standard error");
   CLI11_PARSE(app, argc, argv);
 
@@ -36,16 +39,24 @@ int run(int argc, char** argv) {
              ctx.device().name(), ctx.device().platform(), "case", "peer", "clsolve/ms", "peer/ms",
              "speed-up");
   auto list = nlohmann::ordered_json::array();
+  const auto print = [&](const std::string& name, const result& r) {
+    fmt::print(table, "{:<18}{:<10}{:>11.3f}{:>11.3f}{:>10.2f}  {}\n", name, r.peer,
+               1e3 * r.seconds, 1e3 * r.peer_seconds, r.peer_seconds / r.seconds, r.settings);
+    std::fflush(table);
+  };
+  const auto print_part = [&](const std::string& name, const result& r) { print("  " + name, r); };
   for (const bench_case& c : cases) {
     if (!is_chosen(chosen, c.name)) continue;
-    const contest made = c.make(ctx, size > 0 && c.resizable ? size : c.size);
+    const int asked = std::array{0, size, side}.at(static_cast<std::size_t>(c.option));
+    const contest made = c.make(ctx, asked > 0 ? asked : c.size);
     if (!made.ours.settings.empty()) fmt::print(table, "{} is: {}\n", c.name, made.ours.settings);
-    for (const peer& other : made.peers) {
-      if (other.entrants.empty() || !is_chosen(peers, other.name)) continue;
-      const result r = race(made.ours, other);
-      fmt::print(table, "{:<18}{:<10}{:>11.3f}{:>11.3f}{:>10.2f}  {}\n", c.name, r.peer,
-                 1e3 * r.seconds, 1e3 * r.peer_seconds, r.peer_seconds / r.seconds, r.settings);
-      std::fflush(table);
+    const std::vector<peer>& others = made.parts.empty() ? made.peers : made.parts.front().peers;
+    if (others.empty()) fmt::print(table, "{} is skipped: set CLSOLVE_TEST_DATA\n", c.name);
+    for (std::size_t k = 0; k < others.size(); ++k) {
+      if (others[k].entrants.empty() || !is_chosen(peers, others[k].name)) continue;
+      const result r =
+          made.parts.empty() ? race(made.ours, others[k]) : race_parts(made, k, print_part);
+      print(c.name, r);
       list.push_back({{"case", c.name},
                       {"peer", r.peer},
                       {"seconds", r.seconds},

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "bench/contest.hpp"
-#include "bench/work.hpp"
+#include "bench/sparse_work.hpp"
 
 namespace clsolve::bench {
 
@@ -25,12 +25,30 @@ peer cublas_trsm(const shared<triangular_work<T>>& work);
 template <class T>
 peer cusolver_lu(const shared<lu_work<T>>& work);
 peer cublas_batch_lu(const shared<batch_work>& work);
+peer cusparse_sort(const shared<sort_work>& work);
+peer cusparse_ilu0(const shared<operator_work>& work, ilu_step step);
+
+/// Plain C++ loops.
+peer host_sort(const shared<sort_work>& work);
+peer host_ilu0(const shared<operator_work>& work, ilu_step step);
+
+/// `work` must be the built-in `problem` of this side. PETSc runs in processes of its own.
+entrant petsc_entrant(const shared<sparse_work>& work, const std::string& problem, int side,
+                      unsigned ranks, const std::vector<std::string>& options);
+/// CG with IC0 on `poisson3d`, or BiCGStab with ILU0 on `convection3d`. No entrants without PETSc.
+peer petsc_solve(const shared<sparse_work>& work, int side, bool symmetric);
 
 peer clblast_trsm(const context& ctx, const shared<triangular_work<double>>& work);
 
+/// Puts ViennaCL on clsolve's own device and queue.
+void share_queue_with_viennacl(const context& ctx);
 peer viennacl_trsm(const context& ctx, const shared<triangular_work<double>>& work);
 peer viennacl_trsv(const context& ctx, const shared<triangular_work<double>>& work, bool wait);
 peer viennacl_lu(const context& ctx, const shared<lu_work<double>>& work);
 peer viennacl_bicgstab(const context& ctx, const shared<sparse_work>& work);
+peer viennacl_cg(const context& ctx, const shared<sparse_work>& work);
+peer viennacl_time_steps(const context& ctx, const shared<time_step_work>& work);
+peer viennacl_ilu0(const context& ctx, const shared<operator_work>& work, ilu_step step);
+peer viennacl_spmv(const context& ctx, const shared<operator_work>& work);
 
 }  // namespace clsolve::bench

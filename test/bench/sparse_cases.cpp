@@ -1,28 +1,201 @@
-#include <clsolve/krylov.hpp>
+#include <clsolve/clsolve.hpp>
 
 #include "bench/peers.hpp"
 #include "problems/device_csr.hpp"
 
+#include <deque>
+#include <filesystem>
+#include <set>
+
 namespace clsolve::bench {
 namespace {
 
+struct device_system {
+  device_system(const context& ctx, const sparse_work& work)
+      : a(ctx, work.a), b(ctx, work.b), x(ctx, work.b) {}
+
+  problems::device_csr<double> a;
+  buffer<double> b;
+  buffer<double> x;
+};
+
+contest sort(const context& ctx, const std::vector<int>& lengths) {
+  const auto work = std::make_shared<const sort_work>(lengths);
+  const auto offsets = std::make_shared<buffer<int>>(ctx, work->offsets);
+  const auto columns = std::make_shared<buffer<int>>(ctx, work->columns);
+  const auto values = std::make_shared<buffer<double>>(ctx, work->values);
+  const auto a = csr_view<double>::wrap(ctx, work->n, work->n, *offsets, *columns, *values);
+  const auto prepare = [=] {
+    offsets->write(work->offsets);
+    columns->write(work->columns);
+    values->write(work->values);
+  };
+  const auto run = [=] {
+    sort_rows(ctx, a);
+    ctx.finish();
+  };
+  return {{"", prepare, run, [=] { return work->is_sorted_by(columns->read(), values->read()); }},
+          {host_sort(work), cusparse_sort(work)}};
+}
+
+contest sort_even(const context& ctx, int side) {
+  return sort(ctx, std::vector(static_cast<std::size_t>(side) * side * side, 27));
+}
+
+/// Zipf's law: the k-th longest row has n / k entries. The rows are in random order.
+contest sort_skewed(const context& ctx, int side) {
+  const int n = side * side * side;
+  problems::random_source random(3);
+  std::vector<int> lengths(n);
+  for (int k = 0; k < n; ++k) {
+    lengths[k] = n / (k + 1);
+    std::swap(lengths[k], lengths[random.below(k + 1)]);
+  }
+  return sort(ctx, lengths);
+}
+
+entrant our_ilu0(const context& ctx, const shared<operator_work>& work, ilu_step step) {
+  const auto s = std::make_shared<device_system>(ctx, *work);
+  const auto m = std::make_shared<std::vector<ilu<double>>>(1, ilu<double>(ctx, s->a.view));
+  const auto prepare = [=] {
+    if (step == ilu_step::setup) m->clear();
+    s->x.write(work->b);
+  };
+  const auto run = [=] {
+    if (step == ilu_step::setup) m->emplace_back(ctx, s->a.view);
+    if (step == ilu_step::refresh) m->front().refresh(s->a.values);
+    if (step == ilu_step::apply) m->front().apply(s->x);
+    ctx.finish();
+  };
+  const auto is_right = [=] {
+    if (step != ilu_step::apply) m->front().apply(s->x);
+    return work->gives(s->x.read());
+  };
+  return {"", prepare, run, is_right};
+}
+
+template <ilu_step Step>
+contest ilu0(const context& ctx, int side) {
+  const auto work =
+      std::make_shared<const operator_work>(problems::convection3d<double>(side), true);
+  contest made{our_ilu0(ctx, work, Step), {cusparse_ilu0(work, Step)}};
+  if (Step != ilu_step::refresh) made.peers.push_back(viennacl_ilu0(ctx, work, Step));
+  if (Step != ilu_step::setup) made.peers.push_back(host_ilu0(work, Step));
+  return made;
+}
+
+contest ilu0_apply_chain(const context& ctx, int side) {
+  const int n = side * side * side;
+  std::vector<triplet<double>> entries;
+  for (int i = 0; i < n; ++i)
+    for (int j = std::max(i - 1, 0); j < std::min(i + 2, n); ++j)
+      entries.push_back({i, j, i == j ? 2.5 : -1.0});
+  const auto work =
+      std::make_shared<const operator_work>(host_matrix<double>::sparse(n, n, entries), true);
+  return {our_ilu0(ctx, work, ilu_step::apply), {host_ilu0(work, ilu_step::apply)}};
+}
+
+contest spmv(const context& ctx, int side) {
+  const auto work =
+      std::make_shared<const operator_work>(problems::convection3d<double>(side), false);
+  const auto s = std::make_shared<device_system>(ctx, *work);
+  const auto run = [=] {
+    multiply(ctx, 1, s->a.view, s->b, 0, s->x);
+    ctx.finish();
+  };
+  return {{"", [] {}, run, [=] { return work->gives(s->x.read()); }}, {viennacl_spmv(ctx, work)}};
+}
+
+/// Set-up and solve, by IC0 and CG if `symmetric` and otherwise by ILU0 and BiCGStab.
+entrant our_solve(const context& ctx, const shared<sparse_work>& work, bool symmetric) {
+  const auto s = std::make_shared<device_system>(ctx, *work);
+  const auto run = [=] {
+    const csr_view<double>& a = s->a.view;
+    const krylov_options options{.relative_tolerance = sparse_work::tolerance};
+    (void)(symmetric ? cg(ctx, a, ic<double>(ctx, a), s->b, s->x, options)
+                     : bicgstab(ctx, a, ilu<double>(ctx, a), s->b, s->x, options));
+  };
+  return {"", [=] { s->x.write(work->b); }, run, [=] { return work->is_solved_by(s->x.read()); }};
+}
+
 contest ilu0_bicgstab(const context& ctx, int side) {
   const auto work = std::make_shared<const sparse_work>(problems::convection3d<double>(side));
-  const auto a = std::make_shared<problems::device_csr<double>>(ctx, work->a);
-  const auto b = std::make_shared<buffer<double>>(ctx, work->b);
-  const auto x = std::make_shared<buffer<double>>(ctx, work->b);
+  return {our_solve(ctx, work, false),
+          {viennacl_bicgstab(ctx, work), petsc_solve(work, side, false)}};
+}
+
+contest ic0_cg(const context& ctx, int side) {
+  const auto work = std::make_shared<const sparse_work>(problems::poisson3d<double>(side));
+  return {our_solve(ctx, work, true), {viennacl_cg(ctx, work), petsc_solve(work, side, true)}};
+}
+
+contest time_step(const context& ctx, int side) {
+  const auto work = std::make_shared<const time_step_work>(side, 50);
+  const auto systems = std::make_shared<std::deque<device_system>>();
+  for (const sparse_work& step : work->steps) systems->emplace_back(ctx, step);
   const auto run = [=] {
-    const ilu<double> m(ctx, a->view);
-    const solve_report report =
-        bicgstab(ctx, a->view, m, *b, *x, {.relative_tolerance = sparse_work::tolerance});
-    if (!report.converged()) throw std::runtime_error(report.message());
+    ilu<double> m(ctx, systems->front().a.view);
+    const device_system* last = nullptr;
+    for (device_system& s : *systems) {
+      if (last != nullptr) {
+        m.refresh(s.a.values);
+        copy(ctx, last->x.view(), s.x);
+      }
+      (void)bicgstab(ctx, s.a.view, m, s.b, s.x, {.use_initial_guess = last != nullptr});
+      last = &s;
+    }
   };
-  return {{"", [=] { x->write(work->b); }, run, [=] { return work->is_solved_by(x->read()); }},
-          {viennacl_bicgstab(ctx, work)}};
+  const auto is_right = [=] {
+    return std::ranges::equal(work->steps, *systems, [](const auto& step, const auto& s) {
+      return step.is_solved_by(s.x.read());
+    });
+  };
+  return {{"", [] {}, run, is_right}, {viennacl_time_steps(ctx, work)}};
+}
+
+/// The real matrices in $CLSOLVE_TEST_DATA/matrices, each with a random solution.
+std::vector<std::pair<std::string, shared<sparse_work>>> collection() {
+  namespace fs = std::filesystem;
+  const char* data = std::getenv("CLSOLVE_TEST_DATA");
+  if (data == nullptr) return {};
+  std::vector<std::pair<std::string, shared<sparse_work>>> found;
+  for (const fs::path& file :
+       std::set<fs::path>(fs::directory_iterator(fs::path(data) / "matrices"), {})) {
+    if (file.stem().extension() != ".mtx") continue;
+    matrix_market_reader reader(file);
+    if (reader.field() == matrix_field::complex) continue;
+    const host_matrix<double> a = reader.read<double>();
+    const auto b = problems::product(a, problems::random_source(2).vector<double>(a.rows()));
+    found.emplace_back(file.stem().stem(),
+                       std::make_shared<sparse_work>(a, std::vector<double>(b.begin(), b.end())));
+  }
+  return found;
+}
+
+contest ilu0_real(const context& ctx, int /*size*/) {
+  contest all;
+  for (const auto& [name, work] : collection()) {
+    entrant ours = our_solve(ctx, work, false);
+    ours.settings = name;
+    all.parts.push_back({ours, {viennacl_bicgstab(ctx, work)}});
+  }
+  return all;
 }
 
 }  // namespace
 
-std::vector<bench_case> sparse_cases() { return {{"ilu0-bicgstab", 100, ilu0_bicgstab, false}}; }
+std::vector<bench_case> sparse_cases() {
+  return {{"sort", 100, sort_even, sized_by::side},
+          {"sort-skewed", 100, sort_skewed, sized_by::side},
+          {"ilu0-setup", 100, ilu0<ilu_step::setup>, sized_by::side},
+          {"ilu0-refresh", 100, ilu0<ilu_step::refresh>, sized_by::side},
+          {"ilu0-apply", 100, ilu0<ilu_step::apply>, sized_by::side},
+          {"ilu0-apply-chain", 100, ilu0_apply_chain, sized_by::side},
+          {"spmv", 100, spmv, sized_by::side},
+          {"ilu0-bicgstab", 100, ilu0_bicgstab, sized_by::side},
+          {"ic0-cg", 100, ic0_cg, sized_by::side},
+          {"time-step", 40, time_step, sized_by::nothing},
+          {"ilu0-real", 0, ilu0_real, sized_by::nothing}};
+}
 
 }  // namespace clsolve::bench

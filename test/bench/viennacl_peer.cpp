@@ -1,9 +1,6 @@
 #include "bench/peers.hpp"
 
-#include <viennacl/compressed_matrix.hpp>
-#include <viennacl/linalg/bicgstab.hpp>
 #include <viennacl/linalg/direct_solve.hpp>
-#include <viennacl/linalg/ilu.hpp>
 #include <viennacl/linalg/lu.hpp>
 #include <viennacl/matrix.hpp>
 
@@ -15,13 +12,6 @@ namespace {
 namespace linalg = viennacl::linalg;
 using viennacl::column_major;
 using viennacl::row_major;
-
-/// Puts ViennaCL on clsolve's own device and queue.
-void share_queue(const context& ctx) {
-  static bool done = false;
-  if (std::exchange(done, true)) return;
-  viennacl::ocl::setup_context(0, ctx.handle(), ctx.device().handle(), ctx.queue());
-}
 
 template <class Order>
 class padded_matrix {
@@ -105,74 +95,29 @@ entrant lu(const shared<lu_work<double>>& work) {
           [=] { return work->is_factored_by(a->read(), {}, 0); }};
 }
 
-using sparse_matrix = viennacl::compressed_matrix<double>;
-
-struct sparse_system {
-  explicit sparse_system(const sparse_work& work) : b(work.b.size()), x(work.b.size()) {
-    a.set(work.a.offsets().data(), work.a.columns().data(), work.a.values().data(), b.size(),
-          b.size(), work.a.values().size());
-    viennacl::fast_copy(work.b, b);
-  }
-  std::vector<double> solution() const {
-    std::vector<double> values(x.size());
-    viennacl::fast_copy(x, values);
-    return values;
-  }
-
-  sparse_matrix a;
-  viennacl::vector<double> b;
-  viennacl::vector<double> x;
-};
-
-/// ViennaCL stops on the preconditioned residual. So that it does no more work than it must, the
-/// first `prepare` finds the loosest tolerance, in steps of 2, that gives the true one.
-template <class Preconditioner, class Tag>
-entrant bicgstab(const std::string& settings, const shared<sparse_work>& work, Tag tag) {
-  const auto s = std::make_shared<sparse_system>(*work);
-  const auto tolerance = std::make_shared<double>(0);
-  const auto run = [=] {
-    const Preconditioner m(s->a, tag);
-    s->x = linalg::solve(s->a, s->b, linalg::bicgstab_tag(*tolerance, 1000, 1000), m);
-    viennacl::backend::finish();
-  };
-  const auto is_right = [=] { return work->is_solved_by(s->solution()); };
-  const auto prepare = [=] {
-    if (*tolerance > 0) return;
-    for (*tolerance = 2 * sparse_work::tolerance; *tolerance > 1e-10; *tolerance /= 2) {
-      run();
-      if (is_right()) return;
-    }
-  };
-  return {settings, prepare, run, is_right};
-}
-
 }  // namespace
 
+void share_queue_with_viennacl(const context& ctx) {
+  static bool done = false;
+  if (std::exchange(done, true)) return;
+  viennacl::ocl::setup_context(0, ctx.handle(), ctx.device().handle(), ctx.queue());
+}
+
 peer viennacl_trsm(const context& ctx, const shared<triangular_work<double>>& work) {
-  share_queue(ctx);
+  share_queue_with_viennacl(ctx);
   return {"viennacl",
           {trsm<row_major, row_major>(work), trsm<row_major, column_major>(work),
            trsm<column_major, row_major>(work), trsm<column_major, column_major>(work)}};
 }
 
 peer viennacl_trsv(const context& ctx, const shared<triangular_work<double>>& work, bool wait) {
-  share_queue(ctx);
+  share_queue_with_viennacl(ctx);
   return {"viennacl", {trsv<row_major>(work, wait), trsv<column_major>(work, wait)}};
 }
 
 peer viennacl_lu(const context& ctx, const shared<lu_work<double>>& work) {
-  share_queue(ctx);
+  share_queue_with_viennacl(ctx);
   return {"viennacl", {lu<row_major>(work), lu<column_major>(work)}};
-}
-
-peer viennacl_bicgstab(const context& ctx, const shared<sparse_work>& work) {
-  share_queue(ctx);
-  using exact = linalg::ilu0_precond<sparse_matrix>;
-  using chow_patel = linalg::chow_patel_ilu_precond<sparse_matrix>;
-  return {"viennacl",
-          {bicgstab<exact>("ILU0 on the host", work, linalg::ilu0_tag(false)),
-           bicgstab<exact>("ILU0 by levels", work, linalg::ilu0_tag(true)),
-           bicgstab<chow_patel>("Chow-Patel ILU", work, linalg::chow_patel_tag())}};
 }
 
 }  // namespace clsolve::bench

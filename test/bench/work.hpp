@@ -164,20 +164,6 @@ struct batch_work {
   std::vector<double> b;
 };
 
-/// A x = b for a sparse A, with b all ones.
-struct sparse_work {
-  static constexpr double tolerance = 1e-8;
-
-  explicit sparse_work(host_matrix<double> matrix) : a(std::move(matrix)), b(a.rows(), 1) {}
-
-  bool is_solved_by(const std::vector<double>& x) const {
-    return problems::accuracy_of(a, x, b).relative_residual <= tolerance;
-  }
-
-  host_matrix<double> a;
-  std::vector<double> b;
-};
-
 template <class Work>
 using shared = std::shared_ptr<const Work>;
 

@@ -29,6 +29,35 @@ for b in b.mtx b-coordinate.mtx b.txt; do
   done
 done
 
+# Three right-hand sides, one of them zero.
+matrix several.mtx 'array real general' '3 3' 2 3 8 0 0 0 4 -2 0
+for method in lu mixed bicgstab gmres; do
+  expect 0 solve sparse.mtx --method $method -b several.mtx -o x.mtx --json
+  solution_is x.mtx 1 2 3 0 0 0 1 0 0
+  json_has '.converged and (.columns | length == 3 and all(.converged)) and .columns[1].relative_residual == 0'
+done
+
+# Each iterative method with each preconditioner, and a guess.
+for method in cg bicgstab gmres; do
+  for preconditioner in ilu0 ic0 jacobi; do
+    expect 0 solve poisson3d:6 --method $method --preconditioner $preconditioner -o guess.mtx --json
+    json_has ".converged and .method == \"$method\" and .preconditioner == \"$preconditioner\" and .iterations > 2"
+  done
+  expect 0 solve poisson3d:6 --method $method --initial-guess guess.mtx --json
+  json_has '.converged and .iterations == 0'
+done
+matrix kershaw.mtx 'array real symmetric' '4 4' 3 -2 0 2 3 -2 0 3 -2 3
+expect 0 solve kershaw.mtx --method cg --json
+json_has '.converged and .preconditioner == "ic0" and .shift == 0.256'
+
+# The plot has a point for the start and for each iteration, and is drawn after a failure too.
+expect 1 solve poisson3d:8 --method gmres --restart 2 --max-iterations 3 --plot history.svg
+check grep -qE 'points="([0-9.]+,[0-9.]+ ){4}"' history.svg
+cp sparse.mtx $'<a&b>\xff\x01.mtx'
+expect 0 solve $'<a&b>\xff\x01.mtx' -b several.mtx --plot history.svg
+check grep -qF $'<title>&#60;a&#38;b&#62;\xef\xbf\xbd .mtx' history.svg
+check test "$(grep -c '<polyline' history.svg)" = 3
+
 for a in sparse.mtx dense.mtx; do
   for case in 'lower 0.5 1 2.5' 'upper 0.8125 1.25 2' 'unit-lower 2 7 22' 'unit-upper 13 11 8'; do
     read -r triangle x1 x2 x3 <<<"$case"
@@ -138,11 +167,16 @@ refused 'bad.mtx:3:' bad.mtx
 refused 'whole number from 1 to 400' poisson3d:1e9
 refused 'needs a square one' wide.mtx
 refused 'row 2, column 1 is NaN' nan.mtx
-refused 'needs one column of 3' dense.mtx -b one.txt
+refused 'needs columns of 3' dense.mtx -b one.txt
 refused 'range of single precision' huge.mtx --precision single
 matrix faint.mtx 'array real general' '2 2' 1 0 0 1e-50
 refused 'row 2 is outside the range of single' faint.mtx --precision single
 refused 'needs a symmetric matrix' dense.mtx --method cholesky
+refused 'CG needs a symmetric matrix' sparse.mtx --method cg
+refused 'have 1 and 3 columns' sparse.mtx -b several.mtx -x b.txt
+refused 'initial-guess goes only with' sparse.mtx --method lu -x b.txt
+refused 'must end in .svg' sparse.mtx --plot b.txt
+refused 'a file of its own' sparse.mtx --plot x.svg -o ./x.svg
 refused 'cannot go with --precision single' dense.mtx --method mixed --precision single
 refused '/dev/full' dense.mtx -o /dev/full
 check test ! -s out

@@ -79,6 +79,14 @@ void table::swap_rows(extent row, extent other) {
   for (extent j = 0; j < cols_; ++j) std::swap((*this)(row, j), (*this)(other, j));
 }
 
+table product(const table& a, const table& b) {
+  table c(a.rows(), b.cols());
+  for (extent j = 0; j < b.cols(); ++j)
+    for (extent k = 0; k < a.cols(); ++k)
+      for (extent i = 0; i < a.rows(); ++i) c(i, j) += a(i, k) * b(k, j);
+  return c;
+}
+
 double product_error(const table& a, const table& b, const table& c) {
   long double worst = 0;
   for_each_residual(a, b, c, [&](long double residual, long double bound) {

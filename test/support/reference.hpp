@@ -67,6 +67,8 @@ table random_triangles(random_source& random, extent n) {
   return a;
 }
 
+table product(const table& a, const table& b);
+
 /// The largest |C - A B| relative to |A| |B|, entry by entry. It is infinite if there is a NaN.
 /// Substitution and elimination keep it below a small multiple of epsilon times A's columns.
 double product_error(const table& a, const table& b, const table& c);

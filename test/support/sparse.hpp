@@ -77,6 +77,37 @@ stored_rows<T> random_rows(random_source& random, extent rows, extent cols, exte
   return a;
 }
 
+/// Hermitian and diagonally dominant, and so positive definite. Rows are unsorted.
+template <class T>
+stored_rows<T> random_hermitian(random_source& random, extent n, extent most) {
+  stored_rows<T> a(n);
+  const stored_rows<T> half = random_rows<T>(random, n, n, most / 2, false);
+  for (extent i = 0; i < n; ++i) {
+    for (const auto& [j, value] : half[i]) {
+      a[i].emplace_back(j, value);
+      a[j].emplace_back(i, narrow<T>(std::conj(number(value))));
+    }
+  }
+  for (extent i = 0; i < n; ++i) a[i].emplace_back(i, narrow<T>(2.0L * a[i].size() + 1));
+  return a;
+}
+
+template <class T>
+host_matrix<T> to_host_matrix(const stored_rows<T>& rows) {
+  std::vector<triplet<T>> entries;
+  for (std::int32_t i = 0; i < std::ssize(rows); ++i)
+    for (const auto& [j, value] : rows[i])
+      entries.push_back({i, static_cast<std::int32_t>(j), value});
+  return host_matrix<T>::sparse(std::ssize(rows), std::ssize(rows), entries);
+}
+
+/// A context on which a small matrix has many tasks.
+inline context with_small_tasks(device_profile profile = shared_context().profile()) {
+  profile.task_size = 16;
+  profile.compute_units = 3;
+  return with_profile(profile);
+}
+
 template <class T>
 stored_rows<T> rows_of(const host_matrix<T>& a) {
   stored_rows<T> rows(a.rows());

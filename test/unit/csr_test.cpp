@@ -21,7 +21,17 @@ void check_sort(const context& ctx, const std::vector<std::vector<extent>>& colu
   for (std::size_t i = 0; i < rows.size(); ++i)
     for (const extent column : columns[i]) rows[i].emplace_back(column, T(++position));
   const csr_operand<T, index_for<T>> a(ctx, rows, cols, base_for<T>);
-  sort_rows(ctx, a.view);
+  BOOST_TEST(has_sorted_rows(ctx, a.view) == std::ranges::all_of(columns, std::ranges::is_sorted));
+  buffer<index_for<T>> permutation(ctx, a.view.entries());
+  if (columns.size() % 2 == 1) {
+    sort_rows(ctx, a.view);
+  } else {
+    sort_rows(ctx, a.view, permutation);
+    BOOST_TEST(std::ranges::equal(permutation.read(), a.values.read(), [](auto origin, T value) {
+      return static_cast<float>(origin + 1) == std::real(value);
+    }));
+  }
+  BOOST_TEST(has_sorted_rows(ctx, a.view));
 
   for (auto& row : rows)
     std::ranges::sort(row, {},
@@ -77,11 +87,31 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(sorting_is_stable_at_every_length, T, scalars) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(many_rows_of_mixed_lengths_some_sorted) {
+  std::vector<std::vector<extent>> columns(sized(2000, 20));
+  for (auto& row : columns) {
+    row = random_columns(random, random.below(extent{2} << random.below(sized(12, 8))), INT32_MAX);
+    if (random.below(4) == 0) std::ranges::sort(row);
+  }
+  check_sort<float>(with_small_tasks(), columns, INT32_MAX);
+  for (auto& row : columns) std::ranges::sort(row);
+  check_sort<float>(ctx, columns, INT32_MAX);
+}
+
+BOOST_AUTO_TEST_CASE(a_permutation_of_the_wrong_kind_is_refused) {
+  csr_operand<float> a(ctx, {{{1, 1.0F}, {0, 1.0F}}}, 2);
+  buffer<extent> wide(ctx, 2);
+  buffer<std::int32_t> small(ctx, 1);
+  check_throws([&] { sort_rows(ctx, a.view, wide); }, "index type");
+  check_throws([&] { sort_rows(ctx, a.view, small); }, "room for 2 entries");
+  check_throws([&] { sort_rows(ctx, a.view, a.columns); }, "overlap");
+}
+
 BOOST_AUTO_TEST_CASE(a_long_reversed_row_is_sorted) {
   const extent n = sized(100000, 150);
   std::vector<extent> reversed(n);
   for (extent i = 0; i < n; ++i) reversed[i] = n - 1 - i;
-  check_sort<float>(ctx, {{3, 1}, reversed, {0, 1, 1, 2}}, n);
+  check_sort<float>(ctx, {{3, 1}, reversed, {0, 1, 1, 2}, {}}, n);
 }
 
 BOOST_AUTO_TEST_CASE(empty_first_and_last_rows_in_exact_buffers) {
@@ -127,6 +157,23 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(the_product_with_any_coefficients, T, scalars) {
       wrong += std::abs(result(i, 0) - expected[i]) <= rounding_bound<T>(most) * bound[i] ? 0 : 1;
     BOOST_TEST(wrong == 0, wrong << " wrong rows with up to " << most << " entries each");
   }
+}
+
+// Small integers, so that every order of summing is exact.
+BOOST_AUTO_TEST_CASE(the_product_with_a_few_very_long_rows) {
+  stored_rows<float> rows(sized(5000, 40));
+  std::vector<float> expected(rows.size());
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    for (extent k = i % sized(700, 19) == 1 ? random.below(sized(90000, 200)) + 150 : 2; k > 0;
+         --k) {
+      rows[i].emplace_back(random.below(3), random.below(7) - 3);
+      expected[i] += rows[i].back().second * static_cast<float>(rows[i].back().first + 1);
+    }
+  }
+  const csr_operand<float> a(ctx, rows, 3);
+  buffer<float> y(ctx, std::ssize(rows));
+  multiply(ctx, 1, a.view, buffer<float>(ctx, {1, 2, 3}), 0, y);
+  BOOST_TEST((y.read() == expected));
 }
 
 BOOST_AUTO_TEST_CASE(a_product_with_the_wrong_vectors_is_refused) {

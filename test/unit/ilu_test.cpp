@@ -1,33 +1,12 @@
-#include "support/sparse.hpp"
+#include "support/host_factors.hpp"
 
-#include <map>
+#include "problems/device_csr.hpp"
+#include "problems/residual.hpp"
+
+#include <ranges>
 
 namespace clsolve::test {
 namespace {
-
-/// Solves L U x = b with the textbook's ILU0.
-template <class T>
-std::vector<number> host_ilu_solve(const stored_rows<T>& stored, const std::vector<T>& b) {
-  const extent n = std::ssize(stored);
-  std::vector<std::map<extent, number>> a(n);
-  for (extent i = 0; i < n; ++i) {
-    for (const auto& [j, value] : stored[i]) a[i][j] += number(value);
-    for (auto entry = a[i].begin(); entry->first < i; ++entry) {
-      const auto& earlier = a[entry->first];
-      entry->second /= earlier.at(entry->first);
-      for (auto u = earlier.upper_bound(entry->first); u != earlier.end(); ++u)
-        if (a[i].contains(u->first)) a[i][u->first] -= entry->second * u->second;
-    }
-  }
-  std::vector<number> x(b.begin(), b.end());
-  for (extent i = 0; i < n; ++i)
-    for (auto l = a[i].begin(); l->first < i; ++l) x[i] -= l->second * x[l->first];
-  for (extent i = n - 1; i >= 0; --i) {
-    for (auto u = a[i].upper_bound(i); u != a[i].end(); ++u) x[i] -= u->second * x[u->first];
-    x[i] /= a[i].at(i);
-  }
-  return x;
-}
 
 /// The rows must be diagonally dominant, so that the factors are well conditioned.
 template <class T>
@@ -37,19 +16,61 @@ void check_ilu(const context& ctx, random_source& random, const stored_rows<T>& 
   const std::vector<T> values = a.values.read();
   const ilu<T> m(ctx, a.view);
   BOOST_TEST(m.status().ok());
+  const sparse_table lu = host_ilu(to_sparse_table(rows));
+  BOOST_TEST(difference(to_sparse_table(rows_of(m.read())), lu) <= 32 * epsilon<T>);
+
   const std::vector<T> b = random.vector<T>(n);
   buffer<T> x(ctx, b);
   m.apply(x);
-
+  const std::vector<number> expected = host_ilu_solve(lu, {b.begin(), b.end()});
   const std::vector<T> result = x.read();
-  const std::vector<number> expected = host_ilu_solve(rows, b);
-  long double largest = 0;
-  for (const number& value : expected) largest = std::max(largest, std::abs(value));
-  extent wrong = 0;
-  for (extent i = 0; i < n; ++i)
-    wrong += std::abs(number(result[i]) - expected[i]) <= 32 * epsilon<T> * largest ? 0 : 1;
-  BOOST_TEST(wrong == 0);
+  BOOST_TEST(problems::largest(problems::difference(expected, result)) <=
+             32 * epsilon<T> * problems::largest(expected));
   BOOST_TEST((a.values.read() == values));
+}
+
+template <class T>
+void check_ic(const context& ctx, const stored_rows<T>& rows) {
+  const csr_operand<T, index_for<T>> a(ctx, rows, std::ssize(rows), base_for<T>);
+  const ic<T> m(ctx, a.view);
+  BOOST_TEST((m.status().ok() && m.shift() == 0));
+  BOOST_TEST(difference(to_sparse_table(rows_of(m.read())), host_ic(to_sparse_table(rows))) <=
+             32 * epsilon<T>);
+}
+
+/// Row and column `hub` are full, and the rest is tridiagonal.
+stored_rows<float> arrow(extent n, extent hub) {
+  stored_rows<float> rows(n);
+  for (extent i = 0; i < n; ++i) {
+    for (extent j = std::max<extent>(i - 1, 0); j < std::min(i + 2, n); ++j)
+      rows[i].emplace_back(j, i == j ? 4 : -1);
+    rows[i].emplace_back(hub, 1.0F / static_cast<float>(n));
+    rows[hub].emplace_back(i, 1.0F / static_cast<float>(n));
+  }
+  return rows;
+}
+
+template <class T>
+void check_file(const context& ctx, const host_matrix<T>& given, bool hermitian) {
+  const problems::device_csr<T> a(ctx, given);
+  sparse_table rows = to_sparse_table(rows_of(given));
+  const ilu<T> lu(ctx, a.view);
+  bool zero_diagonal = false;
+  for (extent i = 0; i < given.rows(); ++i)
+    zero_diagonal |= !rows[i].contains(i) || rows[i][i] == 0.0L;
+  BOOST_TEST((lu.status().ok() || zero_diagonal), lu.status().message());
+  if (lu.status().ok())
+    BOOST_TEST(factorization_error(rows, to_sparse_table(rows_of(lu.read())), false) <=
+               2 * epsilon<T>);
+  if (!hermitian) return;
+  const ic<T> l(ctx, a.view);
+  BOOST_TEST(
+      (l.status().ok() || std::ranges::any_of(std::views::iota(extent{0}, given.rows()),
+                                              [&](extent i) { return rows[i][i].real() <= 0; })));
+  for (extent i = 0; i < given.rows(); ++i) rows[i][i] *= 1 + l.shift();
+  if (l.status().ok())
+    BOOST_TEST(factorization_error(rows, to_sparse_table(rows_of(l.read())), true) <=
+               2 * epsilon<T>);
 }
 
 pivot_status status_of(const context& ctx, const stored_rows<float>& rows) {
@@ -62,15 +83,43 @@ BOOST_FIXTURE_TEST_SUITE(ilu0, on_device)
 
 BOOST_AUTO_TEST_CASE_TEMPLATE(matches_the_host_on_random_patterns, T, scalars) {
   if (!device_has<T>()) return;
-  device_profile profile = ctx.profile();
-  profile.task_size = 16;
-  profile.compute_units = 3;
-  for (const auto& [n, most] : {std::pair{1, 0}, {sized(3000, 50), 4}, {sized(150, 15), 40}})
-    check_ilu(with_profile(profile), random, random_rows<T>(random, n, n, most, true));
+  for (const auto& [n, most] : {std::pair{1, 0}, {sized(3000, 30), 4}, {sized(150, 24), 40}}) {
+    check_ilu(with_small_tasks(), random, random_rows<T>(random, n, n, most, true));
+    check_ic(with_small_tasks(), random_hermitian<T>(random, n, most));
+  }
 }
 
 BOOST_AUTO_TEST_CASE(matches_the_host_on_a_grid) {
-  check_ilu(ctx, random, rows_of(problems::convection3d<float>(sized(45, 4))));
+  check_ilu(ctx, random, rows_of(problems::convection3d<float>(sized(35, 4))));
+  check_ic(ctx, rows_of(problems::poisson3d<float>(sized(35, 4))));
+}
+
+BOOST_AUTO_TEST_CASE(matches_the_host_on_real_matrices) {
+  for (const auto& path : collection()) {
+    BOOST_TEST_INFO_SCOPE(path);
+    matrix_market_reader file(path);
+    if (!device_has<double>()) return;
+    if (file.field() == matrix_field::complex) {
+      check_file(ctx, file.read<std::complex<double>>(), false);
+    } else {
+      const bool symmetric = file.symmetry() == matrix_symmetry::symmetric;
+      check_file(ctx, file.read<double>(), symmetric);
+    }
+  }
+}
+
+// Walking the full row for each of the others would take n squared steps.
+BOOST_AUTO_TEST_CASE(an_arrow_pointing_either_way) {
+  const extent n = sized(40000, 70);
+  for (const extent hub : {extent{0}, n / 2, n - 1}) {
+    const stored_rows<float> rows = arrow(n, hub);
+    const csr_operand<float> a(ctx, rows, n);
+    const sparse_table lu = host_ilu(to_sparse_table(rows));
+    BOOST_TEST(difference(to_sparse_table(rows_of(ilu<float>(ctx, a.view).read())), lu) <= 1e-4);
+    const host_matrix<float> l = ic<float>(ctx, a.view).read();
+    BOOST_TEST(l.values().back() == std::sqrt(lu.back().at(n - 1).real()),
+               boost::test_tools::tolerance(1e-4L));
+  }
 }
 
 BOOST_AUTO_TEST_CASE(rows_round_each_power_of_two) {
@@ -119,6 +168,48 @@ BOOST_AUTO_TEST_CASE(the_lowest_missing_or_zero_pivot_is_named) {
   check({{{0, 1.0F}, {1, 1.0F}}, {{0, 1.0F}, {1, 1.0F}}}, pivot_fault::zero_pivot, 1);
   check({{{0, 1.0F}}, {{1, not_a_number<float>()}}}, pivot_fault::not_finite, 1);
   check({}, pivot_fault::none, -1);
+}
+
+BOOST_AUTO_TEST_CASE(small_pivots_are_reported_or_boosted) {
+  // A saddle point whose two constraints come first. One zero is stored and one is not.
+  csr_operand<float> a(
+      ctx, {{{0, 0.0F}, {2, 2.0F}}, {{3, -4.0F}}, {{0, 2.0F}, {2, 1.0F}}, {{1, -4.0F}, {3, 1.0F}}},
+      4);
+  BOOST_TEST(ilu<float>(ctx, a.view).status().row() == 0);
+  ilu<float> m(ctx, a.view, {.pivot_tolerance = 1e-3, .pivot_boost = 0.25});
+  BOOST_TEST(m.status().ok());
+  BOOST_TEST(m.boosted_pivots() == 2);
+  BOOST_TEST(m.read().values() == std::vector<float>({0.5, 2, 1, -4, 4, -7, -4, -15}));
+
+  a.values.write({-1e-3F, 2, -4, 2, 1, -4, 1});
+  m.refresh(a.values);
+  BOOST_TEST(m.boosted_pivots() == 2);
+  BOOST_TEST(m.read().values()[0] == -0.50025F, boost::test_tools::tolerance(1e-6F));
+  const ilu<float> strict(ctx, a.view, {.pivot_tolerance = 1e-3});
+  BOOST_TEST((strict.status().fault() == pivot_fault::zero_pivot && strict.status().row() == 0));
+  BOOST_TEST(strict.boosted_pivots() == 0);
+  check_throws([&] { ilu<float>(ctx, a.view, {.pivot_boost = -1}); }, "the pivot boost is -1");
+}
+
+// Kershaw's matrix is positive definite, but IC0 breaks down on it.
+BOOST_AUTO_TEST_CASE(ic0_shifts_the_diagonal_until_it_succeeds) {
+  const stored_rows<float> kershaw{{{0, 3.0F}},
+                                   {{0, -2.0F}, {1, 3.0F}},
+                                   {{1, -2.0F}, {2, 3.0F}},
+                                   {{0, 2.0F}, {2, -2.0F}, {3, 3.0F}}};
+  const csr_operand<float> a(ctx, kershaw, 4);
+  const pivot_status plain = ic<float>(ctx, a.view, {.raise_shift = false}).status();
+  BOOST_TEST((plain.fault() == pivot_fault::not_positive && plain.row() == 3));
+  ic<float> m(ctx, a.view);
+  BOOST_TEST((m.status().ok() && m.shift() == 0.256));
+
+  const buffer<float> easy(ctx, {3, -1, 3, -1, 3, 1, -1, 3});
+  m.refresh(easy);
+  BOOST_TEST(m.read().values()[0] == std::sqrt(3 * 1.256F), boost::test_tools::tolerance(1e-6F));
+  m.refresh_and_shift(easy);
+  BOOST_TEST(m.shift() == 0);
+  m.refresh_and_shift(buffer<float>(ctx, {3, -1, 3, -1, -3, 1, -1, 3}));
+  BOOST_TEST((m.shift() == 0 && m.status().row() == 2));
 }
 
 BOOST_AUTO_TEST_CASE(refresh_takes_new_values_and_an_old_status_stands) {

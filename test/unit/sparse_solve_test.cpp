@@ -9,10 +9,7 @@ BOOST_FIXTURE_TEST_SUITE(sparse_solves, on_device)
 
 BOOST_AUTO_TEST_CASE_TEMPLATE(the_four_triangles_of_unsorted_rows, T, scalars) {
   if (!device_has<T>()) return;
-  device_profile profile = ctx.profile();
-  profile.task_size = 16;
-  profile.compute_units = 3;
-  const context many_tasks = with_profile(profile);
+  const context many_tasks = with_small_tasks();
   const extent n = sized(900, 40);
   for (extent k = 0; k < sized(8, 4); ++k) {
     const bool upper = k % 2 == 1;
@@ -36,6 +33,61 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(the_four_triangles_of_unsorted_rows, T, scalars) {
     solver.apply(on_b.vector());
     BOOST_TEST((on_b.read() == on_x.read()));
   }
+}
+
+BOOST_AUTO_TEST_CASE_TEMPLATE(several_columns_transposed_adjoint_and_plain, T, scalars) {
+  if (!device_has<T>() || (tiny() && type_number<T> != 2)) return;
+  const context on = with_small_tasks();
+  const extent n = sized(60, 9);
+  csr_operand<T> a(on, random_rows<T>(random, n, n, 6, true), n);
+  const stored_rows<T> hermitian = random_hermitian<T>(random, n, 6);
+  const csr_operand<T> h(on, hermitian, n);
+  ilu<T> lu(on, a.view);
+  const ic<T> cholesky(on, h.view);
+  const sparse_factors<T> made_before_the_refresh = lu.adjoint();
+  std::vector<T> values = a.values.read();
+  for (T& value : values) value *= 2;
+  a.values.write(values);
+  lu.refresh(a.values);
+
+  const table both = to_table(rows_of(lu.read()), n);
+  const table l = to_table(rows_of(cholesky.read()), n);
+  const table whole = to_table(hermitian, n);
+  const std::vector<std::pair<sparse_factors<T>, table>> kinds{
+      {lu, product(both.triangle(false, true), both.triangle(true, false))},
+      {cholesky, product(l, l.apply(operation::adjoint))},
+      {sparse_triangular_solver<T>(on, h.view.upper()), whole.triangle(true, false)},
+      {jacobi<T>(on, h.view), whole.triangle(true, false).triangle(false, false)}};
+  extent k = 0;
+  for (const auto& [m, expected] : kinds) {
+    for (const operation op : {operation::transposed, operation::adjoint, operation::plain}) {
+      const table b = random_table<T>(random, n, 3);
+      const operand<T> x(on, b, nth_placing(k++));
+      (k == 2 ? made_before_the_refresh : operated(op, m)).apply(x.view());
+      BOOST_TEST(scaled_residual(expected.apply(op), x.read(), b) <= epsilon<T>, "case " << k);
+    }
+  }
+}
+
+// With no patience every wait expires, and the follow-up launch does all but the first level.
+BOOST_AUTO_TEST_CASE(each_schedule_gives_the_same_bits) {
+  const auto grid = problems::convection3d<float>(sized(30, 5));
+  const std::vector<float> b = random.vector<float>(grid.rows());
+  const auto result = [&](bool one_launch, int wait_limit) {
+    device_profile profile = ctx.profile();
+    profile.group_size = std::min(profile.group_size, sized(32, 4));
+    profile.one_launch = one_launch;
+    profile.wait_limit = wait_limit;
+    const context on = with_small_tasks(profile);
+    const problems::device_csr<float> a(on, grid);
+    const ilu<float> m(on, a.view);
+    buffer<float> x(on, b);
+    for (int again = 0; again < sized(5, 2); ++again) m.apply(x);
+    return x.read();
+  };
+  const std::vector<float> by_levels = result(false, 0);
+  for (const int wait_limit : {0, 3, 1 << 20})
+    BOOST_TEST(same_bits(result(true, wait_limit), by_levels));
 }
 
 // Its levels range from one row to more than a group or a task takes.
@@ -93,6 +145,11 @@ BOOST_AUTO_TEST_CASE(misuse_is_refused) {
   sparse_triangular_solver<float> solver(ctx, a.view.lower());
   buffer<float> one(ctx, 1);
   check_throws([&] { solver.apply(one); }, "has 1 elements, but 2 are needed");
+  buffer<float> four(ctx, 4);
+  const auto square = four.matrix(2, 2, layout::row_major);
+  check_throws([&] { solver.apply(square, square.column(0)); }, "2 right-hand sides");
+  check_throws([&] { solver.apply(square, square.transposed()); }, "overlap");
+  check_throws([&] { solver.apply(square.block(0, 0, 2, 1).batched(2, 1)); }, "batch");
   check_throws([&] { solver.refresh(one); }, "has 2 entries");
 }
 

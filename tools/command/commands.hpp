@@ -13,16 +13,22 @@ enum class exit_status { success = 0, numerical_failure = 1, bad_input = 2, open
 struct solve_options {
   std::string matrix;
   std::string right_hand_side;
+  std::string initial_guess;
   std::string solution;
+  std::string plot;
   std::string method;
   std::string triangle;
   std::string preconditioner;
   std::optional<double> tolerance;
   std::int64_t max_iterations = 1000;
+  std::int64_t restart = 30;
   std::string precision;
   std::string device;
   bool json = false;
 };
+inline bool is_krylov(const std::string& method) {
+  return method == "cg" || method == "bicgstab" || method == "gmres";
+}
 exit_status run_solve(const solve_options& options);
 
 void run_info(const std::string& matrix, bool as_json);

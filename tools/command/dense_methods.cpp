@@ -6,41 +6,36 @@
 namespace clsolve::command {
 namespace {
 
-/// Overwrites a right-hand side with its solution.
+/// Overwrites right-hand sides with their solutions.
 template <class T>
-using solver = std::function<void(buffer<T>&)>;
+using solver = std::function<void(const matrix_view<T>&)>;
 
+/// While a residual misses the tolerance and keeps falling, solves for the error too, which repairs
+/// what pivot growth spoils.
 template <class T>
-std::vector<T> solved(const context& ctx, const solver<T>& solve, const std::vector<T>& b) {
-  buffer<T> x(ctx, b);
-  solve(x);
-  return x.read();
-}
-
-/// Takes x as the solution. While the residual misses the tolerance and keeps falling, solves for
-/// the error too, which repairs what pivot growth spoils.
-template <class T>
-void refine(attempt<T>& run, std::vector<T> x, const solver<T>& solve) {
-  const auto residual_of = [&](const std::vector<T>& trial) {
-    return problems::difference(run.b, problems::product(run.a, trial));
-  };
-  run.finish(x);
-
-  const long double target = run.options.tolerance.value_or(0) * problems::two_norm(run.b);
-  for (auto residual = residual_of(x); problems::two_norm(residual) > target;) {
-    const std::vector<T> correction = solved(run.ctx, solve, convert<T>(residual));
-    std::ranges::transform(x, correction, x.begin(), std::plus());
-    const long double before = problems::two_norm(std::exchange(residual, residual_of(x)));
-    const bool halved = problems::two_norm(residual) < before / 2;
-    if (!halved) return;
-    ++run.notes.iterations;
-    run.finish(x);
+void refine(attempt<T>& run, const solver<T>& solve) {
+  for (std::size_t j = 0; j < run.x.size(); ++j) {
+    const std::vector<T>& b = run.system.b[j];
+    const long double target = run.options.tolerance.value_or(0) * problems::two_norm(b);
+    auto residual = problems::difference(b, problems::product(run.system.a, run.x[j]));
+    for (long double size = problems::two_norm(residual); size > target;) {
+      buffer<T> correction(run.ctx, convert<T>(residual));
+      solve(correction);
+      std::vector<T> trial = correction.read();
+      std::ranges::transform(trial, run.x[j], trial.begin(), std::plus());
+      residual = problems::difference(b, problems::product(run.system.a, trial));
+      const long double before = std::exchange(size, problems::two_norm(residual));
+      if (std::isnan(size) || size >= before / 2) break;
+      run.x[j] = std::move(trial);
+      ++run.notes.columns[j].iterations;
+    }
   }
 }
 
 template <class T>
 void solve_and_refine(attempt<T>& run, const solver<T>& solve) {
-  refine(run, solved(run.ctx, solve, run.b), solve);
+  run.solve_in_place(solve);
+  refine(run, solve);
 }
 
 const char* lu_failure(const pivot_status& status) {
@@ -55,7 +50,7 @@ void lu(attempt<T>& run, const matrix_view<T>& a) {
   if (status.ok() && std::isfinite(norm))
     run.notes.reciprocal_condition = lu_reciprocal_condition(run.ctx, a, norm);
   if (!run.set_up(status, lu_failure(status))) return;
-  solve_and_refine<T>(run, [&](buffer<T>& x) { lu_solve(run.ctx, a, swaps, x); });
+  solve_and_refine<T>(run, [&](const matrix_view<T>& x) { lu_solve(run.ctx, a, swaps, x); });
 }
 
 template <class T>
@@ -65,27 +60,31 @@ void cholesky(attempt<T>& run, const triangular_view<T>& a) {
   if (status.ok() && std::isfinite(norm))
     run.notes.reciprocal_condition = cholesky_reciprocal_condition(run.ctx, a, norm);
   if (!run.set_up(status, "the matrix is not positive definite", "; try --method lu")) return;
-  solve_and_refine<T>(run, [&](buffer<T>& x) { cholesky_solve(run.ctx, a, x); });
+  solve_and_refine<T>(run, [&](const matrix_view<T>& x) { cholesky_solve(run.ctx, a, x); });
 }
 
 template <class T>
 void mixed(attempt<T>& run, const matrix_view<T>& a) {
   if constexpr (std::is_same_v<decltype(std::abs(T())), double>) {
     run.notes.setup_seconds += run.watch.lap();
-    buffer<T> x(run.ctx, a.rows());
-    const mixed_report report =
-        mixed_solve(run.ctx, a, buffer<T>(run.ctx, run.b), x, {.estimate_condition = true});
+    buffer<T> b(run.ctx, joined(run.system.b));
+    buffer<T> x(run.ctx, b.size());
+    const mixed_report report = mixed_solve(
+        run.ctx, a, b.matrix(a.rows(), run.count(), layout::column_major),
+        x.matrix(a.rows(), run.count(), layout::column_major), {.estimate_condition = true});
     run.notes.solve_seconds = run.watch.lap();
-    run.notes.iterations = report.refinements();
+    for (column_notes& column : run.notes.columns) column.iterations = report.refinements();
     if (std::isfinite(one_norm(run.ctx, a)))
       run.notes.reciprocal_condition = report.reciprocal_condition();
     run.notes.fallback =
         std::array{"none", "out_of_range", "bad_pivot", "stalled", "ill_conditioned"}.at(
             static_cast<std::size_t>(report.fallback()));
     if (!run.set_up(report.status(), lu_failure(report.status()))) return;
-    refine<T>(run, x.read(), [&](buffer<T>& b) {
-      (void)mixed_solve(run.ctx, a, b, x);
-      copy(run.ctx, x.view(), b);
+    run.x = split(x.read(), run.count());
+    refine<T>(run, [&](const matrix_view<T>& residual) {
+      const vector_view<T> error = x.view().segment(0, a.rows());
+      (void)mixed_solve(run.ctx, a, residual, error);
+      copy(run.ctx, error, residual);
     });
   }
 }
@@ -93,22 +92,20 @@ void mixed(attempt<T>& run, const matrix_view<T>& a) {
 template <class T>
 void substitute(attempt<T>& run, const triangular_view<T>& a) {
   if (!run.set_up(check_diagonal(run.ctx, a), "the triangle is singular")) return;
-  buffer<T> x(run.ctx, run.b);
-  triangular_solve(run.ctx, a, x);
-  run.finish(x.read());
+  run.solve_in_place([&](const matrix_view<T>& x) { triangular_solve(run.ctx, a, x); });
 }
 
 }  // namespace
 
 template <class T>
 void run_dense(attempt<T>& run) {
-  const std::int64_t n = run.a.rows();
+  const std::int64_t n = run.system.a.rows();
   const double bytes = static_cast<double>(n) * static_cast<double>(n) * sizeof(T);
-  if (!run.a.is_dense() && 2 * bytes > static_cast<double>(run.ctx.device().memory()))
+  if (!run.system.a.is_dense() && 2 * bytes > static_cast<double>(run.ctx.device().memory()))
     refuse("--method {0} would store all {1} by {1} entries, {2:.0f} GB; use --method bicgstab",
            run.options.method, n, bytes / 1e9);
-  buffer<T> values = run.a.is_dense() ? buffer<T>(run.ctx, run.a.values())
-                                      : buffer<T>(run.ctx, run.a.to_dense().values());
+  buffer<T> values = run.system.a.is_dense() ? buffer<T>(run.ctx, run.system.a.values())
+                                             : buffer<T>(run.ctx, run.system.a.to_dense().values());
   const matrix_view<T> a = values.matrix(n, n, layout::column_major);
   if (run.options.method == "lu") return lu(run, a);
   if (run.options.method == "cholesky") return cholesky(run, a.lower());

@@ -20,18 +20,26 @@ void add_choice(CLI::App& app, const std::string& name, std::string& value, cons
 CLI::App* add_solve(CLI::App& app, solve_options& o) {
   CLI::App& solve = *app.add_subcommand("solve", "Solve A x = b");
   solve.add_option("MATRIX", o.matrix, matrix_help)->required();
-  solve.add_option("-b,--rhs", o.right_hand_side,
-                   "The right-hand side. Without it, b is made from a known solution");
+  solve.add_option(
+      "-b,--rhs", o.right_hand_side,
+      "The right-hand sides, one to a column. Without it, b is made from a known solution");
+  solve.add_option("-x,--initial-guess", o.initial_guess,
+                   "Where an iterative method starts. Default: 0");
   solve.add_option("-o,--output", o.solution, "Where to write x, if the solve succeeds");
   add_choice(solve, "--method", o.method, "Default: lu for a dense matrix, else bicgstab",
-             {"lu", "cholesky", "mixed", "bicgstab"});
+             {"lu", "cholesky", "mixed", "cg", "bicgstab", "gmres"});
   add_choice(solve, "--triangle", o.triangle, "Solve with this triangle of A, by substitution",
              {"lower", "upper", "unit-lower", "unit-upper"});
-  add_choice(solve, "--preconditioner", o.preconditioner, "For bicgstab. Default: ilu0",
-             {"ilu0", "none"});
+  add_choice(solve, "--preconditioner", o.preconditioner, "Default: ic0 for cg, else ilu0",
+             {"ilu0", "ic0", "jacobi", "none"});
   solve.add_option("--tolerance", o.tolerance,
                    "For ||b - A x|| / ||b||. Default: 1e-8, or 1e-5 in single precision");
-  solve.add_option("--max-iterations", o.max_iterations, "For bicgstab")->capture_default_str();
+  solve.add_option("--max-iterations", o.max_iterations, "For each right-hand side")
+      ->capture_default_str();
+  solve.add_option("--restart", o.restart, "The iterations after which gmres restarts")
+      ->capture_default_str()
+      ->check(CLI::Range(1, 10000));
+  solve.add_option("--plot", o.plot, "An SVG file in which to draw the residual at each iteration");
   add_choice(solve, "--precision", o.precision, "Default: double, if the device has it",
              {"single", "double"});
   solve.add_option("--device", o.device, device_help);

@@ -1,22 +1,33 @@
 #pragma once
 
-#include <clsolve/context.hpp>
+#include <clsolve/buffer.hpp>
 #include <clsolve/pivot_status.hpp>
 
 #include "command/console.hpp"
 #include "command/system.hpp"
 
+#include <functional>
+
 namespace clsolve::command {
+
+/// What a method has to say about one right-hand side.
+struct column_notes {
+  /// Or refinements, for a factorization.
+  std::int64_t iterations = 0;
+  /// The relative residual after each iteration, as the method estimated it.
+  std::vector<double> history;
+  /// Why the method gave up and what to try, or empty if it did not.
+  std::string failure;
+};
 
 /// What a method has to say, before the host has checked its solution.
 struct method_notes {
-  /// Or refinements, for a factorization.
-  std::int64_t iterations = 0;
-  /// Why the method gave up and what to try, or empty if it did not.
-  std::string failure;
+  std::vector<column_notes> columns;
   /// For `mixed`: why it factored in double, or `none`.
   std::string fallback;
   std::optional<double> reciprocal_condition;
+  /// Of IC0.
+  std::optional<double> shift;
   double setup_seconds = 0;
   double solve_seconds = 0;
 };
@@ -25,28 +36,33 @@ struct method_notes {
 template <class T>
 struct attempt {
   const context& ctx;
-  const host_matrix<T>& a;
-  const std::vector<T>& b;
+  const linear_system<T>& system;
   const solve_options& options;
   const progress_line& progress;
+  method_notes& notes;
 
-  /// Absent if the method could not start.
-  std::optional<std::vector<T>> x = std::nullopt;
-  method_notes notes = {};
+  /// Empty if the method could not start.
+  columns<T> x = {};
   stopwatch watch = {};
+
+  std::int64_t rows() const { return system.a.rows(); }
+  std::int64_t count() const { return std::ssize(system.b); }
 
   /// Ends the set-up, and returns whether the solve can go ahead.
   bool set_up(const pivot_status& status, std::string_view what, std::string_view advice = {}) {
-    if (!status.ok())
-      notes.failure = fmt::format("{}: {}{}", what, status.message(index_base::one), advice);
+    for (column_notes& column : notes.columns)
+      if (!status.ok())
+        column.failure = fmt::format("{}: {}{}", what, status.message(index_base::one), advice);
     notes.setup_seconds += watch.lap();
     progress.show("solving");
     return status.ok();
   }
 
-  void finish(std::vector<T> solution) {
-    x = std::move(solution);
-    notes.solve_seconds += watch.lap();
+  /// Takes as the solution what `solve` leaves in the place of the right-hand sides.
+  void solve_in_place(const std::function<void(const matrix_view<T>&)>& solve) {
+    buffer<T> all(ctx, joined(system.b));
+    solve(all.matrix(rows(), count(), layout::column_major));
+    x = split(all.read(), count());
   }
 };
 
@@ -54,7 +70,7 @@ struct attempt {
 template <class T>
 void run_dense(attempt<T>& run);
 
-/// BiCGStab, or a sparse triangle.
+/// A Krylov method, or a sparse triangle.
 template <class T>
 void run_sparse(attempt<T>& run);
 

@@ -1,6 +1,7 @@
 #include <clsolve/matrix_market.hpp>
 
 #include "command/methods.hpp"
+#include "command/plot.hpp"
 #include "command/solve_result.hpp"
 #include "problems/residual.hpp"
 
@@ -9,32 +10,52 @@ namespace {
 
 namespace fs = std::filesystem;
 
+void check_output(const std::string& path, std::string_view what, const solve_options& o) {
+  if (path.empty()) return;
+  std::error_code absent;
+  const fs::path folder = fs::absolute(path).parent_path();
+  if (!fs::is_directory(folder)) refuse("{}: there is no folder {}", path, folder.string());
+  if (fs::is_directory(path)) refuse("{}: this is a folder, not a file", path);
+  if (fs::equivalent(path, o.matrix, absent))
+    refuse("{}: the {} would replace the matrix", path, what);
+}
+
+/// The first option that only an iterative method takes, or nothing.
+std::string_view iterative_option(const solve_options& o) {
+  if (!o.preconditioner.empty() && o.preconditioner != "none") return "--preconditioner";
+  if (!o.initial_guess.empty()) return "--initial-guess";
+  return o.plot.empty() ? "" : "--plot";
+}
+
 /// What can be refused before a long read or solve.
 void check_options(const solve_options& o) {
   if (!o.triangle.empty() && !o.method.empty())
     refuse("--triangle solves by substitution, so it cannot go with --method");
-  if (o.preconditioner == "ilu0" &&
-      (!o.triangle.empty() || (!o.method.empty() && o.method != "bicgstab")))
-    refuse("--preconditioner goes only with --method bicgstab");
+  const bool direct = !o.triangle.empty() || (!o.method.empty() && !is_krylov(o.method));
+  if (direct && !iterative_option(o).empty())
+    refuse("{} goes only with --method cg, bicgstab or gmres", iterative_option(o));
   if (o.method == "mixed" && o.precision == "single")
     refuse("--method mixed refines to double precision, so it cannot go with --precision single");
   if (o.tolerance && (*o.tolerance < 0 || !std::isfinite(*o.tolerance)))
     refuse("--tolerance must be a finite number that is not negative");
   if (o.max_iterations < 0) refuse("--max-iterations cannot be negative");
-  if (o.solution.empty()) return;
-
-  std::error_code absent;
-  const fs::path folder = fs::absolute(o.solution).parent_path();
-  if (!fs::is_directory(folder)) refuse("{}: there is no folder {}", o.solution, folder.string());
-  if (fs::is_directory(o.solution)) refuse("{}: this is a folder, not a file", o.solution);
-  if (fs::equivalent(o.solution, o.matrix, absent))
-    refuse("{}: the solution would replace the matrix", o.solution);
+  check_output(o.solution, "solution", o);
+  check_output(o.plot, "plot", o);
+  if (o.plot.empty()) return;
+  if (fs::path(o.plot).extension() != ".svg" && fs::path(o.plot).extension() != ".SVG")
+    refuse("{}: the plot is SVG, so its name must end in .svg", o.plot);
+  for (const std::string& other : {o.solution, o.right_hand_side, o.initial_guess})
+    if (!other.empty() &&
+        fs::weakly_canonical(fs::absolute(other)) == fs::weakly_canonical(fs::absolute(o.plot)))
+      refuse("{}: the plot needs a file of its own", o.plot);
 }
 
 void fill_in_defaults(solve_options& o, const device& target, bool dense) {
   if (!o.triangle.empty()) o.method = "triangular";
-  if (o.method.empty()) o.method = dense && o.preconditioner != "ilu0" ? "lu" : "bicgstab";
-  if (o.preconditioner.empty()) o.preconditioner = o.method == "bicgstab" ? "ilu0" : "none";
+  if (o.method.empty() && o.preconditioner == "ic0") o.method = "cg";
+  if (o.method.empty()) o.method = dense && iterative_option(o).empty() ? "lu" : "bicgstab";
+  if (o.preconditioner.empty() && o.method == "cg") o.preconditioner = "ic0";
+  if (o.preconditioner.empty()) o.preconditioner = is_krylov(o.method) ? "ilu0" : "none";
   if (o.method == "mixed") o.precision = "double";
   if (o.precision.empty()) {
     o.precision = target.supports_double() ? "double" : "single";
@@ -45,49 +66,79 @@ void fill_in_defaults(solve_options& o, const device& target, bool dense) {
   if (!o.tolerance) o.tolerance = o.precision == "double" ? 1e-8 : 1e-5;
 }
 
+template <class To, class From>
+columns<To> convert_all(const columns<From>& from) {
+  columns<To> to(from.size());
+  std::ranges::transform(from, to.begin(), convert<To, From>);
+  return to;
+}
+
 /// The system rounded to single precision, unless that would change more than last digits.
 template <class Single, class T>
 linear_system<Single> in_single(const linear_system<T>& s) {
   using limits = std::numeric_limits<float>;
-  const auto require_fit = [](long double size, std::string_view what) {
-    if (size != 0 && (size < limits::min() || size > limits::max()))
-      refuse("{} is outside the range of single precision; scale the system, or use double", what);
+  const auto fits = [](long double size) {
+    return size == 0 || (size >= limits::min() && size <= limits::max());
   };
-  std::vector<double> row_sizes(s.b.size());
+  constexpr std::string_view outside =
+      "is outside the range of single precision; scale the system, or use double";
+  std::vector<double> row_sizes(s.b[0].size());
   const auto a = transform<Single>(s.a, [&](std::int64_t i, std::int64_t, const T& value) {
     double& size = row_sizes[static_cast<std::size_t>(i)];
     size = std::max(size, std::abs(value));
     return static_cast<Single>(value);
   });
   for (std::size_t i = 0; i < row_sizes.size(); ++i)
-    require_fit(row_sizes[i], fmt::format("row {}", i + 1));
-  require_fit(problems::largest(s.b), "the right-hand side");
-  return {a, convert<Single>(s.b), {}};
+    if (!fits(row_sizes[i])) refuse("row {} {}", i + 1, outside);
+  for (const std::vector<T>& b : s.b)
+    if (!fits(problems::largest(b))) refuse("the right-hand side {}", outside);
+  for (const std::vector<T>& x : s.initial_guess)
+    if (problems::largest(x) > limits::max()) refuse("the initial guess {}", outside);
+  return {a, convert_all<Single>(s.b), convert_all<Single>(s.initial_guess), {}};
 }
 
 /// Runs the method on `working`, which is the system in the precision chosen.
 template <class T, class Working>
-std::optional<std::vector<T>> run_method(const context& ctx, const linear_system<Working>& working,
-                                         const solve_options& options,
-                                         const progress_line& progress, method_notes& notes) {
+columns<T> run_method(const context& ctx, const linear_system<Working>& working,
+                      const solve_options& options, const progress_line& progress,
+                      method_notes& notes) {
   progress.show("factoring (the first run on a device also builds kernels)");
-  attempt<Working> run{ctx, working.a, working.b, options, progress, std::nullopt, notes};
-  const bool sparse =
-      options.triangle.empty() ? options.method == "bicgstab" : !working.a.is_dense();
+  notes.columns.resize(working.b.size());
+  attempt<Working> run{ctx, working, options, progress, notes};
+  const bool sparse = options.triangle.empty() ? is_krylov(options.method) : !working.a.is_dense();
   (sparse ? run_sparse<Working> : run_dense<Working>)(run);
-  notes = run.notes;
-  return run.x ? std::optional(convert<T>(*run.x)) : std::nullopt;
+  notes.solve_seconds += run.watch.lap();
+  return convert_all<T>(run.x);
 }
 
 template <class T>
-void measure(const linear_system<T>& s, const std::vector<T>& x, solve_result& result) {
-  const problems::accuracy accuracy = problems::accuracy_of(s.a, x, s.b);
-  result.relative_residual = accuracy.relative_residual;
-  result.backward_error = accuracy.backward_error;
-  if (!s.known_solution.empty())
+void measure(const linear_system<T>& s, const columns<T>& x, solve_result& result) {
+  result.columns.resize(s.b.size());
+  for (std::size_t j = 0; j < x.size(); ++j) {
+    const problems::accuracy accuracy = problems::accuracy_of(s.a, x[j], s.b[j]);
+    result.columns[j].relative_residual = accuracy.relative_residual;
+    result.columns[j].backward_error = accuracy.backward_error;
+  }
+  if (!x.empty() && !s.known_solution.empty())
     result.relative_error =
-        problems::ratio(problems::two_norm(problems::difference(x, s.known_solution)),
+        problems::ratio(problems::two_norm(problems::difference(x[0], s.known_solution)),
                         problems::two_norm(s.known_solution));
+}
+
+template <class T>
+void plot(const linear_system<T>& s, const solve_result& result, const solve_options& options) {
+  std::vector<std::vector<double>> curves;
+  for (std::size_t j = 0; j < s.b.size(); ++j) {
+    std::vector<double>& curve = curves.emplace_back(result.notes.columns[j].history);
+    curve.insert(curve.begin(),
+                 s.initial_guess.empty()
+                     ? problems::ratio(problems::largest(s.b[j]), problems::largest(s.b[j]))
+                     : problems::accuracy_of(s.a, s.initial_guess[j], s.b[j]).relative_residual);
+  }
+  write_plot(
+      options.plot,
+      fmt::format("{}: {}", fs::path(options.matrix).filename().string(), method_name(options)),
+      curves, options.tolerance.value_or(0));
 }
 
 template <class T>
@@ -109,13 +160,15 @@ exit_status solve_system(const linear_system<T>& s, solve_options options, doubl
   const auto x = options.precision == "double"
                      ? run_method<T>(ctx, s, options, progress, result.notes)
                      : run_method<T>(ctx, in_single<single>(s), options, progress, result.notes);
-  if (x) measure(s, *x, result);
+  measure(s, x, result);
   judge(result, options);
   progress.show("");
 
-  const bool solved = result.outcome != verdict::failed;
-  if (x && solved && !options.solution.empty())
-    write_matrix_market(options.solution, host_matrix<T>::dense(s.a.rows(), 1, *x));
+  const bool solved = result.worst.outcome != verdict::failed;
+  if (solved && !options.solution.empty())
+    write_matrix_market(options.solution,
+                        host_matrix<T>::dense(s.a.rows(), std::ssize(x), joined(x)));
+  if (!options.plot.empty()) plot(s, result, options);
   print_result(result, options);
   return solved ? exit_status::success : exit_status::numerical_failure;
 }

@@ -16,11 +16,11 @@ const char* name_of(verdict outcome) {
 /// Why a residual missed the tolerance, or nothing if the precision is to blame: if x solves a
 /// system within rounding of the user's. On a singular system a huge x does that too, so the
 /// residual must also be small.
-std::string failure_of(const solve_result& r, const std::string& precision, double epsilon) {
-  if (!r.notes.failure.empty()) return r.notes.failure;
+std::string failure_of(const column_result& r, std::int64_t rows, const std::string& precision,
+                       double epsilon) {
   if (!std::isfinite(r.relative_residual))
     return fmt::format("the solution overflows {} precision", precision);
-  if (r.backward_error > std::max(32.0, 8 * std::sqrt(static_cast<double>(r.rows))) * epsilon)
+  if (r.backward_error > std::max(32.0, 8 * std::sqrt(static_cast<double>(rows))) * epsilon)
     return fmt::format("rounding errors grew beyond repair, and left a relative residual of {:.2e}",
                        r.relative_residual);
   if (r.relative_residual > std::pow(epsilon, 0.25))
@@ -29,46 +29,58 @@ std::string failure_of(const solve_result& r, const std::string& precision, doub
   return {};
 }
 
-json to_json(const solve_result& r, const solve_options& options) {
+json to_json(const column_result& r) {
   return {{"converged", r.outcome == verdict::converged},
           {"outcome", name_of(r.outcome)},
           {"message", r.message},
-          {"warnings", r.warnings},
-          {"matrix", options.matrix},
-          {"rows", r.rows},
-          {"entries", r.entries},
-          {"method", options.method},
-          {"preconditioner", options.preconditioner},
-          {"precision", options.precision},
-          {"tolerance", options.tolerance.value_or(0)},
-          {"iterations", r.notes.iterations},
+          {"iterations", r.iterations},
           {"relative_residual", r.relative_residual},
-          {"backward_error", r.backward_error},
-          {"relative_error", r.relative_error},
-          {"reciprocal_condition", r.notes.reciprocal_condition.value_or(solve_result::unknown)},
-          {"fallback", r.notes.fallback.empty() ? json() : json(r.notes.fallback)},
-          {"device", r.device},
-          {"shape", r.shape},
-          {"seconds",
-           {{"read", r.read_seconds},
-            {"setup", r.notes.setup_seconds},
-            {"solve", r.notes.solve_seconds}}}};
+          {"backward_error", r.backward_error}};
+}
+
+json to_json(const solve_result& r, const solve_options& options) {
+  json columns = json::array();
+  for (const column_result& column : r.columns) columns.push_back(to_json(column));
+  json all = to_json(r.worst);
+  all.update({{"warnings", r.warnings},
+              {"matrix", options.matrix},
+              {"rows", r.rows},
+              {"entries", r.entries},
+              {"method", options.method},
+              {"preconditioner", options.preconditioner},
+              {"precision", options.precision},
+              {"tolerance", options.tolerance.value_or(0)},
+              {"columns", columns},
+              {"relative_error", r.relative_error},
+              {"reciprocal_condition", r.notes.reciprocal_condition.value_or(unknown)},
+              {"shift", r.notes.shift.value_or(unknown)},
+              {"fallback", r.notes.fallback.empty() ? json() : json(r.notes.fallback)},
+              {"device", r.device},
+              {"shape", r.shape},
+              {"seconds",
+               {{"read", r.read_seconds},
+                {"setup", r.notes.setup_seconds},
+                {"solve", r.notes.solve_seconds}}}});
+  return all;
 }
 
 void print_text(const solve_result& r, const solve_options& options) {
   print_field("matrix", "{0}, {1} by {1}, {2} entries", options.matrix, r.rows, r.entries);
   print_field("device", "{} ({} shape)", r.device, r.shape);
-  print_field("method", "{}{}, {} precision", options.method,
-              options.preconditioner == "none" ? "" : " with " + options.preconditioner,
-              options.precision);
+  print_field("method", "{}, {} precision", method_name(options), options.precision);
+  if (r.notes.shift > 0.0) print_field("diagonal shift", "{:g}", r.notes.shift.value_or(0));
   if (!r.notes.fallback.empty())
     print_field("factored in", "{}",
                 r.notes.fallback == "none" ? "single" : "double (" + r.notes.fallback + ")");
-  print_field("iterations", "{}", r.notes.iterations);
-  if (!std::isnan(r.relative_residual)) {
-    print_field("relative residual", "{:.2e} (tolerance {:g})", r.relative_residual,
+  for (std::size_t j = 0; j < r.columns.size() && r.columns.size() > 1; ++j)
+    print_field(fmt::format("column {}", j + 1), "{}, iterations {}, relative residual {:.2e}",
+                name_of(r.columns[j].outcome), r.columns[j].iterations,
+                r.columns[j].relative_residual);
+  print_field("iterations", "{}", r.worst.iterations);
+  if (!std::isnan(r.worst.relative_residual)) {
+    print_field("relative residual", "{:.2e} (tolerance {:g})", r.worst.relative_residual,
                 options.tolerance.value_or(0));
-    print_field("backward error", "{:.2e}", r.backward_error);
+    print_field("backward error", "{:.2e}", r.worst.backward_error);
   }
   if (!std::isnan(r.relative_error))
     print_field("relative error", "{:.2e} (b was made from a known solution)", r.relative_error);
@@ -77,27 +89,54 @@ void print_text(const solve_result& r, const solve_options& options) {
   print_field("seconds", "read {:.3f}, setup {:.3f}, solve {:.3f}", r.read_seconds,
               r.notes.setup_seconds, r.notes.solve_seconds);
   print_field("result", "{}",
-              r.outcome == verdict::precision_limit ? "as accurate as the precision allows"
-                                                    : name_of(r.outcome));
+              r.worst.outcome == verdict::precision_limit ? "as accurate as the precision allows"
+                                                          : name_of(r.worst.outcome));
+}
+
+/// Unknown if either is.
+double worse(double a, double b) { return std::isnan(b) ? b : std::max(a, b); }
+
+column_result worst_of(const std::vector<column_result>& columns) {
+  const auto first = std::ranges::max_element(columns, {}, &column_result::outcome);
+  column_result worst = *first;
+  const auto same = [&](const column_result& c) { return c.message == first->message; };
+  if (!std::ranges::all_of(columns, same))
+    worst.message = fmt::format("column {}: {}", first - columns.begin() + 1, worst.message);
+  for (const column_result& c : columns) {
+    worst.iterations = std::max(worst.iterations, c.iterations);
+    worst.relative_residual = worse(worst.relative_residual, c.relative_residual);
+    worst.backward_error = worse(worst.backward_error, c.backward_error);
+  }
+  return worst;
 }
 
 }  // namespace
+
+std::string method_name(const solve_options& options) {
+  return options.method +
+         (options.preconditioner == "none" ? "" : " with " + options.preconditioner);
+}
 
 void judge(solve_result& result, const solve_options& options) {
   const double epsilon = options.precision == "double"
                              ? std::numeric_limits<double>::epsilon()
                              : double{std::numeric_limits<float>::epsilon()};
-  const double residual = result.relative_residual;
-  if (residual <= options.tolerance) {
-    result.outcome = verdict::converged;
-  } else {
-    result.message = failure_of(result, options.precision, epsilon);
-    if (!result.message.empty()) return;
-    result.outcome = verdict::precision_limit;
+  for (std::size_t j = 0; j < result.columns.size(); ++j) {
+    column_result& c = result.columns[j];
+    c.iterations = result.notes.columns[j].iterations;
+    c.outcome = verdict::converged;
+    if (c.relative_residual <= options.tolerance) continue;
+    c.message = result.notes.columns[j].failure;
+    if (c.message.empty()) c.message = failure_of(c, result.rows, options.precision, epsilon);
+    c.outcome = c.message.empty() ? verdict::precision_limit : verdict::failed;
+  }
+  result.worst = worst_of(result.columns);
+  const double residual = result.worst.relative_residual;
+  if (result.worst.outcome == verdict::failed) return;
+  if (result.worst.outcome == verdict::precision_limit)
     result.warnings.push_back(fmt::format(
         "the relative residual of {:.2e} misses the tolerance, but {} precision allows no better",
         residual, options.precision));
-  }
 
   const double estimate = result.notes.reciprocal_condition.value_or(1);
   if (estimate < epsilon / 2) {
@@ -121,7 +160,8 @@ void print_result(const solve_result& result, const solve_options& options) {
   std::fflush(stdout);
   for (const std::string& warning : result.warnings)
     fmt::print(stderr, "clsolve: warning: {}\n", warning);
-  if (result.outcome == verdict::failed) fmt::print(stderr, "clsolve: {}\n", result.message);
+  if (result.worst.outcome == verdict::failed)
+    fmt::print(stderr, "clsolve: {}\n", result.worst.message);
 }
 
 }  // namespace clsolve::command

@@ -10,46 +10,74 @@ template <class T>
 void substitute(attempt<T>& run, const csr_view<T>& a) {
   const sparse_triangular_solver<T> solver(run.ctx, chosen_triangle(a, run.options));
   if (!run.set_up(solver.status(), "the triangle is singular")) return;
-  buffer<T> x(run.ctx, run.b);
-  solver.apply(x);
-  run.finish(x.read());
+  run.solve_in_place([&](const matrix_view<T>& x) { solver.apply(x); });
+}
+
+/// Nothing if it has a bad pivot.
+template <class T>
+std::optional<linear_operator<T>> make_preconditioner(attempt<T>& run, const csr_view<T>& a) {
+  const auto if_usable = [&](const sparse_factors<T>& m, std::string_view what,
+                             std::string_view advice) {
+    return run.set_up(m.status(), what, advice) ? std::optional(linear_operator<T>(m))
+                                                : std::nullopt;
+  };
+  const std::string& name = run.options.preconditioner;
+  if (name == "none") return linear_operator<T>::identity(a.rows());
+  constexpr std::string_view advice = "; try --method lu, which pivots";
+  if (name == "jacobi") return if_usable(jacobi<T>(run.ctx, a), "Jacobi failed", advice);
+  if (name == "ilu0") return if_usable(ilu<T>(run.ctx, a), "ILU0 failed", advice);
+  const ic<T> m(run.ctx, a);
+  run.notes.shift = m.shift();
+  return if_usable(m, "IC0 failed, so the matrix is not positive definite",
+                   "; try --method gmres --preconditioner ilu0");
+}
+
+std::string failure_of(const solve_report& report, std::string_view method) {
+  if (report.ok()) return {};
+  const bool on_its_way =
+      report.outcome() == solve_outcome::iteration_limit && report.relative_residual() <= 1;
+  return fmt::format("{} failed: {}; {}try --method lu", method, report.message(),
+                     on_its_way ? "raise --max-iterations, or " : "");
 }
 
 template <class T>
 void iterate(attempt<T>& run, const csr_view<T>& a) {
-  auto preconditioner = linear_operator<T>::identity(a.rows());
-  if (run.options.preconditioner == "ilu0") {
-    const ilu<T> factors(run.ctx, a);
-    if (!run.set_up(factors.status(), "ILU0 failed", "; try --method lu, which pivots")) return;
-    preconditioner = factors;
-  }
-  const buffer<T> b(run.ctx, run.b);
-  buffer<T> x(run.ctx, a.rows());
-  run.notes.setup_seconds += run.watch.lap();
+  const auto m = make_preconditioner(run, a);
+  if (!m) return;
+  auto method = std::pair("BiCGStab", &bicgstab<buffer<T>>);
+  if (run.options.method == "cg") method = {"CG", &cg<buffer<T>>};
+  if (run.options.method == "gmres") method = {"GMRES", &gmres<buffer<T>>};
 
-  const auto show = [&](const solve_progress& now) {
-    run.progress.show(
-        fmt::format("iteration {}, residual {:.2e}", now.iteration, now.relative_residual));
-    return true;
-  };
-  const solve_report report = bicgstab(run.ctx, a, preconditioner, b, x,
-                                       {.relative_tolerance = run.options.tolerance,
-                                        .max_iterations = run.options.max_iterations,
-                                        .progress = show});
-  run.notes.iterations = report.iterations();
-  const bool on_its_way =
-      report.outcome() == solve_outcome::iteration_limit && report.relative_residual() <= 1;
-  if (!report.ok())
-    run.notes.failure = fmt::format("BiCGStab failed: {}; {}try --method lu", report.message(),
-                                    on_its_way ? "raise --max-iterations, or " : "");
-  run.finish(x.read());
+  const columns<T>& guess = run.system.initial_guess;
+  for (std::size_t j = 0; j < run.system.b.size(); ++j) {
+    column_notes& notes = run.notes.columns[j];
+    const auto show = [&](const solve_progress& now) {
+      notes.history.push_back(now.relative_residual);
+      run.progress.show(
+          fmt::format("iteration {}, residual {:.2e}", now.iteration, now.relative_residual));
+      return true;
+    };
+    buffer<T> x = guess.empty() ? buffer<T>(run.ctx, a.rows()) : buffer<T>(run.ctx, guess[j]);
+    const solve_report report =
+        method.second(run.ctx, a, *m, buffer<T>(run.ctx, run.system.b[j]), x,
+                      {.relative_tolerance = run.options.tolerance,
+                       .max_iterations = run.options.max_iterations,
+                       .use_initial_guess = !guess.empty(),
+                       .progress = show,
+                       .restart = run.options.restart});
+    notes.iterations = report.iterations();
+    notes.failure = failure_of(report, method.first);
+    run.x.push_back(x.read());
+  }
 }
 
 }  // namespace
 
 template <class T>
 void run_sparse(attempt<T>& run) {
-  const problems::device_csr<T> a(run.ctx, run.a.is_dense() ? run.a.to_sparse() : run.a);
+  const host_matrix<T>& given = run.system.a;
+  const auto a = given.is_dense() ? problems::device_csr<T>(run.ctx, given.to_sparse())
+                                  : problems::device_csr<T>(run.ctx, given);
   (run.options.triangle.empty() ? iterate<T> : substitute<T>)(run, a.view);
 }
 

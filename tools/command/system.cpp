@@ -36,62 +36,90 @@ void require_finite(const host_matrix<T>& a, const std::string& name) {
 
 /// Differences at the level of rounding, such as assembly leaves, are let through.
 template <class T>
-void require_hermitian(const host_matrix<T>& a, const std::string& name) {
+void require_hermitian(const host_matrix<T>& a, const std::string& name, std::string_view method) {
   a.for_each([&](std::int64_t i, std::int64_t j, const T& value) {
     const double difference = std::abs(value - std::conj(entry(a, j, i)));
     if (difference == 0) return;
     if (difference >
         1e-10 * std::sqrt(std::abs(entry(a, i, i))) * std::sqrt(std::abs(entry(a, j, j))))
-      refuse("{0}: Cholesky needs a {3} matrix, but entry ({1}, {2}) does not mirror ({2}, {1})",
-             name, i + 1, j + 1, std::is_same_v<T, double> ? "symmetric" : "Hermitian");
+      refuse("{0}: {4} needs a {3} matrix, but entry ({1}, {2}) does not mirror ({2}, {1})", name,
+             i + 1, j + 1, std::is_same_v<T, double> ? "symmetric" : "Hermitian", method);
   });
 }
 
+/// A single row of the right length is taken as a column.
 template <class T>
-std::vector<T> right_hand_side(const host_matrix<T>& b, std::int64_t n, const std::string& name) {
-  if (std::min(b.rows(), b.cols()) > 1 || b.rows() * b.cols() != n)
-    refuse("{}: the right-hand side is {} by {}, but the matrix needs one column of {}", name,
-           b.rows(), b.cols(), n);
+columns<T> columns_of(const host_matrix<T>& b, std::int64_t n, const std::string& name,
+                      std::string_view what) {
+  constexpr std::int64_t most_values = std::int64_t{1} << 30;
+  const bool one_row = b.rows() == 1 && b.cols() == n;
+  if (!one_row && (b.rows() != n || (b.cols() == 0 && n > 0)))
+    refuse("{}: the {} is {} by {}, but the matrix needs columns of {}", name, what, b.rows(),
+           b.cols(), n);
+  if (b.rows() * b.cols() > most_values)
+    refuse("{}: the {} is {} by {}, but the limit is {} values", name, what, b.rows(), b.cols(),
+           most_values);
   require_finite(b, name);
-  return b.to_dense().values();
+  return split(b.to_dense().values(), one_row || n == 0 ? 1 : b.cols());
 }
 
 template <class T>
-linear_system<T> assemble(any_matrix& a, std::optional<any_matrix>& b,
-                          const solve_options& options) {
-  linear_system<T> s{take_as<T>(a), {}, {}};
+void make_up_right_hand_side(linear_system<T>& s, const std::string& name) {
+  s.known_solution = problems::random_source(2).vector<T>(s.a.rows(), 0.5, 1.5);
+  s.b = {convert<T>(problems::product(s.a, s.known_solution))};
+  if (!std::ranges::all_of(s.b[0], is_finite<T>))
+    refuse(
+        "{}: its entries are so large that a made-up right-hand side overflows; give one with -b",
+        name);
+}
+
+struct input_files {
+  any_matrix a;
+  std::optional<any_matrix> b;
+  std::optional<any_matrix> guess;
+};
+
+template <class T>
+linear_system<T> assemble(input_files& files, const solve_options& options) {
+  linear_system<T> s{take_as<T>(files.a), {}, {}, {}};
   const std::int64_t n = s.a.rows();
   if (s.a.cols() != n)
     refuse("{}: the matrix is {} by {}, but a solve needs a square one", options.matrix, n,
            s.a.cols());
   if (!options.triangle.empty()) s.a = triangle_of(s.a, is_upper(options), is_unit(options));
   require_finite(s.a, options.matrix);
-  if (options.method == "cholesky") require_hermitian(s.a, options.matrix);
+  if (options.method == "cholesky") require_hermitian(s.a, options.matrix, "Cholesky");
+  if (options.method == "cg") require_hermitian(s.a, options.matrix, "CG");
+  if (options.preconditioner == "ic0") require_hermitian(s.a, options.matrix, "IC0");
 
-  if (b) {
-    s.b = right_hand_side(take_as<T>(*b), n, options.right_hand_side);
-    return s;
+  if (files.b) {
+    s.b = columns_of(take_as<T>(*files.b), n, options.right_hand_side, "right-hand side");
+  } else {
+    make_up_right_hand_side(s, options.matrix);
   }
-  s.known_solution = problems::random_source(2).vector<T>(n, 0.5, 1.5);
-  s.b = convert<T>(problems::product(s.a, s.known_solution));
-  if (!std::ranges::all_of(s.b, is_finite<T>))
-    refuse(
-        "{}: its entries are so large that a made-up right-hand side overflows; give one with -b",
-        options.matrix);
+  if (!files.guess) return s;
+  s.initial_guess = columns_of(take_as<T>(*files.guess), n, options.initial_guess, "initial guess");
+  if (s.initial_guess.size() != s.b.size())
+    refuse("{}: the initial guess and the right-hand side have {} and {} columns",
+           options.initial_guess, s.initial_guess.size(), s.b.size());
   return s;
 }
 
 }  // namespace
 
 any_system load_system(const solve_options& options) {
-  any_matrix a = load_matrix(options.matrix);
-  std::optional<any_matrix> b;
-  if (!options.right_hand_side.empty()) b = load_file(options.right_hand_side);
-  const auto is_real = [](const any_matrix& m) {
-    return std::holds_alternative<host_matrix<double>>(m);
+  bool real = true;
+  const auto noted = [&](any_matrix m) {
+    real = real && std::holds_alternative<host_matrix<double>>(m);
+    return m;
   };
-  if (is_real(a) && (!b || is_real(*b))) return assemble<double>(a, b, options);
-  return assemble<complex>(a, b, options);
+  const auto load_if_given = [&](const std::string& path) {
+    return path.empty() ? std::nullopt : std::optional(noted(load_file(path)));
+  };
+  input_files files{noted(load_matrix(options.matrix)), load_if_given(options.right_hand_side),
+                    load_if_given(options.initial_guess)};
+  if (real) return assemble<double>(files, options);
+  return assemble<complex>(files, options);
 }
 
 }  // namespace clsolve::command

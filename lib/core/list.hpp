@@ -1,0 +1,49 @@
+#pragma once
+
+#include "core/numbers.hpp"
+
+#include <span>
+#include <vector>
+
+namespace clsolve::detail {
+
+/// A vector that takes signed positions, as rows and entries are.
+template <class T>
+struct list : std::vector<T> {
+  using std::vector<T>::vector;
+  list() = default;
+  list(std::vector<T> values) : std::vector<T>(std::move(values)) {}
+
+  static list filled(extent count, const T& value = {}) { return list(to_size(count), value); }
+
+  std::int32_t count() const { return static_cast<std::int32_t>(this->size()); }
+  T& operator[](extent at) { return this->data()[at]; }
+  const T& operator[](extent at) const { return this->data()[at]; }
+  /// Positions `first` to `last`.
+  std::span<const T> range(extent first, extent last) const {
+    return {this->data() + first, this->data() + last};
+  }
+};
+
+using index_list = list<std::int32_t>;
+
+/// The positions 0 to `count - 1` in order of `key(position)`, which is from 0 to `keys - 1`.
+/// Those with equal keys keep their order.
+template <class Key>
+index_list order_by(std::int32_t count, extent keys, Key key) {
+  auto next = index_list::filled(keys + 1);
+  for (std::int32_t i = 0; i < count; ++i) ++next[key(i) + 1];
+  for (extent k = 0; k < keys; ++k) next[k + 1] += next[k];
+  auto order = index_list::filled(count);
+  for (std::int32_t i = 0; i < count; ++i) order[next[key(i)]++] = i;
+  return order;
+}
+
+/// The position of each number in a permutation.
+inline index_list inverse_of(const index_list& order) {
+  index_list positions(order.size());
+  for (std::int32_t i = 0; i < order.count(); ++i) positions[order[i]] = i;
+  return positions;
+}
+
+}  // namespace clsolve::detail

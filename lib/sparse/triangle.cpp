@@ -1,0 +1,74 @@
+#include "sparse/triangle.hpp"
+
+#include "sparse/teams.hpp"
+
+namespace clsolve::detail {
+
+sparse_triangle::sparse_triangle(executor& exec, element_type type, const pattern& a, bool upper)
+    : upper_(upper) {
+  const schedule plan = make_schedule(a, upper, exec.profile(), exec.tiles(type));
+  plan_launches(exec, plan, a);
+  order_ = upload(exec, plan.order);
+  slots_ = upload(exec, inverse_of(plan.order));
+
+  auto starts = index_list::filled(a.size() + 1);
+  for (std::int32_t slot = 0; slot < a.size(); ++slot)
+    starts[slot + 1] =
+        starts[slot] + static_cast<std::int32_t>(a.side(plan.row(slot), upper).size());
+  starts_ = upload(exec, starts);
+  values_ = {exec, type, starts.back()};
+  columns_ = {exec, element_type::int32, starts.back()};
+  exec.fill_on_host(columns_.ref(), [&](void* memory) {
+    auto* next = static_cast<std::int32_t*>(memory);
+    for (std::int32_t slot = 0; slot < a.size(); ++slot)
+      for (const std::int32_t column : a.side(plan.row(slot), upper)) *next++ = column;
+  });
+}
+
+void sparse_triangle::plan_launches(executor& exec, const schedule& plan, const pattern& a) {
+  constexpr extent ints_in_task = sizeof(task) / sizeof(std::int32_t);
+  const extent count = task_count_ = plan.tasks.count();
+  tasks_ = {exec, element_type::int32, count * ints_in_task, plan.tasks.data()};
+  extent widest = 1;
+  for (const stage& s : plan.stages) {
+    launches_.push_back({s, dealing::by_position});
+    widest = std::max(widest, s.groups);
+  }
+  if (!exec.profile().one_launch || launches_.size() <= 2 || widest == 1) return;
+
+  // Groups beyond the widest level, or beyond what the device holds at once, would only wait.
+  const extent resident = extent{exec.profile().compute_units} * 4;
+  launches_ = {{{0, count, std::min(widest, resident)}, dealing::by_ticket},
+               {{0, count, 1}, dealing::leftovers}};
+  needs_ = upload(exec, needs_of(plan, a, upper_));
+  progress_ = upload(exec, index_list::filled(progress_header + count));
+}
+
+pattern sparse_triangle::read_pattern(const executor& exec) const {
+  const index_list slots = exec.read<std::int32_t>(slots_.ref());
+  const index_list starts = exec.read<std::int32_t>(starts_.ref());
+  const index_list columns = exec.read<std::int32_t>(columns_.ref());
+  pattern a;
+  for (std::int32_t row = 0; row + 1 < starts.count(); ++row) {
+    const std::int32_t slot = slots.empty() ? row : slots[row];
+    if (upper_) a.add(row, pattern::no_source);
+    for (std::int32_t e = starts[slot]; e < starts[slot + 1]; ++e) a.add(columns[e], e);
+    if (!upper_) a.add(row, pattern::no_source);
+    a.end_row();
+  }
+  return a;
+}
+
+void sparse_triangle::gather(executor& exec, const value_map& map, const matrix_ref& from,
+                             cl_mem diagonal) const {
+  run_unordered(exec, {family::gather, from.type}, "gather", upper_, map.arguments(), from,
+                diagonal);
+}
+
+void sparse_triangle::solve(executor& exec, cl_mem diagonal, const matrix_ref& b,
+                            const matrix_ref& x) const {
+  run(exec, {family::sparse_solve, x.type, {vectors_layout(b, x)}}, "sparse_solve", upper_,
+      diagonal, b, x, x.cols);
+}
+
+}  // namespace clsolve::detail
