@@ -18,6 +18,12 @@ target_include_directories(clsolve PUBLIC "${PROJECT_SOURCE_DIR}/include" PRIVAT
 target_link_libraries(clsolve PRIVATE OpenCL::OpenCL fmt::fmt Threads::Threads ZLIB::ZLIB)
 clsolve_strict_warnings(clsolve)
 
+find_package(Boost 1.74 REQUIRED CONFIG)
+find_library(AMD_LIBRARY amd REQUIRED)
+find_path(AMD_INCLUDE_DIR amd.h PATH_SUFFIXES suitesparse REQUIRED)
+target_include_directories(clsolve SYSTEM PRIVATE "${AMD_INCLUDE_DIR}" ${Boost_INCLUDE_DIRS})
+target_link_libraries(clsolve PRIVATE "${AMD_LIBRARY}")
+
 if(CLSOLVE_WITH_CLBLAST)
   find_library(CLBLAST_LIBRARY clblast)
   find_path(CLBLAST_INCLUDE_DIR clblast.h)

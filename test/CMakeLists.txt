@@ -13,7 +13,7 @@ target_compile_options(clsolve-test PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:-O1>)
 set(kernel_suites copies triangular_solves pivoting lu cholesky batches conditions mixed csr sparse_solves ilu0 krylov)
 
 # Whatever is not listed as needing a device runs once, so a new suite cannot be left out.
-set(device_suites ${kernel_suites} contexts accuracy)
+set(device_suites ${kernel_suites} contexts accuracy solvers)
 list(JOIN device_suites "," excluded)
 add_test(NAME host COMMAND clsolve-test "--run_test=!${excluded},workspace,backends")
 
@@ -49,6 +49,7 @@ if(CLSOLVE_BUILD_COMMAND)
     set_tests_properties(command.${name} PROPERTIES SKIP_RETURN_CODE 77 ENVIRONMENT "${ARGN}")
   endfunction()
   add_command_test(solve solve)
+  add_command_test(automatic automatic)
   add_command_test(inspect inspect)
   foreach(shape cpu gpu)
     add_command_test(collection.${shape} collection CLSOLVE_SHAPE=${shape})

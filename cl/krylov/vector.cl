@@ -10,6 +10,14 @@ KERNEL combine(long n, scalar alpha, MATRIX(x), scalar beta, MATRIX(y)) {
   }
 }
 
+// y[i] = scales[i] x[order[i]]
+KERNEL permute(long n, global const int* order, global const real* scales, ARRAY(const scalar, x),
+               ARRAY(scalar, y)) {
+  OPEN_ARRAY(const scalar, x);
+  OPEN_ARRAY(scalar, y);
+  FOR_EACH(i, n) y[i] = x[order[i]] * scales[i];
+}
+
 // A fixed pseudo-random number for each i, of either sign and of size 1/2 to 1.
 INLINE real noise(long i) {
   uint bits = ((uint)i + 1) * 0x9e3779b9u;

@@ -55,6 +55,37 @@ INLINE scalar eliminate(target row, triangle l, triangle u, int e, scalar multip
   return pivot;
 }
 
+#if CPU_SHAPE
+// In complete factors a row has every column that its eliminations reach. So if its span fits in
+// `window`, it is spread out there and needs no look-up. Returns the pivot.
+INLINE scalar eliminate_in_window(target row, triangle l, triangle u, global const scalar* pivots,
+                                  scalar pivot, local scalar* window) {
+  const int origin = l.columns[row.left.start];
+#define AT(column) window[(column) - origin]
+  for (int e = row.left.start; e < row.left.end; ++e) AT(l.columns[e]) = l.values[e];
+  for (int e = row.right.start; e < row.right.end; ++e) AT(u.columns[e]) = u.values[e];
+  AT(row.number) = pivot;
+  for (int e = row.left.start; e < row.left.end; ++e) {
+    const int k = l.columns[e];
+    const scalar multiple = l.values[e] = over(AT(k), pivots[k]);
+    long end = u.starts[k + 1];
+    if (row.hermitian) {
+      end = search(u.columns, u.starts[k], (int)end, row.number) + 1;
+      u.values[end - 1] = conjugate(AT(k));
+    }
+    _Pragma("unroll 4") for (long f = u.starts[k]; f < end; ++f)
+      AT((long)u.columns[f]) = minus_product(AT((long)u.columns[f]), multiple, u.values[f]);
+  }
+  for (int e = row.right.start; e < row.right.end; ++e) u.values[e] = AT(u.columns[e]);
+  return AT(row.number);
+}
+
+INLINE bool fits_window(target row, triangle l, triangle u) {
+  const int last = row.right.end > row.right.start ? u.columns[row.right.end - 1] : row.number;
+  return row.left.end > row.left.start && last - l.columns[row.left.start] < WINDOW;
+}
+#endif
+
 // On a grid of five or seven points, as in any graph without triangles, an elimination changes only
 // the pivot. Analysis notes this for each entry of L: the one entry of U that it needs, or one of:
 #define CHANGES_NOTHING -1
@@ -111,6 +142,8 @@ typedef struct {
   global scalar* pivots;
   real shift, tolerance, boost;
   global int* boosts;
+  // Null unless the factors are complete.
+  local scalar* window;
 } factors;
 
 // The whole group must call this. `table` is the team's, with `capacity` for each side; a capacity
@@ -137,14 +170,21 @@ INLINE void factor_row(factors m, origin a, task rows, int slot, bool hermitian,
   pivot *= 1 + m.shift;
   size += gather_side(a, i, false, m.l.values, row.left.start, row.left.end, team);
   size += gather_side(a, i, true, m.u.values, row.right.start, row.right.end, team);
-  clear_table(row.left, team);
-  clear_table(row.right, team);
-  SYNC_ALL();
-  fill_table(row.left, team);
-  fill_table(row.right, team);
-  SYNC();
-
-  const int steps = CPU_SHAPE ? row.left.end - row.left.start : rows.longest;
+  int steps = CPU_SHAPE ? row.left.end - row.left.start : rows.longest;
+#if CPU_SHAPE
+  if (capacity > 0 && m.window && fits_window(row, m.l, m.u)) {
+    pivot = eliminate_in_window(row, m.l, m.u, m.pivots, pivot, m.window);
+    steps = 0;
+  }
+#endif
+  if (GROUP > 1 || steps > 0) {
+    clear_table(row.left, team);
+    clear_table(row.right, team);
+    SYNC_ALL();
+    fill_table(row.left, team);
+    fill_table(row.right, team);
+    SYNC();
+  }
   for (int step = 0; step < steps; ++step) {
     const int e = row.left.start + step;
     const bool has_entry = CPU_SHAPE || e < row.left.end;
@@ -169,12 +209,13 @@ INLINE void factor_row(factors m, origin a, task rows, int slot, bool hermitian,
 }
 
 KERNEL ilu(SCHEDULE, TRIANGLE(l), TRIANGLE(u), global const int* shortcuts, ORIGIN(a),
-           global scalar* pivots, long hermitian, scalar shift, scalar tolerance, scalar boost, global int* boosts) {
+           global scalar* pivots, long hermitian, long complete, scalar shift, scalar tolerance, scalar boost, global int* boosts) {
   OPEN_TRIANGLE(l);
   OPEN_TRIANGLE(u);
   OPEN_ORIGIN(a);
+  local scalar window[WINDOW];
   const factors m = {l, u, shortcuts, pivots, real_part(shift), real_part(tolerance),
-                     real_part(boost), boosts};
+                     real_part(boost), boosts, complete ? window : 0};
   const bool guard = m.tolerance > 0 || m.boost > 0;
   local int tables[2 * TABLE_SHARE * GROUP];
   local scalar room[GROUP];

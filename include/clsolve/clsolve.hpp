@@ -17,5 +17,7 @@
 #include <clsolve/mixed.hpp>
 #include <clsolve/offset_table.hpp>
 #include <clsolve/pivot_status.hpp>
+#include <clsolve/prepare.hpp>
+#include <clsolve/solver.hpp>
 #include <clsolve/source.hpp>
 #include <clsolve/views.hpp>

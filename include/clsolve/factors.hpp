@@ -4,7 +4,12 @@
 #include <clsolve/host_matrix.hpp>
 #include <clsolve/pivot_status.hpp>
 
+#include <limits>
+
 namespace clsolve {
+
+/// The level of fill that drops nothing, so that the factors are a complete LU or Cholesky.
+inline constexpr int complete_fill = std::numeric_limits<int>::max();
 
 /// A pivot is small if it is at most `pivot_tolerance` times the sum of the magnitudes in its row
 /// of A. With a `pivot_boost` it is replaced by that many times the sum, keeping its sign, and a
@@ -12,6 +17,11 @@ namespace clsolve {
 struct ilu_options {
   double pivot_tolerance = 0;
   double pivot_boost = 0;
+  /// The k of ILU(k), or `complete_fill`.
+  int fill = 0;
+  /// Bytes of device memory, by default all that it has. Factors that need more are refused, with
+  /// `error_code::out_of_memory`, before any is allocated.
+  std::optional<std::int64_t> memory_limit = std::nullopt;
 };
 
 /// What is factored is A with its diagonal multiplied by 1 + shift.
@@ -20,6 +30,9 @@ struct ic_options {
   double shift = 0;
   /// Whether to double it, from 0.001, for as long as a pivot is not positive.
   bool raise_shift = true;
+  /// As in `ilu_options`.
+  int fill = 0;
+  std::optional<std::int64_t> memory_limit = std::nullopt;
 };
 
 namespace detail {
@@ -105,7 +118,8 @@ class jacobi : public sparse_factors<T> {
       : sparse_factors<T>(detail::make_jacobi(ctx.executor(), a.ref())) {}
 };
 
-/// The exact incomplete factorization M = L U with the pattern of a square matrix A: ILU0.
+/// The exact incomplete factorization M = L U of a square matrix A. With no fill it has
+/// the pattern of A: ILU0.
 template <class T>
 class ilu : public sparse_factors<T> {
  public:
@@ -118,8 +132,8 @@ class ilu : public sparse_factors<T> {
   host_matrix<T> read() const { return detail::read_factors<T>(this->ref()); }
 };
 
-/// The incomplete Cholesky factorization M = L L^H with the pattern of a Hermitian positive
-/// definite matrix A: IC0. Only the lower triangle of A is read.
+/// The incomplete Cholesky factorization M = L L^H of a Hermitian positive definite matrix A,
+/// by default IC0. Only the lower triangle of A is read.
 template <class T>
 class ic : public sparse_factors<T> {
  public:

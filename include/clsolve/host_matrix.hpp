@@ -1,6 +1,6 @@
 #pragma once
 
-#include <cstdint>
+#include <clsolve/types.hpp>
 #include <vector>
 
 namespace clsolve {
@@ -27,6 +27,12 @@ class host_matrix {
   /// Takes entries in any order. Duplicates are summed and stored zeros are kept.
   static host_matrix sparse(std::int64_t rows, std::int64_t cols,
                             const std::vector<triplet<T>>& entries);
+
+  /// Takes compressed rows, which may be unsorted and hold duplicates. `columns` and `values` may
+  /// be longer than the offsets need.
+  static host_matrix csr(std::int64_t rows, std::int64_t cols, std::vector<std::int32_t> offsets,
+                         std::vector<std::int32_t> columns, std::vector<T> values,
+                         index_base base = index_base::zero);
 
   std::int64_t rows() const noexcept { return rows_; }
   std::int64_t cols() const noexcept { return cols_; }

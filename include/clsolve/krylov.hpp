@@ -11,6 +11,8 @@ struct solve_progress {
   std::int64_t iteration = 0;
   /// The method's running estimate of ||b - A x|| / ||b||.
   double relative_residual = 0;
+  /// For a `solver`: how many methods it has left behind.
+  std::int64_t attempt = 0;
 };
 
 struct krylov_options {
@@ -19,13 +21,18 @@ struct krylov_options {
   std::optional<double> relative_tolerance = std::nullopt;
   /// It has also converged when ||b - A x|| is at most this.
   double absolute_tolerance = 0;
-  std::int64_t max_iterations = 1000;
+  /// By default 1000, or for a `solver` 10,000 over all that it tries.
+  std::optional<std::int64_t> max_iterations = std::nullopt;
   /// Starts from the contents of x instead of from zero.
   bool use_initial_guess = false;
   /// Called after each iteration, on the solving thread. Returning false cancels the solve.
+  /// A `solver` also calls it before each set-up.
   std::function<bool(const solve_progress&)> progress = nullptr;
   /// The iterations after which GMRES restarts, from 1 to 10,000. It keeps a vector for each.
   std::int64_t restart = 30;
+  /// Makes GMRES keep a second vector for each, so that the preconditioner may be nearly singular
+  /// or vary from call to call.
+  bool flexible = false;
 };
 
 enum class krylov_method { cg, bicgstab, gmres };
@@ -38,7 +45,9 @@ enum class solve_outcome {
   stagnation,  ///< The true residual has stopped falling.
   not_finite,  ///< NaN or infinity appeared.
   cancelled,
-  preconditioner_failed  ///< Its `status()` is not ok. Nothing was tried.
+  preconditioner_failed,  ///< Its `status()` is not ok. Nothing was tried.
+  singular,               ///< A `solver` found A singular to working precision, and no solution.
+  memory_limit            ///< No method of a `solver` fits in the memory allowed.
 };
 
 namespace detail {
@@ -47,6 +56,8 @@ struct solve_summary {
   std::int64_t iterations = 0;
   double relative_residual = 0;
   double backward_error = 0;
+  /// About how far rounding may have moved the relative residual.
+  double rounding = 0;
 };
 }  // namespace detail
 
@@ -67,6 +78,7 @@ class [[nodiscard]] solve_report {
 
   /// Not part of the API.
   explicit solve_report(const detail::solve_summary& summary) : summary_(summary) {}
+  const detail::solve_summary& summary() const noexcept { return summary_; }
 
  private:
   detail::solve_summary summary_;

@@ -166,7 +166,7 @@ std::optional<recipe> recipe_for(const program_key& key, const tiles& t) {
       return scheduled(t, {"ilu",
                            {"sparse/sources.cl", "sparse/look_up.cl", "sparse/ilu.cl"},
                            {},
-                           {{"TABLE_SHARE", t.table_share}}});
+                           {{"TABLE_SHARE", t.table_share}, {"WINDOW", t.cpu ? t.room / 2 : 1}}});
     case family::vector: return recipe{"vector", {"krylov/vector.cl"}};
     case family::cg: return krylov("cg", "krylov/cg.cl");
     case family::bicgstab: return krylov("bicgstab", "krylov/bicgstab.cl");

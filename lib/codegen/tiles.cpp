@@ -61,7 +61,9 @@ void fit_sparse(tiles& t, const device_profile& profile, element_type scalar) {
   // A kernel also needs a scalar for each work-item, and a few words for its schedule.
   const int spare_bytes = (profile.local_memory - 64) / t.group - size_of(scalar);
   t.row_share = std::clamp(spare_bytes / size_of(scalar), 1, 4);
-  t.table_share = std::min(power_below(spare_bytes / 8), t.cpu ? 1 << 14 : 8);
+  // On a CPU, half of local memory is the window in which rows of complete factors are spread out.
+  t.table_share = t.cpu ? std::min(power_below(spare_bytes / 16), 1 << 14)
+                        : std::min(power_below(spare_bytes / 8), 8);
   t.one_launch = profile.one_launch;
 }
 
@@ -106,6 +108,9 @@ void validate(const device_profile& profile) {
   power_within("group_size", profile.group_size, 1, 512);
   power_within("accumulator_bytes", profile.accumulator_bytes, 16, 512);
   power_within("vector_bytes", profile.vector_bytes, 16, 64);
+  require(profile.shape == kernel_shape::cpu || profile.local_memory >= 64 * profile.group_size,
+          "the profile's local_memory must be at least 64 bytes for each of {} work-items",
+          profile.group_size);
   within("vector_registers", profile.vector_registers, 8, 128);
   within("update_rows", profile.update_rows, 1, 4096);
   within("update_depth", profile.update_depth, 1, 4096);

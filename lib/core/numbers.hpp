@@ -2,6 +2,7 @@
 
 #include <clsolve/types.hpp>
 
+#include <cmath>
 #include <cstddef>
 #include <limits>
 
@@ -28,6 +29,11 @@ constexpr element_type real_type(element_type type) {
 constexpr int size_of(element_type type) {
   if (!is_scalar(type)) return type == element_type::int64 ? 8 : 4;
   return (is_double(type) ? 8 : 4) * (is_complex(type) ? 2 : 1);
+}
+
+template <class T>
+bool is_finite(T value) {
+  return std::isfinite(std::real(value)) && std::isfinite(std::imag(value));
 }
 
 constexpr double epsilon_of(element_type type) {

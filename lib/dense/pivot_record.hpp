@@ -42,6 +42,9 @@ class pivot_record {
   extent first_failure_ = -1;
 };
 
+/// A sentence for the user.
+std::string describe(pivot_fault fault, extent row);
+
 /// Whether a record of these pivots would find no fault. It waits, and works in the word `code`.
 bool are_usable(executor& exec, const matrix_ref& pivots, pivot_fault finite_fault,
                 const device_array& code);

@@ -4,9 +4,7 @@
 #include "dense/pivot_record.hpp"
 
 namespace clsolve {
-namespace {
-
-std::string describe(pivot_fault fault, std::int64_t row) {
+std::string detail::describe(pivot_fault fault, std::int64_t row) {
   switch (fault) {
     case pivot_fault::missing_diagonal: return fmt::format("row {} has no diagonal entry", row);
     case pivot_fault::zero_pivot: return fmt::format("the pivot in row {} is zero", row);
@@ -16,8 +14,6 @@ std::string describe(pivot_fault fault, std::int64_t row) {
   }
   return "no pivot is at fault";
 }
-
-}  // namespace
 
 pivot_status::pivot_status(std::shared_ptr<detail::pivot_record> record)
     : record_(std::move(record)) {}
@@ -29,7 +25,7 @@ std::int64_t pivot_status::row(std::int64_t member) const { return record_->of(m
 
 std::string pivot_status::message(index_base base) const {
   const std::int64_t first = base == index_base::one ? 1 : 0;
-  std::string text = describe(fault(), row() + first);
+  std::string text = detail::describe(fault(), row() + first);
   if (!ok() && count() > 1) text += fmt::format(" in member {}", first_failure() + first);
   return text;
 }

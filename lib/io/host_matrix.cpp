@@ -52,6 +52,38 @@ std::vector<triplet<T>> to_row_major(const std::vector<triplet<T>>& entries, std
   return sorted_by(sorted, rows, row);
 }
 
+/// Checks a CSR pattern, counts it from 0 and trims it. Returns whether each row's columns rise.
+bool to_base_zero(std::int64_t rows, std::int64_t cols, std::int64_t capacity, std::int32_t base,
+                  std::vector<std::int32_t>& offsets, std::vector<std::int32_t>& columns) {
+  require(std::ssize(offsets) > rows, "{} rows need {} offsets, but there are {}", rows, rows + 1,
+          offsets.size());
+  require(offsets[0] == base,
+          "row {0} starts at offset {1}, but with index base {0} it must be {0}", base, offsets[0]);
+  offsets.resize(static_cast<std::size_t>(rows) + 1);
+  offsets[0] = 0;
+  bool rising = true;
+  auto column = columns.begin();
+  for (std::int64_t row = 0; row < rows; ++row) {
+    std::int32_t& end = offsets.begin()[row + 1];
+    const std::int64_t start = column - columns.begin() + base;
+    require(end >= start, "row {} runs from offset {} to {}, but offsets may not fall", row + base,
+            start, end);
+    require(end - base <= capacity,
+            "row {} runs from offset {} to {}, but there are only {} columns and values",
+            row + base, start, end, capacity);
+    end -= base;
+    for (std::int32_t previous = -1; column != columns.begin() + end; previous = *column++) {
+      require(*column >= base && *column - base < cols,
+              "row {} has an entry in column {}, but the columns are numbered from {} to {}",
+              row + base, *column, base, cols - 1 + base);
+      *column -= base;
+      rising = rising && *column > previous;
+    }
+  }
+  columns.erase(column, columns.end());
+  return rising;
+}
+
 }  // namespace
 
 template <class T>
@@ -98,6 +130,32 @@ host_matrix<T> host_matrix<T>::sparse(std::int64_t rows, std::int64_t cols,
   }
   std::partial_sum(matrix.offsets_.begin(), matrix.offsets_.end(), matrix.offsets_.begin());
   return matrix;
+}
+
+template <class T>
+host_matrix<T> host_matrix<T>::csr(std::int64_t rows, std::int64_t cols,
+                                   std::vector<std::int32_t> offsets,
+                                   std::vector<std::int32_t> columns, std::vector<T> values,
+                                   index_base base) {
+  check_extents(rows, cols);
+  const std::int64_t capacity = std::min(std::ssize(columns), std::ssize(values));
+  const bool canonical =
+      to_base_zero(rows, cols, capacity, base == index_base::one ? 1 : 0, offsets, columns);
+  values.resize(columns.size());
+  host_matrix matrix;
+  matrix.rows_ = rows;
+  matrix.cols_ = cols;
+  matrix.offsets_ = std::move(offsets);
+  matrix.columns_ = std::move(columns);
+  matrix.values_ = std::move(values);
+  if (canonical) return matrix;
+
+  std::vector<triplet<T>> entries;
+  entries.reserve(matrix.values_.size());
+  matrix.for_each([&](std::int64_t i, std::int64_t j, const T& value) {
+    entries.push_back({static_cast<std::int32_t>(i), static_cast<std::int32_t>(j), value});
+  });
+  return sparse(rows, cols, entries);
 }
 
 template <class T>

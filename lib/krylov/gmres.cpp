@@ -12,7 +12,9 @@ cycle_end run_gmres(const cycle& c) {
   const extent restart = std::min(c.longest_basis, c.r.ref().rows);
   const fused_steps launch(c, family::gmres, 4 + 4 * restart + restart * (restart + 1) / 2,
                            restart + 3);
-  const scratch basis(exec, type, restart * launch.blocks() * exec.tiles(type).lanes);
+  const extent padded = c.r.padded().rows;
+  const scratch basis(exec, type, restart * padded);
+  const scratch solved_basis(exec, type, c.flexible ? restart * padded : 0);
   const preconditioned solve(c);
   const work_vector spare = c.new_vector();
 
@@ -29,7 +31,9 @@ cycle_end run_gmres(const cycle& c) {
 
   std::optional<cycle_end> end;
   while (!end) {
-    c.a.apply(c.ctx, solve(*v).ref(), w->ref());
+    const work_vector& z = solve(*v);
+    if (c.flexible) assign(exec, z.padded(), row_range(solved_basis.ref(), known * padded, padded));
+    c.a.apply(c.ctx, z.ref(), w->ref());
     if (++known == 1) unit = 1 / power_of_two_near(norm(exec, w->ref()), type);
     for (const bool again : {false, true}) {
       step(all, "project", *w);
@@ -54,8 +58,9 @@ cycle_end run_gmres(const cycle& c) {
     }
   }
   step(1, "find_weights");
-  step(all, "subtract", false, argument(type, unit), *w);
-  assign(exec, solve(*w).ref(), c.d.ref());
+  launch("subtract", restart, known, all, (c.flexible ? solved_basis : basis).memory(), false,
+         argument(type, unit), c.flexible ? c.d : *w);
+  if (!c.flexible) assign(exec, solve(*w).ref(), c.d.ref());
   return *end;
 }
 

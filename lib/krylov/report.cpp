@@ -1,11 +1,9 @@
-#include <clsolve/krylov.hpp>
+#include "krylov/restarts.hpp"
 
 #include <fmt/core.h>
 
 namespace clsolve {
-namespace {
-
-const char* what_happened(solve_outcome outcome) {
+const char* detail::describe(solve_outcome outcome) {
   switch (outcome) {
     case solve_outcome::converged: return "converged";
     case solve_outcome::precision_limit: return "reached the limit of the precision";
@@ -15,15 +13,15 @@ const char* what_happened(solve_outcome outcome) {
     case solve_outcome::not_finite: return "NaN or infinity appeared";
     case solve_outcome::cancelled: return "cancelled";
     case solve_outcome::preconditioner_failed: return "the preconditioner has a bad pivot";
+    case solve_outcome::singular: return "the matrix was found singular to working precision";
+    case solve_outcome::memory_limit: return "no method fitted in the memory limit";
   }
   return "ended";
 }
 
-}  // namespace
-
 std::string solve_report::message() const {
   return fmt::format("{} after {} iteration{}, with a relative residual of {:.2e}",
-                     what_happened(outcome()), iterations(), iterations() == 1 ? "" : "s",
+                     detail::describe(outcome()), iterations(), iterations() == 1 ? "" : "s",
                      relative_residual());
 }
 

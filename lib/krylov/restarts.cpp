@@ -28,11 +28,7 @@ void check_problem(const executor& exec, const operator_ref& a, const operator_r
   exec.check_input(b, "the right-hand side");
   exec.check_output(x, "the solution");
   require_distinct(b, x, "the right-hand side and the solution");
-  require(options.relative_tolerance.value_or(0) >= 0 && options.absolute_tolerance >= 0,
-          "a tolerance cannot be negative or NaN");
-  require(options.max_iterations >= 0, "the iteration limit cannot be negative");
-  require(options.restart >= 1 && options.restart <= longest_restart,
-          "the restart length is {}; it must be from 1 to {}", options.restart, longest_restart);
+  check_options(options);
 }
 
 double ratio(double part, double whole) { return part == 0 ? 0 : part / whole; }
@@ -52,14 +48,16 @@ class restarted_solve {
         d_(exec_, x.type, x.rows),
         epsilon_(epsilon_of(x.type)),
         b_norm_(norm(exec_, b)),
-        target_(
-            std::max(options.relative_tolerance.value_or(is_double(x.type) ? 1e-8 : 1e-5) * b_norm_,
-                     options.absolute_tolerance)) {}
+        target_(std::max(relative_tolerance_of(options, x.type) * b_norm_,
+                         options.absolute_tolerance)) {}
 
   solve_report run(cycle_runner method) {
-    const solve_outcome outcome = iterate(method);
-    return solve_report(
-        {outcome, iterations_, ratio(residual_, b_norm_), ratio(residual_, magnitude_)});
+    solve_outcome outcome = iterate(method);
+    if (outcome != solve_outcome::preconditioner_failed && std::isfinite(residual_) &&
+        residual_ <= target_)
+      outcome = solve_outcome::converged;
+    return solve_report({outcome, iterations_, ratio(residual_, b_norm_),
+                         ratio(residual_, magnitude_), ratio(epsilon_ * magnitude_, b_norm_)});
   }
 
  private:
@@ -70,17 +68,19 @@ class restarted_solve {
     if (m_.source && !m_.source->is_usable()) return solve_outcome::preconditioner_failed;
 
     bool after_breakdown = false;
-    while (residual_ > target_) {
-      if (iterations_ >= options_.max_iterations) return solve_outcome::iteration_limit;
+    while (residual_ > aim()) {
+      if (iterations_ >= limit_) return solve_outcome::iteration_limit;
       const double before = residual_;
       const cycle_end end = run_cycle(method, after_breakdown);
       measure();
-      if (residual_ <= target_) break;
+      if (residual_ <= aim()) break;
       if (!std::isfinite(residual_)) return solve_outcome::not_finite;
       if (stopped_for_) return *stopped_for_;
-      if (residual_ > before / 2) {
+      // Restarted GMRES, or any method near its goal, may gain little, but gains what it claims.
+      const bool on_course = end != cycle_end::breakdown && residual_ <= 0.999 * before &&
+                             residual_ <= 1.25 * claimed_;
+      if (residual_ > before / 2 && !on_course) {
         if (at_precision_limit()) return solve_outcome::precision_limit;
-        // A method that reached its own goal should have done better. GMRES may just be slow.
         if (end == cycle_end::stopped) return solve_outcome::stagnation;
         if (end == cycle_end::restart && residual_ > 0.999 * before)
           return solve_outcome::stagnation;
@@ -99,7 +99,7 @@ class restarted_solve {
     set_zero(exec_, d_.ref());
 
     // Rounding x alone leaves a residual of about epsilon times the magnitude, so aim no lower.
-    const double goal = std::max(target_, epsilon_ * magnitude_ / 8);
+    const double goal = std::min(std::max(aim(), epsilon_ * magnitude_ / 8), 0.9 * residual_);
     double residual = residual_;
     // From a residual this large, rounding leaves nothing to come back to.
     const auto diverged = [&] { return residual / scale * epsilon_ > 1; };
@@ -112,14 +112,18 @@ class restarted_solve {
         stopped_for_ = solve_outcome::not_finite;
       } else if (!wanted) {
         stopped_for_ = solve_outcome::cancelled;
-      } else if (residual > goal && iterations_ >= options_.max_iterations) {
+      } else if (residual > goal && iterations_ >= limit_) {
         stopped_for_ = solve_outcome::iteration_limit;
       }
       return !stopped_for_ && residual > goal && !diverged();
     };
-    const extent basis = std::min(options_.restart, options_.max_iterations);
-    const cycle_end end = method({ctx_, a_, m_, r_, d_, after_breakdown, basis, proceed});
-    if (!std::isfinite(residual) || diverged()) return cycle_end::breakdown;
+    const extent basis = std::min(options_.restart, limit_);
+    const cycle_end end =
+        method({ctx_, a_, m_, r_, d_, after_breakdown, basis, options_.flexible, proceed});
+    claimed_ = residual;
+    // GMRES's last solve with the preconditioner comes after its last residual.
+    if (!std::isfinite(norm(exec_, d_.ref()))) stopped_for_ = solve_outcome::not_finite;
+    if (stopped_for_ == solve_outcome::not_finite || diverged()) return cycle_end::breakdown;
     combine(exec_, scale, d_.ref(), 1, x_);
     return end;
   }
@@ -141,6 +145,9 @@ class restarted_solve {
     residual_ = norm(exec_, r_.ref());
   }
 
+  /// A little below the target, so that rounding in the residual does not hide a miss.
+  double aim() const { return std::max(target_ - epsilon_ * magnitude_, target_ / 2); }
+
   void multiply_d() { a_.apply(ctx_, d_.ref(), r_.ref()); }
 
   /// On a singular system x can grow until any residual looks like rounding, hence the second test.
@@ -161,10 +168,13 @@ class restarted_solve {
   double epsilon_;
   double b_norm_;
   double target_;
+  extent limit_ = options_.max_iterations.value_or(1000);
   extent iterations_ = 0;
   /// Set when a cycle was stopped for a reason that ends the solve.
   std::optional<solve_outcome> stopped_for_;
   double residual_ = 0;
+  /// What the last cycle took the residual to be.
+  double claimed_ = 0;
   /// ||b|| plus the norm of A times a scrambled x. Random signs stop the terms of A x from
   /// cancelling, so this is the size of what is rounded in b - A x, and at most ||b|| + ||A||
   /// ||x||.
@@ -172,6 +182,14 @@ class restarted_solve {
 };
 
 }  // namespace
+
+void check_options(const krylov_options& options) {
+  require(options.relative_tolerance.value_or(0) >= 0 && options.absolute_tolerance >= 0,
+          "a tolerance cannot be negative or NaN");
+  require(options.max_iterations.value_or(0) >= 0, "the iteration limit cannot be negative");
+  require(options.restart >= 1 && options.restart <= longest_restart,
+          "the restart length is {}; it must be from 1 to {}", options.restart, longest_restart);
+}
 
 solve_report krylov_solve(krylov_method method, const context& ctx, const operator_ref& a,
                           const operator_ref& m, const matrix_ref& b, const matrix_ref& x,

@@ -10,6 +10,7 @@ class work_vector {
   work_vector(executor& exec, element_type type, extent size);
 
   const matrix_ref& ref() const { return ref_; }
+  const matrix_ref& padded() const { return padded_.ref(); }
   extent blocks() const { return blocks_; }
   /// As a `VECTOR` of sums.cl.
   operator argument() const { return padded_.memory(); }

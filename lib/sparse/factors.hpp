@@ -64,4 +64,9 @@ class factors {
   std::optional<bool> usable_;
 };
 
+/// An upper bound on the device memory of factors with this many rows and entries.
+constexpr extent factor_bytes(element_type type, extent rows, extent entries) {
+  return entries * (size_of(type) + 12) + rows * 64;
+}
+
 }  // namespace clsolve::detail

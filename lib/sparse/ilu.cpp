@@ -1,5 +1,6 @@
 #include "core/fail.hpp"
 #include "sparse/factors.hpp"
+#include "sparse/fill.hpp"
 
 #include <cmath>
 
@@ -11,11 +12,27 @@ void require_fraction(double value, std::string_view name) {
           value);
 }
 
+pattern filled(const executor& exec, pattern a, element_type type, int level,
+               std::optional<extent> memory_limit) {
+  const extent limit = memory_limit.value_or(static_cast<extent>(exec.device().memory()));
+  require(level >= 0, "the level of fill cannot be negative");
+  require(limit >= 0, "the memory limit cannot be negative");
+  const extent most_entries = (limit - factor_bytes(type, a.size(), 0)) / factor_bytes(type, 0, 1);
+  std::optional<pattern> result =
+      with_fill(std::move(a), level, std::min(most_entries, max_index - 2));
+  if (!result)
+    fail(error_code::out_of_memory,
+         "the factors would have more than the {} entries that fit in {} bytes",
+         std::clamp<extent>(most_entries, 0, max_index - 2), limit);
+  return std::move(*result);
+}
+
 /// L has a unit diagonal, and the pivots are U's. See ilu.cl.
 class lu_product : public factors {
  protected:
-  lu_product(executor& exec, const csr_ref& a, const pattern& analysed, pivot_fault bad_pivot)
-      : factors(exec, a, analysed, bad_pivot) {
+  lu_product(executor& exec, const csr_ref& a, const pattern& analysed, pivot_fault bad_pivot,
+             int fill)
+      : factors(exec, a, analysed, bad_pivot), complete_(fill == complete_fill) {
     add_part(analysed, false, false);
     add_part(analysed, true, true);
     shortcuts_ = {exec, element_type::int32, l().values().rows};
@@ -31,22 +48,21 @@ class lu_product : public factors {
                  cl_mem boosts) const {
     const element_type type = values.type;
     l().run(owner(), {family::ilu, type}, "ilu", u().arguments(), shortcuts_, origin().arguments(),
-            values, pivots().memory, is_cholesky(), argument(type, shift),
+            values, pivots().memory, is_cholesky(), complete_, argument(type, shift),
             argument(type, guard.pivot_tolerance), argument(type, guard.pivot_boost), boosts);
   }
 
  private:
+  bool complete_;
   device_array shortcuts_;
 };
 
 class ilu_factors final : public lu_product {
  public:
   ilu_factors(executor& exec, const csr_ref& a, const pattern& analysed, const ilu_options& options)
-      : lu_product(exec, a, analysed, pivot_fault::zero_pivot), options_(options) {
-    if (options.pivot_boost > 0) {
-      allow_missing_diagonal();
-      boosts_ = {exec, element_type::int32, 1};
-    }
+      : lu_product(exec, a, analysed, pivot_fault::zero_pivot, options.fill), options_(options) {
+    if (options.pivot_boost > 0 || options.fill > 0) allow_missing_diagonal();
+    if (options.pivot_boost > 0) boosts_ = {exec, element_type::int32, 1};
     refresh(a.values);
   }
 
@@ -68,7 +84,7 @@ class ilu_factors final : public lu_product {
 class ic_factors final : public lu_product {
  public:
   ic_factors(executor& exec, const csr_ref& a, const pattern& analysed, const ic_options& options)
-      : lu_product(exec, a, analysed, pivot_fault::not_positive), options_(options) {
+      : lu_product(exec, a, analysed, pivot_fault::not_positive, options.fill), options_(options) {
     find_shift(a.values);
   }
 
@@ -77,6 +93,7 @@ class ic_factors final : public lu_product {
   /// Manteuffel's shift. Once it passes the order of a positive definite matrix the diagonal
   /// dominates, and IC0 cannot fail. None helps a diagonal that is not positive.
   void find_shift(const matrix_ref& values) {
+    check_values(values);
     shift_ = options_.shift;
     refresh(values);
     if (!options_.raise_shift || is_usable()) return;
@@ -101,12 +118,16 @@ class ic_factors final : public lu_product {
 factors_ref make_ilu(executor& exec, const csr_ref& a, const ilu_options& options) {
   require_fraction(options.pivot_tolerance, "the pivot tolerance");
   require_fraction(options.pivot_boost, "the pivot boost");
-  return {std::make_shared<ilu_factors>(exec, a, read_pattern(exec, a), options)};
+  const pattern analysed =
+      filled(exec, read_pattern(exec, a), a.values.type, options.fill, options.memory_limit);
+  return {std::make_shared<ilu_factors>(exec, a, analysed, options)};
 }
 
 factors_ref make_ic(executor& exec, const csr_ref& a, const ic_options& options) {
   require_fraction(options.shift, "the shift");
-  return {std::make_shared<ic_factors>(exec, a, mirror_lower(read_pattern(exec, a)), options)};
+  const pattern analysed = filled(exec, mirror_lower(read_pattern(exec, a)), a.values.type,
+                                  options.fill, options.memory_limit);
+  return {std::make_shared<ic_factors>(exec, a, analysed, options)};
 }
 
 extent boosted_pivots(const factors_ref& m) { return static_cast<ilu_factors&>(*m.of).boosts(); }

@@ -1,6 +1,7 @@
 #include "bench/peers.hpp"
 
 #include <Eigen/LU>
+#include <Eigen/SparseLU>
 
 namespace clsolve::bench {
 namespace {
@@ -27,6 +28,25 @@ entrant batch_lu(const shared<batch_work>& work) {
 
 peer eigen_batch_lu(const shared<batch_work>& work) {
   return {"eigen", {work->n == 8 ? batch_lu<8>(work) : batch_lu<32>(work)}};
+}
+
+peer eigen_sparse_lu(const shared<sparse_work>& work) {
+  using sparse_matrix = Eigen::SparseMatrix<double>;
+  const host_matrix<double>& given = work->a;
+  const auto a = std::make_shared<sparse_matrix>(
+      Eigen::Map<const Eigen::SparseMatrix<double, Eigen::RowMajor>>(
+          given.rows(), given.cols(), std::ssize(given.values()), given.offsets().data(),
+          given.columns().data(), given.values().data()));
+  const auto x = std::make_shared<std::vector<double>>(work->b.size());
+  const auto run = [=] {
+    const Eigen::SparseLU<sparse_matrix> lu(*a);
+    if (lu.info() != Eigen::Success) return;
+    Eigen::VectorXd::Map(x->data(), a->rows()) =
+        lu.solve(Eigen::VectorXd::Map(work->b.data(), a->rows()));
+  };
+  return {"eigen",
+          {{"SparseLU", [=] { std::ranges::fill(*x, 0); }, run,
+            [=] { return work->is_solved_by(*x); }}}};
 }
 
 }  // namespace clsolve::bench

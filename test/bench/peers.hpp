@@ -19,6 +19,8 @@ peer openblas_batch_trsm(const shared<batch_work>& work);
 /// For orders 8 and 32.
 peer eigen_batch_lu(const shared<batch_work>& work);
 
+peer eigen_sparse_lu(const shared<sparse_work>& work);
+
 /// These have no entrants without the CUDA toolkit and a GPU.
 template <class T>
 peer cublas_trsm(const shared<triangular_work<T>>& work);

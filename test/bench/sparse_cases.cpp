@@ -107,15 +107,17 @@ contest spmv(const context& ctx, int side) {
 }
 
 /// Set-up and solve, by IC0 and CG if `symmetric` and otherwise by ILU0 and BiCGStab.
+void solve_with_factors(const context& ctx, device_system& s, bool symmetric) {
+  const csr_view<double>& a = s.a.view;
+  const krylov_options options{.relative_tolerance = sparse_work::tolerance};
+  (void)(symmetric ? cg(ctx, a, ic<double>(ctx, a), s.b, s.x, options)
+                   : bicgstab(ctx, a, ilu<double>(ctx, a), s.b, s.x, options));
+}
+
 entrant our_solve(const context& ctx, const shared<sparse_work>& work, bool symmetric) {
   const auto s = std::make_shared<device_system>(ctx, *work);
-  const auto run = [=] {
-    const csr_view<double>& a = s->a.view;
-    const krylov_options options{.relative_tolerance = sparse_work::tolerance};
-    (void)(symmetric ? cg(ctx, a, ic<double>(ctx, a), s->b, s->x, options)
-                     : bicgstab(ctx, a, ilu<double>(ctx, a), s->b, s->x, options));
-  };
-  return {"", [=] { s->x.write(work->b); }, run, [=] { return work->is_solved_by(s->x.read()); }};
+  return {"", [=] { s->x.write(work->b); }, [=] { solve_with_factors(ctx, *s, symmetric); },
+          [=] { return work->is_solved_by(s->x.read()); }};
 }
 
 contest ilu0_bicgstab(const context& ctx, int side) {
@@ -153,6 +155,12 @@ contest time_step(const context& ctx, int side) {
   return {{"", [] {}, run, is_right}, {viennacl_time_steps(ctx, work)}};
 }
 
+shared<sparse_work> with_random_solution(const host_matrix<double>& a) {
+  const auto b =
+      problems::product(a, problems::random_source(2).vector<double>(a.rows(), 0.5, 1.5));
+  return std::make_shared<sparse_work>(a, std::vector<double>(b.begin(), b.end()));
+}
+
 /// The real matrices in $CLSOLVE_TEST_DATA/matrices, each with a random solution.
 std::vector<std::pair<std::string, shared<sparse_work>>> collection() {
   namespace fs = std::filesystem;
@@ -164,10 +172,7 @@ std::vector<std::pair<std::string, shared<sparse_work>>> collection() {
     if (file.stem().extension() != ".mtx") continue;
     matrix_market_reader reader(file);
     if (reader.field() == matrix_field::complex) continue;
-    const host_matrix<double> a = reader.read<double>();
-    const auto b = problems::product(a, problems::random_source(2).vector<double>(a.rows()));
-    found.emplace_back(file.stem().stem(),
-                       std::make_shared<sparse_work>(a, std::vector<double>(b.begin(), b.end())));
+    found.emplace_back(file.stem().stem(), with_random_solution(reader.read<double>()));
   }
   return found;
 }
@@ -179,6 +184,49 @@ contest ilu0_real(const context& ctx, int /*size*/) {
     ours.settings = name;
     all.parts.push_back({ours, {viennacl_bicgstab(ctx, work)}});
   }
+  return all;
+}
+
+/// From the host's arrays to the host's x.
+entrant automatic(const context& ctx, const shared<sparse_work>& work, const std::string& name) {
+  const auto x = std::make_shared<std::vector<double>>();
+  return {name, [=] { x->clear(); }, [=] { (void)solver<double>(ctx, work->a).solve(work->b, *x); },
+          [=] { return work->is_solved_by(*x); }};
+}
+
+/// A method chosen by hand, with the same transfers.
+entrant by_hand(const context& ctx, const shared<sparse_work>& work, bool symmetric) {
+  const auto x = std::make_shared<std::vector<double>>();
+  const auto run = [=] {
+    device_system s(ctx, *work);
+    solve_with_factors(ctx, s, symmetric);
+    *x = s.x.read();
+  };
+  return {symmetric ? "IC0 and CG" : "ILU0 and BiCGStab", [=] { x->clear(); }, run,
+          [=] { return work->is_solved_by(*x); }};
+}
+
+contest auto_poisson(const context& ctx, int side) {
+  const auto work = std::make_shared<const sparse_work>(problems::poisson3d<double>(side));
+  return {automatic(ctx, work, ""),
+          {{"by-hand", {by_hand(ctx, work, true), by_hand(ctx, work, false)}}}};
+}
+
+contest auto_convection(const context& ctx, int side) {
+  const auto work = std::make_shared<const sparse_work>(problems::convection3d<double>(side));
+  return {automatic(ctx, work, ""), {{"by-hand", {by_hand(ctx, work, false)}}}};
+}
+
+contest auto_shuffled(const context& ctx, int side) {
+  const auto plain = problems::convection3d<double>(side);
+  return {automatic(ctx, with_random_solution(problems::shuffled_and_scaled(plain)), ""),
+          {{"plain", {automatic(ctx, with_random_solution(plain), "")}}}};
+}
+
+contest auto_real(const context& ctx, int /*size*/) {
+  contest all{.summed = true};
+  for (const auto& [name, work] : collection())
+    all.parts.push_back({automatic(ctx, work, name), {eigen_sparse_lu(work)}});
   return all;
 }
 
@@ -195,7 +243,11 @@ std::vector<bench_case> sparse_cases() {
           {"ilu0-bicgstab", 100, ilu0_bicgstab, sized_by::side},
           {"ic0-cg", 100, ic0_cg, sized_by::side},
           {"time-step", 40, time_step, sized_by::nothing},
-          {"ilu0-real", 0, ilu0_real, sized_by::nothing}};
+          {"ilu0-real", 0, ilu0_real, sized_by::nothing},
+          {"auto-poisson", 100, auto_poisson, sized_by::side},
+          {"auto-convection", 100, auto_convection, sized_by::side},
+          {"auto-shuffled", 80, auto_shuffled, sized_by::side},
+          {"auto-real", 0, auto_real, sized_by::nothing}};
 }
 
 }  // namespace clsolve::bench

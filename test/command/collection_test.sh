@@ -13,10 +13,18 @@ for name in west0479 orani678 young1c; do
   json_has '.converged and .relative_residual <= 1e-8'
 done
 for name in sherman5 orsirr_1 memplus jnlbrng1; do
-  expect 0 solve "$data/$name.mtx.gz" --json
+  expect 0 solve "$data/$name.mtx.gz" --method bicgstab --json
   json_has '.converged and .preconditioner == "ilu0" and .relative_residual <= 1e-8'
 done
-expect 1 solve "$data/west0479.mtx.gz"
+expect 1 solve "$data/west0479.mtx.gz" --method bicgstab
 complains 'row 1 has no diagonal entry'
+
+# The GPU shape is slow on a CPU, so it gets only those that need a method of each kind.
+everything=("$data"/*.mtx.gz)
+[[ ${CLSOLVE_SHAPE:-} != gpu ]] || everything=("$data"/{lund_a,e05r0500,impcol_a,young1c}.mtx.gz)
+for file in "${everything[@]}"; do
+  expect 0 solve "$file" --json
+  json_has '.converged and .relative_residual <= 1e-8 and .method != "lu" and .method != "cholesky"'
+done
 
 finish

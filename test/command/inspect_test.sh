@@ -6,7 +6,7 @@ matrix hermitian.mtx 'coordinate complex hermitian' '3 3 3' '1 1 1 0' '3 1 2 2' 
 expect 0 info hermitian.mtx --json
 json_has '.rows == 3 and .cols == 3 and .entries == 4 and .sum == [-3, 0] and .frobenius_norm == 9'
 json_has '.symmetry == "hermitian" and .zero_diagonals == 1 and .dominant_rows == 1'
-json_has '.lower_bandwidth == 2 and .longest_row == 2 and .suggestion == "--method lu"'
+json_has '.lower_bandwidth == 2 and .longest_row == 2 and .suggestion == "--method auto"'
 
 expect 0 info convection3d:3 --json
 json_has '.entries == 135 and .symmetry == "general" and (.sum[0] - 54 | fabs) < 1e-12'

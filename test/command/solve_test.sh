@@ -21,7 +21,7 @@ prints '(tolerance 0.001)'
 
 # Each method and each form of right-hand side gives the same solution.
 for b in b.mtx b-coordinate.mtx b.txt; do
-  for arguments in sparse.mtx dense.mtx 'sparse.mtx --method lu' 'dense.mtx --method bicgstab'; do
+  for arguments in sparse.mtx dense.mtx 'sparse.mtx --method direct' 'sparse.mtx --method lu' 'dense.mtx --method bicgstab'; do
     rm -f x.mtx
     # shellcheck disable=SC2086
     expect 0 solve $arguments -b $b -o x.mtx
@@ -31,7 +31,7 @@ done
 
 # Three right-hand sides, one of them zero.
 matrix several.mtx 'array real general' '3 3' 2 3 8 0 0 0 4 -2 0
-for method in lu mixed bicgstab gmres; do
+for method in auto lu mixed bicgstab gmres; do
   expect 0 solve sparse.mtx --method $method -b several.mtx -o x.mtx --json
   solution_is x.mtx 1 2 3 0 0 0 1 0 0
   json_has '.converged and (.columns | length == 3 and all(.converged)) and .columns[1].relative_residual == 0'
@@ -122,7 +122,7 @@ for method in lu mixed; do
   json_has '.converged and .iterations > 0 and .relative_error < 1e-8'
 done
 wilkinson 200 >growth.mtx
-expect 1 solve growth.mtx
+expect 1 solve growth.mtx --method lu
 complains 'rounding errors grew'
 
 # Numerical failures count rows from 1 and leave an earlier solution alone.
@@ -130,12 +130,12 @@ echo precious >x.mtx
 matrix hollow.mtx 'coordinate real general' '2 2 3' '1 1 1' '1 2 1' '2 1 1'
 matrix ones.mtx 'array real general' '2 2' 1 1 1 1
 matrix nearly.mtx 'array real general' '3 3' .1 .4 .7 .2 .5 .8 .3 .6 .9
-expect 1 solve hollow.mtx -o x.mtx --json
+expect 1 solve hollow.mtx --method bicgstab -o x.mtx --json
 complains 'row 2 has no diagonal entry'
 json_has '(.converged | not) and .relative_residual == null'
 expect 1 solve hollow.mtx --triangle lower -o x.mtx
 complains 'row 2 has no diagonal entry'
-expect 1 solve ones.mtx -o x.mtx
+expect 1 solve ones.mtx --method lu -o x.mtx
 complains 'singular: the pivot in row 2 is zero'
 expect 1 solve ones.mtx --method mixed -o x.mtx
 complains 'singular: the pivot in row 2 is zero'
@@ -180,8 +180,10 @@ refused 'a file of its own' sparse.mtx --plot x.svg -o ./x.svg
 refused 'cannot go with --precision single' dense.mtx --method mixed --precision single
 refused '/dev/full' dense.mtx -o /dev/full
 check test ! -s out
-refused 'use --method bicgstab' poisson3d:80 --method lu
+refused 'use --method auto' poisson3d:80 --method lu
 refused 'there is no folder' dense.mtx -o absent/x.mtx
+refused 'would replace the right-hand side' dense.mtx -b b.txt -o b.txt
+refused 'restart goes only with' dense.mtx --method lu --restart 5
 refused 'would replace the matrix' dense.mtx -o ./dense.mtx
 CLSOLVE_SHAPE=round refused 'must be cpu or gpu' dense.mtx
 

@@ -11,6 +11,22 @@ double worse(double worst, long double error) {
 
 }  // namespace
 
+sparse_table with_host_fill(sparse_table a, int level) {
+  const extent n = std::ssize(a);
+  const extent never = extent{1} << 40;
+  std::vector levels(n, std::vector(n, never));
+  for (extent i = 0; i < n; ++i) {
+    for (const auto& [j, value] : a[i]) levels[i][j] = 0;
+    for (extent k = 0; k < i; ++k)
+      for (extent j = k + 1; j < n; ++j)
+        if (levels[i][k] + levels[k][j] < level)
+          levels[i][j] = std::min(levels[i][j], levels[i][k] + levels[k][j] + 1);
+    for (extent j = 0; j < n; ++j)
+      if (levels[i][j] < never) a[i].try_emplace(j, 0);
+  }
+  return a;
+}
+
 sparse_table host_ilu(sparse_table a) {
   for (extent i = 0; i < std::ssize(a); ++i) {
     for (auto l = a[i].begin(); l->first < i; ++l) {

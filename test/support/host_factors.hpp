@@ -19,6 +19,8 @@ sparse_table to_sparse_table(const stored_rows<T>& rows) {
   return a;
 }
 
+/// With stored zeros where ILU(`level`) has fill.
+sparse_table with_host_fill(sparse_table a, int level);
 /// U, with L below its diagonal.
 sparse_table host_ilu(sparse_table a);
 /// L, from the lower triangle.

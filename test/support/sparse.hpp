@@ -101,6 +101,14 @@ host_matrix<T> to_host_matrix(const stored_rows<T>& rows) {
   return host_matrix<T>::sparse(std::ssize(rows), std::ssize(rows), entries);
 }
 
+template <class T>
+host_matrix<T> sparse(const table& a) {
+  std::vector<T> values;
+  for (extent j = 0; j < a.cols(); ++j)
+    for (extent i = 0; i < a.rows(); ++i) values.push_back(narrow<T>(a(i, j)));
+  return host_matrix<T>::dense(a.rows(), a.cols(), values).to_sparse();
+}
+
 /// A context on which a small matrix has many tasks.
 inline context with_small_tasks(device_profile profile = shared_context().profile()) {
   profile.task_size = 16;

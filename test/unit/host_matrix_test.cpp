@@ -82,4 +82,18 @@ BOOST_AUTO_TEST_CASE(refuses_malformed_input) {
     BOOST_CHECK_THROW(matrix::sparse(2, 3, {entry}), clsolve::error);
 }
 
+BOOST_AUTO_TEST_CASE(compressed_rows_are_checked_sorted_and_summed) {
+  using matrix = clsolve::host_matrix<double>;
+  const auto a = matrix::csr(2, 3, {1, 4, 5, 99}, {3, 1, 3, 2, 99}, {1, 2, 4, 8, 99},
+                             clsolve::index_base::one);
+  BOOST_TEST(a.offsets() == std::vector({0, 2, 3}));
+  BOOST_TEST(a.columns() == std::vector({0, 2, 1}));
+  BOOST_TEST(a.values() == std::vector<double>({2, 5, 8}));
+  BOOST_CHECK_THROW(matrix::csr(2, 2, {0, 1}, {0}, {1}), clsolve::error);
+  BOOST_CHECK_THROW(matrix::csr(1, 2, {1, 2}, {0, 1}, {1, 1}), clsolve::error);
+  BOOST_CHECK_THROW(matrix::csr(2, 2, {0, 2, 1}, {0, 1}, {1, 1}), clsolve::error);
+  BOOST_CHECK_THROW(matrix::csr(1, 2, {0, 2}, {0, 1}, {1}), clsolve::error);
+  BOOST_CHECK_THROW(matrix::csr(1, 2, {0, 1}, {2}, {1}), clsolve::error);
+}
+
 BOOST_AUTO_TEST_SUITE_END()

@@ -1,3 +1,4 @@
+#include "support/allocations.hpp"
 #include "support/host_factors.hpp"
 
 #include "problems/device_csr.hpp"
@@ -203,6 +204,7 @@ BOOST_AUTO_TEST_CASE(ic0_shifts_the_diagonal_until_it_succeeds) {
   ic<float> m(ctx, a.view);
   BOOST_TEST((m.status().ok() && m.shift() == 0.256));
 
+  check_throws([&] { m.refresh_and_shift(buffer<float>(ctx, 1)); }, "has 8 entries");
   const buffer<float> easy(ctx, {3, -1, 3, -1, 3, 1, -1, 3});
   m.refresh(easy);
   BOOST_TEST(m.read().values()[0] == std::sqrt(3 * 1.256F), boost::test_tools::tolerance(1e-6F));
@@ -210,6 +212,39 @@ BOOST_AUTO_TEST_CASE(ic0_shifts_the_diagonal_until_it_succeeds) {
   BOOST_TEST(m.shift() == 0);
   m.refresh_and_shift(buffer<float>(ctx, {3, -1, 3, -1, -3, 1, -1, 3}));
   BOOST_TEST((m.shift() == 0 && m.status().row() == 2));
+}
+
+BOOST_AUTO_TEST_CASE_TEMPLATE(fill_matches_the_host_at_each_level, T, scalars) {
+  if (!device_has<T>() || (tiny() && type_number<T> != 2)) return;
+  const extent n = sized(120, 14);
+  const stored_rows<T> general = random_rows<T>(random, n, n, 5, true);
+  const stored_rows<T> hermitian = random_hermitian<T>(random, n, 5);
+  const context on = with_small_tasks();
+  const csr_operand<T> a(on, general, n);
+  const csr_operand<T> h(on, hermitian, n);
+  for (const int fill : sized<std::vector<int>>({1, 2, 5, complete_fill}, {1, complete_fill})) {
+    BOOST_TEST_INFO_SCOPE("fill " << fill);
+    BOOST_TEST(difference(to_sparse_table(rows_of(ilu<T>(on, a.view, {.fill = fill}).read())),
+                          host_ilu(with_host_fill(to_sparse_table(general), fill))) <=
+               32 * epsilon<T>);
+    BOOST_TEST(difference(to_sparse_table(rows_of(ic<T>(on, h.view, {.fill = fill}).read())),
+                          host_ic(with_host_fill(to_sparse_table(hermitian), fill))) <=
+               32 * epsilon<T>);
+  }
+}
+
+// In this order the complete factors are full: 10^10 entries.
+BOOST_AUTO_TEST_CASE(fill_past_the_memory_limit_is_refused_before_any_allocation) {
+  const extent n = sized(100000, 400);
+  const csr_operand<float> a(ctx, arrow(n, 0), n);
+  const extent before = allocations_so_far().count;
+  for (const int fill : {1, complete_fill})
+    check_throws([&] { ilu<float>(ctx, a.view, {.fill = fill, .memory_limit = 200 * n}); },
+                 "that fit in", error_code::out_of_memory);
+  BOOST_TEST(allocations_so_far().count == before);
+  const extent start = allocations_so_far().bytes;
+  const ilu<float> without_fill(ctx, a.view, {.memory_limit = 200 * n});
+  BOOST_TEST(allocations_so_far().bytes - start <= 200 * n);
 }
 
 BOOST_AUTO_TEST_CASE(refresh_takes_new_values_and_an_old_status_stands) {

@@ -9,14 +9,6 @@
 namespace clsolve::test {
 namespace {
 
-template <class T>
-host_matrix<T> sparse(const table& a) {
-  std::vector<T> values;
-  for (extent j = 0; j < a.cols(); ++j)
-    for (extent i = 0; i < a.rows(); ++i) values.push_back(narrow<T>(a(i, j)));
-  return host_matrix<T>::dense(a.rows(), a.cols(), values).to_sparse();
-}
-
 constexpr std::array methods{krylov_method::cg, krylov_method::bicgstab, krylov_method::gmres};
 
 template <class T>
@@ -308,6 +300,33 @@ BOOST_AUTO_TEST_CASE(restarted_gmres_reports_stagnation) {
   check_outcome(s.solve(false, {.restart = 3}), solve_outcome::converged);
   system<float> grid = grid_system<float>(ctx, random, krylov_method::gmres);
   check_outcome(grid.solve(true, {.restart = 2}), solve_outcome::converged);
+}
+
+// Near the tolerance, and near the precision's limit, short cycles gain little but are on course.
+BOOST_AUTO_TEST_CASE(slow_gmres_is_not_mistaken_for_stuck) {
+  if (tiny()) return;
+  const auto cube = problems::seven_point<float>(30, -1, -1);
+  system<float> s(ctx, cube, std::vector<float>(cube.rows(), 1), krylov_method::gmres);
+  check_outcome(s.solve(false, {.relative_tolerance = 3e-5, .max_iterations = 5000, .restart = 3}),
+                solve_outcome::converged);
+}
+
+BOOST_AUTO_TEST_CASE(gmres_with_a_preconditioner_that_changes) {
+  system<float> s = grid_system<float>(ctx, random, krylov_method::gmres);
+  const csr_operand<float> identity(ctx, rows_of(problems::seven_point<float>(sized(14, 3), 0, 0)),
+                                    s.a.rows());
+  std::vector<float> factors{1, 3, not_a_number<float>()};
+  std::size_t calls = 0;
+  const linear_operator<float> m(s.a.rows(), [&](const context& on, const auto& x, const auto& y) {
+    multiply(on, factors[calls++ % factors.size()], identity.view, x, 0, y);
+  });
+  const buffer<float> b(ctx, s.b);
+  check_outcome(gmres(ctx, s.device_a.view, m, b, s.x, {.restart = 2}), solve_outcome::not_finite);
+  BOOST_TEST(problems::largest(s.x.read()) == 0);
+  factors.pop_back();
+  const solve_report report = gmres(ctx, s.device_a.view, m, b, s.x, {.flexible = true});
+  check_outcome(report, solve_outcome::converged);
+  BOOST_TEST(std::abs(report.iterations() - s.solve(false).iterations()) <= 1);
 }
 
 BOOST_AUTO_TEST_CASE(elasticity_takes_the_hosts_iterations_every_time) {

@@ -20,14 +20,19 @@ struct solve_options {
   std::string triangle;
   std::string preconditioner;
   std::optional<double> tolerance;
-  std::int64_t max_iterations = 1000;
-  std::int64_t restart = 30;
+  std::optional<int> fill;
+  std::optional<std::int64_t> memory_limit;
+  std::optional<std::int64_t> max_iterations;
+  std::optional<std::int64_t> restart;
   std::string precision;
   std::string device;
   bool json = false;
 };
 inline bool is_krylov(const std::string& method) {
   return method == "cg" || method == "bicgstab" || method == "gmres";
+}
+inline bool is_automatic(const std::string& method) {
+  return method == "auto" || method == "direct";
 }
 exit_status run_solve(const solve_options& options);
 

@@ -8,12 +8,12 @@ namespace {
 
 /// Overwrites right-hand sides with their solutions.
 template <class T>
-using solver = std::function<void(const matrix_view<T>&)>;
+using dense_solve = std::function<void(const matrix_view<T>&)>;
 
 /// While a residual misses the tolerance and keeps falling, solves for the error too, which repairs
 /// what pivot growth spoils.
 template <class T>
-void refine(attempt<T>& run, const solver<T>& solve) {
+void refine(attempt<T>& run, const dense_solve<T>& solve) {
   for (std::size_t j = 0; j < run.x.size(); ++j) {
     const std::vector<T>& b = run.system.b[j];
     const long double target = run.options.tolerance.value_or(0) * problems::two_norm(b);
@@ -33,7 +33,7 @@ void refine(attempt<T>& run, const solver<T>& solve) {
 }
 
 template <class T>
-void solve_and_refine(attempt<T>& run, const solver<T>& solve) {
+void solve_and_refine(attempt<T>& run, const dense_solve<T>& solve) {
   run.solve_in_place(solve);
   refine(run, solve);
 }
@@ -102,7 +102,7 @@ void run_dense(attempt<T>& run) {
   const std::int64_t n = run.system.a.rows();
   const double bytes = static_cast<double>(n) * static_cast<double>(n) * sizeof(T);
   if (!run.system.a.is_dense() && 2 * bytes > static_cast<double>(run.ctx.device().memory()))
-    refuse("--method {0} would store all {1} by {1} entries, {2:.0f} GB; use --method bicgstab",
+    refuse("--method {0} would store all {1} by {1} entries, {2:.0f} GB; use --method auto",
            run.options.method, n, bytes / 1e9);
   buffer<T> values = run.system.a.is_dense() ? buffer<T>(run.ctx, run.system.a.values())
                                              : buffer<T>(run.ctx, run.system.a.to_dense().values());

@@ -71,13 +71,13 @@ matrix_facts facts_of(const host_matrix<T>& a) {
   return f;
 }
 
-const char* suggestion(const matrix_facts& f, bool square, bool dense) {
+const char* suggestion(const matrix_facts& f, bool square) {
   if (!square) return "none: it is not square";
   if (f.not_finite > 0) return "none: it holds NaN or infinity";
   if (f.empty_rows > 0) return "none: a row is zero, so it is singular";
   if (f.upper_bandwidth == 0) return "--triangle lower";
   if (f.lower_bandwidth == 0) return "--triangle upper";
-  return dense || f.zero_diagonals > 0 ? "--method lu" : "--method bicgstab";
+  return "--method auto";
 }
 
 /// Each character stands for a block, and is darker the more non-zeros that block has.
@@ -123,7 +123,7 @@ void describe(const host_matrix<T>& a, bool as_json) {
                     {"zero_diagonals", f.zero_diagonals},
                     {"dominant_rows", f.dominant_rows},
                     {"not_finite", f.not_finite},
-                    {"suggestion", suggestion(f, a.rows() == a.cols(), a.is_dense())}};
+                    {"suggestion", suggestion(f, a.rows() == a.cols())}};
   if (as_json) return print_json(report);
   for (const auto& item : report.items()) {
     std::string label = item.key();

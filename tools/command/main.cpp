@@ -26,18 +26,24 @@ CLI::App* add_solve(CLI::App& app, solve_options& o) {
   solve.add_option("-x,--initial-guess", o.initial_guess,
                    "Where an iterative method starts. Default: 0");
   solve.add_option("-o,--output", o.solution, "Where to write x, if the solve succeeds");
-  add_choice(solve, "--method", o.method, "Default: lu for a dense matrix, else bicgstab",
-             {"lu", "cholesky", "mixed", "cg", "bicgstab", "gmres"});
+  add_choice(solve, "--method", o.method, "Default: auto, which tries methods until one works",
+             {"auto", "direct", "lu", "cholesky", "mixed", "cg", "bicgstab", "gmres"});
   add_choice(solve, "--triangle", o.triangle, "Solve with this triangle of A, by substitution",
              {"lower", "upper", "unit-lower", "unit-upper"});
   add_choice(solve, "--preconditioner", o.preconditioner, "Default: ic0 for cg, else ilu0",
              {"ilu0", "ic0", "jacobi", "none"});
   solve.add_option("--tolerance", o.tolerance,
                    "For ||b - A x|| / ||b||. Default: 1e-8, or 1e-5 in single precision");
-  solve.add_option("--max-iterations", o.max_iterations, "For each right-hand side")
-      ->capture_default_str();
-  solve.add_option("--restart", o.restart, "The iterations after which gmres restarts")
-      ->capture_default_str()
+  solve.add_option("--max-iterations", o.max_iterations,
+                   "For each right-hand side. Default: 1000, or 10000 in all for auto");
+  solve.add_option("--fill", o.fill, "The levels of fill of the ILU or IC")
+      ->check(CLI::Range(0, 1000000));
+  solve
+      .add_option("--memory-limit", o.memory_limit,
+                  "For auto and direct: device memory, such as 512M or 1G")
+      ->transform(CLI::AsSizeValue(false));
+  solve
+      .add_option("--restart", o.restart, "The iterations after which gmres restarts. Default: 30")
       ->check(CLI::Range(1, 10000));
   solve.add_option("--plot", o.plot, "An SVG file in which to draw the residual at each iteration");
   add_choice(solve, "--precision", o.precision, "Default: double, if the device has it",

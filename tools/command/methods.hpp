@@ -1,7 +1,6 @@
 #pragma once
 
-#include <clsolve/buffer.hpp>
-#include <clsolve/pivot_status.hpp>
+#include <clsolve/solver.hpp>
 
 #include "command/console.hpp"
 #include "command/system.hpp"
@@ -18,10 +17,15 @@ struct column_notes {
   std::vector<double> history;
   /// Why the method gave up and what to try, or empty if it did not.
   std::string failure;
+  /// What the automatic solver tried.
+  std::vector<solver_attempt> attempts;
 };
 
 /// What a method has to say, before the host has checked its solution.
 struct method_notes {
+  /// What was finally used.
+  std::string method;
+  std::string preconditioner;
   std::vector<column_notes> columns;
   /// For `mixed`: why it factored in double, or `none`.
   std::string fallback;
@@ -58,6 +62,23 @@ struct attempt {
     return status.ok();
   }
 
+  /// For one right-hand side, whose history they record.
+  krylov_options iteration_options(column_notes& column) const {
+    const auto show = [this, &column](const solve_progress& now) {
+      if (now.iteration > std::ssize(column.history))
+        column.history.push_back(now.relative_residual);
+      progress.show(fmt::format("{}iteration {}, residual {:.2e}",
+                                now.attempt > 0 ? fmt::format("method {}, ", now.attempt + 1) : "",
+                                now.iteration, now.relative_residual));
+      return true;
+    };
+    return {.relative_tolerance = options.tolerance,
+            .max_iterations = options.max_iterations,
+            .use_initial_guess = !system.initial_guess.empty(),
+            .progress = show,
+            .restart = options.restart.value_or(krylov_options().restart)};
+  }
+
   /// Takes as the solution what `solve` leaves in the place of the right-hand sides.
   void solve_in_place(const std::function<void(const matrix_view<T>&)>& solve) {
     buffer<T> all(ctx, joined(system.b));
@@ -65,6 +86,15 @@ struct attempt {
     x = split(all.read(), count());
   }
 };
+
+/// The name of a preconditioner, such as ilu2 for ilu0 with two levels of fill.
+inline std::string with_level(const std::string& name, int fill) {
+  return name.ends_with('0') ? name.substr(0, name.size() - 1) + std::to_string(fill) : name;
+}
+
+/// `auto` or `direct`.
+template <class T>
+void run_automatic(attempt<T>& run);
 
 /// LU, Cholesky, mixed precision, or a dense triangle.
 template <class T>

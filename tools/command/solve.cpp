@@ -18,11 +18,14 @@ void check_output(const std::string& path, std::string_view what, const solve_op
   if (fs::is_directory(path)) refuse("{}: this is a folder, not a file", path);
   if (fs::equivalent(path, o.matrix, absent))
     refuse("{}: the {} would replace the matrix", path, what);
+  if (fs::equivalent(path, o.right_hand_side, absent))
+    refuse("{}: the {} would replace the right-hand side", path, what);
 }
 
 /// The first option that only an iterative method takes, or nothing.
 std::string_view iterative_option(const solve_options& o) {
   if (!o.preconditioner.empty() && o.preconditioner != "none") return "--preconditioner";
+  if (o.fill) return "--fill";
   if (!o.initial_guess.empty()) return "--initial-guess";
   return o.plot.empty() ? "" : "--plot";
 }
@@ -31,31 +34,41 @@ std::string_view iterative_option(const solve_options& o) {
 void check_options(const solve_options& o) {
   if (!o.triangle.empty() && !o.method.empty())
     refuse("--triangle solves by substitution, so it cannot go with --method");
-  const bool direct = !o.triangle.empty() || (!o.method.empty() && !is_krylov(o.method));
+  const bool direct =
+      !o.triangle.empty() || (!o.method.empty() && o.method != "auto" && !is_krylov(o.method));
   if (direct && !iterative_option(o).empty())
-    refuse("{} goes only with --method cg, bicgstab or gmres", iterative_option(o));
+    refuse("{} goes only with --method auto, cg, bicgstab or gmres", iterative_option(o));
+  if (o.restart && !is_automatic(o.method) && o.method != "gmres" &&
+      (!o.method.empty() || !o.preconditioner.empty() || !o.triangle.empty()))
+    refuse("--restart goes only with --method gmres, auto or direct");
+  if (o.fill && (o.preconditioner == "none" || o.preconditioner == "jacobi"))
+    refuse("--fill goes only with the preconditioners ilu0 and ic0");
+  if (o.memory_limit && (!o.triangle.empty() ||
+                         (o.method.empty() ? !o.preconditioner.empty() : !is_automatic(o.method))))
+    refuse("--memory-limit goes only with --method auto or direct");
   if (o.method == "mixed" && o.precision == "single")
     refuse("--method mixed refines to double precision, so it cannot go with --precision single");
   if (o.tolerance && (*o.tolerance < 0 || !std::isfinite(*o.tolerance)))
     refuse("--tolerance must be a finite number that is not negative");
-  if (o.max_iterations < 0) refuse("--max-iterations cannot be negative");
+  if (o.max_iterations.value_or(0) < 0) refuse("--max-iterations cannot be negative");
   check_output(o.solution, "solution", o);
   check_output(o.plot, "plot", o);
   if (o.plot.empty()) return;
   if (fs::path(o.plot).extension() != ".svg" && fs::path(o.plot).extension() != ".SVG")
     refuse("{}: the plot is SVG, so its name must end in .svg", o.plot);
-  for (const std::string& other : {o.solution, o.right_hand_side, o.initial_guess})
+  for (const std::string& other : {o.solution, o.initial_guess})
     if (!other.empty() &&
         fs::weakly_canonical(fs::absolute(other)) == fs::weakly_canonical(fs::absolute(o.plot)))
       refuse("{}: the plot needs a file of its own", o.plot);
 }
 
-void fill_in_defaults(solve_options& o, const device& target, bool dense) {
+void fill_in_defaults(solve_options& o, const device& target) {
   if (!o.triangle.empty()) o.method = "triangular";
   if (o.method.empty() && o.preconditioner == "ic0") o.method = "cg";
-  if (o.method.empty()) o.method = dense && iterative_option(o).empty() ? "lu" : "bicgstab";
+  if (o.method.empty()) o.method = o.preconditioner.empty() ? "auto" : "bicgstab";
   if (o.preconditioner.empty() && o.method == "cg") o.preconditioner = "ic0";
-  if (o.preconditioner.empty()) o.preconditioner = is_krylov(o.method) ? "ilu0" : "none";
+  if (o.preconditioner.empty() && is_krylov(o.method)) o.preconditioner = "ilu0";
+  if (o.method == "direct") o.preconditioner.clear();
   if (o.method == "mixed") o.precision = "double";
   if (o.precision.empty()) {
     o.precision = target.supports_double() ? "double" : "single";
@@ -103,10 +116,18 @@ columns<T> run_method(const context& ctx, const linear_system<Working>& working,
                       const solve_options& options, const progress_line& progress,
                       method_notes& notes) {
   progress.show("factoring (the first run on a device also builds kernels)");
+  notes.method = options.method;
+  notes.preconditioner = options.preconditioner.empty()
+                             ? "none"
+                             : with_level(options.preconditioner, options.fill.value_or(0));
   notes.columns.resize(working.b.size());
   attempt<Working> run{ctx, working, options, progress, notes};
   const bool sparse = options.triangle.empty() ? is_krylov(options.method) : !working.a.is_dense();
-  (sparse ? run_sparse<Working> : run_dense<Working>)(run);
+  if (is_automatic(options.method)) {
+    run_automatic(run);
+  } else {
+    (sparse ? run_sparse<Working> : run_dense<Working>)(run);
+  }
   notes.solve_seconds += run.watch.lap();
   return convert_all<T>(run.x);
 }
@@ -130,15 +151,18 @@ void plot(const linear_system<T>& s, const solve_result& result, const solve_opt
   std::vector<std::vector<double>> curves;
   for (std::size_t j = 0; j < s.b.size(); ++j) {
     std::vector<double>& curve = curves.emplace_back(result.notes.columns[j].history);
+    // A factorization gets there without iterating.
+    if (curve.empty() && result.columns[j].outcome != verdict::failed)
+      curve.push_back(result.columns[j].relative_residual);
     curve.insert(curve.begin(),
                  s.initial_guess.empty()
                      ? problems::ratio(problems::largest(s.b[j]), problems::largest(s.b[j]))
                      : problems::accuracy_of(s.a, s.initial_guess[j], s.b[j]).relative_residual);
   }
-  write_plot(
-      options.plot,
-      fmt::format("{}: {}", fs::path(options.matrix).filename().string(), method_name(options)),
-      curves, options.tolerance.value_or(0));
+  write_plot(options.plot,
+             fmt::format("{}: {}", fs::path(options.matrix).filename().string(),
+                         method_name(result.notes)),
+             curves, options.tolerance.value_or(0));
 }
 
 template <class T>
@@ -148,7 +172,7 @@ exit_status solve_system(const linear_system<T>& s, solve_options options, doubl
   stopwatch watch;
   progress.show("");
   const context ctx = context::create(find_device(options.device));
-  fill_in_defaults(options, ctx.device(), s.a.is_dense());
+  fill_in_defaults(options, ctx.device());
 
   solve_result result;
   result.device = ctx.device().name();
@@ -168,8 +192,8 @@ exit_status solve_system(const linear_system<T>& s, solve_options options, doubl
   if (solved && !options.solution.empty())
     write_matrix_market(options.solution,
                         host_matrix<T>::dense(s.a.rows(), std::ssize(x), joined(x)));
-  if (!options.plot.empty()) plot(s, result, options);
   print_result(result, options);
+  if (!options.plot.empty()) plot(s, result, options);
   return solved ? exit_status::success : exit_status::numerical_failure;
 }
 

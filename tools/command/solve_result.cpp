@@ -38,6 +38,18 @@ json to_json(const column_result& r) {
           {"backward_error", r.backward_error}};
 }
 
+json attempts_of(const method_notes& notes) {
+  json list = json::array();
+  for (std::size_t j = 0; j < notes.columns.size(); ++j)
+    for (const solver_attempt& a : notes.columns[j].attempts)
+      list.push_back({{"column", j + 1},
+                      {"description", a.description()},
+                      {"reason", a.reason()},
+                      {"iterations", a.iterations()},
+                      {"seconds", a.seconds()}});
+  return list;
+}
+
 json to_json(const solve_result& r, const solve_options& options) {
   json columns = json::array();
   for (const column_result& column : r.columns) columns.push_back(to_json(column));
@@ -46,8 +58,9 @@ json to_json(const solve_result& r, const solve_options& options) {
               {"matrix", options.matrix},
               {"rows", r.rows},
               {"entries", r.entries},
-              {"method", options.method},
-              {"preconditioner", options.preconditioner},
+              {"method", r.notes.method},
+              {"preconditioner", r.notes.preconditioner},
+              {"attempts", attempts_of(r.notes)},
               {"precision", options.precision},
               {"tolerance", options.tolerance.value_or(0)},
               {"columns", columns},
@@ -67,7 +80,10 @@ json to_json(const solve_result& r, const solve_options& options) {
 void print_text(const solve_result& r, const solve_options& options) {
   print_field("matrix", "{0}, {1} by {1}, {2} entries", options.matrix, r.rows, r.entries);
   print_field("device", "{} ({} shape)", r.device, r.shape);
-  print_field("method", "{}, {} precision", method_name(options), options.precision);
+  print_field("method", "{}, {} precision", method_name(r.notes), options.precision);
+  for (const solver_attempt& a : r.notes.columns.front().attempts)
+    print_field(a.reason().empty() ? "solved by" : "tried", "{}{}", a.description(),
+                a.reason().empty() ? "" : ": " + a.reason());
   if (r.notes.shift > 0.0) print_field("diagonal shift", "{:g}", r.notes.shift.value_or(0));
   if (!r.notes.fallback.empty())
     print_field("factored in", "{}",
@@ -112,9 +128,8 @@ column_result worst_of(const std::vector<column_result>& columns) {
 
 }  // namespace
 
-std::string method_name(const solve_options& options) {
-  return options.method +
-         (options.preconditioner == "none" ? "" : " with " + options.preconditioner);
+std::string method_name(const method_notes& notes) {
+  return notes.method + (notes.preconditioner == "none" ? "" : " with " + notes.preconditioner);
 }
 
 void judge(solve_result& result, const solve_options& options) {

@@ -36,7 +36,7 @@ struct solve_result {
 };
 
 /// Such as "cg with ic0".
-std::string method_name(const solve_options& options);
+std::string method_name(const method_notes& notes);
 
 /// Fills in the outcomes, the messages and the warnings from the rest.
 void judge(solve_result& result, const solve_options& options);

@@ -23,20 +23,21 @@ std::optional<linear_operator<T>> make_preconditioner(attempt<T>& run, const csr
   };
   const std::string& name = run.options.preconditioner;
   if (name == "none") return linear_operator<T>::identity(a.rows());
-  constexpr std::string_view advice = "; try --method lu, which pivots";
+  constexpr std::string_view advice = "; try --method auto, which permutes the rows";
   if (name == "jacobi") return if_usable(jacobi<T>(run.ctx, a), "Jacobi failed", advice);
-  if (name == "ilu0") return if_usable(ilu<T>(run.ctx, a), "ILU0 failed", advice);
-  const ic<T> m(run.ctx, a);
+  const int fill = run.options.fill.value_or(0);
+  if (name == "ilu0")
+    return if_usable(ilu<T>(run.ctx, a, {.fill = fill}), fmt::format("ILU{} failed", fill), advice);
+  const ic<T> m(run.ctx, a, {.fill = fill});
   run.notes.shift = m.shift();
-  return if_usable(m, "IC0 failed, so the matrix is not positive definite",
-                   "; try --method gmres --preconditioner ilu0");
+  return if_usable(m, "IC failed, so the matrix is not positive definite", "; try --method auto");
 }
 
 std::string failure_of(const solve_report& report, std::string_view method) {
   if (report.ok()) return {};
   const bool on_its_way =
       report.outcome() == solve_outcome::iteration_limit && report.relative_residual() <= 1;
-  return fmt::format("{} failed: {}; {}try --method lu", method, report.message(),
+  return fmt::format("{} failed: {}; {}try --method auto", method, report.message(),
                      on_its_way ? "raise --max-iterations, or " : "");
 }
 
@@ -51,20 +52,9 @@ void iterate(attempt<T>& run, const csr_view<T>& a) {
   const columns<T>& guess = run.system.initial_guess;
   for (std::size_t j = 0; j < run.system.b.size(); ++j) {
     column_notes& notes = run.notes.columns[j];
-    const auto show = [&](const solve_progress& now) {
-      notes.history.push_back(now.relative_residual);
-      run.progress.show(
-          fmt::format("iteration {}, residual {:.2e}", now.iteration, now.relative_residual));
-      return true;
-    };
     buffer<T> x = guess.empty() ? buffer<T>(run.ctx, a.rows()) : buffer<T>(run.ctx, guess[j]);
-    const solve_report report =
-        method.second(run.ctx, a, *m, buffer<T>(run.ctx, run.system.b[j]), x,
-                      {.relative_tolerance = run.options.tolerance,
-                       .max_iterations = run.options.max_iterations,
-                       .use_initial_guess = !guess.empty(),
-                       .progress = show,
-                       .restart = run.options.restart});
+    const solve_report report = method.second(run.ctx, a, *m, buffer<T>(run.ctx, run.system.b[j]),
+                                              x, run.iteration_options(notes));
     notes.iterations = report.iterations();
     notes.failure = failure_of(report, method.first);
     run.x.push_back(x.read());

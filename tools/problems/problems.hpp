@@ -69,6 +69,23 @@ host_matrix<T> convection3d(std::int32_t n) {
   return seven_point<T>(n, T(-11) / T(10), T(-9) / T(10));
 }
 
+/// The rows of `a` in a random order, each multiplied by a factor from 1e-6 to 1e6.
+template <class T>
+host_matrix<T> shuffled_and_scaled(const host_matrix<T>& a) {
+  random_source random(4);
+  std::vector<std::pair<std::int32_t, T>> rows;
+  for (std::int32_t i = 0; i < a.rows(); ++i) {
+    rows.emplace_back(i, static_cast<T>(std::pow(10.0, random.uniform(-6, 6))));
+    std::swap(rows.back(), rows.begin()[random.below(i + 1)]);
+  }
+  std::vector<triplet<T>> entries;
+  a.for_each([&](std::int64_t i, std::int64_t j, const T& value) {
+    const auto& [row, scale] = rows.begin()[i];
+    entries.push_back({row, static_cast<std::int32_t>(j), scale * value});
+  });
+  return host_matrix<T>::sparse(a.rows(), a.cols(), entries);
+}
+
 /// Dense, with entries uniform in (-1, 1).
 template <class T>
 host_matrix<T> random_dense(std::int32_t n) {

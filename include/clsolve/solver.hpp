@@ -1,0 +1,172 @@
+#pragma once
+
+#include <clsolve/krylov.hpp>
+
+#include <variant>
+
+namespace clsolve {
+
+enum class solver_method {
+  triangular,  ///< Substitution.
+  cg,
+  bicgstab,
+  gmres,
+  direct,    ///< A complete sparse LU or Cholesky factorization.
+  cholesky,  ///< Dense.
+  lu         ///< Dense, with partial pivoting.
+};
+enum class preconditioner_kind { none, jacobi, ilu, ic };
+enum class ordering { natural, reverse_cuthill_mckee, minimum_degree };
+
+/// A choice that is given is kept to. The solver makes the others.
+struct solver_options {
+  std::optional<solver_method> method = std::nullopt;
+  /// For `direct`, `ilu` means LU and `ic` Cholesky.
+  std::optional<preconditioner_kind> preconditioner = std::nullopt;
+  /// The levels of fill of `ilu` and `ic`.
+  std::optional<int> fill = std::nullopt;
+  std::optional<clsolve::ordering> ordering = std::nullopt;
+  /// Whether `ilu` and `jacobi` get their diagonal from `match_diagonal`.
+  std::optional<bool> match = std::nullopt;
+  /// The bytes of device memory that the solver may use. By default, all that the device has.
+  std::optional<std::int64_t> memory_limit = std::nullopt;
+  /// What messages count rows and columns from.
+  index_base numbering = index_base::zero;
+};
+
+namespace detail {
+
+/// One way of solving a system.
+struct solver_step {
+  solver_method method = solver_method::bicgstab;
+  preconditioner_kind preconditioner = preconditioner_kind::none;
+  int fill = 0;
+  clsolve::ordering ordering = ordering::natural;
+  bool match = false;
+  /// For a sparse LU: whether more pivots count as small.
+  bool large_boost = false;
+};
+
+struct attempt_summary {
+  solver_step step;
+  std::string reason;
+  std::int64_t iterations = 0;
+  double seconds = 0;
+};
+
+}  // namespace detail
+
+/// One method that a solver tried.
+class solver_attempt {
+ public:
+  solver_method method() const noexcept { return summary_.step.method; }
+  preconditioner_kind preconditioner() const noexcept { return summary_.step.preconditioner; }
+  int fill() const noexcept { return summary_.step.fill; }
+  clsolve::ordering ordering() const noexcept { return summary_.step.ordering; }
+  bool matched() const noexcept { return summary_.step.match; }
+  /// All of those in a few words, such as "GMRES with ILU(2), matched, in Cuthill-McKee order".
+  std::string description() const;
+
+  /// Why it was left, or empty if it solved the system.
+  const std::string& reason() const noexcept { return summary_.reason; }
+  std::int64_t iterations() const noexcept { return summary_.iterations; }
+  /// With its set-up.
+  double seconds() const noexcept { return summary_.seconds; }
+
+  /// Not part of the API.
+  explicit solver_attempt(detail::attempt_summary summary) : summary_(std::move(summary)) {}
+
+ private:
+  detail::attempt_summary summary_;
+};
+
+/// How a `solver`'s solve ended. The iterations are those of all its attempts.
+class [[nodiscard]] solver_report : public solve_report {
+ public:
+  /// In order. If the solve is `ok()`, the last is the one that did it.
+  const std::vector<solver_attempt>& attempts() const noexcept { return attempts_; }
+  /// The estimate of a dense factorization, if the last attempt made one.
+  std::optional<double> reciprocal_condition() const noexcept { return reciprocal_condition_; }
+
+  /// Not part of the API.
+  solver_report(const detail::solve_summary& summary, std::vector<solver_attempt> attempts,
+                std::optional<double> reciprocal_condition)
+      : solve_report(summary),
+        attempts_(std::move(attempts)),
+        reciprocal_condition_(reciprocal_condition) {}
+
+ private:
+  std::vector<solver_attempt> attempts_;
+  std::optional<double> reciprocal_condition_;
+};
+
+namespace detail {
+
+class automatic_solver;
+using any_host_matrix =
+    std::variant<host_matrix<float>, host_matrix<double>, host_matrix<std::complex<float>>,
+                 host_matrix<std::complex<double>>>;
+
+any_host_matrix read_matrix(executor& exec, const csr_ref& a);
+any_host_matrix read_matrix(executor& exec, const matrix_ref& a);
+std::shared_ptr<automatic_solver> make_solver(const context& ctx, any_host_matrix a,
+                                              const solver_options& options);
+void refresh(automatic_solver& solver, any_host_matrix a);
+solver_report solve_on_device(automatic_solver& solver, const matrix_ref& b, const matrix_ref& x,
+                              const krylov_options& options);
+solver_report solve_on_host(automatic_solver& solver, const void* b, std::size_t size, void* x,
+                            const krylov_options& options);
+void require_guess(std::size_t size, std::size_t wanted);
+
+}  // namespace detail
+
+/// Solves systems with one square matrix. It starts with the cheapest method that is likely to
+/// work, steps up when one fails, and remembers what worked. docs/solver.md has the rules.
+///
+/// It keeps its own copy of the matrix and keeps the context alive. A copy shares the solver.
+/// All its members wait for the device.
+template <class T>
+class solver {
+ public:
+  /// These throw `error` if the matrix is not square or not finite, or does not suit the options;
+  /// and `error_code::numerical_failure` if it is sparse and structurally singular.
+  solver(const context& ctx, host_matrix<T> a, const solver_options& options = {})
+      : context_(ctx), solver_(detail::make_solver(ctx, std::move(a), options)) {}
+  solver(const context& ctx, const csr_view<const T>& a, const solver_options& options = {})
+      : context_(ctx), solver_(detail::make_solver(ctx, read(a), options)) {}
+  solver(const context& ctx, const matrix_view<const T>& a, const solver_options& options = {})
+      : context_(ctx), solver_(detail::make_solver(ctx, read(a), options)) {}
+
+  /// Takes a matrix with the same pattern and new values, and keeps the method and the analysis.
+  /// If it throws, the solver is unchanged.
+  void refresh(host_matrix<T> a) { detail::refresh(*solver_, std::move(a)); }
+  void refresh(const csr_view<const T>& a) { detail::refresh(*solver_, read(a)); }
+  void refresh(const matrix_view<const T>& a) { detail::refresh(*solver_, read(a)); }
+
+  /// Sets x to the best solution found. Throws `error` if b has the wrong size or is not finite.
+  solver_report solve(const vector_view<const T>& b, const vector_view<T>& x,
+                      const krylov_options& options = {}) {
+    return detail::solve_on_device(*solver_, b.ref(), x.ref(), options);
+  }
+  /// The same on the host. x is resized, unless it is the initial guess.
+  solver_report solve(const std::vector<T>& b, std::vector<T>& x,
+                      const krylov_options& options = {}) {
+    if (options.use_initial_guess) detail::require_guess(x.size(), b.size());
+    std::vector<T> result = options.use_initial_guess ? x : std::vector<T>(b.size());
+    solver_report report =
+        detail::solve_on_host(*solver_, b.data(), b.size(), result.data(), options);
+    x = std::move(result);
+    return report;
+  }
+
+ private:
+  template <class View>
+  detail::any_host_matrix read(const View& a) const {
+    return detail::read_matrix(context_.executor(), a.ref());
+  }
+
+  context context_;
+  std::shared_ptr<detail::automatic_solver> solver_;
+};
+
+}  // namespace clsolve

@@ -1,0 +1,21 @@
+#include "core/fail.hpp"
+#include "prepare/moduli.hpp"
+
+#include <amd.h>
+
+#include <array>
+
+namespace clsolve::detail {
+
+fill_reducing_order minimum_degree(const moduli& a) {
+  if (a.columns.empty()) return {preparation(a.size()), 0};
+  auto order = index_list::filled(a.size());
+  std::array<double, AMD_INFO> info{};
+  // It orders the pattern of A plus its transpose, so rows serve as columns.
+  if (amd_order(a.size(), a.offsets.data(), a.columns.data(), order.data(), nullptr, info.data()) <
+      0)
+    fail(error_code::out_of_memory, "the matrix is too large for a minimum degree ordering");
+  return {symmetric_order(order), info[AMD_NMULTSUBS_LU]};
+}
+
+}  // namespace clsolve::detail

@@ -1,0 +1,131 @@
+#include "solver/ladder.hpp"
+
+#include "core/fail.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace clsolve::detail {
+namespace {
+
+using enum solver_method;
+using kind = preconditioner_kind;
+
+/// The largest order of a dense LU as the last resort: about 10^12 operations and a gigabyte.
+constexpr extent largest_dense_resort = 12000;
+/// The most multiplications of a sparse factorization that the user did not ask for.
+constexpr double largest_sparse_resort = 2e11;
+
+void check_choices(const matrix_facts& facts, const solver_options& o) {
+  require(o.fill.value_or(0) >= 0, "the level of fill cannot be negative");
+  require(
+      facts.hermitian || (o.method != cg && o.method != cholesky && o.preconditioner != kind::ic),
+      "CG, Cholesky and IC need a symmetric or Hermitian matrix, and this one is not");
+  require(o.method != triangular || facts.lower_triangular || facts.upper_triangular,
+          "substitution needs a triangular matrix, and this one is not");
+  const bool factored = o.preconditioner.value_or(kind::ilu) >= kind::ilu;
+  const bool iterative = is_iterative(o.method.value_or(gmres));
+  require(!o.fill || (factored && iterative),
+          "a level of fill goes only with the preconditioners ILU and IC");
+  require(iterative || !o.preconditioner || (o.method == direct && factored),
+          "that preconditioner goes only with CG, BiCGStab and GMRES");
+  require(iterative || o.method == direct || (!o.ordering && !o.match),
+          "an ordering or a matching goes only with a sparse factorization");
+  require(!o.match.value_or(false) || (o.method != cg && o.preconditioner != kind::ic),
+          "a matching would spoil the symmetry that CG and IC need");
+}
+
+std::vector<rung> sparse_ladder(const matrix_facts& facts, bool definite) {
+  std::vector<rung> ladder;
+  ladder.reserve(12);
+  const auto add_direct = [&](double most_work) {
+    if (definite)
+      ladder.push_back({{direct, kind::ic, complete_fill, ordering::minimum_degree}, most_work});
+    for (const bool large_boost : {false, true})
+      ladder.push_back(
+          {{direct, kind::ilu, complete_fill, ordering::minimum_degree, true, large_boost},
+           most_work});
+  };
+  if (definite) {
+    ladder.push_back({{cg, kind::ic}});
+  } else {
+    if (facts.full_diagonal) ladder.push_back({{bicgstab, kind::ilu}});
+    ladder.push_back({{bicgstab, kind::ilu, 0, ordering::natural, true}});
+  }
+  // About a second's work on a CPU, or that of a few hundred iterations with fill.
+  add_direct(std::max(2e9, 5e3 * static_cast<double>(facts.nonzeros)));
+  if (definite) ladder.push_back({{cg, kind::ic, 2, ordering::reverse_cuthill_mckee}});
+  ladder.push_back({{gmres, kind::ilu, 2, ordering::reverse_cuthill_mckee, true}});
+  ladder.push_back({{bicgstab, kind::ilu, 4, ordering::reverse_cuthill_mckee, true}});
+  add_direct(largest_sparse_resort);
+  return ladder;
+}
+
+/// Makes a sparse step keep to the user's choices. Returns false if it is of another kind.
+bool constrain(rung& r, const solver_options& o) {
+  solver_step& step = r.step;
+  if (o.method == direct) {
+    r.most_work.reset();
+    if (step.method != direct) return false;
+  } else if (o.method || o.preconditioner || o.fill) {
+    if (step.method == direct) return false;
+    step.method = o.method.value_or(step.method);
+  }
+  if (o.method == cg) step = {cg, kind::ic, step.fill, step.ordering};
+  step.preconditioner = o.preconditioner.value_or(step.preconditioner);
+  step.fill = o.fill.value_or(step.fill);
+  if (step.preconditioner < kind::ilu)
+    step = {step.method, step.preconditioner, 0, ordering::natural, step.match};
+  step.ordering = o.ordering.value_or(step.ordering);
+  step.match = o.match.value_or(step.match);
+  if (step.preconditioner == kind::ic || step.preconditioner == kind::none) {
+    step.match = step.large_boost = false;
+    return !o.match.value_or(false) || o.preconditioner == kind::none;
+  }
+  return step.method != cg || !step.match;
+}
+
+}  // namespace
+
+bool operator==(const solver_step& a, const solver_step& b) {
+  return a.method == b.method && a.preconditioner == b.preconditioner && a.fill == b.fill &&
+         a.ordering == b.ordering && a.match == b.match && a.large_boost == b.large_boost;
+}
+
+std::vector<rung> ladder_for(const matrix_facts& facts, const solver_options& o) {
+  check_choices(facts, o);
+  if (o.method && !is_iterative(*o.method) && o.method != direct) return {{{*o.method}}};
+  const bool free = !o.method && !o.preconditioner && !o.fill && !o.ordering && !o.match;
+  if (free && facts.triangular()) return {{{triangular}}};
+
+  const bool definite = facts.hermitian && facts.positive_diagonal && !o.match.value_or(false);
+  std::vector<rung> ladder;
+  ladder.reserve(16);
+  if (free && facts.crowded()) {
+    if (definite) ladder.push_back({{cholesky}});
+    ladder.push_back({{lu}});
+    // If there is no room for a dense matrix, there may still be for the steps below.
+  }
+  for (rung r : sparse_ladder(facts, definite))
+    if (constrain(r, o)) ladder.push_back(r);
+  if (free && facts.size <= largest_dense_resort) ladder.push_back({{lu}});
+  return ladder;
+}
+
+extent patience_for(extent size) {
+  return 300 + 2 * static_cast<extent>(std::sqrt(static_cast<double>(size)));
+}
+
+/// From a tenth of the patience on, the gain of the latter half of the iterations is extrapolated.
+bool pace::is_hopeless(double residual) {
+  least_.push_back(least_.empty() ? residual : std::min(least_.back(), residual));
+  if (residual > 1e10 * least_.front()) return true;
+  const extent done = std::ssize(least_);
+  if (done < std::max<extent>(patience_ / 10, 10) || least_.back() <= tolerance_) return false;
+  const extent half = done / 2;
+  const double gained = std::log(least_[to_size(half) - 1] / least_.back());
+  const double needed = std::log(least_.back() / tolerance_);
+  return needed * static_cast<double>(done - half) > gained * static_cast<double>(patience_);
+}
+
+}  // namespace clsolve::detail

@@ -1,0 +1,95 @@
+#include "solver/solver.hpp"
+
+#include "core/fail.hpp"
+#include "krylov/restarts.hpp"
+
+#include <cmath>
+
+namespace clsolve::detail {
+namespace {
+
+void prepare_vectors(automatic_solver& s, extent given, const krylov_options& options) {
+  const extent n = s.matrix.facts().size;
+  require(given == n, "the right-hand side has {} elements, but the matrix has {} rows", given, n);
+  check_options(options);
+  for (device_array* vector : {&s.b, &s.best, &s.x})
+    if (vector->ref().rows != n) *vector = {s.ctx.executor(), type_of(s.matrix.host()), n};
+}
+
+void require_finite(const automatic_solver& s, const device_array& vector, std::string_view name) {
+  executor& exec = s.ctx.executor();
+  if (std::isfinite(norm(exec, vector.ref()))) return;
+  const std::vector<double> sizes = exec.read_moduli(vector.ref());
+  const auto bad = std::ranges::find_if_not(sizes, [](double size) { return std::isfinite(size); });
+  require(bad != sizes.end(), "{} is so large that its norm overflows", name);
+  fail(error_code::invalid_argument, "{} is NaN or infinite in row {}", name,
+       bad - sizes.begin() + (s.options.numbering == index_base::one ? 1 : 0));
+}
+
+solver_report checked_climb(automatic_solver& s, const krylov_options& options) {
+  if (s.matrix.facts().size == 0) return {{}, {}, std::nullopt};
+  require_finite(s, s.b, "the right-hand side");
+  if (options.use_initial_guess) require_finite(s, s.best, "the initial guess");
+  try {
+    return climb(s, options);
+  } catch (...) {
+    s.current.reset();
+    throw;
+  }
+}
+
+}  // namespace
+
+std::shared_ptr<automatic_solver> make_solver(const context& ctx, any_host_matrix a,
+                                              const solver_options& options) {
+  return std::make_shared<automatic_solver>(ctx, std::move(a), options);
+}
+
+void refresh(automatic_solver& solver, any_host_matrix a) {
+  const matrix_facts before = solver.matrix.facts();
+  solver.matrix.refresh(std::move(a), solver.options);
+  const matrix_facts& now = solver.matrix.facts();
+  std::optional<automatic_solver::equipment> kept = std::exchange(solver.current, std::nullopt);
+  // Sparse factors of a dense matrix have the pattern of its old zeros.
+  const bool still_suits = kept && (is_dense(kept->step.method) || !solver.matrix.is_dense()) &&
+                           now.hermitian >= before.hermitian &&
+                           now.lower_triangular >= before.lower_triangular &&
+                           now.upper_triangular >= before.upper_triangular;
+  if (!still_suits) return solver.matrix.forget_preparations();
+  kept->inverse->refresh();
+  kept->refreshed = true;
+  solver.current = std::move(kept);
+}
+
+void require_guess(std::size_t size, std::size_t wanted) {
+  require(size == wanted, "the initial guess has {} elements, but the right-hand side has {}", size,
+          wanted);
+}
+
+solver_report solve_on_device(automatic_solver& solver, const matrix_ref& b, const matrix_ref& x,
+                              const krylov_options& options) {
+  executor& exec = solver.ctx.executor();
+  prepare_vectors(solver, b.rows, options);
+  require_size(x, b.rows, "the solution");
+  exec.check_input(b, "the right-hand side");
+  exec.check_output(x, "the solution");
+  assign(exec, b, solver.b.ref());
+  if (options.use_initial_guess) assign(exec, x, solver.best.ref());
+  solver_report report = checked_climb(solver, options);
+  assign(exec, solver.best.ref(), x);
+  solver.ctx.finish();
+  return report;
+}
+
+solver_report solve_on_host(automatic_solver& solver, const void* b, std::size_t size, void* x,
+                            const krylov_options& options) {
+  const executor& exec = solver.ctx.executor();
+  prepare_vectors(solver, static_cast<extent>(size), options);
+  exec.write(b, solver.b.ref());
+  if (options.use_initial_guess) exec.write(x, solver.best.ref());
+  solver_report report = checked_climb(solver, options);
+  exec.read(solver.best.ref(), x);
+  return report;
+}
+
+}  // namespace clsolve::detail

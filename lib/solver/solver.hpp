@@ -1,0 +1,38 @@
+#pragma once
+
+#include "solver/approximate_inverse.hpp"
+#include "solver/ladder.hpp"
+
+namespace clsolve::detail {
+
+/// What a `solver` keeps from one solve to the next.
+class automatic_solver {
+ public:
+  automatic_solver(const context& on, any_host_matrix a, const solver_options& given)
+      : ctx(on), options(given), matrix(on.executor(), std::move(a), given) {}
+
+  /// A step, with its factors.
+  struct equipment {
+    solver_step step;
+    std::unique_ptr<approximate_inverse> inverse;
+    /// Whether it is given as many iterations as it takes.
+    bool patient = false;
+    /// Whether the matrix has had new values since the step was chosen.
+    bool refreshed = false;
+  };
+
+  context ctx;
+  solver_options options;
+  system_matrix matrix;
+  /// What is being tried, or else what last solved a system.
+  std::optional<equipment> current;
+  /// The caller's b and x, and the iterate of the current step.
+  device_array b;
+  device_array best;
+  device_array x;
+};
+
+/// Solves for the solver's `b`, from `best` if there is an initial guess, into `best`.
+solver_report climb(automatic_solver& solver, const krylov_options& options);
+
+}  // namespace clsolve::detail

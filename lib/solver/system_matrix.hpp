@@ -1,0 +1,77 @@
+#pragma once
+
+#include "prepare/moduli.hpp"
+#include "runtime/executor.hpp"
+#include "solver/inspect.hpp"
+
+namespace clsolve::detail {
+
+/// A host matrix's copy on the device, sparse or dense as that is.
+class device_matrix {
+ public:
+  device_matrix(executor& exec, const any_host_matrix& a);
+
+  /// Takes the values of a matrix with the same pattern.
+  void write(const executor& exec, const any_host_matrix& a) const;
+  /// Only if it is sparse.
+  const csr_ref& csr() const { return csr_; }
+  operator_ref as_operator() const;
+
+ private:
+  extent size_;
+  device_array offsets_;
+  device_array columns_;
+  device_array values_;
+  csr_ref csr_;
+};
+
+/// The bytes that a `device_matrix` of it takes.
+extent bytes_of(const any_host_matrix& a);
+element_type type_of(const any_host_matrix& a);
+any_host_matrix prepared(const any_host_matrix& a, const preparation& by);
+
+/// The user's matrix, on the host and the device, and what has been found out about it.
+class system_matrix {
+ public:
+  /// Throws as `solver`'s constructor does.
+  system_matrix(executor& exec, any_host_matrix a, const solver_options& options);
+  /// Throws, and changes nothing, unless the pattern is the same and the values are acceptable.
+  void refresh(any_host_matrix a, const solver_options& options);
+  /// Drops the preparations, which were found for earlier values.
+  void forget_preparations();
+
+  const any_host_matrix& host() const { return host_; }
+  const matrix_facts& facts() const { return facts_; }
+  const device_matrix& on_device() const { return *device_; }
+  bool is_dense() const;
+  extent memory_limit() const { return memory_limit_; }
+  index_base numbering() const { return numbering_; }
+
+  /// What a step does to the matrix before it factors it, or nothing.
+  std::optional<preparation> preparation_for(const solver_step& step);
+  bool matching_moves_rows();
+  /// The multiplications of this step's complete factorization, at most.
+  double work_of(const solver_step& step);
+
+  /// ||b - A x|| / ||b|| in extended precision, on the host. Waits.
+  double exact_residual(const matrix_ref& b, const matrix_ref& x) const;
+  /// The largest modulus in each row, as a fraction of the largest of all.
+  std::vector<double> row_weights() const;
+
+ private:
+  const preparation& matching();
+  const fill_reducing_order& fill_order(bool matched);
+  moduli sizes(bool matched);
+
+  executor& exec_;
+  index_base numbering_;
+  extent memory_limit_;
+  any_host_matrix host_;
+  matrix_facts facts_;
+  std::optional<device_matrix> device_;
+  std::optional<preparation> matching_;
+  /// Without the matching, and with it.
+  std::array<std::optional<fill_reducing_order>, 2> fill_orders_;
+};
+
+}  // namespace clsolve::detail

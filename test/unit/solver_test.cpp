@@ -1,0 +1,206 @@
+#include "support/allocations.hpp"
+#include "support/host_factors.hpp"
+
+#include "problems/device_csr.hpp"
+#include "problems/residual.hpp"
+
+namespace clsolve::test {
+namespace {
+
+template <class T>
+std::vector<T> times(const host_matrix<T>& a, const std::vector<T>& x) {
+  const auto product = problems::product(a, x);
+  std::vector<T> b(product.size());
+  std::ranges::transform(product, b.begin(), narrow<T>);
+  return b;
+}
+
+/// Solves for a random solution, and checks the true residual.
+template <class T>
+solver_report check_solves(solver<T>& s, const host_matrix<T>& a) {
+  const std::vector<T> b = times(a, seeded().vector<T>(a.rows(), 0.5, 1.5));
+  std::vector<T> x;
+  const solver_report report = s.solve(b, x);
+  BOOST_TEST_REQUIRE(report.converged(), report.message());
+  BOOST_TEST(problems::accuracy_of(a, x, b).relative_residual <=
+             (sizeof(real_of<T>) == 4 ? 1e-5 : 1e-8));
+  return report;
+}
+
+template <class T>
+std::string steps_for(const host_matrix<T>& a, const solver_options& options = {}) {
+  solver<T> s(shared_context(), a, options);
+  std::string steps;
+  const solver_report report = check_solves(s, a);
+  for (const solver_attempt& attempt : report.attempts())
+    steps += (steps.empty() ? "" : "; ") + attempt.description();
+  return steps;
+}
+
+/// Five points on a square. With `free` edges its rows sum to `shift`.
+host_matrix<double> plate(std::int32_t side, double shift, bool free = false) {
+  std::vector<triplet<double>> entries;
+  for (std::int32_t i = 0; i < side * side; ++i) {
+    entries.push_back({i, i, (free ? 0 : 4) + shift});
+    for (const std::int32_t step : {1, side}) {
+      if (i / step % side == 0) continue;
+      entries.insert(entries.end(), {{i, i - step, -1.0}, {i - step, i, -1.0}});
+      if (free) entries.insert(entries.end(), {{i, i, 1.0}, {i - step, i - step, 1.0}});
+    }
+  }
+  return host_matrix<double>::sparse(extent{side} * side, extent{side} * side, entries);
+}
+
+}  // namespace
+
+BOOST_FIXTURE_TEST_SUITE(solvers, on_device)
+
+BOOST_AUTO_TEST_CASE_TEMPLATE(it_starts_with_what_suits_the_matrix, T, scalars) {
+  if (!device_has<T>()) return;
+  const auto convection = problems::convection3d<T>(6);
+  BOOST_TEST(steps_for(problems::poisson3d<T>(6)) == "CG with IC(0)");
+  BOOST_TEST(steps_for(convection) == "BiCGStab with ILU(0)");
+  BOOST_TEST(steps_for(problems::shuffled_and_scaled(convection)) ==
+             "BiCGStab with ILU(0), matched");
+  BOOST_TEST(steps_for(problems::seven_point<T>(4, T(0), T(-1))) == "substitution");
+  if (type_number<T> != 0) return;
+  BOOST_TEST(steps_for(convection.to_dense()) == "BiCGStab with ILU(0)");
+  BOOST_TEST(steps_for(problems::random_dense<T>(40)) == "dense LU");
+  BOOST_TEST(steps_for(sparse<T>({{2, 1}, {1, 2}})) == "dense Cholesky");
+  BOOST_TEST(steps_for(sparse<T>({{1, 2}, {2, 1}})) == "dense Cholesky; dense LU");
+}
+
+BOOST_AUTO_TEST_CASE(it_steps_up_remembers_and_takes_new_values) {
+  if (!device_has<double>()) return;
+  const host_matrix<double> waves = plate(40, -1.3);
+  solver<double> s(ctx, waves);
+  const solver_report first = check_solves(s, waves);
+  BOOST_TEST_REQUIRE(first.attempts().size() == 3);
+  BOOST_TEST(first.attempts()[0].reason().starts_with("too slow"));
+  BOOST_TEST(first.attempts()[0].iterations() < 100);
+  BOOST_TEST(first.attempts()[1].reason().ends_with("is not positive"));
+  BOOST_TEST(first.attempts()[2].description() == "sparse LU, matched, in minimum degree order");
+  BOOST_TEST(check_solves(s, waves).attempts().size() == 1);
+
+  const extent before = allocations_so_far().bytes;
+  s.refresh(plate(40, -1.1));
+  BOOST_TEST((check_solves(s, plate(40, -1.1)).attempts().at(0).method() == solver_method::direct));
+  BOOST_TEST(allocations_so_far().bytes - before < 1000);
+  check_throws([&] { s.refresh(plate(39, 0)); }, "another size or pattern");
+  check_throws([&] { s.refresh(plate(40, HUGE_VAL)); }, "row 0, column 0 is NaN or infinite");
+  (void)check_solves(s, plate(40, -1.1));
+
+  solver<double> easy(ctx, plate(40, 0));
+  (void)check_solves(easy, plate(40, 0));
+  easy.refresh(waves);
+  BOOST_TEST(check_solves(easy, waves).attempts().size() > 1);
+}
+
+BOOST_AUTO_TEST_CASE(fixed_choices_are_kept_to) {
+  const auto a = problems::poisson3d<float>(5);
+  using enum solver_method;
+  BOOST_TEST(steps_for(a, {.method = gmres}) == "GMRES with IC(0)");
+  BOOST_TEST(steps_for(a, {.method = direct,
+                           .preconditioner = preconditioner_kind::ilu,
+                           .match = false}) == "sparse LU, in minimum degree order");
+  BOOST_TEST(steps_for(a, {.preconditioner = preconditioner_kind::jacobi}) == "CG with Jacobi");
+  BOOST_TEST(steps_for(a, {.preconditioner = preconditioner_kind::none}) == "CG");
+  BOOST_TEST(steps_for(a, {.fill = 1, .ordering = ordering::reverse_cuthill_mckee}) ==
+             "CG with IC(1), in Cuthill-McKee order");
+  BOOST_TEST(steps_for(a, {.method = bicgstab, .match = true}) == "BiCGStab with ILU(0), matched");
+  BOOST_TEST(steps_for(a, {.method = lu}) == "dense LU");
+  check_throws([&] { solver<float>(ctx, problems::convection3d<float>(2), {.method = cg}); },
+               "Hermitian");
+  check_throws([&] { solver<float>(ctx, a, {.method = triangular}); }, "needs a triangular matrix");
+  check_throws([&] { solver<float>(ctx, a, {.method = lu, .fill = 1}); }, "level of fill");
+}
+
+BOOST_AUTO_TEST_CASE(device_views_and_a_guess) {
+  const stored_rows<float> rows = random_rows<float>(random, 50, 50, 4, true);
+  const csr_operand<float, extent> a(ctx, rows, 50, index_base::one);
+  const operand<float> dense(ctx, to_table(rows, 50), placing::rows);
+  const table b = random_table<float>(random, 50, 1);
+  const operand<float> on_b(ctx, b, placing::strided);
+  for (solver<float> s : {solver<float>(ctx, a.view), solver<float>(ctx, dense.view())}) {
+    const operand<float> x(ctx, table(50, 1), placing::backwards);
+    BOOST_TEST(s.solve(on_b.vector(), x.vector()).iterations() > 0);
+    BOOST_TEST(scaled_residual(to_table(rows, 50), x.read(), b) <= 1e-6);
+    BOOST_TEST(s.solve(on_b.vector(), x.vector(), {.use_initial_guess = true}).iterations() == 0);
+  }
+}
+
+BOOST_AUTO_TEST_CASE(a_singular_system_does_not_pass_as_the_precisions_limit) {
+  if (!device_has<double>()) return;
+  const host_matrix<double> a = plate(12, 0, true);
+  solver<double> s(ctx, a);
+  (void)check_solves(s, a);
+  std::vector<double> x;
+  for (const double inconsistency : {1.0, 1e-6}) {
+    std::vector<double> b = times(a, random.vector<double>(a.rows()));
+    for (double& value : b) value += inconsistency;
+    const solver_report report = s.solve(b, x);
+    BOOST_TEST((report.outcome() == solve_outcome::singular), report.message());
+  }
+}
+
+BOOST_AUTO_TEST_CASE(it_does_not_step_up_when_only_the_precision_is_in_the_way) {
+  const auto a = problems::poisson3d<float>(30);
+  const std::vector<float> b(a.rows(), 1);
+  std::vector<float> x;
+  const solver_report report = solver<float>(ctx, a).solve(b, x, {.relative_tolerance = 1e-10});
+  BOOST_TEST((report.outcome() == solve_outcome::precision_limit), report.message());
+  BOOST_TEST(report.attempts().size() == 1);
+  BOOST_TEST(problems::accuracy_of(a, x, b).backward_error <= 2 * epsilon<float>);
+
+  // The residual of 1/3 rounds to zero on the device.
+  const solver_report third =
+      solver<float>(ctx, sparse<float>({{3}})).solve({1}, x, {.relative_tolerance = 1e-12});
+  BOOST_TEST(
+      (third.outcome() == solve_outcome::precision_limit && third.relative_residual() > 1e-8));
+}
+
+BOOST_AUTO_TEST_CASE(progress_cancelling_and_limits) {
+  if (!device_has<double>()) return;
+  const host_matrix<double> waves = plate(40, -1.3);
+  const std::vector<double> b(waves.rows(), 1);
+  std::vector<double> x;
+  solver<double> s(ctx, waves);
+  const solver_report cancelled =
+      s.solve(b, x, {.progress = [](const solve_progress& now) { return now.attempt < 1; }});
+  BOOST_TEST((cancelled.outcome() == solve_outcome::cancelled && cancelled.attempts().size() == 2));
+  BOOST_TEST((s.solve(b, x, {.max_iterations = 2}).outcome() == solve_outcome::iteration_limit));
+  BOOST_TEST(s.solve(b, x).converged());
+
+  const extent limit = 1500000;
+  const solver_report refused =
+      solver<double>(ctx, waves, {.method = solver_method::direct, .memory_limit = limit})
+          .solve(b, x);
+  BOOST_TEST((refused.outcome() == solve_outcome::memory_limit), refused.message());
+  const extent before = allocations_so_far().bytes;
+  BOOST_TEST(solver<double>(ctx.clone(), plate(40, 0), {.memory_limit = limit / 2})
+                 .solve(b, x)
+                 .converged());
+  BOOST_TEST(allocations_so_far().bytes - before <= limit / 2);
+  check_throws([&] { solver<double>(ctx, waves, {.memory_limit = 100}); }, "the matrix alone",
+               error_code::out_of_memory);
+}
+
+BOOST_AUTO_TEST_CASE(bad_input_names_its_cause_and_loses_nothing) {
+  check_throws([&] { solver<float>(ctx, sparse<float>({{1, 2}})); },
+               "is 1 by 2, but it must be square");
+  check_throws(
+      [&] { solver<float>(ctx, sparse<float>({{1, 1}, {0, 0}}), {.numbering = index_base::one}); },
+      "row 2 is all zeros", error_code::numerical_failure);
+  solver<float> s(ctx, sparse<float>({{1, 0}, {0, 1}}));
+  std::vector<float> x{7};
+  check_throws([&] { (void)s.solve({1, 2, 3}, x); }, "has 3 elements, but the matrix has 2 rows");
+  check_throws([&] { (void)s.solve({1, not_a_number<float>()}, x); }, "NaN or infinite in row 1");
+  check_throws([&] { (void)s.solve({1, 2}, x, {.use_initial_guess = true}); },
+               "the initial guess has 1");
+  BOOST_TEST(x == std::vector<float>{7});
+  BOOST_TEST((s.solve({0, 0}, x).converged() && x == std::vector<float>{0, 0}));
+  BOOST_TEST((solver<float>(ctx, host_matrix<float>()).solve({}, x).converged() && x.empty()));
+}
+
+BOOST_AUTO_TEST_SUITE_END()
+}  // namespace clsolve::test
