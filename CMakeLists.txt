@@ -32,6 +32,7 @@ endfunction()
 
 find_package(OpenCL REQUIRED)
 find_package(fmt 8 REQUIRED)
+find_package(nlohmann_json 3.9 REQUIRED)
 find_package(Threads REQUIRED)
 find_package(ZLIB 1.2.9 REQUIRED)
 

@@ -15,7 +15,8 @@ add_library(clsolve::clsolve ALIAS clsolve)
 set_target_properties(clsolve PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_compile_features(clsolve PUBLIC cxx_std_17)
 target_include_directories(clsolve PUBLIC "${PROJECT_SOURCE_DIR}/include" PRIVATE .)
-target_link_libraries(clsolve PRIVATE OpenCL::OpenCL fmt::fmt Threads::Threads ZLIB::ZLIB)
+target_link_libraries(clsolve PRIVATE
+  OpenCL::OpenCL fmt::fmt nlohmann_json::nlohmann_json Threads::Threads ZLIB::ZLIB)
 clsolve_strict_warnings(clsolve)
 
 find_package(Boost 1.74 REQUIRED CONFIG)

@@ -1,16 +1,46 @@
 find_package(Boost 1.74 REQUIRED COMPONENTS unit_test_framework CONFIG)
 find_program(OCLGRIND oclgrind)
 
-file(GLOB sources CONFIGURE_DEPENDS support/*.cpp unit/*.cpp)
-add_executable(clsolve-test ${sources})
-target_include_directories(clsolve-test PRIVATE .)
-target_link_libraries(clsolve-test PRIVATE
-  clsolve_problems Boost::unit_test_framework OpenCL::OpenCL Threads::Threads ZLIB::ZLIB
-  ${CMAKE_DL_LIBS})
-# The tests compile in half the time, and the references are bound by long double anyway.
-target_compile_options(clsolve-test PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:-O1>)
+find_package(CLI11 2.1 REQUIRED)
 
-set(kernel_suites copies triangular_solves pivoting lu cholesky batches conditions mixed csr sparse_solves ilu0 krylov)
+# What the unit tests and the conformance harness share.
+file(GLOB sources CONFIGURE_DEPENDS support/*.cpp cases/*.cpp)
+add_library(clsolve_cases OBJECT ${sources})
+target_include_directories(clsolve_cases PUBLIC .)
+target_link_libraries(clsolve_cases PUBLIC
+  clsolve_problems Boost::unit_test_framework Threads::Threads ${CMAKE_DL_LIBS})
+# The tests compile in half the time, and the references are bound by long double anyway.
+target_compile_options(clsolve_cases PUBLIC $<$<CXX_COMPILER_ID:GNU,Clang>:-O1>)
+
+file(GLOB sources CONFIGURE_DEPENDS unit/*.cpp)
+add_executable(clsolve-test ${sources})
+target_link_libraries(clsolve-test PRIVATE clsolve_cases OpenCL::OpenCL ZLIB::ZLIB)
+
+file(GLOB sources CONFIGURE_DEPENDS conformance/*.cpp)
+add_library(clsolve_harness OBJECT ${sources})
+target_link_libraries(clsolve_harness PUBLIC
+  clsolve_cases CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
+add_executable(clsolve-conformance)
+target_link_libraries(clsolve-conformance PRIVATE clsolve_harness clsolve_cases)
+install(TARGETS clsolve-conformance)
+if(CMAKE_SYSTEM_NAME STREQUAL Linux)
+  add_executable(clsolve-conformance-faulty conformance/faults/plant.cpp)
+  target_link_libraries(clsolve-conformance-faulty PRIVATE clsolve_harness clsolve_cases)
+  add_test(NAME conformance COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/command/conformance_test.sh"
+                                    $<TARGET_FILE:clsolve-conformance-faulty>)
+endif()
+
+add_executable(clsolve-driver-faults drivers/run_kernel.cpp)
+target_link_libraries(clsolve-driver-faults PRIVATE clsolve::clsolve OpenCL::OpenCL)
+
+# Each default profile, forced on whatever device there is, with the kernels that it changes.
+foreach(profile nvidia amd-wave32 amd-wave64 intel intel-no-fp64 other-gpu cpu-128 cpu-256 cpu-512)
+  add_test(NAME profile.${profile}
+           COMMAND clsolve-conformance --profile ${profile} lu/square_tall_and_wide/float
+                   csr/the_product_with_any_coefficients/float)
+endforeach()
+
+set(kernel_suites copies triangular_solves pivoting lu cholesky batches conditions mixed csr sparse_solves ilu0 krylov budgets)
 
 # Whatever is not listed as needing a device runs once, so a new suite cannot be left out.
 set(device_suites ${kernel_suites} contexts accuracy solvers)
@@ -51,6 +81,7 @@ if(CLSOLVE_BUILD_COMMAND)
   add_command_test(solve solve)
   add_command_test(automatic automatic)
   add_command_test(inspect inspect)
+  add_command_test(tune tune)
   foreach(shape cpu gpu)
     add_command_test(collection.${shape} collection CLSOLVE_SHAPE=${shape})
   endforeach()

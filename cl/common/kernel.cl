@@ -3,6 +3,14 @@
 #define KERNEL kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void
 #define UNROLLED(i, count) _Pragma("unroll") for (int i = 0; i < (count); ++i)
 
+// Goes before a kernel that keeps much in registers. Intel's compiler would choose 32 lanes for Ponte
+// Vecchio, which leaves each too few. It alone has no images; on Intel's other GPUs 16 is too many.
+#if defined(cl_intel_required_subgroup_size) && !defined(__IMAGE_SUPPORT__) && GROUP >= 16
+#define MANY_REGISTERS __attribute__((intel_reqd_sub_group_size(16)))
+#else
+#define MANY_REGISTERS
+#endif
+
 // For a loop of a few rounds, where unrolling costs more than it saves.
 #define ROLLED _Pragma("unroll 1")
 
@@ -13,9 +21,11 @@
 #define INLINE static
 #endif
 
-#define GROUP_X ((long)get_group_id(0))
+// A long launch comes in pieces along x. So the offset along x gives a group's true number, and the
+// one along y, which is otherwise unused, gives the number of groups in all the pieces.
+#define GROUP_X ((long)(get_global_offset(0) / GROUP + get_group_id(0)))
 #define GROUP_Y ((long)get_group_id(1))
-#define GROUPS ((long)get_num_groups(0))
+#define GROUPS ((long)get_global_offset(1))
 
 // SYNC() makes a group's writes to local memory visible to it, and SYNC_ALL() those to any memory.
 #if GROUP == 1

@@ -36,12 +36,7 @@ INLINE int owned(int r, int item, const int items) {
   return (r / RUN * items + item) * RUN + r % RUN;
 }
 
-// Intel's compiler would choose 32 lanes for Ponte Vecchio, which leaves each too few registers.
-// It alone has no images; on Intel's other GPUs 16 lanes would be too many.
-#if defined(cl_intel_required_subgroup_size) && !defined(__IMAGE_SUPPORT__) && GROUP >= 16
-__attribute__((intel_reqd_sub_group_size(16)))
-#endif
-KERNEL update(MATRIX(a), MATRIX(b), MATRIX(c), long m, long n, long k, BAND) {
+MANY_REGISTERS KERNEL update(MATRIX(a), MATRIX(b), MATRIX(c), long m, long n, long k, BAND) {
   OPEN(a, A_LAYOUT);
   OPEN(b, B_LAYOUT);
   OPEN(c, GENERAL);

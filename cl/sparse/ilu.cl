@@ -208,6 +208,7 @@ INLINE void factor_row(factors m, origin a, task rows, int slot, bool hermitian,
   if (leads) m.pivots[i] = hermitian ? from_real(real_part(pivot)) : pivot;
 }
 
+MANY_REGISTERS
 KERNEL ilu(SCHEDULE, TRIANGLE(l), TRIANGLE(u), global const int* shortcuts, ORIGIN(a),
            global scalar* pivots, long hermitian, long complete, scalar shift, scalar tolerance, scalar boost, global int* boosts) {
   OPEN_TRIANGLE(l);

@@ -55,9 +55,9 @@ INLINE long claim(SCHEDULE, long done) {
   if (dealing == BY_POSITION) return done < 0 ? first_task + GROUP_X : done + GROUPS;
   const uint run = *RUNS + 1;
   if (done >= 0) atomic_xchg(DONE(done), run);
-  if (dealing == BY_TICKET) return peek(EXPIRED) ? end_task : atomic_inc(NEXT_TICKET);
+  if (dealing == BY_TICKET) return peek(EXPIRED) ? end_task : first_task + atomic_inc(NEXT_TICKET);
 
-  long next = *EXPIRED ? done + 1 : end_task;
+  long next = *EXPIRED ? greater(done + 1, first_task) : end_task;
   while (next < end_task && *DONE(next) == run) ++next;
   if (next == end_task) {
     *NEXT_TICKET = *EXPIRED = 0;
@@ -66,13 +66,14 @@ INLINE long claim(SCHEDULE, long done) {
   return next;
 }
 
-// The group shares the tasks that task t needs.
+// The group shares the tasks that task t needs. Those of earlier launches are done.
 INLINE bool wait_for_needs(SCHEDULE, long t) {
 #ifdef NO_HAND_OVER
   wait_limit = 0;
 #endif
   const uint run = *RUNS + 1;
   FOR_GROUP(k, needs[t], needs[t + 1]) {
+    if (needs[k] < first_task) continue;
     long polls = 0;
     while (polls < wait_limit && peek(DONE(needs[k])) != run)
       polls = polls % 64 == 63 && peek(EXPIRED) ? wait_limit : polls + 1;

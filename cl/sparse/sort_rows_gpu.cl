@@ -34,7 +34,7 @@ KERNEL empty_lists(global int* lists, long count) {
     UNROLLED(k, size) if (k < length) place(a, start, k, key[k], held[k]);           \
   }
 
-KERNEL sort_short_rows(ENTRIES, global int* lists) {
+MANY_REGISTERS KERNEL sort_short_rows(ENTRIES, global int* lists) {
   OPEN_ENTRIES(a);
   FOR_EACH(i, rows) {
     const long start = ROW_START(i), length = ROW_START(i + 1) - start;
@@ -85,7 +85,8 @@ INLINE void sort_tile(local ulong* key, int size) {
 
 // Sorts the runs of list k, which have up to `size` entries, a tile of them at a time. Whole rows
 // are finished here. Runs of long rows leave their keys in `keys`.
-KERNEL sort_runs(ENTRIES, global const int* lists, long k, long size, global ulong* keys) {
+MANY_REGISTERS KERNEL sort_runs(ENTRIES, global const int* lists, long k, long size,
+                                global ulong* keys) {
   OPEN_ENTRIES(a);
   local ulong tile[TILE];
   const int together = TILE / (int)size;

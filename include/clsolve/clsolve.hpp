@@ -18,6 +18,7 @@
 #include <clsolve/offset_table.hpp>
 #include <clsolve/pivot_status.hpp>
 #include <clsolve/prepare.hpp>
+#include <clsolve/profile_file.hpp>
 #include <clsolve/solver.hpp>
 #include <clsolve/source.hpp>
 #include <clsolve/views.hpp>

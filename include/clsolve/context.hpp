@@ -2,6 +2,8 @@
 
 #include <clsolve/device.hpp>
 
+#include <filesystem>
+#include <functional>
 #include <memory>
 #include <optional>
 
@@ -21,6 +23,10 @@ struct context_options {
   /// By default the device's own, `device::profile()`.
   std::optional<device_profile> profile = std::nullopt;
   update_backend backend = update_backend::automatic;
+  /// A file that `clsolve tune` saved, which is used unless there is a `profile`. One that is
+  /// missing, damaged, or for another device or driver is ignored, and `log` is told why.
+  std::filesystem::path profile_file = {};
+  std::function<void(const std::string&)> log = nullptr;
 };
 
 /// Counts of the program cache, which all contexts on one `cl_context` and device share.

@@ -47,7 +47,22 @@ struct device_profile {
   bool one_launch = false;
   /// How often a group looks for another's result before it leaves the rest to a serial launch.
   int wait_limit = 1 << 20;
+  /// GPU shape: the most work-items that share a row of a sparse product, a power of two.
+  int widest_team = 32;
+  /// The most multiply-adds in one launch, since a desktop resets a GPU that is busy for 2 s. An
+  /// element that is read from memory to be used once counts as 16. One group's share is not split.
+  std::int64_t launch_work = std::int64_t{1} << 32;
 };
+
+struct named_profile {
+  std::string name;
+  device_profile profile;
+};
+
+/// The profile for each family of devices, such as `nvidia` or `cpu-256`, not yet fitted to one.
+std::vector<named_profile> default_profiles();
+/// Throws unless it is one of those.
+device_profile default_profile(std::string_view name);
 
 enum class device_kind { gpu, cpu, other };
 
@@ -67,9 +82,12 @@ class device {
   /// Global memory, in bytes.
   std::uint64_t memory() const noexcept { return memory_; }
 
-  /// The default profile, in the shape that `CLSOLVE_SHAPE` names or else the device's own.
+  /// Its family's default profile, unless `CLSOLVE_PROFILE` names another or `CLSOLVE_SHAPE` a
+  /// shape.
   device_profile profile() const;
   device_profile profile(kernel_shape shape) const;
+  /// One of `default_profiles()`, fitted to this device's limits.
+  device_profile profile(std::string_view name) const;
 
  private:
   cl_device_id id_;

@@ -55,8 +55,9 @@ int power_below(int limit) {
 
 void fit_sparse(tiles& t, const device_profile& profile, element_type scalar) {
   // A GPU's work-item holds a short row's keys and values in registers.
-  t.short_row = t.cpu ? 32 : 16;
-  if (!t.cpu && size_of(scalar) == 16) t.short_row = 8;
+  const bool roomy = profile.accumulator_bytes >= 16 * (8 + size_of(scalar));
+  t.short_row = roomy ? 16 : 8;
+  if (t.cpu) t.short_row = 32;
   t.sort_tile = std::max(std::min(4 * t.group, power_below(profile.local_memory / 16)), 64);
   // A kernel also needs a scalar for each work-item, and a few words for its schedule.
   const int spare_bytes = (profile.local_memory - 64) / t.group - size_of(scalar);
@@ -64,6 +65,7 @@ void fit_sparse(tiles& t, const device_profile& profile, element_type scalar) {
   // On a CPU, half of local memory is the window in which rows of complete factors are spread out.
   t.table_share = t.cpu ? std::min(power_below(spare_bytes / 16), 1 << 14)
                         : std::min(power_below(spare_bytes / 8), 8);
+  t.widest_team = std::min(profile.widest_team, t.group);
   t.one_launch = profile.one_launch;
 }
 
@@ -120,6 +122,9 @@ void validate(const device_profile& profile) {
   within("small_order", profile.small_order, 0, 32);
   within("clblast_crossover", profile.clblast_crossover, 0, 1 << 30);
   within("wait_limit", profile.wait_limit, 0, 1 << 30);
+  power_within("widest_team", profile.widest_team, 1, 512);
+  require(profile.launch_work >= 1024, "the profile's launch_work is {}; it must be at least 1024",
+          profile.launch_work);
   within("task_size", profile.task_size, 1, 1 << 30);
 }
 

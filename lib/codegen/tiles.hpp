@@ -48,6 +48,7 @@ struct tiles {
   int row_share;
   /// The places that a work-item adds to its team's hash table for one side of a row.
   int table_share;
+  int widest_team;
   bool one_launch;
   /// The largest bucket of `small_batch`, or 0 if none fits.
   int small_order;

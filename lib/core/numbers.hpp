@@ -14,6 +14,9 @@ using extent = std::int64_t;
 /// Pivots, statuses and the library's own sparse storage hold indices in 32 bits.
 constexpr extent max_index = std::numeric_limits<std::int32_t>::max();
 
+/// The multiply-adds that take as long as reading an element from memory to use it once.
+constexpr extent element_work = 16;
+
 constexpr extent ceil_div(extent a, extent b) { return (a + b - 1) / b; }
 constexpr extent round_up(extent a, extent multiple) { return ceil_div(a, multiple) * multiple; }
 constexpr std::size_t to_size(extent count) { return static_cast<std::size_t>(count); }

@@ -84,7 +84,9 @@ bool try_clblast(executor& exec, const product& p) {
   constexpr std::array by_type{gemm<float>, gemm<double>, gemm<std::complex<float>>,
                                gemm<std::complex<double>>};
   // The pieces bound its copies to 3 times 2048 by 2048 elements.
-  p.for_each_piece(2048, 2048, 2048, [&](const product& piece) {
+  extent side = 2048;
+  while (side * side * side > exec.profile().launch_work) side /= 2;
+  p.for_each_piece(side, side, side, [&](const product& piece) {
     by_type.at(static_cast<std::size_t>(piece.c.type))(exec, piece);
   });
   return true;

@@ -39,7 +39,8 @@ void factor(executor& exec, const matrix_ref& a, const matrix_ref& swaps, extent
   const extent width = exec.profile().panel_width;
   if (a.row_stride != 1 && a.cols <= 4 * width) return factor_copy(exec, a, swaps, base);
   if (a.cols <= width)
-    return exec.launch({family::lu_panel, a.type}, "lu_panel", {},
+    return exec.launch({family::lu_panel, a.type}, "lu_panel",
+                       {.work = work_of(element_work * a.rows, a.cols, a.cols, a.count)},
                        {a, a.rows, a.cols, swaps, base});
 
   const extent left = split_point(a.cols, width);

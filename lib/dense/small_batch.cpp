@@ -20,8 +20,9 @@ void launch(executor& exec, std::string_view kernel, const matrix_ref& a, extent
   const int order =
       std::max(static_cast<int>(std::bit_ceil(static_cast<unsigned>(a.rows))), smallest_bucket);
   const extent sets = ceil_div(count, small_systems(t, order));
-  const grid groups = t.cpu ? grid{std::min(sets, exec.groups_for(count * a.rows * a.rows)), 1, 1}
-                            : grid{sets, ceil_div(width, small_columns(t, order)), 1};
+  grid groups = t.cpu ? grid{std::min(sets, exec.groups_for(count * a.rows * a.rows)), 1, 1}
+                      : grid{sets, ceil_div(width, small_columns(t, order)), 1};
+  groups.work = work_of(a.rows + element_work, a.rows, a.rows + width, count);
   const bool exact = a.rows == order && has_exact_program(t, order);
   exec.launch({.kind = family::small_batch, .scalar = a.type, .order = order, .exact = exact},
               kernel, groups, arguments);

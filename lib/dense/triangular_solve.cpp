@@ -19,16 +19,19 @@ extent diagonal_block(const executor& exec, const matrix_ref& b) {
 
 void solve_diagonal_block(executor& exec, const matrix_ref& l, bool unit, const matrix_ref& b) {
   const tiles& t = exec.tiles(l.type);
+  const double work = work_of(l.rows + element_work, l.rows, b.cols, b.count);
   if (!t.cpu) {
     exec.launch({family::substitute, l.type, {layout_of(l), layout_of(b)}}, "substitute",
-                {ceil_div(b.cols, t.substitute_cols)}, {l, l.rows, unit, b, b.cols});
+                {ceil_div(b.cols, t.substitute_cols), 1, b.count, work},
+                {l, l.rows, unit, b, b.cols});
   } else if (b.cols <= few_columns) {
     exec.launch({family::solve_vector, l.type, {layout_of(l)}}, "solve_vector", {b.cols},
                 {l, l.rows, unit, b});
   } else {
     const packed_panels packed(exec, l.transposed(), true);
     exec.launch({family::solve_strip, l.type, {layout_of(b)}}, "solve_strip",
-                {ceil_div(b.cols, t.tile_rows)}, {packed.ref(), l.rows, unit, b, b.cols});
+                {ceil_div(b.cols, t.tile_rows), 1, b.count, work},
+                {packed.ref(), l.rows, unit, b, b.cols});
   }
 }
 

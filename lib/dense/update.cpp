@@ -38,7 +38,8 @@ void update_cpu(executor& exec, const product& p) {
   const extent cols = even_piece(c.cols, t.tile_cols, c.cols, ceil_div(cores, down));
   const auto c_layout = c.row_stride == 1 ? operand_layout::column : operand_layout::general;
   exec.launch({family::update, a.type, {layout_of(a), c_layout}}, "update",
-              {ceil_div(c.rows, rows), ceil_div(c.cols, cols)},
+              {ceil_div(c.rows, rows), ceil_div(c.cols, cols), c.count,
+               work_of(c.rows, c.cols, a.cols, c.count)},
               {a, packed.ref(), c, c.rows, c.cols, a.cols, kept.lowest, kept.highest, rows, cols});
 }
 
@@ -46,7 +47,8 @@ void update_gpu(executor& exec, const product& p) {
   const auto& [a, b, c, kept] = p;
   const tiles& t = exec.tiles(a.type);
   exec.launch({family::update, a.type, {layout_of(a), layout_of(b)}}, "update",
-              {ceil_div(c.rows, t.update_rows), ceil_div(c.cols, t.update_cols)},
+              {ceil_div(c.rows, t.update_rows), ceil_div(c.cols, t.update_cols), c.count,
+               work_of(c.rows, c.cols, a.cols, c.count)},
               {a, b, c, c.rows, c.cols, a.cols, kept.lowest, kept.highest});
 }
 
@@ -71,8 +73,12 @@ void update(executor& exec, const product& given) {
 
   // The pieces keep packed B in the last-level cache, and a GPU's grid within NVIDIA's limit.
   const tiles& t = exec.tiles(p.c.type);
-  const extent width = t.cpu ? 2400 : extent{65535} * t.update_cols;
   const extent depth = t.cpu ? extent{2} * t.update_depth : p.a.cols;
+  const extent step = t.cpu ? t.tile_cols : t.update_cols;
+  // A launch is split only between rows of groups, so one such row must be within the budget.
+  const extent affordable =
+      exec.profile().launch_work / (std::min(depth, p.a.cols) * t.update_rows * step);
+  const extent width = std::clamp<extent>(affordable, 1, t.cpu ? 2400 / step : 65535) * step;
   p.for_each_piece(p.c.rows, even_piece(p.c.cols, t.tile_cols, width, 1), depth,
                    [&](const product& piece) { (t.cpu ? update_cpu : update_gpu)(exec, piece); });
 }

@@ -20,7 +20,8 @@ cycle_end run_gmres(const cycle& c) {
 
   extent known = 0;
   const auto step = [&](extent groups, std::string_view kernel, const auto&... more) {
-    launch.on_groups(groups, kernel, restart, known, launch.groups(), basis.memory(), more...);
+    launch.on_groups(groups, kernel, restart, known, launch.groups(),
+                     argument(basis.memory(), known * padded), more...);
   };
   const extent all = launch.groups();
   const work_vector* v = &c.r;
@@ -58,7 +59,8 @@ cycle_end run_gmres(const cycle& c) {
     }
   }
   step(1, "find_weights");
-  launch("subtract", restart, known, all, (c.flexible ? solved_basis : basis).memory(), false,
+  launch("subtract", restart, known, all,
+         argument((c.flexible ? solved_basis : basis).memory(), known * padded), false,
          argument(type, unit), c.flexible ? c.d : *w);
   if (!c.flexible) assign(exec, solve(*w).ref(), c.d.ref());
   return *end;

@@ -15,9 +15,7 @@ work_vector::work_vector(executor& exec, element_type type, extent size)
 }
 
 extent summing_groups(const executor& exec, extent size) {
-  const extent groups = exec.groups_for(size);
-  if (exec.profile().shape == kernel_shape::cpu) return groups;
-  return std::min(groups, extent{exec.profile().compute_units} * 4);
+  return exec.groups_for(size, exec.profile().shape == kernel_shape::cpu ? 16 : 4);
 }
 
 double power_of_two_near(double size, element_type type) {

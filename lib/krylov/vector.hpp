@@ -13,7 +13,7 @@ class work_vector {
   const matrix_ref& padded() const { return padded_.ref(); }
   extent blocks() const { return blocks_; }
   /// As a `VECTOR` of sums.cl.
-  operator argument() const { return padded_.memory(); }
+  operator argument() const { return {padded_.memory(), ref_.rows}; }
 
  private:
   extent blocks_;

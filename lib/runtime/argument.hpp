@@ -18,8 +18,9 @@ class argument {
   argument(Integer number) {
     store(static_cast<extent>(number));
   }
-  /// A `global` pointer, which is null for an empty array.
-  argument(cl_mem memory) : pointers_{memory}, pointer_count_(1) {}
+  /// A `global` pointer, which is null for an empty array. `elements` are those that are all used.
+  argument(cl_mem memory, extent elements = 0)
+      : pointers_{memory}, pointer_count_(1), elements_(elements) {}
   argument(const device_array& array) : argument(array.ref().memory) {}
   /// Several in a row.
   template <std::same_as<device_array>... More>
@@ -30,7 +31,8 @@ class argument {
   argument(const matrix_ref& view)
       : pointers_{view.memory, view.table != nullptr ? view.table->on_device.memory : nullptr},
         pointer_count_(2),
-        members_(view.count) {
+        members_(view.count),
+        elements_(view.rows * view.cols * view.count) {
     store(std::array<extent, 8>{view.offset, view.row_stride, view.col_stride,
                                 view.conjugated ? 1 : 0, view.member_stride, view.count - 1,
                                 view.first_in_table, 0});
@@ -46,6 +48,7 @@ class argument {
   }
 
   std::span<const cl_mem> pointers() const { return {pointers_.data(), pointer_count_}; }
+  extent elements() const { return elements_; }
   extent members() const { return members_; }
   std::span<const std::byte> value() const { return {bytes_.data(), size_}; }
 
@@ -60,6 +63,7 @@ class argument {
   std::array<cl_mem, 5> pointers_{};
   std::size_t pointer_count_ = 0;
   extent members_ = 1;
+  extent elements_ = 0;
   std::size_t size_ = 0;
 };
 

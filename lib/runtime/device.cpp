@@ -1,6 +1,7 @@
 #include <clsolve/device.hpp>
 
 #include "core/fail.hpp"
+#include "core/numbers.hpp"
 #include "runtime/opencl.hpp"
 
 #include <algorithm>
@@ -17,8 +18,17 @@ using namespace detail;
 
 namespace {
 
-constexpr cl_uint nvidia = 0x10de;
-constexpr cl_uint amd = 0x1002;
+std::string_view gpu_family(const cl::Device& handle, bool has_double) {
+  // CL_DEVICE_WAVEFRONT_WIDTH_AMD. A driver that lacks the query leaves the width as it is.
+  constexpr cl_device_info wave_query = 0x4043;
+  cl_uint wave = 64;
+  switch (info<CL_DEVICE_VENDOR_ID>(handle)) {
+    case 0x10de: return "nvidia";
+    case 0x8086: return has_double ? "intel" : "intel-no-fp64";
+    case 0x1002: handle.getInfo(wave_query, &wave); return wave == 32 ? "amd-wave32" : "amd-wave64";
+    default: return "other-gpu";
+  }
+}
 
 std::string_view environment(const char* name) {
   const char* value = std::getenv(name);
@@ -74,6 +84,8 @@ device::device(cl_device_id id) : id_(id) {
 }
 
 device_profile device::profile() const {
+  if (const std::string_view name = environment("CLSOLVE_PROFILE"); !name.empty())
+    return profile(name);
   const std::string forced = lower_case(environment("CLSOLVE_SHAPE"));
   require(forced.empty() || forced == "cpu" || forced == "gpu",
           "CLSOLVE_SHAPE is '{}'; it must be cpu or gpu", forced);
@@ -85,31 +97,31 @@ device_profile device::profile() const {
 
 device_profile device::profile(kernel_shape shape) const {
   const cl::Device handle(id_, true);
-  const cl_ulong local_memory = info<CL_DEVICE_LOCAL_MEM_SIZE>(handle);
-  const std::size_t largest_group = std::min(info<CL_DEVICE_MAX_WORK_GROUP_SIZE>(handle),
-                                             info<CL_DEVICE_MAX_WORK_ITEM_SIZES>(handle).at(0));
-  device_profile p;
-  p.shape = shape;
-  p.compute_units = static_cast<int>(info<CL_DEVICE_MAX_COMPUTE_UNITS>(handle));
-  p.group_size = static_cast<int>(std::bit_floor(std::min<std::size_t>(largest_group, 256)));
   if (shape == kernel_shape::gpu) {
-    p.local_memory = static_cast<int>(std::min<cl_ulong>(local_memory, 32768));
-    // Intel's GPUs would spill a tile this large.
-    const cl_uint maker = info<CL_DEVICE_VENDOR_ID>(handle);
-    if (maker == nvidia || maker == amd) p.accumulator_bytes = 256;
-    // An estimate: below it CLBlast's copies and its long first build are unlikely to pay.
-    if (kind_ == device_kind::gpu) p.clblast_crossover = 1024;
+    const bool gpu = kind_ == device_kind::gpu;
+    device_profile p = profile(gpu ? gpu_family(handle, supports_double_) : "other-gpu");
+    if (!gpu) p.clblast_crossover = 0;
     return p;
   }
   const cl_uint floats = info<CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT>(handle);
-  p.local_memory = static_cast<int>(std::min<cl_ulong>(local_memory, 1U << 20U));
-  p.vector_bytes = static_cast<int>(std::bit_floor(std::clamp(floats, 4U, 16U))) * 4;
-  p.vector_registers = p.vector_bytes == 64 ? 32 : 16;
-  p.diagonal_block = 512;
-  p.vector_block = 512;
-  p.panel_width = 32;
+  device_profile p =
+      profile(fmt::format("cpu-{}", 32 * std::bit_floor(std::clamp(floats, 4U, 16U))));
   // Only where it has been measured to be faster than a launch for each level.
   p.one_launch = kind_ == device_kind::cpu && platform_ == "Portable Computing Language";
+  // The other shape on a GPU is a test, but can still trip a watchdog.
+  if (kind_ == device_kind::gpu) p.launch_work = device_profile().launch_work;
+  return p;
+}
+
+device_profile device::profile(std::string_view name) const {
+  const cl::Device handle(id_, true);
+  const std::size_t largest_group = std::min(info<CL_DEVICE_MAX_WORK_GROUP_SIZE>(handle),
+                                             info<CL_DEVICE_MAX_WORK_ITEM_SIZES>(handle).at(0));
+  device_profile p = default_profile(name);
+  p.compute_units = static_cast<int>(info<CL_DEVICE_MAX_COMPUTE_UNITS>(handle));
+  p.group_size = static_cast<int>(std::bit_floor(std::min(largest_group, to_size(p.group_size))));
+  p.local_memory = static_cast<int>(
+      std::min<cl_ulong>(info<CL_DEVICE_LOCAL_MEM_SIZE>(handle), to_size(p.local_memory)));
   return p;
 }
 

@@ -1,5 +1,7 @@
 #include "runtime/executor.hpp"
 
+#include <clsolve/profile_file.hpp>
+
 #include "core/fail.hpp"
 #include "runtime/opencl.hpp"
 #include "runtime/program_cache.hpp"
@@ -17,6 +19,28 @@ namespace {
   fail_opencl(
       status, fmt::format("launching {}", name),
       limit >= group ? "" : fmt::format("lower the profile's group_size to {} or less", limit));
+}
+
+device_profile checked_for(const device& target, const device_profile& profile) {
+  validate(profile);
+  const cl::Device handle(target.handle(), true);
+  require(to_size(profile.local_memory) <= info<CL_DEVICE_LOCAL_MEM_SIZE>(handle),
+          "the profile's local_memory is {}, more than the device has", profile.local_memory);
+  require(profile.shape == kernel_shape::cpu ||
+              to_size(profile.group_size) <= info<CL_DEVICE_MAX_WORK_GROUP_SIZE>(handle),
+          "the profile's group_size is {}, more than the device allows", profile.group_size);
+  return profile;
+}
+
+device_profile chosen_profile(const device& target, const context_options& options) {
+  if (options.profile) return checked_for(target, *options.profile);
+  try {
+    if (!options.profile_file.empty())
+      return checked_for(target, read_profile(options.profile_file, target));
+  } catch (const error& e) {
+    if (options.log) options.log(fmt::format("the tuned profile is ignored: {}", e.what()));
+  }
+  return checked_for(target, target.profile());
 }
 
 }  // namespace
@@ -45,19 +69,14 @@ struct executor::opencl_objects {
 executor::executor(cl_command_queue queue, bool made_queue, const context_options& options)
     : cl_(std::make_unique<opencl_objects>(queue)),
       device_(cl_->device()),
-      profile_(options.profile ? *options.profile : device_.profile()),
+      profile_(chosen_profile(device_, options)),
       backend_(options.backend) {
-  validate(profile_);
 #ifndef CLSOLVE_WITH_CLBLAST
   if (backend_ == update_backend::clblast)
     fail(error_code::unsupported, "this build of clsolve has no CLBlast");
 #endif
-  require(to_size(profile_.local_memory) <= info<CL_DEVICE_LOCAL_MEM_SIZE>(cl_->device),
-          "the profile's local_memory is {}, more than the device has", profile_.local_memory);
   for (std::size_t i = 0; i < tiles_.size(); ++i)
     tiles_.at(i) = tiles_for(profile_, static_cast<element_type>(i));
-  require(to_size(tiles_[0].group) <= info<CL_DEVICE_MAX_WORK_GROUP_SIZE>(cl_->device),
-          "the profile's group_size is {}, more than the device allows", profile_.group_size);
   cl_->made_queue = made_queue;
 }
 
@@ -122,33 +141,47 @@ void executor::launch(const program_key& key, std::string_view kernel, grid grou
 
   cl_uint index = 0;
   extent members = 1;
+  extent elements = 0;
   for (const argument& a : arguments) {
     members = std::max(members, a.members());
+    elements = std::max(elements, a.elements());
     for (const cl_mem& memory : a.pointers())
       check(object.setArg(index++, sizeof(cl_mem), static_cast<const void*>(&memory)),
             "clSetKernelArg");
     if (!a.value().empty())
       check(object.setArg(index++, a.value().size(), a.value().data()), "clSetKernelArg");
   }
-  const std::size_t group = to_size(tiles(key.scalar).group);
-  // NVIDIA's grids are at most this deep.
-  constexpr extent deepest = 65535;
   members = groups.z.value_or(members);
-  for (extent first = 0; first < members; first += deepest) {
-    const cl::NDRange items(to_size(groups.x) * group, to_size(groups.y),
-                            to_size(std::min(deepest, members - first)));
-    in_order([&] {
-      const cl_int status =
-          cl_->queue.enqueueNDRangeKernel(object, {0, 0, to_size(first)}, items, {group, 1, 1});
-      if (status != CL_SUCCESS) fail_launch(status, kernel, object, cl_->device, group);
-    });
+  const double work = groups.work.value_or(element_work * static_cast<double>(elements));
+  const double per_group = std::max(work / static_cast<double>(groups.x * members), 1.0);
+  const auto affordable = std::max<extent>(
+      static_cast<extent>(static_cast<double>(profile_.launch_work) / per_group), 1);
+  const extent across = std::min(groups.x, affordable);
+  // NVIDIA's grids are at most this deep.
+  const extent deep = std::min<extent>(affordable / across, 65535);
+
+  // The offsets tell a piece where it starts, and how many groups there are in all. See kernel.cl.
+  const std::size_t group = to_size(tiles(key.scalar).group);
+  for (extent member = 0; member < members; member += deep) {
+    for (extent first = 0; first < groups.x; first += across) {
+      const cl::NDRange offsets(to_size(first) * group, to_size(groups.x), to_size(member));
+      const cl::NDRange items(to_size(std::min(across, groups.x - first)) * group,
+                              to_size(groups.y), to_size(std::min(deep, members - member)));
+      in_order([&] {
+        const cl_int status =
+            cl_->queue.enqueueNDRangeKernel(object, offsets, items, {group, 1, 1});
+        if (status != CL_SUCCESS) fail_launch(status, kernel, object, cl_->device, group);
+      });
+    }
   }
 }
 
-extent executor::groups_for(extent work) const {
+extent executor::groups_for(extent work, extent per_unit) const {
   const bool cpu = profile_.shape == kernel_shape::cpu;
   const extent wanted = cpu ? work / profile_.task_size : ceil_div(work, profile_.group_size);
-  return std::clamp<extent>(wanted, 1, extent{profile_.compute_units} * 16);
+  // A loop that will be split needs enough groups for each piece to fill the device.
+  const extent pieces = 1 + work / (profile_.launch_work / element_work);
+  return std::clamp<extent>(wanted, 1, profile_.compute_units * per_unit * pieces);
 }
 
 cl_mem executor::allocate(extent bytes, const void* data) const {

@@ -19,7 +19,16 @@ struct grid {
   extent y = 1;
   /// By default, one for each member of the largest batch among the arguments.
   std::optional<extent> z = std::nullopt;
+  /// The multiply-adds of the whole grid, which is split along x and z to keep to the profile's
+  /// `launch_work`. By default, a pass over the largest view or vector among the arguments.
+  std::optional<double> work = std::nullopt;
 };
+
+/// The multiply-adds of a product with these extents.
+inline double work_of(extent m, extent n, extent k, extent count = 1) {
+  return static_cast<double>(m) * static_cast<double>(n) * static_cast<double>(k) *
+         static_cast<double>(count);
+}
 
 /// What a `context` is inside: the one way by which work reaches its queue.
 class executor : public std::enable_shared_from_this<executor> {
@@ -54,8 +63,9 @@ class executor : public std::enable_shared_from_this<executor> {
   /// Runs `enqueue`, which adds commands that order themselves, as an in-order queue would.
   void in_order(const std::function<void()>& enqueue) const;
 
-  /// How many groups should share a loop (`FOR_EACH`) whose steps add up to `work` elements.
-  extent groups_for(extent work) const;
+  /// How many groups should share a loop (`FOR_EACH`) whose steps add up to `work` elements. A
+  /// compute unit gets at most `per_unit` of them at a time.
+  extent groups_for(extent work, extent per_unit = 16) const;
 
   /// The caller releases the buffer.
   cl_mem allocate(extent bytes, const void* data) const;

@@ -37,27 +37,18 @@ class climber {
     // No iteration is allowed here, so this only measures where the solve starts.
     best_ = iterate(krylov_method::cg, {n_, n_, nullptr, nullptr}, s_.b.ref(), s_.best.ref(),
                     limited(options_.use_initial_guess, 0));
-    if (s_.current && !attempt_remembered()) s_.current.reset();
+    finished_ = best_.outcome == solve_outcome::converged;
+    if (!finished_ && s_.current) attempt(s_.current->step, s_.current->patient);
     if (!finished_) climb_ladder();
-    if (!is_ok(best_.outcome) && best_.outcome != solve_outcome::cancelled) s_.current.reset();
+    if (best_.outcome == solve_outcome::singular) s_.current.reset();
     best_.iterations = iterations_;
     return {best_, std::move(attempts_), estimate_};
   }
 
  private:
-  /// Returns whether the step should be kept.
-  bool attempt_remembered() {
-    const bool refreshed = s_.current->refreshed;
-    attempt(s_.current->step, s_.current->patient);
-    if (!finished_ && refreshed) {
-      // With new values, the same step may work from a new matching.
-      s_.matrix.forget_preparations();
-      tried_.clear();
-    }
-    return finished_;
-  }
-
   void climb_ladder() {
+    // With new values, the step that has just failed may work from a new matching.
+    if (s_.matrix.forget_stale_preparations()) tried_.clear();
     const std::vector<rung> ladder = ladder_for(s_.matrix.facts(), s_.options);
     for (auto r = ladder.begin(); r != ladder.end() && !finished_; ++r) {
       const bool last =
@@ -127,11 +118,10 @@ class climber {
   }
 
   std::unique_ptr<approximate_inverse> equip(const solver_step& step) {
-    const extent method =
-        std::array{extent{5}, extent{8}, 2 * std::min(options_.restart, n_) + 4}.at(
-            static_cast<std::size_t>(krylov_method_of(step.method)));
-    // Besides the method's own: three of the solver's, and three of the test for a singular matrix.
-    const extent vectors = (method + 6) * (n_ + 16) * size_of(type_);
+    // Besides the method's own: three of the solver's, and seven of the test for a singular matrix.
+    const bool gmres = krylov_method_of(step.method) == krylov_method::gmres;
+    const extent vectors =
+        ((gmres ? 2 * std::min(options_.restart, n_) + 4 : 8) + 10) * (n_ + 16) * size_of(type_);
     const extent bytes =
         spend(s_.matrix.memory_limit() - bytes_of(s_.matrix.host()), vectors, "the vectors");
     if (is_dense(step.method)) return make_dense_inverse(s_.ctx, s_.matrix, step.method, bytes);
@@ -180,14 +170,23 @@ class climber {
   }
 
   /// On a singular system x can grow until what is inconsistent in b looks like rounding. So the
-  /// precision is blamed for a large residual only if a random right-hand side can be solved too.
+  /// precision is blamed for a large residual just when a random right-hand side can be solved too.
   void judge_singular(const solver_step& step, const approximate_inverse& inverse, ending& end) {
     solve_outcome& outcome = end.summary.outcome;
     if (outcome == solve_outcome::converged || outcome == solve_outcome::cancelled) return;
-    if (outcome == solve_outcome::precision_limit) {
-      if (end.summary.relative_residual <= 1000 * epsilon_of(type_)) return;
-      if (solves_random_system(step, inverse.as_operator())) return;
-      outcome = solve_outcome::stagnation;
+    const double epsilon = epsilon_of(type_);
+    if (outcome == solve_outcome::precision_limit &&
+        end.summary.relative_residual <= 1000 * epsilon)
+      return;
+    const bool stuck = outcome == solve_outcome::stagnation && !end.slow &&
+                       end.summary.backward_error <= 16 * epsilon;
+    if (outcome == solve_outcome::precision_limit || stuck) {
+      outcome = solve_random_system(step, inverse.as_operator());
+      if (outcome == solve_outcome::converged)
+        outcome = solve_outcome::precision_limit;
+      else if (outcome != solve_outcome::cancelled)
+        outcome = solve_outcome::stagnation;
+      if (outcome != solve_outcome::stagnation) return;
       end.reason = "it cannot solve for a random right-hand side";
     }
     if (!inverse.shows_singular()) return;
@@ -195,19 +194,38 @@ class climber {
     outcome = solve_outcome::singular;
   }
 
-  /// About 1 / sqrt(n) of a random vector lies along any direction that A cannot produce.
-  bool solves_random_system(const solver_step& step, const operator_ref& m) {
+  /// About 1 / sqrt(n) of a random vector lies along any direction that A cannot produce. The rows
+  /// are scaled, so that small ones count as much as large ones.
+  solve_outcome solve_random_system(const solver_step& step, const operator_ref& m) {
+    std::vector<double> scales = s_.matrix.row_scales();
+    const preparation same(n_);
+    const scaled_permutation scale(exec_, type_, same.row_order(), scales);
+    for (double& factor : scales) factor = 1 / factor;
+    const scaled_permutation unscale(exec_, type_, same.row_order(), scales);
     const work_vector b(exec_, type_, n_);
     const work_vector x(exec_, type_, n_);
-    fill_with_noise(exec_, x);
-    scaled_permutation(exec_, type_, preparation(n_).row_order(), s_.matrix.row_weights())
-        .apply(exec_, x.ref(), b.ref());
-    const krylov_options options{.relative_tolerance = 0.01 / std::sqrt(static_cast<double>(n_)),
-                                 .max_iterations = std::max(2 * iterations_, most_refinements),
-                                 .restart = options_.restart,
-                                 .flexible = true};
-    return iterate(krylov_method_of(step.method), m, b.ref(), x.ref(), options).outcome ==
-           solve_outcome::converged;
+    const work_vector between(exec_, type_, n_);
+    const auto product = [&, a = s_.matrix.on_device().as_operator()](
+                             const context& ctx, const matrix_ref& from, const matrix_ref& to) {
+      a.apply(ctx, from, between.ref());
+      scale.apply(exec_, between.ref(), to);
+    };
+    const auto solve = [&](const context& ctx, const matrix_ref& from, const matrix_ref& to) {
+      unscale.apply(exec_, from, m.apply ? between.ref() : to);
+      if (m.apply) m.apply(ctx, between.ref(), to);
+    };
+    fill_with_noise(exec_, b);
+    krylov_options options = limited(false, std::max(4 * iterations_, most_refinements));
+    options.relative_tolerance = 0.01 / std::sqrt(static_cast<double>(n_));
+    options.absolute_tolerance = 0;
+    options.progress = [&](const solve_progress& /*of another system*/) {
+      return keep_going(best_.relative_residual);
+    };
+    const auto method =
+        step.method == solver_method::cg ? krylov_method::bicgstab : krylov_method_of(step.method);
+    return krylov_solve(method, s_.ctx, {n_, n_, product, nullptr}, {n_, n_, solve, nullptr},
+                        b.ref(), x.ref(), options)
+        .outcome();
   }
 
   krylov_options limited(bool guessed, extent iterations) const {

@@ -55,9 +55,9 @@ void refresh(automatic_solver& solver, any_host_matrix a) {
                            now.hermitian >= before.hermitian &&
                            now.lower_triangular >= before.lower_triangular &&
                            now.upper_triangular >= before.upper_triangular;
-  if (!still_suits) return solver.matrix.forget_preparations();
+  if (!still_suits) return;
   kept->inverse->refresh();
-  kept->refreshed = true;
+  kept->patient = false;
   solver.current = std::move(kept);
 }
 

@@ -17,8 +17,6 @@ class automatic_solver {
     std::unique_ptr<approximate_inverse> inverse;
     /// Whether it is given as many iterations as it takes.
     bool patient = false;
-    /// Whether the matrix has had new values since the step was chosen.
-    bool refreshed = false;
   };
 
   context ctx;

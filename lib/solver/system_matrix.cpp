@@ -28,6 +28,16 @@ std::optional<preparation> matching_if_needed(const any_host_matrix& a, const ma
   return match_diagonal(moduli_of_any(a, base), base);
 }
 
+/// Whether the entries that `matching` puts on the diagonal are all other than zero.
+bool still_matches(const preparation& matching, const any_host_matrix& a) {
+  std::size_t found = 0;
+  const auto count = [&]<class T>(extent i, extent j, const T& value) {
+    if (matching.row_order()[to_size(j)] == i && value != T()) ++found;
+  };
+  std::visit([&](const auto& m) { m.for_each(count); }, a);
+  return found == matching.row_order().size();
+}
+
 template <class T>
 double residual_of(const host_matrix<T>& a, const std::vector<T>& b, const std::vector<T>& x) {
   using wide =
@@ -72,14 +82,19 @@ void system_matrix::refresh(any_host_matrix a, const solver_options& options) {
   require(same, "the new matrix has another size or pattern, so it needs a new solver");
   const matrix_facts facts = inspect(a, numbering_);
   (void)ladder_for(facts, options);
+  if (!matching_ || !still_matches(*matching_, a)) (void)matching_if_needed(a, facts, numbering_);
   on_device().write(exec_, a);
+  stale_ = true;
   host_ = std::move(a);
   facts_ = facts;
 }
 
-void system_matrix::forget_preparations() {
+bool system_matrix::forget_stale_preparations() {
+  if (!stale_) return false;
+  stale_ = false;
   matching_.reset();
   fill_orders_ = {};
+  return true;
 }
 
 bool system_matrix::is_dense() const {
@@ -130,18 +145,11 @@ double system_matrix::exact_residual(const matrix_ref& b, const matrix_ref& x) c
       host_);
 }
 
-std::vector<double> system_matrix::row_weights() const {
-  auto sizes_of_rows = list<double>::filled(facts_.size);
-  std::visit(
-      [&](const auto& a) {
-        a.for_each([&](extent i, extent, const auto& value) {
-          sizes_of_rows[i] = std::max<double>(sizes_of_rows[i], std::abs(value));
-        });
-      },
-      host_);
-  const double largest = std::ranges::max(sizes_of_rows);
-  for (double& size : sizes_of_rows) size /= largest;
-  return sizes_of_rows;
+std::vector<double> system_matrix::row_scales() {
+  auto scales = list<double>::filled(facts_.size);
+  for (std::size_t i = 0; i < scales.size(); ++i)
+    scales[matching().row_order()[i]] = matching().row_scales()[i];
+  return scales;
 }
 
 }  // namespace clsolve::detail

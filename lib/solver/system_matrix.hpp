@@ -37,8 +37,8 @@ class system_matrix {
   system_matrix(executor& exec, any_host_matrix a, const solver_options& options);
   /// Throws, and changes nothing, unless the pattern is the same and the values are acceptable.
   void refresh(any_host_matrix a, const solver_options& options);
-  /// Drops the preparations, which were found for earlier values.
-  void forget_preparations();
+  /// Drops the preparations if they were found for earlier values, and returns whether they were.
+  bool forget_stale_preparations();
 
   const any_host_matrix& host() const { return host_; }
   const matrix_facts& facts() const { return facts_; }
@@ -55,8 +55,8 @@ class system_matrix {
 
   /// ||b - A x|| / ||b|| in extended precision, on the host. Waits.
   double exact_residual(const matrix_ref& b, const matrix_ref& x) const;
-  /// The largest modulus in each row, as a fraction of the largest of all.
-  std::vector<double> row_weights() const;
+  /// The factor by which the matching multiplies each row of A.
+  std::vector<double> row_scales();
 
  private:
   const preparation& matching();
@@ -70,6 +70,7 @@ class system_matrix {
   matrix_facts facts_;
   std::optional<device_matrix> device_;
   std::optional<preparation> matching_;
+  bool stale_ = false;
   /// Without the matching, and with it.
   std::array<std::optional<fill_reducing_order>, 2> fill_orders_;
 };

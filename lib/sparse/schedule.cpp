@@ -61,20 +61,21 @@ list<chunk> cut_into_chunks(const pattern& a, bool upper, extent size) {
   return chunks;
 }
 
-/// Makes a level of the tasks that are in no stage yet. A wide one gets a launch of its own, and a
-/// run of the others shares a launch of one group.
-void end_level(schedule& plan, bool wide) {
-  // At a few microseconds a task, this keeps a launch far below a desktop's time limit.
-  constexpr extent longest_run = 8192;
+/// Makes a level of the tasks that are in no stage yet, which have `entries` in all. A wide one
+/// gets a launch of its own, and a run of the others shares a launch of one group.
+void end_level(schedule& plan, bool wide, extent entries, const device_profile& profile) {
+  // What the rest of a GPU could have done during a step between two barriers.
+  constexpr double step_work = 8192;
   const extent first = plan.stages.empty() ? 0 : plan.stages.back().end_task;
   const extent end = plan.tasks.count();
+  const double steps =
+      1 + std::ranges::max(plan.tasks.range(first, end), {}, &task::longest).longest;
+  const double work = steps * (step_work + static_cast<double>(element_work * entries));
   const bool joins_run = !wide && !plan.stages.empty() && plan.stages.back().groups == 1 &&
-                         end - plan.stages.back().first_task <= longest_run;
-  if (joins_run) {
-    plan.stages.back().end_task = end;
-  } else {
-    plan.stages.push_back({first, end, wide ? end - first : 1});
-  }
+                         plan.stages.back().work + work <= static_cast<double>(profile.launch_work);
+  if (!joins_run) plan.stages.push_back({first, end, wide ? end - first : 1, 0});
+  plan.stages.back().end_task = end;
+  plan.stages.back().work += work;
 }
 
 /// A level is wide only if other cores would take over a task's worth of work.
@@ -92,7 +93,8 @@ schedule cpu_schedule(const pattern& a, bool upper, const device_profile& profil
       work += chunks[*next].work;
       largest = std::max(largest, chunks[*next].work);
     }
-    end_level(plan, profile.compute_units > 1 && work - largest >= profile.task_size);
+    end_level(plan, profile.compute_units > 1 && work - largest >= profile.task_size, work,
+              profile);
   }
   return plan;
 }
@@ -110,7 +112,7 @@ index_list levels_of(const pattern& a, bool upper) {
 /// Rows go by level and then by the size of team that they need, largest first, so that a task can
 /// give all its rows the team of its first. A level that one group covers in two tasks costs less
 /// behind a barrier than as a launch.
-schedule gpu_schedule(const pattern& a, bool upper, const tiles& t) {
+schedule gpu_schedule(const pattern& a, bool upper, const device_profile& profile, const tiles& t) {
   const auto team_for = [&](std::int32_t row) {
     const extent length = longer_side(a, row, upper);
     return std::bit_ceil(to_size(std::min<extent>(ceil_div(length, t.row_share), t.group)));
@@ -126,14 +128,16 @@ schedule gpu_schedule(const pattern& a, bool upper, const tiles& t) {
     const std::int32_t level = levels[plan.order[slot]];
     const auto in_level = [&] { return slot < a.size() && levels[plan.order[slot]] == level; };
     const std::int32_t first_task = plan.tasks.count();
+    extent entries = 0;
     while (in_level()) {
       task next{slot, slot, static_cast<std::int32_t>(team_for(plan.order[slot])), 0};
       for (; in_level() && (slot - next.first_slot) * next.team < t.group; ++slot)
         next.longest = std::max(next.longest, length_of(a, plan.order[slot], upper));
       next.end_slot = slot;
+      entries += extent{slot - next.first_slot} * (next.longest + 1);
       plan.tasks.push_back(next);
     }
-    end_level(plan, plan.tasks.count() - first_task > 2);
+    end_level(plan, plan.tasks.count() - first_task > 2, entries, profile);
   }
   return plan;
 }
@@ -142,7 +146,7 @@ schedule gpu_schedule(const pattern& a, bool upper, const tiles& t) {
 
 schedule make_schedule(const pattern& a, bool upper, const device_profile& profile,
                        const tiles& t) {
-  return t.cpu ? cpu_schedule(a, upper, profile) : gpu_schedule(a, upper, t);
+  return t.cpu ? cpu_schedule(a, upper, profile) : gpu_schedule(a, upper, profile, t);
 }
 
 index_list needs_of(const schedule& plan, const pattern& a, bool upper) {

@@ -23,6 +23,8 @@ struct stage {
   extent first_task;
   extent end_task;
   extent groups;
+  /// As the profile's `launch_work` counts it, for a factorization, which is more than for a solve.
+  double work;
 };
 
 /// An order in which the rows of a triangle can be solved or factored.

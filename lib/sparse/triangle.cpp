@@ -29,17 +29,28 @@ void sparse_triangle::plan_launches(executor& exec, const schedule& plan, const 
   constexpr extent ints_in_task = sizeof(task) / sizeof(std::int32_t);
   const extent count = task_count_ = plan.tasks.count();
   tasks_ = {exec, element_type::int32, count * ints_in_task, plan.tasks.data()};
-  extent widest = 1;
-  for (const stage& s : plan.stages) {
-    launches_.push_back({s, dealing::by_position});
-    widest = std::max(widest, s.groups);
+  const device_profile& profile = exec.profile();
+  const auto budget = static_cast<double>(profile.launch_work);
+  for (auto next = plan.stages.begin(); next != plan.stages.end();) {
+    // As many stages as the budget allows make one launch by tickets, if that saves any.
+    stage all = *next;
+    auto last = std::next(next);
+    for (; profile.one_launch && last != plan.stages.end() && all.work + last->work <= budget;
+         ++last)
+      all = {all.first_task, last->end_task, std::max(all.groups, last->groups),
+             all.work + last->work};
+    if (last - next <= 2 || all.groups == 1) {
+      for (; next != last; ++next) launches_.push_back({*next, dealing::by_position});
+      continue;
+    }
+    // Groups beyond the widest level, or beyond what the device holds at once, would only wait.
+    all.groups = std::min(all.groups, extent{profile.compute_units} * 4);
+    launches_.push_back({all, dealing::by_ticket});
+    all.groups = 1;
+    launches_.push_back({all, dealing::leftovers});
+    next = last;
   }
-  if (!exec.profile().one_launch || launches_.size() <= 2 || widest == 1) return;
-
-  // Groups beyond the widest level, or beyond what the device holds at once, would only wait.
-  const extent resident = extent{exec.profile().compute_units} * 4;
-  launches_ = {{{0, count, std::min(widest, resident)}, dealing::by_ticket},
-               {{0, count, 1}, dealing::leftovers}};
+  if (std::ranges::count(launches_, dealing::by_ticket, &launch::how) == 0) return;
   needs_ = upload(exec, needs_of(plan, a, upper_));
   progress_ = upload(exec, index_list::filled(progress_header + count));
 }

@@ -42,7 +42,7 @@ class sparse_triangle {
   void run(executor& exec, const program_key& key, std::string_view kernel,
            const More&... more) const {
     for (const launch& l : launches_)
-      exec.launch(key, kernel, {l.groups},
+      exec.launch(key, kernel, {.x = l.groups, .work = l.how == dealing::by_position ? l.work : 0},
                   {{tasks_, needs_, progress_},
                    l.first_task,
                    l.end_task,

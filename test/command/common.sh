@@ -5,6 +5,7 @@ clsolve=$(realpath "$1")
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 cd "$scratch" || exit 1
+export XDG_CONFIG_HOME=$scratch/configuration
 passed=0
 failed=0
 

@@ -111,7 +111,7 @@ double factorization_error(const sparse_table& a, const sparse_table& factors, b
 
 std::vector<std::filesystem::path> collection() {
   const char* data = std::getenv("CLSOLVE_TEST_DATA");
-  BOOST_WARN_MESSAGE(data != nullptr, "skipped: CLSOLVE_TEST_DATA does not name a folder");
+  if (data == nullptr) skip("CLSOLVE_TEST_DATA does not name a folder of matrices");
   std::vector<std::filesystem::path> files;
   if (data == nullptr || tiny()) return files;
   for (const auto& file : std::filesystem::directory_iterator(std::string(data) + "/matrices"))

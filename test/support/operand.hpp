@@ -11,9 +11,10 @@ enum class placing { columns, rows, strided, backwards };
 /// Every placing in turn, as `number` counts up.
 inline placing nth_placing(extent position) { return static_cast<placing>(position % 4); }
 
-inline std::ostream& operator<<(std::ostream& out, placing how) {
-  return out << std::array{"columns", "rows", "strided", "backwards"}.at(static_cast<int>(how));
+inline const char* name_of(placing how) {
+  return std::array{"columns", "rows", "strided", "backwards"}.at(static_cast<int>(how));
 }
+inline std::ostream& operator<<(std::ostream& out, placing how) { return out << name_of(how); }
 
 template <class T>
 bool same_bits(const std::vector<T>& a, const std::vector<T>& b) {

@@ -1,34 +1,48 @@
 #include "support/setting.hpp"
 
-#include <cstdlib>
 #include <optional>
 
 namespace clsolve::test {
 namespace {
 
-std::optional<context>& shared() {
-  static std::optional<context> instance;
+struct state {
+  setting now;
+  std::optional<context> shared;
+  std::string skip_reason;
+};
+
+state& current() {
+  static state instance;
   return instance;
 }
 
-/// Releases the context while the driver is still loaded.
-struct release_shared_context {
-  static void teardown() { shared().reset(); }
-};
-
 }  // namespace
 
-BOOST_TEST_GLOBAL_FIXTURE(release_shared_context);
+void use(const setting& next) {
+  current().shared.reset();
+  current().now = next;
+}
 
-bool tiny() { return std::getenv("CLSOLVE_TEST_TINY") != nullptr; }
+void skip(const std::string& reason) {
+  BOOST_TEST_MESSAGE("skipped: " << reason);
+  current().skip_reason = reason;
+}
+
+std::string take_skip_reason() { return std::exchange(current().skip_reason, {}); }
+
+bool tiny() { return current().now.tiny; }
 
 const context& shared_context() {
-  std::optional<context>& instance = shared();
-  if (!instance) {
-    const device target = find_device();
-    instance = context::create(target, {sized(target.profile(), small_blocks(target.profile()))});
+  auto& [now, shared, skip_reason] = current();
+  if (!shared) {
+    const device target = find_device(now.device);
+    device_profile profile = now.shape ? target.profile(*now.shape) : target.profile();
+    if (!now.profile.empty()) profile = target.profile(now.profile);
+    // The suite `backends` is for CLBlast, whose first build takes long.
+    profile.clblast_crossover = 0;
+    shared = context::create(target, {sized(profile, small_blocks(profile))});
   }
-  return *instance;
+  return *shared;
 }
 
 device_profile small_blocks(device_profile profile) {
@@ -50,8 +64,7 @@ context with_profile(const device_profile& profile) {
 }
 
 random_source seeded() {
-  const char* text = std::getenv("CLSOLVE_TEST_SEED");
-  const std::uint64_t seed = text != nullptr ? std::stoull(text) : 1;
+  const std::uint64_t seed = current().now.seed;
   BOOST_TEST_MESSAGE("seed " << seed);
   return random_source(seed);
 }

@@ -9,7 +9,7 @@
 #include <functional>
 #include <tuple>
 
-// What device tests run on. CLSOLVE_DEVICE and CLSOLVE_SHAPE choose the device and the shape.
+// What device tests run on.
 
 namespace clsolve::test {
 
@@ -32,7 +32,23 @@ T not_a_number() {
   return T(std::numeric_limits<real_of<T>>::quiet_NaN());
 }
 
-/// Whether CLSOLVE_TEST_TINY is set, for a simulator: few and small cases, and small blocks.
+struct setting {
+  /// As `find_device` takes it.
+  std::string device = {};
+  /// With neither of these, it is `device::profile()`.
+  std::optional<kernel_shape> shape = std::nullopt;
+  std::string profile = {};
+  /// For a simulator: few and small cases, and small blocks.
+  bool tiny = false;
+  std::uint64_t seed = 1;
+};
+/// Applies to later cases, and releases the shared context.
+void use(const setting& next);
+
+/// Notes why the current case checks nothing.
+void skip(const std::string& reason);
+std::string take_skip_reason();
+
 bool tiny();
 /// `usual`, or `small` for a simulator.
 template <class T>
@@ -47,7 +63,7 @@ device_profile small_blocks(device_profile profile);
 /// A context on the shared one's queue, with another profile.
 context with_profile(const device_profile& profile);
 
-/// Seeded by CLSOLVE_TEST_SEED, 1 by default. The seed is printed with `--log_level=message`.
+/// The seed is printed with `--log_level=message`.
 random_source seeded();
 
 /// A fixture for one test case.
@@ -60,7 +76,7 @@ struct on_device {
 template <class T>
 bool device_has() {
   const bool has = sizeof(real_of<T>) == 4 || shared_context().device().supports_double();
-  BOOST_WARN_MESSAGE(has, "skipped: the device has no double precision");
+  if (!has) skip("the device has no double precision");
   return has;
 }
 

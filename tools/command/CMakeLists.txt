@@ -1,5 +1,4 @@
 find_package(CLI11 2.1 REQUIRED)
-find_package(nlohmann_json 3.9 REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(clsolve-command ${sources})
@@ -8,3 +7,4 @@ target_compile_definitions(clsolve-command PRIVATE CLSOLVE_VERSION="${PROJECT_VE
 target_link_libraries(clsolve-command PRIVATE
   clsolve_problems CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
 clsolve_strict_warnings(clsolve-command)
+install(TARGETS clsolve-command)

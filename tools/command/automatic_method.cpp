@@ -33,10 +33,8 @@ std::string failure_of(const solver_report& report) {
     return fmt::format(
         "the matrix is singular to working precision, and no solution was found ({}: {})",
         last.description(), last.reason());
-  return fmt::format(
-      "no method solved the system, which may be singular; the least relative residual was {:.2e} "
-      "(last, {}: {})",
-      report.relative_residual(), last.description(), last.reason());
+  return fmt::format("no method solved the system, which may be singular (last, {}: {})",
+                     last.description(), last.reason());
 }
 
 }  // namespace
@@ -63,9 +61,11 @@ void run_automatic(attempt<T>& run) {
                   "no method fits in the memory allowed: " + report.attempts().front().reason());
     notes.iterations = report.iterations();
     notes.failure = failure_of(report);
+    notes.at_precision_limit = report.outcome() == solve_outcome::precision_limit;
     notes.attempts = report.attempts();
+    if (notes.attempts.empty()) continue;
     run.notes.reciprocal_condition = report.reciprocal_condition();
-    if (!notes.attempts.empty()) name_method(notes.attempts.back(), run.notes);
+    name_method(notes.attempts.back(), run.notes);
   }
 }
 

@@ -25,6 +25,7 @@ struct solve_options {
   std::optional<std::int64_t> max_iterations;
   std::optional<std::int64_t> restart;
   std::string precision;
+  std::string profile;
   std::string device;
   bool json = false;
 };
@@ -40,10 +41,19 @@ void run_info(const std::string& matrix, bool as_json);
 
 void run_devices(bool as_json);
 
+struct tune_options {
+  std::string device;
+  std::string start;
+  std::string output;
+  int seconds = 120;
+};
+exit_status run_tune(const tune_options& options);
+
 struct source_options {
   std::string name;
   std::string type = "double";
   std::string shape;
+  std::string profile;
   std::string device;
   std::string folder;
   bool list = false;

@@ -49,6 +49,8 @@ CLI::App* add_solve(CLI::App& app, solve_options& o) {
   add_choice(solve, "--precision", o.precision, "Default: double, if the device has it",
              {"single", "double"});
   solve.add_option("--device", o.device, device_help);
+  solve.add_option("--profile", o.profile,
+                   "A file from 'clsolve tune'. Default: the one that it saved");
   solve.add_flag("--json", o.json, "Print one JSON object");
   return &solve;
 }
@@ -59,10 +61,23 @@ CLI::App* add_source(CLI::App& app, source_options& o) {
   add_choice(source, "--type", o.type, "Default: double",
              {"float", "double", "complex-float", "complex-double"});
   add_choice(source, "--shape", o.shape, "Default: the device's own", {"cpu", "gpu"});
+  source.add_option("--profile", o.profile, "For a family of devices, such as nvidia")
+      ->excludes("--shape");
   source.add_option("--device", o.device, device_help);
   source.add_option("-o,--output", o.folder, "A folder in which to write each as NAME.cl");
   source.add_flag("--list", o.list, "Print only the names")->excludes("--output");
   return &source;
+}
+
+CLI::App* add_tune(CLI::App& app, tune_options& o) {
+  CLI::App& tune = *app.add_subcommand("tune", "Find and save the fastest profile for a device");
+  tune.add_option("--device", o.device, device_help);
+  tune.add_option("--seconds", o.seconds, "After which no new candidate is tried")
+      ->capture_default_str()
+      ->check(CLI::NonNegativeNumber);
+  tune.add_option("--from", o.start, "A profile to start from. Default: the device's own");
+  tune.add_option("-o,--output", o.output, "Where to save it. Default: where 'solve' looks");
+  return &tune;
 }
 
 exit_status run(int argc, char** argv) {
@@ -73,6 +88,7 @@ exit_status run(int argc, char** argv) {
 
   solve_options solving;
   source_options generating;
+  tune_options tuning;
   std::string matrix;
   bool json = false;
   const CLI::App* solve = add_solve(app, solving);
@@ -81,6 +97,7 @@ exit_status run(int argc, char** argv) {
   info->add_flag("--json", json, "Print one JSON object");
   CLI::App* devices = app.add_subcommand("devices", "List the OpenCL devices, best first");
   devices->add_flag("--json", json, "Print a JSON list");
+  const CLI::App* tune = add_tune(app, tuning);
   const CLI::App* source = add_source(app, generating);
 
   try {
@@ -89,6 +106,7 @@ exit_status run(int argc, char** argv) {
     return app.exit(e) == 0 ? exit_status::success : exit_status::bad_input;
   }
   if (solve->parsed()) return run_solve(solving);
+  if (tune->parsed()) return run_tune(tuning);
   if (info->parsed()) {
     run_info(matrix, json);
   } else if (devices->parsed()) {

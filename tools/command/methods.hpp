@@ -17,6 +17,8 @@ struct column_notes {
   std::vector<double> history;
   /// Why the method gave up and what to try, or empty if it did not.
   std::string failure;
+  /// Whether the automatic solver has shown that only the precision is in the way.
+  bool at_precision_limit = false;
   /// What the automatic solver tried.
   std::vector<solver_attempt> attempts;
 };

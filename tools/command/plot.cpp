@@ -1,7 +1,7 @@
 #include "command/plot.hpp"
 
 #include "command/console.hpp"
-#include "command/json.hpp"
+#include "problems/text.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -16,21 +16,6 @@ constexpr double top = 50;
 constexpr double bottom = 390;
 /// Okabe and Ito's, which readers with any colour vision tell apart.
 constexpr std::array colours{"#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9"};
-
-/// As XML text. Bytes that are not UTF-8, and control characters, cannot be in it at all.
-std::string escaped(const std::string& text) {
-  const std::string valid =
-      json::parse(json(text).dump(-1, ' ', false, json::error_handler_t::replace));
-  std::string result;
-  for (const char c : valid) {
-    if (c == '&' || c == '<' || c == '>') {
-      result += fmt::format("&#{};", int{c});
-    } else {
-      result += static_cast<unsigned char>(c) < ' ' ? ' ' : c;
-    }
-  }
-  return result;
-}
 
 /// The least of 1, 2, 5, 10, 20 and so on that cuts `span` into at most 10 parts.
 int step_for(int span) {
@@ -121,7 +106,7 @@ void write_plot(const std::string& path, const std::string& title,
 <text x="350" y="430" text-anchor="middle">iteration</text>
 <text transform="translate(22 220) rotate(-90)" text-anchor="middle">relative residual</text>
 )svg",
-             escaped(title))
+             problems::xml_text(title))
       << c.axes();
   if (tolerance > 0)
     file << fmt::format(R"(<path d="M{0} {2:.1f}H{1}" stroke="#555" stroke-dasharray="6 4"/>)"

@@ -2,6 +2,7 @@
 
 #include "command/methods.hpp"
 #include "command/plot.hpp"
+#include "command/saved_profile.hpp"
 #include "command/solve_result.hpp"
 #include "problems/residual.hpp"
 
@@ -171,7 +172,7 @@ exit_status solve_system(const linear_system<T>& s, solve_options options, doubl
   using single = std::conditional_t<std::is_same_v<T, double>, float, std::complex<float>>;
   stopwatch watch;
   progress.show("");
-  const context ctx = context::create(find_device(options.device));
+  const context ctx = tuned_context(find_device(options.device), options.profile);
   fill_in_defaults(options, ctx.device());
 
   solve_result result;

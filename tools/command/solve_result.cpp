@@ -142,7 +142,8 @@ void judge(solve_result& result, const solve_options& options) {
     c.outcome = verdict::converged;
     if (c.relative_residual <= options.tolerance) continue;
     c.message = result.notes.columns[j].failure;
-    if (c.message.empty()) c.message = failure_of(c, result.rows, options.precision, epsilon);
+    if (c.message.empty() && !result.notes.columns[j].at_precision_limit)
+      c.message = failure_of(c, result.rows, options.precision, epsilon);
     c.outcome = c.message.empty() ? verdict::precision_limit : verdict::failed;
   }
   result.worst = worst_of(result.columns);

@@ -16,6 +16,7 @@ element_type type_named(const std::string& name) {
 }
 
 device_profile profile_for(const source_options& options) {
+  if (!options.profile.empty()) return default_profile(options.profile);
   const device target = find_device(options.device);
   if (options.shape.empty()) return target.profile();
   return target.profile(options.shape == "cpu" ? kernel_shape::cpu : kernel_shape::gpu);

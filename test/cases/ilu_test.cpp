@@ -1,5 +1,5 @@
-#include "support/allocations.hpp"
-#include "support/host_factors.hpp"
+#include "cases/sparse_checks.hpp"
+#include "support/driver_calls.hpp"
 
 #include "problems/device_csr.hpp"
 #include "problems/residual.hpp"
@@ -8,36 +8,6 @@
 
 namespace clsolve::test {
 namespace {
-
-/// The rows must be diagonally dominant, so that the factors are well conditioned.
-template <class T>
-void check_ilu(const context& ctx, random_source& random, const stored_rows<T>& rows) {
-  const extent n = std::ssize(rows);
-  const csr_operand<T, index_for<T>> a(ctx, rows, n, base_for<T>);
-  const std::vector<T> values = a.values.read();
-  const ilu<T> m(ctx, a.view);
-  BOOST_TEST(m.status().ok());
-  const sparse_table lu = host_ilu(to_sparse_table(rows));
-  BOOST_TEST(difference(to_sparse_table(rows_of(m.read())), lu) <= 32 * epsilon<T>);
-
-  const std::vector<T> b = random.vector<T>(n);
-  buffer<T> x(ctx, b);
-  m.apply(x);
-  const std::vector<number> expected = host_ilu_solve(lu, {b.begin(), b.end()});
-  const std::vector<T> result = x.read();
-  BOOST_TEST(problems::largest(problems::difference(expected, result)) <=
-             32 * epsilon<T> * problems::largest(expected));
-  BOOST_TEST((a.values.read() == values));
-}
-
-template <class T>
-void check_ic(const context& ctx, const stored_rows<T>& rows) {
-  const csr_operand<T, index_for<T>> a(ctx, rows, std::ssize(rows), base_for<T>);
-  const ic<T> m(ctx, a.view);
-  BOOST_TEST((m.status().ok() && m.shift() == 0));
-  BOOST_TEST(difference(to_sparse_table(rows_of(m.read())), host_ic(to_sparse_table(rows))) <=
-             32 * epsilon<T>);
-}
 
 /// Row and column `hub` are full, and the rest is tridiagonal.
 stored_rows<float> arrow(extent n, extent hub) {
@@ -180,7 +150,10 @@ BOOST_AUTO_TEST_CASE(small_pivots_are_reported_or_boosted) {
   ilu<float> m(ctx, a.view, {.pivot_tolerance = 1e-3, .pivot_boost = 0.25});
   BOOST_TEST(m.status().ok());
   BOOST_TEST(m.boosted_pivots() == 2);
-  BOOST_TEST(m.read().values() == std::vector<float>({0.5, 2, 1, -4, 4, -7, -4, -15}));
+  BOOST_TEST(
+      difference(to_sparse_table(rows_of(m.read())),
+                 {{{0, 0.5}, {2, 2}}, {{1, 1}, {3, -4}}, {{0, 4}, {2, -7}}, {{1, -4}, {3, -15}}}) <=
+      rounding_bound<float>(2));
 
   a.values.write({-1e-3F, 2, -4, 2, 1, -4, 1});
   m.refresh(a.values);
@@ -237,14 +210,14 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(fill_matches_the_host_at_each_level, T, scalars) {
 BOOST_AUTO_TEST_CASE(fill_past_the_memory_limit_is_refused_before_any_allocation) {
   const extent n = sized(100000, 400);
   const csr_operand<float> a(ctx, arrow(n, 0), n);
-  const extent before = allocations_so_far().count;
+  const extent before = calls_so_far().buffers;
   for (const int fill : {1, complete_fill})
     check_throws([&] { ilu<float>(ctx, a.view, {.fill = fill, .memory_limit = 200 * n}); },
                  "that fit in", error_code::out_of_memory);
-  BOOST_TEST(allocations_so_far().count == before);
-  const extent start = allocations_so_far().bytes;
+  BOOST_TEST(calls_so_far().buffers == before);
+  const extent start = calls_so_far().bytes;
   const ilu<float> without_fill(ctx, a.view, {.memory_limit = 200 * n});
-  BOOST_TEST(allocations_so_far().bytes - start <= 200 * n);
+  BOOST_TEST(calls_so_far().bytes - start <= 200 * n);
 }
 
 BOOST_AUTO_TEST_CASE(refresh_takes_new_values_and_an_old_status_stands) {

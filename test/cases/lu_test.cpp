@@ -1,34 +1,6 @@
-#include "support/factor_checks.hpp"
+#include "cases/dense_checks.hpp"
 
 namespace clsolve::test {
-namespace {
-
-template <class T>
-struct factored {
-  factored(const context& ctx, const table& a, placing how)
-      : lu(ctx, a, how),
-        swaps(ctx, std::min(a.rows(), a.cols())),
-        status(lu_factor(ctx, lu.view(), swaps)) {}
-
-  void check_against(table a) const { check_lu<T>(std::move(a), lu.read(), swaps.read()); }
-
-  operand<T> lu;
-  buffer<std::int32_t> swaps;
-  pivot_status status;
-};
-
-template <class T>
-void check_random(const context& ctx, random_source& random, extent rows, extent cols,
-                  placing how) {
-  BOOST_TEST_CONTEXT(rows << " by " << cols << ", " << how) {
-    const table a = random_table<T>(random, rows, cols);
-    const factored<T> f(ctx, a, how);
-    BOOST_TEST(f.status.ok());
-    f.check_against(a);
-  }
-}
-
-}  // namespace
 
 BOOST_FIXTURE_TEST_SUITE(lu, on_device)
 
@@ -45,13 +17,13 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(square_tall_and_wide, T, scalars) {
                                                  {40, 150},
                                                  {290, 290}},
                                                 {{1, 1}, {14, 14}, {70, 4}, {4, 9}}))
-    check_random<T>(ctx, random, rows, cols, nth_placing(type_number<T>));
+    check_random_lu<T>(ctx, random, rows, cols, nth_placing(type_number<T>));
 }
 
 BOOST_AUTO_TEST_CASE(every_layout_with_small_blocks) {
   const context small = with_profile(small_blocks(ctx.profile()));
   for (extent k = 0; k < 4; ++k)
-    check_random<float>(small, random, sized(83, 15), sized(77, 13), nth_placing(k));
+    check_random_lu<float>(small, random, sized(83, 15), sized(77, 13), nth_placing(k));
 }
 
 BOOST_AUTO_TEST_CASE(work_groups_of_any_size) {
@@ -59,8 +31,8 @@ BOOST_AUTO_TEST_CASE(work_groups_of_any_size) {
     device_profile profile = ctx.device().profile(kernel_shape::gpu);
     profile.group_size = std::min(size, profile.group_size);
     profile.local_memory = 16384;
-    check_random<float>(with_profile(profile), random, sized(90, 11), sized(90, 11),
-                        placing::columns);
+    check_random_lu<float>(with_profile(profile), random, sized(90, 11), sized(90, 11),
+                           placing::columns);
   }
 }
 
@@ -70,8 +42,8 @@ BOOST_AUTO_TEST_CASE(vectors_of_any_width) {
     profile.vector_bytes = bytes;
     profile.vector_registers = bytes == 32 ? 16 : 32;
     profile.local_memory = 16384;
-    check_random<std::complex<float>>(with_profile(profile), random, sized(90, 37), sized(90, 5),
-                                      placing::columns);
+    check_random_lu<std::complex<float>>(with_profile(profile), random, sized(90, 37), sized(90, 5),
+                                         placing::columns);
   }
 }
 

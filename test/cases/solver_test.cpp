@@ -1,4 +1,4 @@
-#include "support/allocations.hpp"
+#include "support/driver_calls.hpp"
 #include "support/host_factors.hpp"
 
 #include "problems/device_csr.hpp"
@@ -80,12 +80,15 @@ BOOST_AUTO_TEST_CASE(it_steps_up_remembers_and_takes_new_values) {
   BOOST_TEST(first.attempts()[0].iterations() < 100);
   BOOST_TEST(first.attempts()[1].reason().ends_with("is not positive"));
   BOOST_TEST(first.attempts()[2].description() == "sparse LU, matched, in minimum degree order");
+  std::vector<double> x;
+  BOOST_TEST(!s.solve(std::vector(1600, 1.0), x, {.relative_tolerance = 0, .max_iterations = 1})
+                  .converged());
   BOOST_TEST(check_solves(s, waves).attempts().size() == 1);
 
-  const extent before = allocations_so_far().bytes;
+  const extent before = calls_so_far().bytes;
   s.refresh(plate(40, -1.1));
   BOOST_TEST((check_solves(s, plate(40, -1.1)).attempts().at(0).method() == solver_method::direct));
-  BOOST_TEST(allocations_so_far().bytes - before < 1000);
+  BOOST_TEST(calls_so_far().bytes - before < 1000);
   check_throws([&] { s.refresh(plate(39, 0)); }, "another size or pattern");
   check_throws([&] { s.refresh(plate(40, HUGE_VAL)); }, "row 0, column 0 is NaN or infinite");
   (void)check_solves(s, plate(40, -1.1));
@@ -143,6 +146,25 @@ BOOST_AUTO_TEST_CASE(a_singular_system_does_not_pass_as_the_precisions_limit) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(the_scale_of_the_rows_does_not_decide_what_is_singular) {
+  if (!device_has<double>()) return;
+  stored_rows<double> rows = rows_of(plate(20, 0, true));
+  rows.push_back({{400, 1e8}});
+  std::vector<double> b = times(to_host_matrix(rows), random.vector<double>(401));
+  b.back() = 0;
+  for (double& value : b) value += 3e-7;
+  std::vector<double> x;
+  BOOST_TEST(!solver<double>(ctx, to_host_matrix(rows)).solve(b, x).ok());
+
+  rows = rows_of(problems::convection3d<double>(6));
+  for (std::size_t i = 0; i < rows.size(); i += 2)
+    for (auto& entry : rows[i]) entry.second *= 1e14;
+  const solver_report scaled =
+      solver<double>(ctx, to_host_matrix(rows)).solve(random.vector<double>(216), x);
+  BOOST_TEST((scaled.outcome() == solve_outcome::precision_limit), scaled.message());
+  BOOST_TEST(scaled.attempts().size() <= 2);
+}
+
 BOOST_AUTO_TEST_CASE(it_does_not_step_up_when_only_the_precision_is_in_the_way) {
   const auto a = problems::poisson3d<float>(30);
   const std::vector<float> b(a.rows(), 1);
@@ -176,11 +198,11 @@ BOOST_AUTO_TEST_CASE(progress_cancelling_and_limits) {
       solver<double>(ctx, waves, {.method = solver_method::direct, .memory_limit = limit})
           .solve(b, x);
   BOOST_TEST((refused.outcome() == solve_outcome::memory_limit), refused.message());
-  const extent before = allocations_so_far().bytes;
+  const extent before = calls_so_far().bytes;
   BOOST_TEST(solver<double>(ctx.clone(), plate(40, 0), {.memory_limit = limit / 2})
                  .solve(b, x)
                  .converged());
-  BOOST_TEST(allocations_so_far().bytes - before <= limit / 2);
+  BOOST_TEST(calls_so_far().bytes - before <= limit / 2);
   check_throws([&] { solver<double>(ctx, waves, {.memory_limit = 100}); }, "the matrix alone",
                error_code::out_of_memory);
 }
@@ -197,7 +219,10 @@ BOOST_AUTO_TEST_CASE(bad_input_names_its_cause_and_loses_nothing) {
   check_throws([&] { (void)s.solve({1, not_a_number<float>()}, x); }, "NaN or infinite in row 1");
   check_throws([&] { (void)s.solve({1, 2}, x, {.use_initial_guess = true}); },
                "the initial guess has 1");
+  check_throws([&] { s.refresh(host_matrix<float>::sparse(2, 2, {{0, 0, 1}, {1, 1, 0}})); },
+               "row 1 is all zeros", error_code::numerical_failure);
   BOOST_TEST(x == std::vector<float>{7});
+  BOOST_TEST(solver<float>(ctx, sparse<float>({{1, 1}, {1, 1}})).solve({0, 0}, x).converged());
   BOOST_TEST((s.solve({0, 0}, x).converged() && x == std::vector<float>{0, 0}));
   BOOST_TEST((solver<float>(ctx, host_matrix<float>()).solve({}, x).converged() && x.empty()));
 }

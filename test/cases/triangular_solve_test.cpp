@@ -1,49 +1,6 @@
-#include "support/operand.hpp"
+#include "cases/dense_checks.hpp"
 
 namespace clsolve::test {
-namespace {
-
-struct variant {
-  extent n;
-  extent count;
-  bool upper = false;
-  bool unit = false;
-  operation op = operation::plain;
-  bool right = false;
-  placing a_placing = placing::columns;
-  placing b_placing = placing::columns;
-};
-
-template <class T>
-void check_solve(const context& ctx, random_source& random, const variant& v) {
-  BOOST_TEST_CONTEXT("n " << v.n << ", count " << v.count << ", upper " << v.upper << ", unit "
-                          << v.unit << ", op " << static_cast<int>(v.op) << ", right " << v.right
-                          << ", A " << v.a_placing << ", B " << v.b_placing) {
-    const table full = random_triangles<T>(random, v.n);
-    const table b =
-        v.right ? random_table<T>(random, v.count, v.n) : random_table<T>(random, v.n, v.count);
-    const number nan = not_a_number<double>();
-    const operand<T> on_a(ctx, full.triangle(v.upper, v.unit, nan, nan), v.a_placing);
-    const operand<T> on_b(ctx, b, v.b_placing);
-    const auto view = operated(v.op, triangle_of(on_a.view(), v.upper, v.unit));
-    const table a = full.triangle(v.upper, v.unit).apply(v.op);
-    if (v.right) {
-      triangular_solve_right(ctx, view, on_b.view());
-      BOOST_TEST(product_error(on_b.read(), a, b) <= rounding_bound<T>(v.n));
-    } else {
-      triangular_solve(ctx, view, on_b.view());
-      BOOST_TEST(product_error(a, on_b.read(), b) <= rounding_bound<T>(v.n));
-    }
-    BOOST_TEST(on_a.is_unchanged());
-  }
-}
-
-/// Variant `k` of the 24 triangles, operations and sides.
-variant nth_variant(extent k, extent n, extent count) {
-  return {n, count, k % 2 == 1, k / 2 % 2 == 1, static_cast<operation>(k / 4 % 3), k / 12 % 2 == 1};
-}
-
-}  // namespace
 
 BOOST_FIXTURE_TEST_SUITE(triangular_solves, on_device)
 
@@ -51,10 +8,10 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(every_triangle_operation_and_side, T, scalars) {
   if (!device_has<T>()) return;
   for (extent k = 0; k < 24; k += sized(1, 7)) {
     for (const extent count : {1, sized(53, 5)}) {
-      variant v = nth_variant(k, sized(129, 17), count);
+      solve_variant v = nth_variant(k, sized(129, 17), count);
       v.a_placing = nth_placing(k + k / 4 + type_number<T>);
       v.b_placing = nth_placing(type_number<T>);
-      check_solve<T>(ctx, random, v);
+      check_triangular_solve<T>(ctx, random, v);
     }
   }
 }
@@ -64,10 +21,10 @@ BOOST_AUTO_TEST_CASE(every_mix_of_layouts) {
   const context small = with_profile(small_blocks(ctx.profile()));
   for (extent k = 0; k < 16; k += sized(1, 3)) {
     for (const extent count : {2, sized(67, 18)}) {
-      variant v = nth_variant(5 * k, sized(75, 19), count);
+      solve_variant v = nth_variant(5 * k, sized(75, 19), count);
       v.a_placing = nth_placing(k);
       v.b_placing = nth_placing(k / 4);
-      check_solve<float>(small, random, v);
+      check_triangular_solve<float>(small, random, v);
     }
   }
 }
@@ -79,15 +36,15 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(sizes_round_the_blocks, T, scalars) {
   for (const extent n : sized<std::vector<extent>>(
            {1, 2, 7, 8, 9, 17, 31, 32, 33, 64, 65, block, block + 1, 2 * block + 29}, {1, 9}))
     for (const extent count : {3, 4, sized(25, 7)}) {
-      variant v = nth_variant(k++ % 12, n, count);
+      solve_variant v = nth_variant(k++ % 12, n, count);
       v.b_placing = nth_placing(type_number<T>);
-      check_solve<T>(ctx, random, v);
+      check_triangular_solve<T>(ctx, random, v);
     }
 }
 
 BOOST_AUTO_TEST_CASE(more_right_hand_sides_than_are_packed_at_once) {
-  if (tiny()) return check_solve<float>(ctx, random, {9, 70});
-  check_solve<float>(with_profile(small_blocks(ctx.profile())), random, {40, 2500});
+  if (tiny()) return check_triangular_solve<float>(ctx, random, {9, 70});
+  check_triangular_solve<float>(with_profile(small_blocks(ctx.profile())), random, {40, 2500});
 }
 
 BOOST_AUTO_TEST_CASE(a_conjugated_right_hand_side) {

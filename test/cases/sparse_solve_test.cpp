@@ -1,4 +1,4 @@
-#include "support/sparse.hpp"
+#include "cases/sparse_checks.hpp"
 
 #include "problems/device_csr.hpp"
 #include "problems/residual.hpp"
@@ -10,29 +10,8 @@ BOOST_FIXTURE_TEST_SUITE(sparse_solves, on_device)
 BOOST_AUTO_TEST_CASE_TEMPLATE(the_four_triangles_of_unsorted_rows, T, scalars) {
   if (!device_has<T>()) return;
   const context many_tasks = with_small_tasks();
-  const extent n = sized(900, 40);
-  for (extent k = 0; k < sized(8, 4); ++k) {
-    const bool upper = k % 2 == 1;
-    const bool unit = k / 2 % 2 == 1;
-    const extent most = k < sized(4, 2) ? 3 : sized(40, 30);
-    stored_rows<T> rows = random_rows<T>(random, n, n, most, !unit);
-    if (unit)
-      for (auto& row : rows)
-        for (auto& entry : row) entry.second /= T(8);
-    const csr_operand<T, index_for<T>> a(many_tasks, rows, n, base_for<T>);
-    const sparse_triangular_solver<T> solver(many_tasks, triangle_of(a.view, upper, unit));
-    BOOST_TEST(solver.status().ok());
-
-    const table b = random_table<T>(random, n, 1);
-    const operand<T> on_b(many_tasks, b, nth_placing(k / 2 * 2));
-    const operand<T> on_x(many_tasks, table(n, 1));
-    solver.apply(on_b.vector(), on_x.vector());
-    BOOST_TEST(on_b.is_unchanged());
-    BOOST_TEST(product_error(to_table(rows, n).triangle(upper, unit), on_x.read(), b) <=
-               rounding_bound<T>(most));
-    solver.apply(on_b.vector());
-    BOOST_TEST((on_b.read() == on_x.read()));
-  }
+  for (extent k = 0; k < sized(8, 4); ++k)
+    check_sparse_solve<T>(many_tasks, random, k, k < sized(4, 2) ? 3 : sized(40, 30));
 }
 
 BOOST_AUTO_TEST_CASE_TEMPLATE(several_columns_transposed_adjoint_and_plain, T, scalars) {

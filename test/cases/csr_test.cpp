@@ -1,4 +1,4 @@
-#include "support/sparse.hpp"
+#include "cases/sparse_checks.hpp"
 
 namespace clsolve::test {
 namespace {
@@ -11,40 +11,6 @@ extent entries_in(const context& ctx, extent rows, extent cols, const std::vecto
   const buffer<Index> on_columns(ctx, columns);
   return csr_view<const float>::wrap(ctx, rows, cols, on_offsets, on_columns, values, base)
       .entries();
-}
-
-/// Each value is its entry's first position, so a lost pairing or an unstable order shows.
-template <class T>
-void check_sort(const context& ctx, const std::vector<std::vector<extent>>& columns, extent cols) {
-  stored_rows<T> rows(columns.size());
-  float position = 0;
-  for (std::size_t i = 0; i < rows.size(); ++i)
-    for (const extent column : columns[i]) rows[i].emplace_back(column, T(++position));
-  const csr_operand<T, index_for<T>> a(ctx, rows, cols, base_for<T>);
-  BOOST_TEST(has_sorted_rows(ctx, a.view) == std::ranges::all_of(columns, std::ranges::is_sorted));
-  buffer<index_for<T>> permutation(ctx, a.view.entries());
-  if (columns.size() % 2 == 1) {
-    sort_rows(ctx, a.view);
-  } else {
-    sort_rows(ctx, a.view, permutation);
-    BOOST_TEST(std::ranges::equal(permutation.read(), a.values.read(), [](auto origin, T value) {
-      return static_cast<float>(origin + 1) == std::real(value);
-    }));
-  }
-  BOOST_TEST(has_sorted_rows(ctx, a.view));
-
-  for (auto& row : rows)
-    std::ranges::sort(row, {},
-                      [](const auto& e) { return std::pair(e.first, std::real(e.second)); });
-  const csr_operand<T, index_for<T>> expected(ctx, rows, cols, base_for<T>);
-  BOOST_TEST((a.columns.read() == expected.columns.read()));
-  BOOST_TEST((a.values.read() == expected.values.read()));
-}
-
-std::vector<extent> random_columns(random_source& random, extent count, extent cols) {
-  std::vector<extent> columns(count);
-  for (extent& column : columns) column = random.below(cols);
-  return columns;
 }
 
 }  // namespace
@@ -124,39 +90,7 @@ BOOST_AUTO_TEST_CASE(empty_first_and_last_rows_in_exact_buffers) {
 
 BOOST_AUTO_TEST_CASE_TEMPLATE(the_product_with_any_coefficients, T, scalars) {
   if (!device_has<T>()) return;
-  const extent rows = sized(1300, 23);
-  const extent cols = sized(170, 31);
-  for (const extent most : {0, 5, sized(300, 20)}) {
-    const stored_rows<T> stored = random_rows<T>(random, rows, cols, most, false);
-    const csr_operand<T, index_for<T>> a(ctx, stored, cols, base_for<T>);
-    const T alpha = random.scalar<T>();
-    const T beta = most == 5 ? T(0) : random.scalar<T>();
-    const table x = random_table<T>(random, cols, 1);
-    table y = random_table<T>(random, rows, 1);
-
-    // The reference keeps duplicates apart, since each is rounded on its own.
-    std::vector<number> expected(rows);
-    std::vector<long double> bound(rows);
-    for (extent i = 0; i < rows; ++i) {
-      expected[i] = number(beta) * y(i, 0);
-      bound[i] = std::abs(expected[i]);
-      for (const auto& [j, value] : stored[i]) {
-        expected[i] += number(alpha) * number(value) * x(j, 0);
-        bound[i] += std::abs(number(alpha) * number(value) * x(j, 0));
-      }
-      if (beta == T(0)) y(i, 0) = not_a_number<double>();
-    }
-
-    const placing how = most == 5 ? placing::columns : nth_placing(2 + type_number<T> % 2);
-    const operand<T> on_x(ctx, x, how);
-    const operand<T> on_y(ctx, y, how);
-    multiply(ctx, alpha, a.view, on_x.vector(), beta, on_y.vector());
-    const table result = on_y.read();
-    extent wrong = 0;
-    for (extent i = 0; i < rows; ++i)
-      wrong += std::abs(result(i, 0) - expected[i]) <= rounding_bound<T>(most) * bound[i] ? 0 : 1;
-    BOOST_TEST(wrong == 0, wrong << " wrong rows with up to " << most << " entries each");
-  }
+  for (const extent most : {0, 5, sized(300, 20)}) check_product<T>(ctx, random, most);
 }
 
 // Small integers, so that every order of summing is exact.

@@ -1,28 +1,6 @@
-#include "support/factor_checks.hpp"
+#include "cases/dense_checks.hpp"
 
 namespace clsolve::test {
-namespace {
-
-template <class T>
-void check_random(const context& ctx, random_source& random, extent n, bool upper, placing how) {
-  BOOST_TEST_CONTEXT("n " << n << ", upper " << upper << ", " << how) {
-    // The other triangle holds a number, since NaN would survive being updated.
-    const table a = random_definite<T>(random, n);
-    const operand<T> on_a(ctx, a.triangle(upper, false, 1e30F), how);
-    const auto view = triangle_of(on_a.view(), upper, false);
-    BOOST_TEST(cholesky_factor(ctx, view).ok());
-    const table factor = on_a.read();
-    check_cholesky<T>(a, factor, upper);
-    BOOST_TEST((factor == factor.triangle(upper, false, 1e30F)));
-
-    const table b = random_table<T>(random, n, n % 2 == 0 ? 1 : 5);
-    const operand<T> x(ctx, b);
-    cholesky_solve(ctx, view, x.view());
-    BOOST_TEST(scaled_residual(a, x.read(), b) <= 4 * epsilon<T>);
-  }
-}
-
-}  // namespace
 
 BOOST_FIXTURE_TEST_SUITE(cholesky, on_device)
 
@@ -30,13 +8,13 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(both_triangles_at_sizes_round_the_blocks, T, scala
   if (!device_has<T>()) return;
   for (const extent n : sized<std::vector<extent>>({1, 2, 31, 33, 64, 65, 130, 291}, {1, 18}))
     for (const bool upper : {false, true})
-      check_random<T>(ctx, random, n, upper, nth_placing(type_number<T>));
+      check_random_cholesky<T>(ctx, random, n, upper, nth_placing(type_number<T>));
 }
 
 BOOST_AUTO_TEST_CASE(every_layout_with_small_blocks) {
   const context small = with_profile(small_blocks(ctx.profile()));
   for (extent k = 0; k < 8; ++k)
-    check_random<float>(small, random, sized(140, 17) + k % 3, k >= 4, nth_placing(k));
+    check_random_cholesky<float>(small, random, sized(140, 17) + k % 3, k >= 4, nth_placing(k));
 }
 
 BOOST_AUTO_TEST_CASE(the_other_triangle_is_never_written) {

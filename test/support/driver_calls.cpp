@@ -1,15 +1,16 @@
-#include "support/allocations.hpp"
+#include "support/driver_calls.hpp"
 
 #include "support/setting.hpp"
 
 #include <atomic>
 
 namespace {
-std::atomic<std::int64_t> count;
+std::atomic<std::int64_t> buffers;
+std::atomic<std::int64_t> launches;
 std::atomic<std::int64_t> bytes;
 }  // namespace
 
-clsolve::test::allocations clsolve::test::allocations_so_far() { return {count, bytes}; }
+clsolve::test::driver_calls clsolve::test::calls_so_far() { return {buffers, bytes, launches}; }
 
 #ifdef __linux__
 
@@ -20,9 +21,19 @@ extern "C" cl_mem clCreateBuffer(cl_context context, std::uint64_t flags, std::s
                                  void* data, int* status) {
   static const auto create =
       reinterpret_cast<decltype(&clCreateBuffer)>(dlsym(RTLD_NEXT, __func__));
-  ++count;
+  ++buffers;
   bytes += static_cast<std::int64_t>(size);
   return create(context, flags, size, data, status);
+}
+
+extern "C" int clEnqueueNDRangeKernel(cl_command_queue queue, void* kernel, unsigned dimensions,
+                                      const std::size_t* offset, const std::size_t* items,
+                                      const std::size_t* group, unsigned waits,
+                                      const cl_event* after, cl_event* event) {
+  static const auto enqueue =
+      reinterpret_cast<decltype(&clEnqueueNDRangeKernel)>(dlsym(RTLD_NEXT, __func__));
+  ++launches;
+  return enqueue(queue, kernel, dimensions, offset, items, group, waits, after, event);
 }
 
 // Oclgrind 21.10 keeps its record of initialised bytes when a buffer is released, and applies it to

@@ -1,4 +1,4 @@
-#include "support/allocations.hpp"
+#include "support/driver_calls.hpp"
 #include "support/host_factors.hpp"
 
 #include "problems/device_csr.hpp"
@@ -348,7 +348,7 @@ BOOST_AUTO_TEST_CASE(elasticity_takes_the_hosts_iterations_every_time) {
 BOOST_AUTO_TEST_CASE(memory_is_bounded_and_later_steps_allocate_and_build_nothing) {
   if (tiny() || !device_has<double>()) return;
   const auto grid = problems::convection3d<double>(30);
-  const allocations start = allocations_so_far();
+  const driver_calls start = calls_so_far();
   system<double> s(ctx.clone(), grid, random.vector<double>(grid.rows()));
   const buffer<double> b(s.ctx, s.b);
   ilu<double> m(s.ctx, s.device_a.view);
@@ -357,11 +357,11 @@ BOOST_AUTO_TEST_CASE(memory_is_bounded_and_later_steps_allocate_and_build_nothin
     BOOST_TEST(bicgstab(s.ctx, s.device_a.view, m, b, s.x,
                         {.relative_tolerance = guess ? 1e-10 : 1e-5, .use_initial_guess = guess})
                    .converged());
-    return std::pair(allocations_so_far().count, s.ctx.statistics().builds);
+    return std::pair(calls_so_far().buffers, s.ctx.statistics().builds);
   };
   const auto first = step(false);
   BOOST_TEST((step(true) == first));
-  BOOST_TEST(allocations_so_far().bytes - start.bytes <=
+  BOOST_TEST(calls_so_far().bytes - start.bytes <=
              4 * (12 * std::ssize(grid.values()) + 4 * grid.rows()));
 }
 

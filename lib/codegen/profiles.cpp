@@ -1,0 +1,58 @@
+#include <clsolve/device.hpp>
+
+#include "core/fail.hpp"
+
+namespace clsolve {
+namespace {
+
+/// `launch_work` is half a second's arithmetic on the family's slowest member.
+device_profile gpu(int accumulator_bytes, int widest_team, int log_of_work) {
+  device_profile p;
+  p.accumulator_bytes = accumulator_bytes;
+  p.widest_team = widest_team;
+  p.launch_work = std::int64_t{1} << log_of_work;
+  // An estimate: below it CLBlast's copies and its long first build are unlikely to pay.
+  p.clblast_crossover = 1024;
+  return p;
+}
+
+device_profile cpu(int vector_bytes, int vector_registers) {
+  device_profile p;
+  p.shape = kernel_shape::cpu;
+  p.local_memory = 1 << 20;
+  p.vector_bytes = vector_bytes;
+  p.vector_registers = vector_registers;
+  p.diagonal_block = 512;
+  p.vector_block = 512;
+  p.panel_width = 32;
+  // Nothing resets a processor for being busy.
+  p.launch_work = std::int64_t{1} << 60;
+  return p;
+}
+
+}  // namespace
+
+std::vector<named_profile> default_profiles() {
+  // Intel's GPUs would spill the larger tile.
+  return {{"nvidia", gpu(256, 32, 33)},
+          {"amd-wave32", gpu(256, 32, 33)},
+          {"amd-wave64", gpu(256, 64, 33)},
+          {"intel", gpu(128, 16, 33)},
+          {"intel-no-fp64", gpu(128, 8, 34)},
+          {"other-gpu", gpu(128, 32, 32)},
+          {"cpu-128", cpu(16, 16)},
+          {"cpu-256", cpu(32, 16)},
+          {"cpu-512", cpu(64, 32)}};
+}
+
+device_profile default_profile(std::string_view name) {
+  std::string names;
+  for (const named_profile& known : default_profiles()) {
+    if (known.name == name) return known.profile;
+    names += ' ' + known.name;
+  }
+  detail::fail(error_code::invalid_argument, "there is no profile '{}'; the names are:{}", name,
+               names);
+}
+
+}  // namespace clsolve

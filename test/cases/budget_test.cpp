@@ -1,0 +1,99 @@
+#include "support/batch_operand.hpp"
+#include "support/driver_calls.hpp"
+#include "support/factor_checks.hpp"
+#include "support/sparse.hpp"
+
+#include "problems/device_csr.hpp"
+#include "problems/residual.hpp"
+
+namespace clsolve::test {
+namespace {
+
+using operation_on = std::function<std::vector<float>(const context&, random_source&)>;
+
+/// Runs `work` with an ample budget and with a very small one, which must take more launches.
+std::array<std::vector<float>, 2> under_both_budgets(const operation_on& work,
+                                                     bool one_launch = false) {
+  std::array<std::vector<float>, 2> results;
+  std::array<extent, 2> launches{};
+  for (std::size_t k = 0; k < 2; ++k) {
+    device_profile profile = small_blocks(shared_context().profile());
+    profile.one_launch = one_launch;
+    profile.launch_work = k == 0 ? extent{1} << 50 : sized(20000, 1024);
+    random_source random = seeded();
+    const extent before = calls_so_far().launches;
+    results.at(k) = work(with_profile(profile), random);
+    launches.at(k) = calls_so_far().launches - before;
+  }
+  BOOST_TEST((launches[0] == 0 || launches[1] > launches[0]));
+  return results;
+}
+
+void check_same_bits(const operation_on& work, bool one_launch = false) {
+  const auto [whole, split] = under_both_budgets(work, one_launch);
+  BOOST_TEST(std::ranges::all_of(whole, [](float value) { return std::isfinite(value); }));
+  BOOST_TEST(same_bits(whole, split));
+}
+
+}  // namespace
+
+BOOST_AUTO_TEST_SUITE(budgets)
+
+BOOST_AUTO_TEST_CASE(dense_operations_give_the_same_bits) {
+  for (const extent count : {1, sized(90, 5)}) {
+    check_same_bits([&](const context& ctx, random_source& random) {
+      const extent n = count == 1 ? sized(150, 20) : 5;
+      buffer<float> a(ctx, random.vector<float>(n * n * count));
+      buffer<float> b(ctx, a.size());
+      buffer<std::int32_t> swaps(ctx, n * count);
+      const auto each = [&](buffer<float>& all) {
+        return all.matrix(n, n, layout::column_major).batched(count, n * n);
+      };
+      copy(ctx, each(a).transposed(), each(b));
+      lu_factor(ctx, each(a), swaps).require_ok();
+      lu_solve(ctx, each(a), swaps, each(b));
+      lu_solve(ctx, each(a), swaps, each(b).block(0, 0, n, 1), operation::transposed);
+      return b.read();
+    });
+  }
+}
+
+BOOST_AUTO_TEST_CASE(sparse_operations_give_the_same_bits) {
+  for (const bool one_launch : {false, true}) {
+    check_same_bits(
+        [](const context& ctx, random_source& random) {
+          const extent n = sized(3000, 40);
+          const csr_operand<float> a(ctx, random_rows<float>(random, n, n, sized(20, 3), true), n);
+          const buffer<float> b(ctx, random.vector<float>(n));
+          buffer<float> x(ctx, n);
+          sort_rows(ctx, a.view);
+          multiply(ctx, 1, a.view, b, 0, x);
+          const ilu<float> m(ctx, a.view);
+          m.apply(x);
+          m.apply(x);
+          return x.read();
+        },
+        one_launch);
+  }
+}
+
+// The budget changes how sums are divided among groups, and so their rounding.
+BOOST_AUTO_TEST_CASE(krylov_methods_converge_alike) {
+  const auto grid = problems::poisson3d<float>(sized(16, 4));
+  const std::vector<float> b = seeded().vector<float>(grid.rows());
+  for (const auto method : {cg<buffer<float>>, bicgstab<buffer<float>>, gmres<buffer<float>>}) {
+    const auto solve = [&](const context& ctx, random_source& /*unused*/) {
+      const problems::device_csr<float> a(ctx, grid);
+      buffer<float> x(ctx, grid.rows());
+      BOOST_TEST(method(ctx, a.view, ic<float>(ctx, a.view), buffer<float>(ctx, b), x,
+                        {.relative_tolerance = 1e-3})
+                     .converged());
+      return x.read();
+    };
+    for (const std::vector<float>& x : under_both_budgets(solve))
+      BOOST_TEST(problems::accuracy_of(grid, x, b).relative_residual <= 1e-3);
+  }
+}
+
+BOOST_AUTO_TEST_SUITE_END()
+}  // namespace clsolve::test

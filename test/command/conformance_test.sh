@@ -1,0 +1,57 @@
+#!/usr/bin/env bash
+# The harness's own behaviour, and that it catches faults. $1 is its copy that can plant them.
+runtimes=$(realpath "$(dirname "$0")/../../tools/runtimes")
+# shellcheck source=test/command/common.sh
+source "$(dirname "$0")/common.sh"
+report_has() { check jq -e "$1" report.json; }
+
+expect 0 --list
+prints 'gpu/variants/factors.complex_float.int64.base_1.one_launch'
+prints 'cpu/lu/square_tall_and_wide/complex_double'
+expect 2 no-such-case
+expect 2 --device abacus
+expect 2 --profile abacus
+expect 2 --json absent/report.json cpu/copies/misuse
+
+expect 0 --tiny --seed 7 --json report.json --junit report.xml cpu/copies/a_source cpu/krylov/elasticity
+report_has '[.passed, .failed, .skipped, .seed] == [1, 0, 1, 7] and (.device, .driver | length > 0)'
+report_has '.cases | map(.result) == ["passed", "skipped"] and .[1].reason != ""'
+check grep -q 'tests="2" failures="0" skipped="1"' report.xml
+
+# caught CASE FIND PLANT: the case passes as it is, and fails with the fault.
+caught() {
+  expect 0 --tiny "$1"
+  CLSOLVE_FAULT_FIND=$2 CLSOLVE_FAULT_PLANT=$3 expect 1 --tiny --json report.json "$1"
+  complains 'a fault was planted'
+  report_has '.failed > 0 and (.cases | all(.reason | contains("building") | not))'
+}
+caught cpu/copies/between 'a.conjugated ? conjugate(stored) : stored' 'stored'
+caught gpu/triangular_solves/every_mix 'if (row < m && col < n' 'if (row + 1 < m && col < n'
+caught cpu/lu/every_layout 'if (size > best) {' 'if (best < 0) {'
+caught gpu/csr/sorting_is_stable_at_every_length/float 'key[i] < key[j] ? key[i] : key[j];         \
+    key[j] = key[i] < key[j] ?' 'key[i] >> 32 < key[j] >> 32 ? key[i] : key[j]; \
+    key[j] = key[i] >> 32 < key[j] >> 32 ?'
+caught cpu/ilu0/matches_the_host_on_random_patterns/float 'if (at >= 0) values[at]' 'if (at > 3) values[at]'
+
+# The command that a failure prints repeats it.
+repeat=$(sed -n 's/^To repeat it: //p' out)
+check env CLSOLVE_FAULT_FIND='if (at >= 0) values[at]' CLSOLVE_FAULT_PLANT='if (at > 3) values[at]' \
+  bash -c "$repeat; test \$? = 1"
+check bash -c "$repeat"
+
+CLSOLVE_FAULT_FIND='FOR_EACH(at, size * count) {' \
+  CLSOLVE_FAULT_PLANT='while (atomic_or(codes, 0) != 7); FOR_EACH(at, size * count) {' \
+  expect 1 --tiny --time-limit 5 --json report.json cpu/triangular_solves/the_diagonal_check
+report_has '[.failed, .skipped] == [1, 3] and (.cases[0].reason | contains("did not end within 5 seconds"))'
+
+if command -v oclgrind >/dev/null; then
+  simulated() { "$runtimes" oclgrind "$clsolve" --tiny gpu/triangular_solves/a_conjugated >out 2>err; }
+  check simulated
+  CLSOLVE_FAULT_FIND='triangle[k][i], solved);
+    }
+    SYNC();' CLSOLVE_FAULT_PLANT='triangle[k][i], solved); }' simulated
+  check test $? -ne 0
+  complains 'data race'
+fi
+
+finish

@@ -1,0 +1,37 @@
+#!/usr/bin/env bash
+# shellcheck source=test/command/common.sh
+source "$(dirname "$0")/common.sh"
+
+expect 0 tune --seconds 0
+prints 'Saved'
+saved=$(sed -n 's/^Saved //p' out)
+check jq -e '.clsolve_profile == 1 and (.driver | length > 0) and .profile.task_size > 0' "$saved"
+
+# The command picks the file up, as it may be after an editor has been at it.
+other=$(jq -r '.profile.shape | if . == "cpu" then "gpu" else "cpu" end' "$saved")
+jq --arg shape "$other" '.profile = {shape: $shape}' "$saved" >other.json
+{ printf '\xef\xbb\xbf// mine\r\n' && sed 's/$/\r/' other.json; } >"$saved"
+expect 0 solve poisson3d:2 --triangle lower --json
+json_has ".shape == \"$other\""
+check test ! -s err
+
+ignored() {
+  expect 0 solve poisson3d:2 --triangle lower --json
+  json_has ".converged and .shape != \"$other\""
+  complains "$1"
+}
+head -c 60 other.json >"$saved" && ignored 'it is damaged'
+jq '.driver = "0.1"' other.json >"$saved" && ignored 'it is for the driver "0.1"'
+jq '.clsolve_profile = 2' other.json >"$saved" && ignored 'version 2'
+jq '.profile.group_size = 48' other.json >"$saved" && ignored 'a power of two'
+jq '.profile.local_memory = 1000000000' other.json >"$saved" && ignored 'more than the device has'
+jq '.profile.group_size = 4294967552' other.json >"$saved" && ignored 'not a whole number in its range'
+jq '.profile.grup_size = 64' other.json >"$saved" && ignored 'no field "grup_size"'
+expect 0 solve poisson3d:2 --triangle lower --profile other.json --json
+json_has ".shape == \"$other\""
+
+expect 2 tune --from absent.json
+complains 'absent.json: it cannot be read'
+expect 2 tune -o absent/profile.json
+
+finish

@@ -1,0 +1,177 @@
+#include "conformance/cases.hpp"
+
+#include <fmt/core.h>
+#include <CLI/CLI.hpp>
+
+#include <future>
+#include <thread>
+
+namespace clsolve::conformance {
+namespace {
+
+struct options {
+  std::string program;
+  std::vector<std::string> filters;
+  std::string device;
+  std::string shape;
+  std::string profile;
+  std::string json;
+  std::string junit;
+  level depth = level::full;
+  std::uint64_t seed = 1;
+  int time_limit = 300;
+  bool list = false;
+};
+
+std::string shell_word(const std::string& text) {
+  if (text.find_first_not_of(
+          "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-./") ==
+      std::string::npos)
+    return text;
+  return '\'' + CLI::detail::find_and_replace(text, "'", "'\\''") + '\'';
+}
+
+std::string repeat_command(const options& o, const device& target, const std::string& name) {
+  return fmt::format("{} --device {} --seed {}{}{} {}", shell_word(o.program),
+                     shell_word(o.device.empty() ? target.name() : o.device), o.seed,
+                     o.depth == level::tiny ? " --tiny" : "",
+                     o.profile.empty() ? "" : " --profile " + o.profile, name);
+}
+
+std::vector<listed_case> chosen_cases(const options& o) {
+  std::vector shapes{kernel_shape::cpu, kernel_shape::gpu};
+  if (!o.profile.empty()) {
+    shapes = {default_profile(o.profile).shape};
+  } else if (!o.shape.empty()) {
+    shapes = {o.shape == "cpu" ? kernel_shape::cpu : kernel_shape::gpu};
+  } else if (o.depth == level::quick) {
+    shapes = {find_device(o.device).profile().shape};
+  }
+  std::vector<listed_case> cases = list_cases(o.depth, shapes);
+  std::erase_if(cases, [&](const listed_case& c) {
+    const auto matches = [&](const std::string& part) {
+      return c.name.find(part) != std::string::npos;
+    };
+    return !o.filters.empty() && std::ranges::none_of(o.filters, matches);
+  });
+  if (cases.empty()) throw std::runtime_error("no case has such a name; --list shows them");
+  return cases;
+}
+
+void save(const options& o, const run_report& report) {
+  if (!o.json.empty()) write_json(o.json, report);
+  if (!o.junit.empty()) write_junit(o.junit, report);
+}
+
+void print(const case_result& r) {
+  fmt::print("{}{}\n", name_of(r.outcome), r.outcome == verdict::skipped ? ": " + r.reason : "");
+  if (r.outcome == verdict::failed) fmt::print("{}\nTo repeat it: {}\n", r.reason, r.repeat);
+}
+
+int finish(const options& o, const run_report& report) {
+  fmt::print("{} passed, {} failed, {} skipped\n", report.count(verdict::passed),
+             report.count(verdict::failed), report.count(verdict::skipped));
+  std::fflush(stdout);
+  save(o, report);
+  return report.count(verdict::failed) == 0 ? 0 : 1;
+}
+
+/// Nothing can stop a kernel, or use its queue again. So if one hangs, this ends the process.
+void run_with_time_limit(const options& o, const listed_case& c, case_result& result,
+                         const run_report& report) {
+  std::promise<void> ended;
+  case_result own = result;
+  std::thread watchdog([&, end = ended.get_future()] {
+    if (end.wait_for(std::chrono::seconds(o.time_limit)) == std::future_status::ready) return;
+    result.reason =
+        fmt::format("it did not end within {} seconds, so no later case was run", o.time_limit);
+    result.seconds = o.time_limit;
+    print(result);
+    std::_Exit(finish(o, report));
+  });
+  const auto start = std::chrono::steady_clock::now();
+  run_case(c, own);
+  ended.set_value();
+  watchdog.join();
+  result = own;
+  result.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+}
+
+int run_all(const options& o, const std::vector<listed_case>& cases) {
+  run_report report{find_device(o.device),
+                    std::array{"tiny", "quick", "full"}.at(static_cast<std::size_t>(o.depth)),
+                    o.profile.empty() ? "default" : o.profile,
+                    o.seed,
+                    {}};
+  for (const listed_case& c : cases)
+    report.cases.push_back({.name = c.name, .repeat = repeat_command(o, report.target, c.name)});
+  fmt::print("{} ({}, driver {}), seed {}\n", report.target.name(), report.target.platform(),
+             report.target.driver_version(), o.seed);
+
+  for (std::size_t k = 0; k < cases.size(); ++k) {
+    if (k == 0 || cases[k].shape != cases[k - 1].shape)
+      test::use({o.device, cases[k].shape, o.profile, o.depth == level::tiny, o.seed});
+    case_result& result = report.cases[k];
+    // If the driver crashes, this is what the reports are left saying.
+    result.outcome = verdict::failed;
+    result.reason = "the process ended during this case";
+    save(o, report);
+    fmt::print("[{}/{}] {} ", k + 1, cases.size(), result.name);
+    std::fflush(stdout);
+    run_with_time_limit(o, cases[k], result, report);
+    print(result);
+  }
+  test::use({});
+  return finish(o, report);
+}
+
+int run(int argc, char** argv) {
+  options o{.program = argv[0]};
+  CLI::App app(
+      "Checks that clsolve gives right results on an OpenCL device. It is not Khronos's "
+      "conformance test.");
+  app.footer("Exit status: 0 if no case failed, 1 if one did, 2 for bad usage or no such device.");
+  app.add_option("NAME", o.filters, "Only the cases whose names contain one of these");
+  app.add_option("--device", o.device,
+                 "A number from 'clsolve devices', gpu, cpu, or part of a name");
+  app.add_flag("--list", o.list, "Print the names, and run nothing");
+  CLI::Option* quick = app.add_flag_callback(
+      "--quick", [&] { o.depth = level::quick; }, "Real types in the device's own shape");
+  app.add_flag_callback(
+         "--tiny", [&] { o.depth = level::tiny; }, "Very small cases, for a simulator")
+      ->excludes(quick);
+  CLI::Option* shape = app.add_option("--shape", o.shape, "Only this kernel shape")
+                           ->check(CLI::IsMember({"cpu", "gpu"}));
+  app.add_option("--profile", o.profile, "Another device's default profile, such as nvidia")
+      ->excludes(shape);
+  app.add_option("--seed", o.seed, "Of the random inputs")
+      ->capture_default_str()
+      ->check(CLI::NonNegativeNumber);
+  app.add_option("--time-limit", o.time_limit, "The seconds after which a case has hung")
+      ->capture_default_str()
+      ->check(CLI::PositiveNumber);
+  app.add_option("--json", o.json, "A file for the results");
+  app.add_option("--junit", o.junit, "A file for the results, as JUnit's XML");
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& e) {
+    return app.exit(e) == 0 ? 0 : 2;
+  }
+
+  const std::vector<listed_case> cases = chosen_cases(o);
+  if (!o.list) return run_all(o, cases);
+  for (const listed_case& c : cases) fmt::print("{}\n", c.name);
+  return 0;
+}
+
+}  // namespace
+}  // namespace clsolve::conformance
+
+int main(int argc, char** argv) {
+  try {
+    return clsolve::conformance::run(argc, argv);
+  } catch (const std::exception& e) {
+    std::fprintf(stderr, "clsolve-conformance: %s\n", e.what());
+    return 2;
+  }
+}

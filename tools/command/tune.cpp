@@ -1,0 +1,176 @@
+#include <clsolve/profile_file.hpp>
+
+#include "command/commands.hpp"
+#include "command/console.hpp"
+#include "command/saved_profile.hpp"
+#include "command/workloads.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace clsolve::command {
+namespace {
+
+enum class affects { dense, sparse, both };
+
+struct change {
+  std::string name;
+  affects work;
+  std::function<void(device_profile&)> make;
+};
+
+/// Those likeliest to matter come first, since time may run out.
+std::vector<change> changes_to(const device_profile& p) {
+  std::vector<change> all;
+  const auto vary = [&]<class T>(std::string_view name, T device_profile::* field, affects work,
+                                 std::initializer_list<T> values) {
+    for (const T value : values)
+      if (value != p.*field)
+        all.push_back({fmt::format("{} {}", name, value), work,
+                       [=](device_profile& q) { q.*field = value; }});
+  };
+  using profile = device_profile;
+  vary("one_launch", &profile::one_launch, affects::sparse, {false, true});
+  if (p.shape == kernel_shape::gpu) {
+    vary("accumulator_bytes", &profile::accumulator_bytes, affects::dense, {64, 128, 256, 512});
+    vary("group_size", &profile::group_size, affects::both, {64, 128, 256, 512});
+    vary("panel_width", &profile::panel_width, affects::dense, {4, 8, 16, 32});
+    vary("diagonal_block", &profile::diagonal_block, affects::dense, {16, 32, 64});
+  } else {
+    vary("vector_bytes", &profile::vector_bytes, affects::dense, {16, 32, 64});
+    vary("vector_registers", &profile::vector_registers, affects::dense, {16, 32});
+    vary("task_size", &profile::task_size, affects::both, {2048, 4096, 8192, 32768});
+    vary("update_depth", &profile::update_depth, affects::dense, {128, 256, 384});
+    vary("update_rows", &profile::update_rows, affects::dense, {96, 192, 384});
+    vary("panel_width", &profile::panel_width, affects::dense, {16, 32, 64});
+    vary("diagonal_block", &profile::diagonal_block, affects::dense, {128, 256, 512});
+  }
+  vary("clblast_crossover", &profile::clblast_crossover, affects::dense, {0, 256, 1024});
+  return all;
+}
+
+/// Changes one field at a time, and keeps a change that is clearly faster and still right.
+class tuner {
+ public:
+  explicit tuner(const context& start) : start_(start), best_(start.profile()) {
+    // Sizes are found with the default profile, so that a bad start does not shrink them.
+    const context usual = context::wrap(start.queue());
+    const element_type type =
+        start.device().supports_double() ? element_type::float64 : element_type::float32;
+    for (const std::int32_t n : {256, 512, 1024, 1536, 2048, 3072, 4096})
+      if (is_long_enough(dense_ = dense_workload(type, n), usual)) break;
+    for (const std::int32_t side : {20, 30, 45, 70, 100, 150})
+      if (is_long_enough(sparse_ = sparse_workload(type, side), usual)) break;
+  }
+
+  const device_profile& best() const { return best_; }
+
+  /// Returns what became of it, in a few words.
+  std::string consider(const change& c) {
+    device_profile candidate = best_;
+    c.make(candidate);
+    try {
+      const context trial = context::wrap(start_.queue(), {candidate});
+      std::optional<double> gain = speed_up(trial, c.work);
+      // Noise is likely to flatter one of many candidates, but seldom twice.
+      if (gain > worthwhile) gain = std::min(gain, speed_up(trial, c.work));
+      if (!gain || (*gain > worthwhile && !is_right_in_every_type(trial)))
+        return "discarded: a wrong result";
+      if (*gain > worthwhile) best_ = candidate;
+      return fmt::format("{:.2f} times the speed{}", *gain, *gain > worthwhile ? ", kept" : "");
+    } catch (const error& e) {
+      const std::string_view why = e.what();
+      return fmt::format("discarded: {}", why.substr(0, why.find('\n')));
+    }
+  }
+
+  static bool is_right_in_every_type(const context& ctx) {
+    return std::ranges::all_of(std::array{0, 1, 2, 3}, [&](int number) {
+      const auto type = static_cast<element_type>(number);
+      return (number % 2 == 1 && !ctx.device().supports_double()) ||
+             (dense_workload(type, 150)(ctx) && sparse_workload(type, 16)(ctx));
+    });
+  }
+
+ private:
+  static constexpr double worthwhile = 1.05;
+
+  static bool is_long_enough(const workload& work, const context& ctx) {
+    work(ctx);
+    return work(ctx).value_or(HUGE_VAL) > 0.05;
+  }
+
+  /// Over the best so far, from the least of a few alternating runs. A wrong result gives nothing,
+  /// and any right one beats a best that is wrong.
+  std::optional<double> speed_up(const context& trial, affects which) const {
+    const context rival = context::wrap(start_.queue(), {best_});
+    double product = 1;
+    for (const workload* work : {&dense_, &sparse_}) {
+      if (which == (work == &dense_ ? affects::sparse : affects::dense)) continue;
+      double ours = HUGE_VAL;
+      double theirs = HUGE_VAL;
+      // The first round also builds kernels. A gap of three times needs no more than two.
+      for (int round = 0; round < 5 && (round < 2 || (ours < 3 * theirs && theirs < 3 * ours));
+           ++round) {
+        const std::optional<double> seconds = (*work)(trial);
+        if (!seconds) return std::nullopt;
+        ours = std::min(ours, *seconds);
+        theirs = std::min(theirs, (*work)(rival).value_or(HUGE_VAL));
+      }
+      product *= theirs / ours;
+    }
+    return which == affects::both ? std::sqrt(product) : product;
+  }
+
+  context start_;
+  device_profile best_;
+  workload dense_;
+  workload sparse_;
+};
+
+std::filesystem::path output_path(const tune_options& options, const device& target) {
+  namespace fs = std::filesystem;
+  fs::path path = options.output.empty() ? saved_profile_path(target) : fs::path(options.output);
+  if (path.empty()) refuse("there is no home folder to save the profile in; name a file with -o");
+  if (options.output.empty()) fs::create_directories(path.parent_path());
+  if (!fs::is_directory(fs::absolute(path).parent_path()) || fs::is_directory(path))
+    refuse("{}: a file cannot be written there", path.string());
+  return path;
+}
+
+}  // namespace
+
+exit_status run_tune(const tune_options& options) {
+  stopwatch watch;
+  const device target = find_device(options.device);
+  const std::filesystem::path path = output_path(options, target);
+  const device_profile usual = target.profile();
+  const context start = context::create(
+      target, {options.start.empty() ? usual : read_profile(options.start, target)});
+  fmt::print("Tuning {} for about {} seconds\n", target.name(), options.seconds);
+  std::fflush(stdout);
+
+  tuner search(start);
+  double elapsed = 0;
+  const auto consider = [&](const change& c) {
+    const std::string verdict = search.consider(c);
+    fmt::print("{:>4.0f} s  {:<24} {}\n", elapsed += watch.lap(), c.name, verdict);
+    std::fflush(stdout);
+  };
+  if (!options.start.empty())
+    consider({"the default profile", affects::both, [&](device_profile& p) { p = usual; }});
+  for (const change& c : changes_to(search.best()))
+    if (elapsed < options.seconds) consider(c);
+
+  if (!tuner::is_right_in_every_type(context::wrap(start.queue(), {search.best()}))) {
+    fmt::print(
+        stderr,
+        "clsolve: no profile gave right results, so none is saved; run clsolve-conformance\n");
+    return exit_status::numerical_failure;
+  }
+  write_profile(path, target, search.best());
+  fmt::print("Saved {}\n", path.string());
+  return exit_status::success;
+}
+
+}  // namespace clsolve::command
