@@ -25,6 +25,8 @@ device_profile cpu(int vector_bytes, int vector_registers) {
   p.diagonal_block = 512;
   p.vector_block = 512;
   p.panel_width = 32;
+  // About half a millisecond. A longer wait means that the other thread has lost its core.
+  p.wait_limit = 1 << 14;
   // Nothing resets a processor for being busy.
   p.launch_work = std::int64_t{1} << 60;
   return p;

@@ -76,19 +76,23 @@ class restarted_solve {
       if (residual_ <= aim()) break;
       if (!std::isfinite(residual_)) return solve_outcome::not_finite;
       if (stopped_for_) return *stopped_for_;
-      // Restarted GMRES, or any method near its goal, may gain little, but gains what it claims.
-      const bool on_course = end != cycle_end::breakdown && residual_ <= 0.999 * before &&
-                             residual_ <= 1.25 * claimed_;
-      if (residual_ > before / 2 && !on_course) {
-        if (at_precision_limit()) return solve_outcome::precision_limit;
-        if (end == cycle_end::stopped) return solve_outcome::stagnation;
-        if (end == cycle_end::restart && residual_ > 0.999 * before)
-          return solve_outcome::stagnation;
-        if (end == cycle_end::breakdown && after_breakdown) return solve_outcome::breakdown;
-      }
+      if (const auto outcome = why_stuck(end, before, after_breakdown)) return *outcome;
       after_breakdown = end == cycle_end::breakdown;
     }
     return solve_outcome::converged;
+  }
+
+  /// Nothing if another cycle is worth running, after one that began with the residual `before`.
+  std::optional<solve_outcome> why_stuck(cycle_end end, double before, bool after_breakdown) const {
+    if (residual_ <= before / 2) return std::nullopt;
+    // Restarted GMRES, or any method near its goal, may gain little, but gains what it claims.
+    const bool gained = residual_ <= 0.999 * before;
+    if (end != cycle_end::breakdown && gained && residual_ <= 1.25 * claimed_) return std::nullopt;
+    if (at_precision_limit()) return solve_outcome::precision_limit;
+    if (end == cycle_end::stopped || (end == cycle_end::restart && !gained))
+      return solve_outcome::stagnation;
+    if (end == cycle_end::breakdown && after_breakdown) return solve_outcome::breakdown;
+    return std::nullopt;
   }
 
   /// Improves x by solving for its error.

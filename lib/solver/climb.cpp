@@ -140,8 +140,14 @@ class climber {
     const extent left = limit_ - iterations_;
     krylov_options options =
         limited(!iterative || guessed, iterative ? left : std::min(left, most_refinements));
+    // Single precision's default tolerance is a hundred epsilons, and a few iterations more are
+    // cheap.
+    const bool polish =
+        !is_double(type_) && !options_.relative_tolerance && options_.absolute_tolerance == 0;
+    const double aim = polish ? tolerance_ / 10 : tolerance_;
+    if (polish) options.relative_tolerance = aim;
     // Below epsilon there is nothing to extrapolate to.
-    pace watch(std::min(patience_for(n_), left), std::max(tolerance_, epsilon_of(type_)));
+    pace watch(std::min(patience_for(n_), left), std::max(aim, epsilon_of(type_)));
     bool slow = false;
     options.progress = [&](const solve_progress& now) {
       ++iterations_;
@@ -150,6 +156,7 @@ class climber {
       return !slow;
     };
     ending end{iterate(krylov_method_of(step.method), m, s_.b.ref(), x, options)};
+    if (end.summary.relative_residual <= tolerance_) end.summary.outcome = solve_outcome::converged;
     if (end.summary.outcome == solve_outcome::cancelled && slow) {
       end.summary.outcome = solve_outcome::stagnation;
       end.reason =

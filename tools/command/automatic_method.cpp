@@ -55,7 +55,9 @@ void run_automatic(attempt<T>& run) {
   for (std::size_t j = 0; j < run.system.b.size(); ++j) {
     column_notes& notes = run.notes.columns[j];
     std::vector<T>& x = run.x.emplace_back(guess.empty() ? std::vector<T>() : guess[j]);
-    const solver_report report = automatic->solve(run.system.b[j], x, run.iteration_options(notes));
+    krylov_options options = run.iteration_options(notes);
+    if (run.options.default_tolerance) options.relative_tolerance.reset();
+    const solver_report report = automatic->solve(run.system.b[j], x, options);
     if (report.outcome() == solve_outcome::memory_limit)
       throw error(error_code::out_of_memory,
                   "no method fits in the memory allowed: " + report.attempts().front().reason());

@@ -20,6 +20,8 @@ struct solve_options {
   std::string triangle;
   std::string preconditioner;
   std::optional<double> tolerance;
+  /// Set once `tolerance` has been filled in for want of one.
+  bool default_tolerance = false;
   std::optional<int> fill;
   std::optional<std::int64_t> memory_limit;
   std::optional<std::int64_t> max_iterations;

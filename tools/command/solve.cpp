@@ -77,6 +77,7 @@ void fill_in_defaults(solve_options& o, const device& target) {
       fmt::print(stderr, "clsolve: {} has no double precision, so this solve is in single\n",
                  target.name());
   }
+  o.default_tolerance = !o.tolerance;
   if (!o.tolerance) o.tolerance = o.precision == "double" ? 1e-8 : 1e-5;
 }
 

@@ -19,8 +19,9 @@ struct change {
   std::function<void(device_profile&)> make;
 };
 
-/// Those likeliest to matter come first, since time may run out.
-std::vector<change> changes_to(const device_profile& p) {
+/// Those likeliest to matter come first, since time may run out. A crossover that the dense problem
+/// does not reach could only win by noise.
+std::vector<change> changes_to(const device_profile& p, int dense_order) {
   std::vector<change> all;
   const auto vary = [&]<class T>(std::string_view name, T device_profile::* field, affects work,
                                  std::initializer_list<T> values) {
@@ -45,7 +46,8 @@ std::vector<change> changes_to(const device_profile& p) {
     vary("panel_width", &profile::panel_width, affects::dense, {16, 32, 64});
     vary("diagonal_block", &profile::diagonal_block, affects::dense, {128, 256, 512});
   }
-  vary("clblast_crossover", &profile::clblast_crossover, affects::dense, {0, 256, 1024});
+  vary("clblast_crossover", &profile::clblast_crossover, affects::dense,
+       {0, dense_order / 4, dense_order / 8});
   return all;
 }
 
@@ -58,11 +60,12 @@ class tuner {
     const element_type type =
         start.device().supports_double() ? element_type::float64 : element_type::float32;
     for (const std::int32_t n : {256, 512, 1024, 1536, 2048, 3072, 4096})
-      if (is_long_enough(dense_ = dense_workload(type, n), usual)) break;
+      if (is_long_enough(dense_ = dense_workload(type, order_ = n), usual)) break;
     for (const std::int32_t side : {20, 30, 45, 70, 100, 150})
       if (is_long_enough(sparse_ = sparse_workload(type, side), usual)) break;
   }
 
+  int dense_order() const { return order_; }
   const device_profile& best() const { return best_; }
 
   /// Returns what became of it, in a few words.
@@ -124,6 +127,7 @@ class tuner {
 
   context start_;
   device_profile best_;
+  int order_ = 0;
   workload dense_;
   workload sparse_;
 };
@@ -159,7 +163,7 @@ exit_status run_tune(const tune_options& options) {
   };
   if (!options.start.empty())
     consider({"the default profile", affects::both, [&](device_profile& p) { p = usual; }});
-  for (const change& c : changes_to(search.best()))
+  for (const change& c : changes_to(search.best(), search.dense_order()))
     if (elapsed < options.seconds) consider(c);
 
   if (!tuner::is_right_in_every_type(context::wrap(start.queue(), {search.best()}))) {
