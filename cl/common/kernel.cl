@@ -23,7 +23,17 @@
 
 // A long launch comes in pieces along x. So the offset along x gives a group's true number, and the
 // one along y, which is otherwise unused, gives the number of groups in all the pieces.
+//
+// PoCL 7 puts barriers into the loops that it thinks all work-items share, even in a group of one,
+// and then crashes or gives wrong results. So in such a group everything seems to depend on the
+// work-item: GROUP_X does, and so does all that follows a view's opening.
+#if GROUP == 1
+#define GROUP_X ((long)get_global_id(0))
+#define DIVERGE if (get_local_id(0) != 0) return;
+#else
 #define GROUP_X ((long)(get_global_offset(0) / GROUP + get_group_id(0)))
+#define DIVERGE
+#endif
 #define GROUP_Y ((long)get_group_id(1))
 #define GROUPS ((long)get_global_offset(1))
 

@@ -14,13 +14,13 @@
 // A row, and the number of a run in it.
 #define LISTED(k, i) ((global int2*)lists)[BEGINNING(k) + (i)]
 
-// No list has more runs than the entries divided by the length that its shortest exceeds.
+// No list has more runs than the entries divided by the length that its shortest exceeds, so each
+// gets half the room of the one before.
 KERNEL empty_lists(global int* lists, long count) {
-  long start = LONG_RUNS + 1;
-  for (int k = 0; k <= LONG_RUNS && ITEM == 0; ++k) {
+  const long room = 2 * (count / SHORT_ROW);
+  FOR_GROUP(k, 0, LONG_RUNS + 1) {
     LENGTH(k) = 0;
-    BEGINNING(k) = (int)start;
-    start += count / (SHORT_ROW << k);
+    BEGINNING(k) = (int)(LONG_RUNS + 1 + room - (room >> k));
   }
 }
 

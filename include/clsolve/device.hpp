@@ -49,8 +49,9 @@ struct device_profile {
   int wait_limit = 1 << 20;
   /// GPU shape: the most work-items that share a row of a sparse product, a power of two.
   int widest_team = 32;
-  /// The most multiply-adds in one launch, since a desktop resets a GPU that is busy for 2 s. An
-  /// element that is read from memory to be used once counts as 16. One group's share is not split.
+  /// The most real multiply-adds in one launch, since a desktop resets a GPU that is busy for 2 s.
+  /// An element that is read from memory to be used once counts as 16. One group's share is not
+  /// split.
   std::int64_t launch_work = std::int64_t{1} << 32;
 };
 

@@ -85,7 +85,7 @@ bool try_clblast(executor& exec, const product& p) {
                                gemm<std::complex<double>>};
   // The pieces bound its copies to 3 times 2048 by 2048 elements.
   extent side = 2048;
-  while (side * side * side > exec.profile().launch_work) side /= 2;
+  while (side * side * side > exec.launch_work(p.c.type)) side /= 2;
   p.for_each_piece(side, side, side, [&](const product& piece) {
     by_type.at(static_cast<std::size_t>(piece.c.type))(exec, piece);
   });

@@ -77,7 +77,7 @@ void update(executor& exec, const product& given) {
   const extent step = t.cpu ? t.tile_cols : t.update_cols;
   // A launch is split only between rows of groups, so one such row must be within the budget.
   const extent affordable =
-      exec.profile().launch_work / (std::min(depth, p.a.cols) * t.update_rows * step);
+      exec.launch_work(p.c.type) / (std::min(depth, p.a.cols) * t.update_rows * step);
   const extent width = std::clamp<extent>(affordable, 1, t.cpu ? 2400 / step : 65535) * step;
   p.for_each_piece(p.c.rows, even_piece(p.c.cols, t.tile_cols, width, 1), depth,
                    [&](const product& piece) { (t.cpu ? update_cpu : update_gpu)(exec, piece); });

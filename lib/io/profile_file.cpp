@@ -72,6 +72,9 @@ device_profile parse(const std::string& text, const device& target) {
   require(file["clsolve_profile"] == format_version,
           "its format is version {}, and this release reads {}", text_of(file["clsolve_profile"]),
           format_version);
+  for (const char* name : {"device", "platform", "driver", "profile"})
+    require(file.contains(name), "it has no {}", name);
+  require(file["profile"].contains("shape"), "its profile has no shape");
   const json heading = heading_for(target);
   for (const auto& [name, wanted] : heading.items())
     require(text_of(file.at(name)) == text_of(wanted), "it is for the {} {}, but this is {}", name,

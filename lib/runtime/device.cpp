@@ -104,13 +104,7 @@ device_profile device::profile(kernel_shape shape) const {
     return p;
   }
   const cl_uint floats = info<CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT>(handle);
-  device_profile p =
-      profile(fmt::format("cpu-{}", 32 * std::bit_floor(std::clamp(floats, 4U, 16U))));
-  // Only where it has been measured to be faster than a launch for each level.
-  p.one_launch = kind_ == device_kind::cpu && platform_ == "Portable Computing Language";
-  // The other shape on a GPU is a test, but can still trip a watchdog.
-  if (kind_ == device_kind::gpu) p.launch_work = device_profile().launch_work;
-  return p;
+  return profile(fmt::format("cpu-{}", 32 * std::bit_floor(std::clamp(floats, 4U, 16U))));
 }
 
 device_profile device::profile(std::string_view name) const {
@@ -122,6 +116,11 @@ device_profile device::profile(std::string_view name) const {
   p.group_size = static_cast<int>(std::bit_floor(std::min(largest_group, to_size(p.group_size))));
   p.local_memory = static_cast<int>(
       std::min<cl_ulong>(info<CL_DEVICE_LOCAL_MEM_SIZE>(handle), to_size(p.local_memory)));
+  if (p.shape == kernel_shape::gpu) return p;
+  // Only where it has been measured to be faster than a launch for each level.
+  p.one_launch = kind_ == device_kind::cpu && platform_ == "Portable Computing Language";
+  // The CPU shape on a GPU is a test, but can still trip a watchdog.
+  if (kind_ == device_kind::gpu) p.launch_work = device_profile().launch_work;
   return p;
 }
 

@@ -155,7 +155,7 @@ void executor::launch(const program_key& key, std::string_view kernel, grid grou
   const double work = groups.work.value_or(element_work * static_cast<double>(elements));
   const double per_group = std::max(work / static_cast<double>(groups.x * members), 1.0);
   const auto affordable = std::max<extent>(
-      static_cast<extent>(static_cast<double>(profile_.launch_work) / per_group), 1);
+      static_cast<extent>(static_cast<double>(launch_work(key.scalar)) / per_group), 1);
   const extent across = std::min(groups.x, affordable);
   // NVIDIA's grids are at most this deep.
   const extent deep = std::min<extent>(affordable / across, 65535);

@@ -44,6 +44,10 @@ class executor : public std::enable_shared_from_this<executor> {
   const detail::tiles& tiles(element_type scalar) const {
     return tiles_.at(static_cast<std::size_t>(scalar));
   }
+  /// The multiply-adds of this type that one launch may have. A complex one is four real ones.
+  extent launch_work(element_type scalar) const {
+    return profile_.launch_work / (is_complex(scalar) ? 4 : 1);
+  }
   update_backend backend() const { return backend_; }
   detail::workspace& workspace() { return workspace_; }
   cl_context handle() const;

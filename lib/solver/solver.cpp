@@ -50,12 +50,11 @@ void refresh(automatic_solver& solver, any_host_matrix a) {
   solver.matrix.refresh(std::move(a), solver.options);
   const matrix_facts& now = solver.matrix.facts();
   std::optional<automatic_solver::equipment> kept = std::exchange(solver.current, std::nullopt);
+  const bool lost_structure = (before.hermitian && !now.hermitian) ||
+                              (before.lower_triangular && !now.lower_triangular) ||
+                              (before.upper_triangular && !now.upper_triangular);
   // Sparse factors of a dense matrix have the pattern of its old zeros.
-  const bool still_suits = kept && (is_dense(kept->step.method) || !solver.matrix.is_dense()) &&
-                           now.hermitian >= before.hermitian &&
-                           now.lower_triangular >= before.lower_triangular &&
-                           now.upper_triangular >= before.upper_triangular;
-  if (!still_suits) return;
+  if (!kept || lost_structure || (solver.matrix.is_dense() && !is_dense(kept->step.method))) return;
   kept->inverse->refresh();
   kept->patient = false;
   solver.current = std::move(kept);

@@ -131,7 +131,7 @@ std::optional<preparation> system_matrix::preparation_for(const solver_step& ste
     // Sparse factors need a sparse copy.
     return is_dense() ? std::optional(preparation(facts_.size)) : std::nullopt;
   }
-  const preparation scaled = step.match ? matching() : equilibrate(sizes(false));
+  preparation scaled = step.match ? matching() : equilibrate(sizes(false));
   if (step.ordering == ordering::natural) return scaled;
   if (step.ordering == ordering::minimum_degree) return scaled.then(fill_order(step.match).order);
   return scaled.then(reverse_cuthill_mckee(sizes(step.match)));

@@ -78,8 +78,16 @@ void sparse_triangle::gather(executor& exec, const value_map& map, const matrix_
 
 void sparse_triangle::solve(executor& exec, cl_mem diagonal, const matrix_ref& b,
                             const matrix_ref& x) const {
-  run(exec, {family::sparse_solve, x.type, {vectors_layout(b, x)}}, "sparse_solve", upper_,
-      diagonal, b, x, x.cols);
+  // A launch takes all its columns through each task, so the budget bounds how many it has.
+  double heaviest = 1;
+  for (const launch& l : launches_) heaviest = std::max(heaviest, l.work);
+  const auto width = std::max<extent>(
+      static_cast<extent>(static_cast<double>(exec.launch_work(x.type)) / heaviest), 1);
+  for (extent first = 0; first < x.cols; first += width) {
+    const extent count = std::min(width, x.cols - first);
+    run(exec, {family::sparse_solve, x.type, {vectors_layout(b, x)}}, "sparse_solve", upper_,
+        diagonal, col_range(b, first, count), col_range(x, first, count), count);
+  }
 }
 
 }  // namespace clsolve::detail

@@ -58,6 +58,34 @@ BOOST_AUTO_TEST_CASE(dense_operations_give_the_same_bits) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(cholesky_and_norms_give_the_same_bits) {
+  const extent n = sized(150, 20);
+  const auto definite = [&](random_source& random) {
+    std::vector<float> a = random.vector<float>(n * n);
+    for (extent i = 0; i < n; ++i) a[i * (n + 1)] += static_cast<float>(n);
+    return a;
+  };
+  check_same_bits([&](const context& ctx, random_source& random) {
+    buffer<float> a(ctx, definite(random));
+    cholesky_factor(ctx, a.matrix(n, n, layout::row_major).lower()).require_ok();
+    return a.read();
+  });
+  check_same_bits([&](const context& ctx, random_source& random) {
+    const buffer<float> a(ctx, random.vector<float>(5000));
+    return std::vector{static_cast<float>(one_norm(ctx, a.matrix(2, 2500, layout::column_major)))};
+  });
+}
+
+// A diagonal is one level, which only its number of columns takes over the budget.
+BOOST_AUTO_TEST_CASE(the_columns_of_a_sparse_solve_count) {
+  check_same_bits([](const context& ctx, random_source& random) {
+    const csr_operand<float> a(ctx, {{{0, 3.0F}}}, 1);
+    buffer<float> x(ctx, random.vector<float>(9));
+    jacobi<float>(ctx, a.view).apply(x.matrix(1, 9, layout::row_major));
+    return x.read();
+  });
+}
+
 BOOST_AUTO_TEST_CASE(sparse_operations_give_the_same_bits) {
   for (const bool one_launch : {false, true}) {
     check_same_bits(

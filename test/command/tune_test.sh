@@ -2,6 +2,7 @@
 # shellcheck source=test/command/common.sh
 source "$(dirname "$0")/common.sh"
 
+unset CLSOLVE_SHAPE CLSOLVE_PROFILE
 expect 0 tune --seconds 0
 prints 'Saved'
 saved=$(sed -n 's/^Saved //p' out)
@@ -22,6 +23,7 @@ ignored() {
 }
 head -c 60 other.json >"$saved" && ignored 'it is damaged'
 jq '.driver = "0.1"' other.json >"$saved" && ignored 'it is for the driver "0.1"'
+jq 'del(.driver)' other.json >"$saved" && ignored 'it has no driver'
 jq '.clsolve_profile = 2' other.json >"$saved" && ignored 'version 2'
 jq '.profile.group_size = 48' other.json >"$saved" && ignored 'a power of two'
 jq '.profile.local_memory = 1000000000' other.json >"$saved" && ignored 'more than the device has'
@@ -33,5 +35,6 @@ json_has ".shape == \"$other\""
 expect 2 tune --from absent.json
 complains 'absent.json: it cannot be read'
 expect 2 tune -o absent/profile.json
+CLSOLVE_SHAPE=gpu expect 2 tune
 
 finish

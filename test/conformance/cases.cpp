@@ -73,10 +73,14 @@ void run_case(const listed_case& c, case_result& result) {
   const std::string skipped = test::take_skip_reason();
 
   constexpr std::size_t longest_reason = 4000;
+  const bool explained = !skipped.empty() || test::tiny();
   if (!checks.passed()) {
     result.outcome = verdict::failed;
     result.reason = boost::trim_copy(boost::erase_first_copy(log.str(), "Running 1 test case..."))
                         .substr(0, longest_reason);
+  } else if (checks.p_assertions_passed == 0U && !explained) {
+    result.outcome = verdict::failed;
+    result.reason = "it checked nothing";
   } else if (checks.p_assertions_passed == 0U) {
     result.outcome = verdict::skipped;
     result.reason = skipped.empty() ? "too long for a simulator" : skipped;

@@ -35,13 +35,13 @@ std::string repeat_command(const options& o, const device& target, const std::st
   return fmt::format("{} --device {} --seed {}{}{} {}", shell_word(o.program),
                      shell_word(o.device.empty() ? target.name() : o.device), o.seed,
                      o.depth == level::tiny ? " --tiny" : "",
-                     o.profile.empty() ? "" : " --profile " + o.profile, name);
+                     o.profile.empty() ? "" : " --profile " + shell_word(o.profile), name);
 }
 
 std::vector<listed_case> chosen_cases(const options& o) {
   std::vector shapes{kernel_shape::cpu, kernel_shape::gpu};
   if (!o.profile.empty()) {
-    shapes = {default_profile(o.profile).shape};
+    shapes = {test::profile_named(find_device(o.device), o.profile).shape};
   } else if (!o.shape.empty()) {
     shapes = {o.shape == "cpu" ? kernel_shape::cpu : kernel_shape::gpu};
   } else if (o.depth == level::quick) {
@@ -54,7 +54,11 @@ std::vector<listed_case> chosen_cases(const options& o) {
     };
     return !o.filters.empty() && std::ranges::none_of(o.filters, matches);
   });
-  if (cases.empty()) throw std::runtime_error("no case has such a name; --list shows them");
+  for (const std::string& part : o.filters)
+    if (std::ranges::none_of(
+            cases, [&](const listed_case& c) { return c.name.find(part) != std::string::npos; }))
+      throw std::runtime_error("no case's name contains '" + part +
+                               "'; --list, with the same options, shows them");
   return cases;
 }
 
@@ -142,14 +146,16 @@ int run(int argc, char** argv) {
       ->excludes(quick);
   CLI::Option* shape = app.add_option("--shape", o.shape, "Only this kernel shape")
                            ->check(CLI::IsMember({"cpu", "gpu"}));
-  app.add_option("--profile", o.profile, "Another device's default profile, such as nvidia")
+  app.add_option("--profile", o.profile,
+                 "A tuned profile's file, or a default profile, such as nvidia")
+      ->envname("CLSOLVE_PROFILE")
       ->excludes(shape);
   app.add_option("--seed", o.seed, "Of the random inputs")
       ->capture_default_str()
-      ->check(CLI::NonNegativeNumber);
+      ->check(CLI::Range(std::int64_t{0}, INT64_MAX));
   app.add_option("--time-limit", o.time_limit, "The seconds after which a case has hung")
       ->capture_default_str()
-      ->check(CLI::PositiveNumber);
+      ->check(CLI::Range(1, 86400));
   app.add_option("--json", o.json, "A file for the results");
   app.add_option("--junit", o.junit, "A file for the results, as JUnit's XML");
   try {

@@ -30,7 +30,7 @@ void add(std::string_view operation, const std::string& variant, const check& bo
   variants().add(BOOST_TEST_CASE_NAME(run, fmt::format("{}.{}.{}", operation, type, variant)));
 }
 
-/// Either side of each multiple of the vector widths, register tiles and blocks of any profile.
+/// Either side of each multiple of the vector widths, register tiles and small blocks.
 std::vector<extent> boundaries() {
   std::vector<extent> sizes;
   for (const extent edge : {2, 6, 8, 12, 16, 24, 32, 48, 64, 128})
@@ -111,8 +111,22 @@ void add_sparse(std::string_view index) {
   }
 }
 
+/// Large products on a GPU go to CLBlast, which brings kernels of its own.
+template <class T>
+void check_clblast(const context& ctx, random_source& random) try {
+  device_profile profile = ctx.profile();
+  profile.diagonal_block = 32;
+  const context forced = context::wrap(ctx.queue(), {profile, update_backend::clblast});
+  check_triangular_solve<T>(forced, random, {129, 65});
+  check_random_lu<T>(forced, random, 200, 170, placing::columns);
+} catch (const error& e) {
+  if (e.code() != error_code::unsupported) throw;
+  skip(e.what());
+}
+
 template <class T>
 void add_type() {
+  add<T>("clblast", "columns", check_clblast<T>);
   add_dense<T>();
   add_sparse<T, std::int32_t>("int32");
   add_sparse<T, std::uint32_t>("uint32");

@@ -18,6 +18,10 @@ state& current() {
 
 }  // namespace
 
+device_profile profile_named(const device& target, const std::string& name) {
+  return std::filesystem::is_regular_file(name) ? read_profile(name, target) : target.profile(name);
+}
+
 void use(const setting& next) {
   current().shared.reset();
   current().now = next;
@@ -37,8 +41,8 @@ const context& shared_context() {
   if (!shared) {
     const device target = find_device(now.device);
     device_profile profile = now.shape ? target.profile(*now.shape) : target.profile();
-    if (!now.profile.empty()) profile = target.profile(now.profile);
-    // The suite `backends` is for CLBlast, whose first build takes long.
+    if (!now.profile.empty()) profile = profile_named(target, now.profile);
+    // CLBlast, whose first build takes long, has cases of its own.
     profile.clblast_crossover = 0;
     shared = context::create(target, {sized(profile, small_blocks(profile))});
   }

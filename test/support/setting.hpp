@@ -42,6 +42,9 @@ struct setting {
   bool tiny = false;
   std::uint64_t seed = 1;
 };
+/// The profile that `name` stands for: a default one's, or else a file that `clsolve tune` saved.
+device_profile profile_named(const device& target, const std::string& name);
+
 /// Applies to later cases, and releases the shared context.
 void use(const setting& next);
 

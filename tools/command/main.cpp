@@ -74,7 +74,7 @@ CLI::App* add_tune(CLI::App& app, tune_options& o) {
   tune.add_option("--device", o.device, device_help);
   tune.add_option("--seconds", o.seconds, "After which no new candidate is tried")
       ->capture_default_str()
-      ->check(CLI::NonNegativeNumber);
+      ->check(CLI::Range(0, 86400));
   tune.add_option("--from", o.start, "A profile to start from. Default: the device's own");
   tune.add_option("-o,--output", o.output, "Where to save it. Default: where 'solve' looks");
   return &tune;

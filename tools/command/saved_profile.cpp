@@ -29,13 +29,16 @@ fs::path saved_profile_path(const device& target) {
   return folder.empty() ? folder : folder / "clsolve" / (name + ".json");
 }
 
+bool is_profile_forced() {
+  return !variable("CLSOLVE_SHAPE").empty() || !variable("CLSOLVE_PROFILE").empty();
+}
+
 context tuned_context(const device& target, const std::string& file) {
   context_options options{.profile_file = file, .log = [](const std::string& line) {
                             fmt::print(stderr, "clsolve: warning: {}\n", line);
                           }};
-  const bool forced = !variable("CLSOLVE_SHAPE").empty() || !variable("CLSOLVE_PROFILE").empty();
   std::error_code absent;
-  if (file.empty() && !forced && fs::exists(saved_profile_path(target), absent))
+  if (file.empty() && !is_profile_forced() && fs::exists(saved_profile_path(target), absent))
     options.profile_file = saved_profile_path(target);
   return context::create(target, options);
 }

@@ -10,6 +10,9 @@ namespace clsolve::command {
 /// no such folder.
 std::filesystem::path saved_profile_path(const device& target);
 
+/// Whether the environment forces a shape or a profile.
+bool is_profile_forced();
+
 /// A context with the profile in `file` or, if that is empty, the saved one if there is one.
 context tuned_context(const device& target, const std::string& file);
 

@@ -31,8 +31,8 @@ std::string_view iterative_option(const solve_options& o) {
   return o.plot.empty() ? "" : "--plot";
 }
 
-/// What can be refused before a long read or solve.
-void check_options(const solve_options& o) {
+/// Refuses options that the method has no use for.
+void check_combination(const solve_options& o) {
   if (!o.triangle.empty() && !o.method.empty())
     refuse("--triangle solves by substitution, so it cannot go with --method");
   const bool direct =
@@ -49,6 +49,11 @@ void check_options(const solve_options& o) {
     refuse("--memory-limit goes only with --method auto or direct");
   if (o.method == "mixed" && o.precision == "single")
     refuse("--method mixed refines to double precision, so it cannot go with --precision single");
+}
+
+/// What can be refused before a long read or solve.
+void check_options(const solve_options& o) {
+  check_combination(o);
   if (o.tolerance && (*o.tolerance < 0 || !std::isfinite(*o.tolerance)))
     refuse("--tolerance must be a finite number that is not negative");
   if (o.max_iterations.value_or(0) < 0) refuse("--max-iterations cannot be negative");

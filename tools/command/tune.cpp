@@ -59,10 +59,15 @@ class tuner {
     const context usual = context::wrap(start.queue());
     const element_type type =
         start.device().supports_double() ? element_type::float64 : element_type::float32;
-    for (const std::int32_t n : {256, 512, 1024, 1536, 2048, 3072, 4096})
-      if (is_long_enough(dense_ = dense_workload(type, order_ = n), usual)) break;
-    for (const std::int32_t side : {20, 30, 45, 70, 100, 150})
-      if (is_long_enough(sparse_ = sparse_workload(type, side), usual)) break;
+    for (const std::int32_t n : {256, 512, 1024, 1536, 2048, 3072, 4096}) {
+      order_ = n;
+      dense_ = dense_workload(type, n);
+      if (is_long_enough(dense_, usual)) break;
+    }
+    for (const std::int32_t side : {20, 30, 45, 70, 100, 150}) {
+      sparse_ = sparse_workload(type, side);
+      if (is_long_enough(sparse_, usual)) break;
+    }
   }
 
   int dense_order() const { return order_; }
@@ -87,20 +92,27 @@ class tuner {
     }
   }
 
-  static bool is_right_in_every_type(const context& ctx) {
+  bool is_right_in_every_type(const context& ctx) const {
     return std::ranges::all_of(std::array{0, 1, 2, 3}, [&](int number) {
       const auto type = static_cast<element_type>(number);
       return (number % 2 == 1 && !ctx.device().supports_double()) ||
-             (dense_workload(type, 150)(ctx) && sparse_workload(type, 16)(ctx));
+             (dense_workload(type, order_ + 1)(ctx) && sparse_workload(type, 40)(ctx));
     });
   }
 
  private:
   static constexpr double worthwhile = 1.05;
 
+  /// Forever, if the result is wrong or the device refuses the profile.
+  static double seconds_of(const workload& work, const context& ctx) try {
+    return work(ctx).value_or(HUGE_VAL);
+  } catch (const error&) {
+    return HUGE_VAL;
+  }
+
   static bool is_long_enough(const workload& work, const context& ctx) {
-    work(ctx);
-    return work(ctx).value_or(HUGE_VAL) > 0.05;
+    seconds_of(work, ctx);
+    return seconds_of(work, ctx) > 0.05;
   }
 
   /// Over the best so far, from the least of a few alternating runs. A wrong result gives nothing,
@@ -118,7 +130,7 @@ class tuner {
         const std::optional<double> seconds = (*work)(trial);
         if (!seconds) return std::nullopt;
         ours = std::min(ours, *seconds);
-        theirs = std::min(theirs, (*work)(rival).value_or(HUGE_VAL));
+        theirs = std::min(theirs, seconds_of(*work, rival));
       }
       product *= theirs / ours;
     }
@@ -136,6 +148,11 @@ std::filesystem::path output_path(const tune_options& options, const device& tar
   namespace fs = std::filesystem;
   fs::path path = options.output.empty() ? saved_profile_path(target) : fs::path(options.output);
   if (path.empty()) refuse("there is no home folder to save the profile in; name a file with -o");
+  if (options.output.empty() && is_profile_forced())
+    refuse(
+        "CLSOLVE_SHAPE or CLSOLVE_PROFILE is set, so this would not be the device's own profile; "
+        "name a file with -o");
+  if (path.extension() == ".gz") refuse("{}: a profile is not compressed", path.string());
   if (options.output.empty()) fs::create_directories(path.parent_path());
   if (!fs::is_directory(fs::absolute(path).parent_path()) || fs::is_directory(path))
     refuse("{}: a file cannot be written there", path.string());
@@ -166,7 +183,7 @@ exit_status run_tune(const tune_options& options) {
   for (const change& c : changes_to(search.best(), search.dense_order()))
     if (elapsed < options.seconds) consider(c);
 
-  if (!tuner::is_right_in_every_type(context::wrap(start.queue(), {search.best()}))) {
+  if (!search.is_right_in_every_type(context::wrap(start.queue(), {search.best()}))) {
     fmt::print(
         stderr,
         "clsolve: no profile gave right results, so none is saved; run clsolve-conformance\n");

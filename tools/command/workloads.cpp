@@ -39,12 +39,33 @@ workload dense(std::int32_t n) {
   };
 }
 
+/// The solve with ILU0 of a seven-point grid, in which elimination changes only the pivots.
+template <class T>
+std::vector<T> host_ilu_solve(const host_matrix<T>& a, std::vector<T> x) {
+  std::vector<T> pivots(x.size());
+  const auto d = pivots.begin();
+  a.for_each([&](std::int64_t i, std::int64_t j, const T& value) {
+    if (j == i) d[i] += value;
+    if (j >= i) return;
+    d[i] -= value / d[j] * entry(a, j, i);
+    x.begin()[i] -= value / d[j] * x.begin()[j];
+  });
+  for (std::int64_t i = a.rows() - 1; i >= 0; --i) {
+    for (std::int32_t e = a.offsets().begin()[i + 1] - 1; a.columns().begin()[e] > i; --e)
+      x.begin()[i] -= a.values().begin()[e] * x.begin()[a.columns().begin()[e]];
+    x.begin()[i] /= d[i];
+  }
+  return x;
+}
+
+/// BiCGStab would converge with a wrong preconditioner too, so that is checked on its own.
 /// The diagonal dominates so much that the solve takes a few iterations at any size.
 template <class T>
 workload sparse(std::int32_t side) {
   const auto a =
       std::make_shared<const host_matrix<T>>(problems::seven_point<T>(side, T(-1), T(-0.75F)));
-  return [a](const context& ctx) {
+  const std::vector<T> probe = problems::random_source(2).vector<T>(a->rows());
+  return [a, probe, expected = host_ilu_solve(*a, probe)](const context& ctx) {
     const problems::device_csr<T> on_device(ctx, *a);
     const std::vector<T> ones(static_cast<std::size_t>(a->rows()), T(1));
     const buffer<T> b(ctx, ones);
@@ -56,7 +77,10 @@ workload sparse(std::int32_t side) {
     const solve_report report =
         bicgstab(ctx, on_device.view, m, b, x, {.relative_tolerance = 1e-4, .max_iterations = 15});
     const double seconds = watch.lap();
+    buffer<T> solved(ctx, probe);
+    m.apply(solved);
     const bool right =
+        problems::largest(problems::difference(solved.read(), expected)) <= 64 * epsilon<T> &&
         report.converged() && problems::accuracy_of(*a, x.read(), ones).relative_residual <= 1.1e-4;
     return right ? std::optional(seconds) : std::nullopt;
   };
