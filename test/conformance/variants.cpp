@@ -15,7 +15,7 @@ namespace {
 using check = std::function<void(const context&, random_source&)>;
 
 boost::unit_test::test_suite& variants() {
-  static boost::unit_test::test_suite* const suite = BOOST_TEST_SUITE("variants");
+  static auto* const suite = BOOST_TEST_SUITE("variants");
   return *suite;
 }
 

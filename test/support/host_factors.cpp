@@ -9,6 +9,17 @@ double worse(double worst, long double error) {
   return std::isnan(error) ? HUGE_VAL : std::max(worst, static_cast<double>(error));
 }
 
+sparse_table upper_factor(const sparse_table& factors, bool cholesky) {
+  sparse_table u(factors.size());
+  for (extent i = 0; i < std::ssize(factors); ++i) {
+    for (const auto& [j, value] : factors[i]) {
+      if (cholesky) u[j][i] = std::conj(value);
+      if (!cholesky && j >= i) u[i][j] = value;
+    }
+  }
+  return u;
+}
+
 }  // namespace
 
 sparse_table with_host_fill(sparse_table a, int level) {
@@ -81,13 +92,7 @@ double difference(const sparse_table& got, const sparse_table& expected) {
 }
 
 double factorization_error(const sparse_table& a, const sparse_table& factors, bool cholesky) {
-  sparse_table u(a.size());
-  for (extent i = 0; i < std::ssize(a); ++i) {
-    for (const auto& [j, value] : factors[i]) {
-      if (cholesky) u[j][i] = std::conj(value);
-      if (!cholesky && j >= i) u[i][j] = value;
-    }
-  }
+  const sparse_table u = upper_factor(factors, cholesky);
   double worst = 0;
   std::vector<number> product(a.size());
   std::vector<long double> size(a.size());
