@@ -59,7 +59,8 @@ BOOST_AUTO_TEST_CASE(dense_operations_give_the_same_bits) {
 }
 
 BOOST_AUTO_TEST_CASE(cholesky_and_norms_give_the_same_bits) {
-  const extent n = sized(150, 20);
+  // Below about 70, each of the GPU shape's launches is one group, which is never split.
+  const extent n = sized(150, 76);
   const auto definite = [&](random_source& random) {
     std::vector<float> a = random.vector<float>(n * n);
     for (extent i = 0; i < n; ++i) a[i * (n + 1)] += static_cast<float>(n);
