@@ -149,8 +149,7 @@ typedef struct {
 // The whole group must call this. `table` is the team's, with `capacity` for each side; a capacity
 // of 0 promises that both sides are short.
 INLINE void factor_row(factors m, origin a, task rows, int slot, bool hermitian, bool guard,
-                       local int* table,
-                       int capacity, local scalar* room) {
+                       local int* table, int capacity, local scalar* room) {
   const int team = rows.team;
   const bool active = CPU_SHAPE || slot < rows.end_slot, leads = active && MEMBER == 0;
   const int l_slot = active ? slot : 0, i = row_in(m.l, l_slot), u_slot = slot_of(m.u, i);
@@ -210,7 +209,8 @@ INLINE void factor_row(factors m, origin a, task rows, int slot, bool hermitian,
 
 MANY_REGISTERS
 KERNEL ilu(SCHEDULE, TRIANGLE(l), TRIANGLE(u), global const int* shortcuts, ORIGIN(a),
-           global scalar* pivots, long hermitian, long complete, scalar shift, scalar tolerance, scalar boost, global int* boosts) {
+           global scalar* pivots, long hermitian, long complete, scalar shift, scalar tolerance,
+           scalar boost, global int* boosts) {
   OPEN_TRIANGLE(l);
   OPEN_TRIANGLE(u);
   OPEN_ORIGIN(a);

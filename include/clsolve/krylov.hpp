@@ -35,8 +35,6 @@ struct krylov_options {
   bool flexible = false;
 };
 
-enum class krylov_method { cg, bicgstab, gmres };
-
 enum class solve_outcome {
   converged,        ///< The recomputed residual meets the tolerance.
   precision_limit,  ///< It does not, but x is as accurate as the scalar type allows. Not a failure.
@@ -86,6 +84,8 @@ class [[nodiscard]] solve_report {
 
 namespace detail {
 
+enum class krylov_method { cg, bicgstab, gmres };
+
 solve_report krylov_solve(krylov_method method, const context& ctx, const operator_ref& a,
                           const operator_ref& m, const matrix_ref& b, const matrix_ref& x,
                           const krylov_options& options);
@@ -107,7 +107,7 @@ solve_report cg(const context& ctx, const linear_operator<detail::scalar_of<Vect
                 const linear_operator<detail::scalar_of<Vector>>& m, const Vector& b,
                 const vector_view<detail::scalar_of<Vector>>& x,
                 const krylov_options& options = {}) {
-  return detail::krylov_solve(krylov_method::cg, ctx, a.ref(), m.ref(),
+  return detail::krylov_solve(detail::krylov_method::cg, ctx, a.ref(), m.ref(),
                               vector_view<const T>(b).ref(), x.ref(), options);
 }
 
@@ -117,7 +117,7 @@ solve_report bicgstab(const context& ctx, const linear_operator<detail::scalar_o
                       const linear_operator<detail::scalar_of<Vector>>& m, const Vector& b,
                       const vector_view<detail::scalar_of<Vector>>& x,
                       const krylov_options& options = {}) {
-  return detail::krylov_solve(krylov_method::bicgstab, ctx, a.ref(), m.ref(),
+  return detail::krylov_solve(detail::krylov_method::bicgstab, ctx, a.ref(), m.ref(),
                               vector_view<const T>(b).ref(), x.ref(), options);
 }
 
@@ -127,7 +127,7 @@ solve_report gmres(const context& ctx, const linear_operator<detail::scalar_of<V
                    const linear_operator<detail::scalar_of<Vector>>& m, const Vector& b,
                    const vector_view<detail::scalar_of<Vector>>& x,
                    const krylov_options& options = {}) {
-  return detail::krylov_solve(krylov_method::gmres, ctx, a.ref(), m.ref(),
+  return detail::krylov_solve(detail::krylov_method::gmres, ctx, a.ref(), m.ref(),
                               vector_view<const T>(b).ref(), x.ref(), options);
 }
 

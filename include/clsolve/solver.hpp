@@ -83,7 +83,8 @@ class solver_attempt {
 /// How a `solver`'s solve ended. The iterations are those of all its attempts.
 class [[nodiscard]] solver_report : public solve_report {
  public:
-  /// In order. If the solve is `ok()`, the last is the one that did it.
+  /// In order. If the solve is `ok()`, the last is the one that did it. There are none if x
+  /// met the tolerance from the start.
   const std::vector<solver_attempt>& attempts() const noexcept { return attempts_; }
   /// The estimate of a dense factorization, if the last attempt made one.
   std::optional<double> reciprocal_condition() const noexcept { return reciprocal_condition_; }

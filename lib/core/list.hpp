@@ -40,9 +40,9 @@ index_list order_by(std::int32_t count, extent keys, Key key) {
 }
 
 /// The position of each number in a permutation.
-inline index_list inverse_of(const index_list& order) {
+inline index_list inverse_of(std::span<const std::int32_t> order) {
   index_list positions(order.size());
-  for (std::int32_t i = 0; i < order.count(); ++i) positions[order[i]] = i;
+  for (std::int32_t i = 0; i < positions.count(); ++i) positions[order[to_size(i)]] = i;
   return positions;
 }
 

@@ -21,6 +21,9 @@ constexpr extent ceil_div(extent a, extent b) { return (a + b - 1) / b; }
 constexpr extent round_up(extent a, extent multiple) { return ceil_div(a, multiple) * multiple; }
 constexpr std::size_t to_size(extent count) { return static_cast<std::size_t>(count); }
 
+/// The number of the first row and column.
+constexpr std::int32_t first_index(index_base base) { return base == index_base::one ? 1 : 0; }
+
 constexpr bool is_scalar(element_type type) { return type <= element_type::complex_double; }
 constexpr bool is_double(element_type type) {
   return type == element_type::float64 || type == element_type::complex_double;

@@ -19,7 +19,6 @@ class pivot_record {
   pivot_record(executor& exec, extent members, pivot_fault finite_fault);
 
   cl_mem memory() const { return codes_on_device_.ref().memory; }
-  bool wants_positive() const { return finite_fault_ == pivot_fault::not_positive; }
   /// Enqueues the check of `pivots`, a vector for each member.
   void check(const matrix_ref& pivots);
   /// For a single matrix whose pattern lacks this diagonal entry. ILU may fill in its pivot.

@@ -24,7 +24,7 @@ pivot_fault pivot_status::fault(std::int64_t member) const { return record_->of(
 std::int64_t pivot_status::row(std::int64_t member) const { return record_->of(member).row; }
 
 std::string pivot_status::message(index_base base) const {
-  const std::int64_t first = base == index_base::one ? 1 : 0;
+  const std::int64_t first = detail::first_index(base);
   std::string text = detail::describe(fault(), row() + first);
   if (!ok() && count() > 1) text += fmt::format(" in member {}", first_failure() + first);
   return text;

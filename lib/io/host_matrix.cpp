@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "core/fail.hpp"
+#include "core/numbers.hpp"
 #include "io/limits.hpp"
 
 namespace clsolve {
@@ -140,7 +141,7 @@ host_matrix<T> host_matrix<T>::csr(std::int64_t rows, std::int64_t cols,
   check_extents(rows, cols);
   const std::int64_t capacity = std::min(std::ssize(columns), std::ssize(values));
   const bool canonical =
-      to_base_zero(rows, cols, capacity, base == index_base::one ? 1 : 0, offsets, columns);
+      to_base_zero(rows, cols, capacity, detail::first_index(base), offsets, columns);
   values.resize(columns.size());
   host_matrix matrix;
   matrix.rows_ = rows;

@@ -15,7 +15,7 @@ constexpr std::int32_t unmatched = -1;
 /// scales: they keep every scaled entry at most 1, and the matched ones at 1.
 class matcher {
  public:
-  matcher(const moduli& a, index_base base) : a_(a), base_(base == index_base::one ? 1 : 0) {}
+  matcher(const moduli& a, index_base base) : a_(a), base_(first_index(base)) {}
 
   preparation run() {
     // The largest entry of a row says little if the columns are in different units.

@@ -119,7 +119,7 @@ void require_square_and_finite(const host_matrix<T>& a, index_base base) {
   require(a.rows() == a.cols(), "the matrix is {} by {}, but it must be square", a.rows(),
           a.cols());
   if (std::ranges::all_of(a.values(), is_finite<T>)) return;
-  const extent first = base == index_base::one ? 1 : 0;
+  const extent first = first_index(base);
   a.for_each([&](extent i, extent j, const T& value) {
     require(is_finite(value), "the entry in row {}, column {} is NaN or infinite", i + first,
             j + first);

@@ -16,25 +16,6 @@ constexpr extent largest_dense_resort = 12000;
 /// The most multiplications of a sparse factorization that the user did not ask for.
 constexpr double largest_sparse_resort = 2e11;
 
-void check_choices(const matrix_facts& facts, const solver_options& o) {
-  require(o.fill.value_or(0) >= 0, "the level of fill cannot be negative");
-  require(
-      facts.hermitian || (o.method != cg && o.method != cholesky && o.preconditioner != kind::ic),
-      "CG, Cholesky and IC need a symmetric or Hermitian matrix, and this one is not");
-  require(o.method != triangular || facts.lower_triangular || facts.upper_triangular,
-          "substitution needs a triangular matrix, and this one is not");
-  const bool factored = o.preconditioner.value_or(kind::ilu) >= kind::ilu;
-  const bool iterative = is_iterative(o.method.value_or(gmres));
-  require(!o.fill || (factored && iterative),
-          "a level of fill goes only with the preconditioners ILU and IC");
-  require(iterative || !o.preconditioner || (o.method == direct && factored),
-          "that preconditioner goes only with CG, BiCGStab and GMRES");
-  require(iterative || o.method == direct || (!o.ordering && !o.match),
-          "an ordering or a matching goes only with a sparse factorization");
-  require(!o.match.value_or(false) || (o.method != cg && o.preconditioner != kind::ic),
-          "a matching would spoil the symmetry that CG and IC need");
-}
-
 std::vector<rung> sparse_ladder(const matrix_facts& facts, bool definite) {
   std::vector<rung> ladder;
   ladder.reserve(12);
@@ -92,8 +73,26 @@ bool operator==(const solver_step& a, const solver_step& b) {
          a.ordering == b.ordering && a.match == b.match && a.large_boost == b.large_boost;
 }
 
+void check_choices(const matrix_facts& facts, const solver_options& o) {
+  require(o.fill.value_or(0) >= 0, "the level of fill cannot be negative");
+  require(
+      facts.hermitian || (o.method != cg && o.method != cholesky && o.preconditioner != kind::ic),
+      "CG, Cholesky and IC need a symmetric or Hermitian matrix, and this one is not");
+  require(o.method != triangular || facts.lower_triangular || facts.upper_triangular,
+          "substitution needs a triangular matrix, and this one is not");
+  const bool factored = o.preconditioner.value_or(kind::ilu) >= kind::ilu;
+  const bool iterative = is_iterative(o.method.value_or(gmres));
+  require(!o.fill || (factored && iterative),
+          "a level of fill goes only with the preconditioners ILU and IC");
+  require(iterative || !o.preconditioner || (o.method == direct && factored),
+          "that preconditioner goes only with CG, BiCGStab and GMRES");
+  require(iterative || o.method == direct || (!o.ordering && !o.match),
+          "an ordering or a matching goes only with a sparse factorization");
+  require(!o.match.value_or(false) || (o.method != cg && o.preconditioner != kind::ic),
+          "a matching would spoil the symmetry that CG and IC need");
+}
+
 std::vector<rung> ladder_for(const matrix_facts& facts, const solver_options& o) {
-  check_choices(facts, o);
   if (o.method && !is_iterative(*o.method) && o.method != direct) return {{{*o.method}}};
   const bool free = !o.method && !o.preconditioner && !o.fill && !o.ordering && !o.match;
   if (free && facts.triangular()) return {{{triangular}}};

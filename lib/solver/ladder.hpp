@@ -11,7 +11,10 @@ struct rung {
   std::optional<double> most_work = std::nullopt;
 };
 
-/// The steps to try, in order. Throws if the options ask for what cannot suit the matrix.
+/// Throws if the options ask for what cannot suit the matrix.
+void check_choices(const matrix_facts& facts, const solver_options& options);
+
+/// The steps to try, in order, for options that have been checked.
 std::vector<rung> ladder_for(const matrix_facts& facts, const solver_options& options);
 
 inline bool is_dense(solver_method m) {

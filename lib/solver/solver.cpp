@@ -23,7 +23,7 @@ void require_finite(const automatic_solver& s, const device_array& vector, std::
   const auto bad = std::ranges::find_if_not(sizes, [](double size) { return std::isfinite(size); });
   require(bad != sizes.end(), "{} is so large that its norm overflows", name);
   fail(error_code::invalid_argument, "{} is NaN or infinite in row {}", name,
-       bad - sizes.begin() + (s.options.numbering == index_base::one ? 1 : 0));
+       bad - sizes.begin() + first_index(s.options.numbering));
 }
 
 solver_report checked_climb(automatic_solver& s, const krylov_options& options) {

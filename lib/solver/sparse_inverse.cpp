@@ -53,11 +53,10 @@ class sparse_inverse final : public approximate_inverse {
   }
 
   std::optional<std::string> fault() const override {
-    if (!factors_.of) return std::nullopt;
+    if (!factors_.of || factors_.of->is_usable()) return std::nullopt;
     const pivot_status status = status_of(factors_);
-    if (status.ok()) return std::nullopt;
     const extent row = prepared_ ? prepared_->by.row_order()[to_size(status.row())] : status.row();
-    return describe(status.fault(), row + (a_.numbering() == index_base::one ? 1 : 0));
+    return describe(status.fault(), row + first_index(a_.numbering()));
   }
 
   operator_ref as_operator() const override {

@@ -72,7 +72,7 @@ system_matrix::system_matrix(executor& exec, any_host_matrix a, const solver_opt
   if (bytes_of(host_) > memory_limit_)
     fail(error_code::out_of_memory, "the matrix alone takes {} bytes, but the memory limit is {}",
          bytes_of(host_), memory_limit_);
-  (void)ladder_for(facts_, options);
+  check_choices(facts_, options);
   device_.emplace(exec, host_);
 }
 
@@ -81,7 +81,7 @@ void system_matrix::refresh(any_host_matrix a, const solver_options& options) {
       std::visit([&]<class M>(const M& m) { return same_pattern(m, std::get<M>(a)); }, host_);
   require(same, "the new matrix has another size or pattern, so it needs a new solver");
   const matrix_facts facts = inspect(a, numbering_);
-  (void)ladder_for(facts, options);
+  check_choices(facts, options);
   if (!matching_ || !still_matches(*matching_, a)) (void)matching_if_needed(a, facts, numbering_);
   on_device().write(exec_, a);
   stale_ = true;

@@ -8,7 +8,7 @@
 
 namespace clsolve::detail {
 
-inline extent base_of(const csr_ref& a) { return a.base == index_base::one ? 1 : 0; }
+inline extent base_of(const csr_ref& a) { return first_index(a.base); }
 
 /// The key of a program that reads the arrays of `a`.
 inline program_key csr_key(family kind, const csr_ref& a, operand_layout vectors = {}) {

@@ -50,6 +50,7 @@ void sparse_triangle::plan_launches(executor& exec, const schedule& plan, const 
     launches_.push_back({all, dealing::leftovers});
     next = last;
   }
+  for (const launch& l : launches_) heaviest_ = std::max(heaviest_, l.work);
   if (std::ranges::count(launches_, dealing::by_ticket, &launch::how) == 0) return;
   needs_ = upload(exec, needs_of(plan, a, upper_));
   progress_ = upload(exec, index_list::filled(progress_header + count));
@@ -79,10 +80,8 @@ void sparse_triangle::gather(executor& exec, const value_map& map, const matrix_
 void sparse_triangle::solve(executor& exec, cl_mem diagonal, const matrix_ref& b,
                             const matrix_ref& x) const {
   // A launch takes all its columns through each task, so the budget bounds how many it has.
-  double heaviest = 1;
-  for (const launch& l : launches_) heaviest = std::max(heaviest, l.work);
   const auto width = std::max<extent>(
-      static_cast<extent>(static_cast<double>(exec.launch_work(x.type)) / heaviest), 1);
+      static_cast<extent>(static_cast<double>(exec.launch_work(x.type)) / heaviest_), 1);
   for (extent first = 0; first < x.cols; first += width) {
     const extent count = std::min(width, x.cols - first);
     run(exec, {family::sparse_solve, x.type, {vectors_layout(b, x)}}, "sparse_solve", upper_,

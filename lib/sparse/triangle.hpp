@@ -72,6 +72,8 @@ class sparse_triangle {
   bool upper_;
   extent task_count_ = 0;
   std::vector<launch> launches_;
+  /// The most work that one of them has.
+  double heaviest_ = 1;
   device_array tasks_;
   device_array needs_;
   device_array progress_;

@@ -9,6 +9,7 @@
 namespace clsolve::test {
 namespace {
 
+enum class krylov_method { cg, bicgstab, gmres };
 constexpr std::array methods{krylov_method::cg, krylov_method::bicgstab, krylov_method::gmres};
 
 template <class T>

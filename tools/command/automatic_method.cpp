@@ -3,14 +3,16 @@
 namespace clsolve::command {
 namespace {
 
+/// In the order of `preconditioner_kind`.
+constexpr std::array preconditioners{"none", "jacobi", "ilu0", "ic0"};
+
 solver_options choices_of(const solve_options& o) {
   solver_options choices{
       .fill = o.fill, .memory_limit = o.memory_limit, .numbering = index_base::one};
   if (o.method == "direct") choices.method = solver_method::direct;
-  constexpr std::array names{"none", "jacobi", "ilu0", "ic0"};
-  const auto* named = std::ranges::find(names, o.preconditioner);
-  if (named != names.end())
-    choices.preconditioner = static_cast<preconditioner_kind>(named - names.begin());
+  const auto* named = std::ranges::find(preconditioners, o.preconditioner);
+  if (named != preconditioners.end())
+    choices.preconditioner = static_cast<preconditioner_kind>(named - preconditioners.begin());
   if (o.preconditioner.ends_with('0')) choices.fill = o.fill.value_or(0);
   return choices;
 }
@@ -18,8 +20,7 @@ solver_options choices_of(const solve_options& o) {
 void name_method(const solver_attempt& last, method_notes& notes) {
   notes.method = std::array{"triangular", "cg", "bicgstab", "gmres", "direct", "cholesky", "lu"}.at(
       static_cast<std::size_t>(last.method()));
-  const char* kind = std::array{"none", "jacobi", "ilu0", "ic0"}.at(
-      static_cast<std::size_t>(last.preconditioner()));
+  const char* kind = preconditioners.at(static_cast<std::size_t>(last.preconditioner()));
   notes.preconditioner = is_krylov(notes.method) ? with_level(kind, last.fill()) : "none";
 }
 

@@ -31,21 +31,26 @@ std::string_view iterative_option(const solve_options& o) {
   return o.plot.empty() ? "" : "--plot";
 }
 
+/// The one that was named, or that the other options imply.
+std::string method_of(const solve_options& o) {
+  if (!o.triangle.empty()) return "triangular";
+  if (!o.method.empty()) return o.method;
+  if (o.preconditioner.empty()) return "auto";
+  return o.preconditioner == "ic0" ? "cg" : "bicgstab";
+}
+
 /// Refuses options that the method has no use for.
 void check_combination(const solve_options& o) {
   if (!o.triangle.empty() && !o.method.empty())
     refuse("--triangle solves by substitution, so it cannot go with --method");
-  const bool direct =
-      !o.triangle.empty() || (!o.method.empty() && o.method != "auto" && !is_krylov(o.method));
-  if (direct && !iterative_option(o).empty())
+  const std::string method = method_of(o);
+  if (method != "auto" && !is_krylov(method) && !iterative_option(o).empty())
     refuse("{} goes only with --method auto, cg, bicgstab or gmres", iterative_option(o));
-  if (o.restart && !is_automatic(o.method) && o.method != "gmres" &&
-      (!o.method.empty() || !o.preconditioner.empty() || !o.triangle.empty()))
+  if (o.restart && !is_automatic(method) && method != "gmres")
     refuse("--restart goes only with --method gmres, auto or direct");
   if (o.fill && (o.preconditioner == "none" || o.preconditioner == "jacobi"))
     refuse("--fill goes only with the preconditioners ilu0 and ic0");
-  if (o.memory_limit && (!o.triangle.empty() ||
-                         (o.method.empty() ? !o.preconditioner.empty() : !is_automatic(o.method))))
+  if (o.memory_limit && !is_automatic(method))
     refuse("--memory-limit goes only with --method auto or direct");
   if (o.method == "mixed" && o.precision == "single")
     refuse("--method mixed refines to double precision, so it cannot go with --precision single");
@@ -69,9 +74,7 @@ void check_options(const solve_options& o) {
 }
 
 void fill_in_defaults(solve_options& o, const device& target) {
-  if (!o.triangle.empty()) o.method = "triangular";
-  if (o.method.empty() && o.preconditioner == "ic0") o.method = "cg";
-  if (o.method.empty()) o.method = o.preconditioner.empty() ? "auto" : "bicgstab";
+  o.method = method_of(o);
   if (o.preconditioner.empty() && o.method == "cg") o.preconditioner = "ic0";
   if (o.preconditioner.empty() && is_krylov(o.method)) o.preconditioner = "ilu0";
   if (o.method == "direct") o.preconditioner.clear();
