@@ -12,26 +12,29 @@ add_custom_command(
 
 add_library(clsolve ${sources} "${embedded}")
 add_library(clsolve::clsolve ALIAS clsolve)
-set_target_properties(clsolve PROPERTIES POSITION_INDEPENDENT_CODE ON)
+set_target_properties(clsolve PROPERTIES
+  VERSION ${PROJECT_VERSION} SOVERSION ${CLSOLVE_SOVERSION} POSITION_INDEPENDENT_CODE ON
+  CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 target_compile_features(clsolve PUBLIC cxx_std_17)
-target_include_directories(clsolve PUBLIC "${PROJECT_SOURCE_DIR}/include" PRIVATE .)
-target_link_libraries(clsolve PRIVATE
-  OpenCL::OpenCL fmt::fmt nlohmann_json::nlohmann_json Threads::Threads ZLIB::ZLIB)
-clsolve_strict_warnings(clsolve)
-
-find_package(Boost 1.74 REQUIRED CONFIG)
-find_library(AMD_LIBRARY amd REQUIRED)
-find_path(AMD_INCLUDE_DIR amd.h PATH_SUFFIXES suitesparse REQUIRED)
-target_include_directories(clsolve SYSTEM PRIVATE "${AMD_INCLUDE_DIR}" ${Boost_INCLUDE_DIRS})
-target_link_libraries(clsolve PRIVATE "${AMD_LIBRARY}")
-
+target_include_directories(clsolve PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>" PRIVATE .)
+target_link_libraries(clsolve PRIVATE OpenCL::OpenCL fmt::fmt Threads::Threads ZLIB::ZLIB clsolve::amd
+  $<BUILD_INTERFACE:Boost::headers> $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 if(CLSOLVE_WITH_CLBLAST)
-  find_library(CLBLAST_LIBRARY clblast)
-  find_path(CLBLAST_INCLUDE_DIR clblast.h)
-  if(NOT CLBLAST_LIBRARY OR NOT CLBLAST_INCLUDE_DIR)
-    message(FATAL_ERROR "CLBlast was not found. Install it, or set -DCLSOLVE_WITH_CLBLAST=OFF.")
-  endif()
-  target_include_directories(clsolve SYSTEM PRIVATE "${CLBLAST_INCLUDE_DIR}")
-  target_link_libraries(clsolve PRIVATE "${CLBLAST_LIBRARY}")
+  target_link_libraries(clsolve PRIVATE clsolve::clblast)
   target_compile_definitions(clsolve PRIVATE CLSOLVE_WITH_CLBLAST)
 endif()
+clsolve_strict_warnings(clsolve)
+
+if(NOT BUILD_SHARED_LIBS)
+  target_compile_definitions(clsolve PRIVATE CLSOLVE_BUILDING_STATIC)
+elseif(UNIX AND NOT APPLE)
+  target_link_options(clsolve PRIVATE "LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map")
+endif()
+
+# Under CMAKE_UNITY_BUILD each folder is compiled as one file, which takes a third of the time.
+set_target_properties(clsolve PROPERTIES UNITY_BUILD_MODE GROUP)
+foreach(source IN LISTS sources)
+  cmake_path(GET source PARENT_PATH folder)
+  cmake_path(GET folder FILENAME folder)
+  set_source_files_properties("${source}" PROPERTIES UNITY_GROUP ${folder})
+endforeach()

@@ -3,29 +3,46 @@ find_program(OCLGRIND oclgrind)
 
 find_package(CLI11 2.1 REQUIRED)
 
-# What the unit tests and the conformance harness share.
-file(GLOB sources CONFIGURE_DEPENDS support/*.cpp cases/*.cpp)
-add_library(clsolve_cases OBJECT ${sources})
-target_include_directories(clsolve_cases PUBLIC .)
-target_link_libraries(clsolve_cases PUBLIC
-  clsolve_problems Boost::unit_test_framework Threads::Threads ${CMAKE_DL_LIBS})
+file(GLOB sources CONFIGURE_DEPENDS support/*.cpp)
+add_library(clsolve_support OBJECT ${sources})
+target_include_directories(clsolve_support PUBLIC .)
+target_link_libraries(clsolve_support PUBLIC
+  clsolve_problems Boost::unit_test_framework Threads::Threads OpenCL::OpenCL ${CMAKE_DL_LIBS})
 # The tests compile in half the time, and the references are bound by long double anyway.
-target_compile_options(clsolve_cases PUBLIC $<$<CXX_COMPILER_ID:GNU,Clang>:-O1>)
+# GCC objects to a fixture in an unnamed namespace when a unity build includes its file.
+target_compile_options(clsolve_support PUBLIC
+  $<$<CXX_COMPILER_ID:GNU,Clang>:-O1> $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
 
+# What the unit tests and the conformance harness share.
+file(GLOB sources CONFIGURE_DEPENDS cases/*.cpp)
+add_library(clsolve_cases OBJECT ${sources})
+target_link_libraries(clsolve_cases PUBLIC clsolve_support)
+
+# It tells Boost.Test to define `main`, so it has to include that header first.
+set_source_files_properties(unit/main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 file(GLOB sources CONFIGURE_DEPENDS unit/*.cpp)
 add_executable(clsolve-test ${sources})
-target_link_libraries(clsolve-test PRIVATE clsolve_cases OpenCL::OpenCL ZLIB::ZLIB)
+target_link_libraries(clsolve-test PRIVATE clsolve_cases clsolve_support clsolve_fuzz_targets ZLIB::ZLIB)
+
+# The threaded tests alone, for a quick build under ThreadSanitizer.
+add_executable(clsolve-test-threads EXCLUDE_FROM_ALL unit/main.cpp unit/thread_test.cpp)
+target_link_libraries(clsolve-test-threads PRIVATE clsolve_support)
+
+if(TARGET clsolve_viennacl)
+  add_executable(clsolve-test-viennacl unit/main.cpp viennacl/adapter_test.cpp)
+  target_link_libraries(clsolve-test-viennacl PRIVATE clsolve_support clsolve_viennacl)
+  add_test(NAME viennacl COMMAND clsolve-test-viennacl)
+endif()
 
 file(GLOB sources CONFIGURE_DEPENDS conformance/*.cpp)
 add_library(clsolve_harness OBJECT ${sources})
 target_link_libraries(clsolve_harness PUBLIC
   clsolve_cases CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
 add_executable(clsolve-conformance)
-target_link_libraries(clsolve-conformance PRIVATE clsolve_harness clsolve_cases)
-install(TARGETS clsolve-conformance)
+target_link_libraries(clsolve-conformance PRIVATE clsolve_harness clsolve_cases clsolve_support)
 if(CMAKE_SYSTEM_NAME STREQUAL Linux)
   add_executable(clsolve-conformance-faulty conformance/faults/plant.cpp)
-  target_link_libraries(clsolve-conformance-faulty PRIVATE clsolve_harness clsolve_cases)
+  target_link_libraries(clsolve-conformance-faulty PRIVATE clsolve_harness clsolve_cases clsolve_support)
   add_test(NAME conformance COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/command/conformance_test.sh"
                                     $<TARGET_FILE:clsolve-conformance-faulty>)
 endif()
@@ -43,9 +60,10 @@ endforeach()
 set(kernel_suites copies triangular_solves pivoting lu cholesky batches conditions mixed csr sparse_solves ilu0 krylov budgets)
 
 # Whatever is not listed as needing a device runs once, so a new suite cannot be left out.
-set(device_suites ${kernel_suites} contexts accuracy solvers)
-list(JOIN device_suites "," excluded)
-add_test(NAME host COMMAND clsolve-test "--run_test=!${excluded},workspace,backends")
+set(device_suites ${kernel_suites} contexts accuracy solvers precompiling)
+set(shapeless_suites workspace backends caches threads memory)
+string(REPLACE ";" "," excluded "${device_suites};${shapeless_suites};limits")
+add_test(NAME host COMMAND clsolve-test "--run_test=!${excluded}")
 
 foreach(shape cpu gpu)
   foreach(suite IN LISTS device_suites)
@@ -63,13 +81,17 @@ foreach(shape cpu gpu)
   endif()
 endforeach()
 
-# These do not depend on the shape.
-add_test(NAME workspace COMMAND clsolve-test --run_test=workspace)
+foreach(suite IN LISTS shapeless_suites)
+  add_test(NAME ${suite} COMMAND clsolve-test --run_test=${suite})
+endforeach()
+foreach(cap 1 16 64)
+  add_test(NAME limits.${cap} COMMAND clsolve-test --run_test=limits)
+  set_tests_properties(limits.${cap} PROPERTIES ENVIRONMENT POCL_MAX_WORK_GROUP_SIZE=${cap})
+endforeach()
 if(CLSOLVE_WITH_CLBLAST)
   target_compile_definitions(clsolve-test PRIVATE CLSOLVE_WITH_CLBLAST)
-  target_link_libraries(clsolve-test PRIVATE "${CLBLAST_LIBRARY}")
+  target_link_libraries(clsolve-test PRIVATE clsolve::clblast)
 endif()
-add_test(NAME backends COMMAND clsolve-test --run_test=backends)
 
 if(CLSOLVE_BUILD_COMMAND)
   function(add_command_test name script)
@@ -82,7 +104,26 @@ if(CLSOLVE_BUILD_COMMAND)
   add_command_test(automatic automatic)
   add_command_test(inspect inspect)
   add_command_test(tune tune)
+  add_command_test(cache cache)
   foreach(shape cpu gpu)
     add_command_test(collection.${shape} collection CLSOLVE_SHAPE=${shape})
+  endforeach()
+endif()
+
+add_subdirectory(compat)
+add_subdirectory(docs)
+if(CMAKE_SYSTEM_NAME STREQUAL Linux)
+  add_subdirectory(lifetime)
+endif()
+if(TARGET clsolve_petsc)
+  add_subdirectory(petsc)
+endif()
+if(TARGET heat_plate)
+  add_subdirectory(desktop)
+endif()
+if(CMAKE_SYSTEM_NAME STREQUAL Linux AND CLSOLVE_INSTALL AND CLSOLVE_BUILD_COMMAND)
+  foreach(way installed subdirectory fetched)
+    add_test(NAME consumer.${way}
+             COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/consumer/consumer_test.sh" ${way} "${PROJECT_BINARY_DIR}")
   endforeach()
 endif()

@@ -1,6 +1,11 @@
 // How every kernel is declared, and how it shares out loops in either shape.
 
+// Intel's CPU runtime would vectorize even a group of one, which takes it minutes for some programs.
+#if GROUP == 1 && defined(cl_intel_vec_len_hint)
+#define KERNEL kernel __attribute__((reqd_work_group_size(1, 1, 1), intel_vec_len_hint(1))) void
+#else
 #define KERNEL kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void
+#endif
 #define UNROLLED(i, count) _Pragma("unroll") for (int i = 0; i < (count); ++i)
 
 // Goes before a kernel that keeps much in registers. Intel's compiler would choose 32 lanes for Ponte

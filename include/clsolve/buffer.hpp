@@ -15,13 +15,14 @@ class device_array {
  public:
   device_array() = default;
   /// Copies `size` elements from `data`, unless that is null.
-  device_array(executor& exec, element_type type, std::int64_t size, const void* data = nullptr);
+  CLSOLVE_API device_array(executor& exec, element_type type, std::int64_t size,
+                           const void* data = nullptr);
   device_array(device_array&& other) noexcept : ref_(std::exchange(other.ref_, {})) {}
   device_array& operator=(device_array&& other) noexcept {
     std::swap(ref_, other.ref_);
     return *this;
   }
-  ~device_array();
+  CLSOLVE_API ~device_array();
 
   const matrix_ref& ref() const noexcept { return ref_; }
 
@@ -29,8 +30,8 @@ class device_array {
   matrix_ref ref_;
 };
 
-void upload(executor& exec, const void* data, std::size_t size, const matrix_ref& to);
-void download(executor& exec, const matrix_ref& from, void* data);
+CLSOLVE_API void upload(executor& exec, const void* data, std::int64_t size, const matrix_ref& to);
+CLSOLVE_API void download(executor& exec, const matrix_ref& from, void* data, std::int64_t size);
 
 }  // namespace detail
 
@@ -69,13 +70,19 @@ class buffer {
   void matrix(std::int64_t rows, std::int64_t cols, layout order) const&& = delete;
 
   /// Replaces the contents with as many `values`. Waits for the context's earlier work.
-  void write(const std::vector<T>& values) {
-    detail::upload(context_.executor(), values.data(), values.size(), array_.ref());
+  void write(const T* values, std::int64_t count) {
+    detail::upload(context_.executor(), values, count, array_.ref());
   }
-  /// The contents. Waits for the context's earlier work.
+  void write(const std::vector<T>& values) {
+    write(values.data(), static_cast<std::int64_t>(values.size()));
+  }
+  /// The contents, all `count` of them. Waits for the context's earlier work.
+  void read(T* values, std::int64_t count) const {
+    detail::download(context_.executor(), array_.ref(), values, count);
+  }
   std::vector<T> read() const {
     std::vector<T> values(static_cast<std::size_t>(size()));
-    detail::download(context_.executor(), array_.ref(), values.data());
+    read(values.data(), size());
     return values;
   }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-// The whole public API.
+// The whole public API, except the opt-in <clsolve/viennacl.hpp> and <clsolve/petsc.h>.
 
 #include <clsolve/buffer.hpp>
 #include <clsolve/condition.hpp>
@@ -17,6 +17,7 @@
 #include <clsolve/mixed.hpp>
 #include <clsolve/offset_table.hpp>
 #include <clsolve/pivot_status.hpp>
+#include <clsolve/precompile.hpp>
 #include <clsolve/prepare.hpp>
 #include <clsolve/profile_file.hpp>
 #include <clsolve/solver.hpp>

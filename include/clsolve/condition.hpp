@@ -7,11 +7,11 @@
 
 namespace clsolve {
 namespace detail {
-double one_norm(executor& exec, const matrix_ref& a);
-double hermitian_one_norm(executor& exec, const matrix_ref& a, triangle part);
-double lu_reciprocal_condition(executor& exec, const matrix_ref& lu, double norm);
-double cholesky_reciprocal_condition(executor& exec, const matrix_ref& factor, triangle part,
-                                     double norm);
+CLSOLVE_API double one_norm(executor& exec, const matrix_ref& a);
+CLSOLVE_API double hermitian_one_norm(executor& exec, const matrix_ref& a, triangle part);
+CLSOLVE_API double lu_reciprocal_condition(executor& exec, const matrix_ref& lu, double norm);
+CLSOLVE_API double cholesky_reciprocal_condition(executor& exec, const matrix_ref& factor,
+                                                 triangle part, double norm);
 }  // namespace detail
 
 /// The largest sum of moduli in a column. For the infinity norm, pass the transpose.

@@ -26,13 +26,33 @@ struct context_options {
   /// A file that `clsolve tune` saved, which is used unless there is a `profile`. One that is
   /// missing, damaged, or for another device or driver is ignored, and `log` is told why.
   std::filesystem::path profile_file = {};
+  /// Told of what goes wrong without failing a call. A clone calls it too, on its own thread.
   std::function<void(const std::string&)> log = nullptr;
+  /// Where compiled programs are kept for later runs; by default, nowhere. It is made when needed,
+  /// and processes may share it. No fault there makes a call fail.
+  std::filesystem::path cache_folder = {};
+  /// The bytes to which that cache is cut back, by removing what has gone unused for longest.
+  std::int64_t cache_limit = std::int64_t{256} << 20;
 };
 
 /// Counts of the program cache, which all contexts on one `cl_context` and device share.
-struct cache_statistics {
-  std::int64_t builds = 0;  ///< Programs compiled.
-  std::int64_t hits = 0;    ///< Launches that found their program already compiled.
+class cache_statistics {
+ public:
+  /// Programs compiled.
+  std::int64_t builds() const noexcept { return builds_; }
+  /// Programs taken from a `cache_folder` instead.
+  std::int64_t loads() const noexcept { return loads_; }
+  /// Launches that found their program ready.
+  std::int64_t hits() const noexcept { return hits_; }
+
+  /// Not part of the API.
+  cache_statistics(std::int64_t builds, std::int64_t loads, std::int64_t hits)
+      : builds_(builds), loads_(loads), hits_(hits) {}
+
+ private:
+  std::int64_t builds_;
+  std::int64_t loads_;
+  std::int64_t hits_;
 };
 
 /// Owns a reference to an OpenCL event.
@@ -40,7 +60,7 @@ class event {
  public:
   cl_event handle() const noexcept { return handle_.get(); }
   /// Waits until the event is complete.
-  void wait() const;
+  CLSOLVE_API void wait() const;
 
  private:
   friend class context;
@@ -55,29 +75,37 @@ class event {
 class context {
  public:
   /// A new OpenCL context and queue on `find_device()`.
-  static context create_default(const context_options& options = {});
+  CLSOLVE_API static context create_default(const context_options& options = {});
   /// A new OpenCL context and queue on `target`.
-  static context create(const clsolve::device& target, const context_options& options = {});
+  CLSOLVE_API static context create(const clsolve::device& target,
+                                    const context_options& options = {});
   /// Retains the caller's queue, which may be out of order.
-  static context wrap(cl_command_queue queue, const context_options& options = {});
+  CLSOLVE_API static context wrap(cl_command_queue queue, const context_options& options = {});
 
-  /// A context with its own queue and workspace, and this one's programs, profile and buffers.
-  context clone() const;
+  /// For callers with nowhere to keep a context: the one that the library keeps for this queue
+  /// until `release_queues()`. The first call makes it with `wrap`; later ones ignore `options`.
+  CLSOLVE_API static context for_queue(cl_command_queue queue, const context_options& options = {});
+  CLSOLVE_API static void release_queues();
 
-  const clsolve::device& device() const noexcept;
-  const device_profile& profile() const noexcept;
-  cl_context handle() const noexcept;
-  cl_command_queue queue() const noexcept;
-  cache_statistics statistics() const noexcept;
+  /// A context with its own queue and workspace, and this one's programs, options and buffers.
+  CLSOLVE_API context clone() const;
+
+  CLSOLVE_API const clsolve::device& device() const noexcept;
+  CLSOLVE_API const device_profile& profile() const noexcept;
+  CLSOLVE_API cl_context handle() const noexcept;
+  CLSOLVE_API cl_command_queue queue() const noexcept;
+  CLSOLVE_API cache_statistics statistics() const noexcept;
   /// The bytes of device memory that the context keeps for its operations to reuse.
-  std::int64_t workspace_bytes() const noexcept;
+  CLSOLVE_API std::int64_t workspace_bytes() const noexcept;
+  /// Gives that memory back, once enqueued work is done with it. Later calls allocate it again.
+  CLSOLVE_API void release_workspace() const noexcept;
 
   /// Makes later work wait for an event of another queue.
-  void enqueue_wait(cl_event other) const;
+  CLSOLVE_API void enqueue_wait(cl_event other) const;
   /// An event that completes when all the work enqueued so far has.
-  event record() const;
+  CLSOLVE_API event record() const;
   /// Waits for all the work enqueued so far.
-  void finish() const;
+  CLSOLVE_API void finish() const;
 
   /// Not part of the API.
   detail::executor& executor() const noexcept { return *executor_; }

@@ -20,11 +20,12 @@ struct csr_ref {
 };
 
 /// Checks the pattern on the device, and fills in `entries` and `longest_row`.
-csr_ref checked(executor& exec, csr_ref a);
-void sort_rows(executor& exec, const csr_ref& a, const std::optional<matrix_ref>& origins);
-bool has_sorted_rows(executor& exec, const csr_ref& a);
-void multiply(executor& exec, std::complex<double> alpha, const csr_ref& a, const matrix_ref& x,
-              std::complex<double> beta, const matrix_ref& y);
+CLSOLVE_API csr_ref checked(executor& exec, csr_ref a);
+CLSOLVE_API void sort_rows(executor& exec, const csr_ref& a,
+                           const std::optional<matrix_ref>& origins);
+CLSOLVE_API bool has_sorted_rows(executor& exec, const csr_ref& a);
+CLSOLVE_API void multiply(executor& exec, std::complex<double> alpha, const csr_ref& a,
+                          const matrix_ref& x, std::complex<double> beta, const matrix_ref& y);
 
 }  // namespace detail
 
@@ -77,17 +78,17 @@ class csr_view {
   const detail::csr_ref& ref() const noexcept { return ref_; }
 
  private:
-  template <class I>
-  static vector_view<I> as_view(const vector_view<I>& view) {
+  template <class Index>
+  static vector_view<Index> as_view(const vector_view<Index>& view) {
     return view;
   }
   template <class Buffer>
   static auto as_view(Buffer& owner) -> decltype(owner.view()) {
     return owner.view();
   }
-  template <class I>
-  static constexpr bool is_writable(const vector_view<I>* /*unused*/) {
-    return !std::is_const_v<I>;
+  template <class Index>
+  static constexpr bool is_writable(const vector_view<Index>* /*unused*/) {
+    return !std::is_const_v<Index>;
   }
 
   detail::csr_ref ref_;
@@ -102,6 +103,8 @@ class csr_triangular_view {
       : matrix_(other.matrix()), part_(other.part()) {}
 
   const csr_view<T>& matrix() const noexcept { return matrix_; }
+  bool is_upper() const noexcept { return part_.upper; }
+  bool is_unit() const noexcept { return part_.unit; }
 
   /// Not part of the API.
   csr_triangular_view(const csr_view<T>& matrix, detail::triangle part)

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <clsolve/context.hpp>
+#include <clsolve/buffer.hpp>
 #include <clsolve/pivot_status.hpp>
 #include <clsolve/views.hpp>
 
@@ -21,19 +21,23 @@ enum class operation {
 };
 
 namespace detail {
-void copy(executor& exec, const matrix_ref& from, const matrix_ref& to);
-void copy(executor& exec, const matrix_ref& from, triangle part, const matrix_ref& to);
-void triangular_solve(executor& exec, const matrix_ref& a, triangle part, const matrix_ref& b);
-pivot_status check_diagonal(executor& exec, const matrix_ref& a, triangle part);
-void find_pivot(executor& exec, const matrix_ref& a, std::int64_t col, std::int64_t first_row,
-                std::int64_t last_row, const matrix_ref& pivot);
-void swap_rows(executor& exec, const matrix_ref& a, std::int64_t row, std::int64_t other_row);
-void apply_swaps(executor& exec, const matrix_ref& a, const matrix_ref& swaps, bool undo);
-pivot_status lu_factor(executor& exec, const matrix_ref& a, const matrix_ref& swaps);
-void lu_solve(executor& exec, const matrix_ref& lu, const matrix_ref& swaps, const matrix_ref& b,
-              operation op);
-pivot_status cholesky_factor(executor& exec, const matrix_ref& a, triangle part);
-void cholesky_solve(executor& exec, const matrix_ref& factor, triangle part, const matrix_ref& b);
+CLSOLVE_API void copy(executor& exec, const matrix_ref& from, const matrix_ref& to);
+CLSOLVE_API void copy(executor& exec, const matrix_ref& from, triangle part, const matrix_ref& to);
+CLSOLVE_API void triangular_solve(executor& exec, const matrix_ref& a, triangle part,
+                                  const matrix_ref& b);
+CLSOLVE_API pivot_status check_diagonal(executor& exec, const matrix_ref& a, triangle part);
+CLSOLVE_API void find_pivot(executor& exec, const matrix_ref& a, std::int64_t col,
+                            std::int64_t first_row, std::int64_t end_row, const matrix_ref& pivot);
+CLSOLVE_API void swap_rows(executor& exec, const matrix_ref& a, std::int64_t row,
+                           std::int64_t other_row);
+CLSOLVE_API void apply_swaps(executor& exec, const matrix_ref& a, const matrix_ref& swaps,
+                             bool undo);
+CLSOLVE_API pivot_status lu_factor(executor& exec, const matrix_ref& a, const matrix_ref& swaps);
+CLSOLVE_API void lu_solve(executor& exec, const matrix_ref& lu, const matrix_ref& swaps,
+                          const matrix_ref& b, operation op);
+CLSOLVE_API pivot_status cholesky_factor(executor& exec, const matrix_ref& a, triangle part);
+CLSOLVE_API void cholesky_solve(executor& exec, const matrix_ref& factor, triangle part,
+                                const matrix_ref& b);
 }  // namespace detail
 
 /// Copies `from` to `to`, whatever their layouts.
@@ -46,6 +50,10 @@ template <class T>
 void copy(const context& ctx, const vector_view<T>& from,
           const matrix_view<detail::value_t<T>>& to) {
   detail::copy(ctx.executor(), from.ref(), to.ref());
+}
+template <class T>
+void copy(const context& ctx, const buffer<T>& from, const matrix_view<detail::value_t<T>>& to) {
+  clsolve::copy(ctx, from.view(), to);
 }
 
 /// Writes a triangle out in full, with zeros in the other and ones on a unit diagonal.
@@ -77,14 +85,14 @@ pivot_status check_diagonal(const context& ctx, const triangular_view<T>& a) {
   return detail::check_diagonal(ctx.executor(), a.matrix().ref(), a.part());
 }
 
-/// Writes to `pivot`, which has one element for each matrix, the row in [`first_row`, `last_row`)
+/// Writes to `pivot`, which has one element for each matrix, the row in [`first_row`, `end_row`)
 /// whose entry in column `col` has the largest |re| + |im|, or -1 if the range is empty. NaN counts
 /// as infinite, and ties go to the lowest row.
 template <class T>
 void find_pivot(const context& ctx, const matrix_view<T>& a, std::int64_t col,
-                std::int64_t first_row, std::int64_t last_row,
+                std::int64_t first_row, std::int64_t end_row,
                 const vector_view<std::int32_t>& pivot) {
-  detail::find_pivot(ctx.executor(), a.ref(), col, first_row, last_row, pivot.ref());
+  detail::find_pivot(ctx.executor(), a.ref(), col, first_row, end_row, pivot.ref());
 }
 
 template <class T>

@@ -15,7 +15,8 @@ enum class kernel_shape {
 };
 
 /// Everything that kernels are generated and launched from. Start from `device::profile()`.
-/// Block sizes are upper bounds: they shrink to fit `local_memory` and the scalar type.
+/// Block sizes are upper bounds: they shrink to fit `local_memory` and the scalar type. They are
+/// hints too: a later release keeps every field, but its kernels may have no use for one.
 struct device_profile {
   kernel_shape shape = kernel_shape::gpu;
   int compute_units = 1;
@@ -55,15 +56,9 @@ struct device_profile {
   std::int64_t launch_work = std::int64_t{1} << 32;
 };
 
-struct named_profile {
-  std::string name;
-  device_profile profile;
-};
-
-/// The profile for each family of devices, such as `nvidia` or `cpu-256`, not yet fitted to one.
-std::vector<named_profile> default_profiles();
-/// Throws unless it is one of those.
-device_profile default_profile(std::string_view name);
+/// The profile for a family of devices, such as `nvidia` or `cpu-256`, not yet fitted to one.
+/// For an unknown name it throws, and the message lists the names.
+CLSOLVE_API device_profile default_profile(std::string_view name);
 
 enum class device_kind { gpu, cpu, other };
 
@@ -71,7 +66,7 @@ enum class device_kind { gpu, cpu, other };
 class device {
  public:
   /// Queries `id`, which is not retained. Throws `error` if it is not a device.
-  explicit device(cl_device_id id);
+  CLSOLVE_API explicit device(cl_device_id id);
 
   cl_device_id handle() const noexcept { return id_; }
   const std::string& name() const noexcept { return name_; }
@@ -80,15 +75,17 @@ class device {
   const std::string& driver_version() const noexcept { return driver_version_; }
   device_kind kind() const noexcept { return kind_; }
   bool supports_double() const noexcept { return supports_double_; }
+  /// Whether its memory is the host's, as on a CPU or an integrated GPU.
+  bool shares_host_memory() const noexcept { return shares_host_memory_; }
   /// Global memory, in bytes.
   std::uint64_t memory() const noexcept { return memory_; }
 
   /// Its family's default profile, unless `CLSOLVE_PROFILE` names another or `CLSOLVE_SHAPE` a
   /// shape.
-  device_profile profile() const;
-  device_profile profile(kernel_shape shape) const;
-  /// One of `default_profiles()`, fitted to this device's limits.
-  device_profile profile(std::string_view name) const;
+  CLSOLVE_API device_profile profile() const;
+  CLSOLVE_API device_profile profile(kernel_shape shape) const;
+  /// A family's `default_profile`, fitted to this device's limits.
+  CLSOLVE_API device_profile profile(std::string_view name) const;
 
  private:
   cl_device_id id_;
@@ -98,15 +95,18 @@ class device {
   std::string driver_version_;
   device_kind kind_ = device_kind::other;
   bool supports_double_ = false;
+  bool shares_host_memory_ = false;
   std::uint64_t memory_ = 0;
 };
 
 /// The usable devices of every platform, best first: discrete GPUs, integrated GPUs, then the rest.
-std::vector<device> list_devices();
+CLSOLVE_API std::vector<device> list_devices();
 
-/// The best device that matches `selector`: a position in `list_devices()`, `gpu`, `cpu`, or part
-/// of its name, vendor or platform in any case. An empty selector means `CLSOLVE_DEVICE` if that is
-/// set, and otherwise any device. Throws `error_code::no_device` if there is none.
-device find_device(std::string_view selector = {});
+/// The devices that match `selector`, best first: a position in `list_devices()`, `gpu`, `cpu`, or
+/// part of a name, vendor or platform in any case. An empty selector means `CLSOLVE_DEVICE` if that
+/// is set, and otherwise any device. Throws `error_code::no_device` if there is none.
+CLSOLVE_API std::vector<device> find_devices(std::string_view selector = {});
+/// The best of those.
+CLSOLVE_API device find_device(std::string_view selector = {});
 
 }  // namespace clsolve

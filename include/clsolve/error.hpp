@@ -1,5 +1,7 @@
 #pragma once
 
+#include <clsolve/detail/export.hpp>
+
 #include <stdexcept>
 #include <string>
 
@@ -13,11 +15,11 @@ enum class error_code {
   no_device,         ///< There is no OpenCL device, or none that matches.
   out_of_memory,     ///< The device cannot hold what was asked for.
   opencl_failure,    ///< An OpenCL call failed. The message has its status and any build log.
-  numerical_failure  ///< `require_ok()` was called on a status that is not ok.
+  numerical_failure  ///< `require_ok()` failed, or a matrix is structurally singular.
 };
 
 /// The one exception type of the library.
-class error : public std::runtime_error {
+class CLSOLVE_API error : public std::runtime_error {
  public:
   error(error_code code, const std::string& message, int opencl_status = 0)
       : std::runtime_error(message), code_(code), opencl_status_(opencl_status) {}

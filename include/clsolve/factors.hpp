@@ -9,30 +9,30 @@
 namespace clsolve {
 
 /// The level of fill that drops nothing, so that the factors are a complete LU or Cholesky.
-inline constexpr int complete_fill = std::numeric_limits<int>::max();
+inline constexpr int complete_fill = (std::numeric_limits<int>::max)();
 
-/// A pivot is small if it is at most `pivot_tolerance` times the sum of the magnitudes in its row
-/// of A. With a `pivot_boost` it is replaced by that many times the sum, keeping its sign, and a
-/// missing diagonal entry counts as zero. Without one it is reported as a zero pivot.
 struct ilu_options {
-  double pivot_tolerance = 0;
-  double pivot_boost = 0;
   /// The k of ILU(k), or `complete_fill`.
   int fill = 0;
   /// Bytes of device memory, by default all that it has. Factors that need more are refused, with
   /// `error_code::out_of_memory`, before any is allocated.
   std::optional<std::int64_t> memory_limit = std::nullopt;
+  /// A pivot is small if it is at most this times the sum of the magnitudes in its row of A.
+  double pivot_tolerance = 0;
+  /// A small pivot is replaced by this times that sum, keeping its sign, and a missing diagonal
+  /// entry counts as zero. With no boost, a small pivot is reported as zero.
+  double pivot_boost = 0;
 };
 
-/// What is factored is A with its diagonal multiplied by 1 + shift.
 struct ic_options {
-  /// The first to be tried.
-  double shift = 0;
-  /// Whether to double it, from 0.001, for as long as a pivot is not positive.
-  bool raise_shift = true;
   /// As in `ilu_options`.
   int fill = 0;
   std::optional<std::int64_t> memory_limit = std::nullopt;
+  /// What is factored is A with its diagonal multiplied by 1 + shift. This is the first to be
+  /// tried.
+  double shift = 0;
+  /// Whether to double it, from 0.001, for as long as a pivot is not positive.
+  bool raise_shift = true;
 };
 
 namespace detail {
@@ -47,21 +47,21 @@ struct factors_ref {
   bool conjugated = false;
 };
 
-factors_ref make_triangular_factor(executor& exec, const csr_ref& a, triangle part);
-factors_ref make_jacobi(executor& exec, const csr_ref& a);
-factors_ref make_ilu(executor& exec, const csr_ref& a, const ilu_options& options);
-factors_ref make_ic(executor& exec, const csr_ref& a, const ic_options& options);
+CLSOLVE_API factors_ref make_triangular_factor(executor& exec, const csr_ref& a, triangle part);
+CLSOLVE_API factors_ref make_jacobi(executor& exec, const csr_ref& a);
+CLSOLVE_API factors_ref make_ilu(executor& exec, const csr_ref& a, const ilu_options& options);
+CLSOLVE_API factors_ref make_ic(executor& exec, const csr_ref& a, const ic_options& options);
 
-std::int64_t order_of(const factors_ref& m);
-void refresh(const factors_ref& m, const matrix_ref& values);
-void apply(const factors_ref& m, const matrix_ref& b, const matrix_ref& x);
-pivot_status status_of(const factors_ref& m);
-factors_ref transposed(factors_ref m, bool conjugated);
+CLSOLVE_API std::int64_t order_of(const factors_ref& m);
+CLSOLVE_API void refresh(const factors_ref& m, const matrix_ref& values);
+CLSOLVE_API void apply(const factors_ref& m, const matrix_ref& b, const matrix_ref& x);
+CLSOLVE_API pivot_status status_of(const factors_ref& m);
+CLSOLVE_API factors_ref transposed(factors_ref m, bool conjugated);
 template <class T>
-host_matrix<T> read_factors(const factors_ref& m);
-std::int64_t boosted_pivots(const factors_ref& m);
-double shift_of(const factors_ref& m);
-void find_shift(const factors_ref& m, const matrix_ref& values);
+CLSOLVE_API host_matrix<T> read_factors(const factors_ref& m);
+CLSOLVE_API std::int64_t boosted_pivots(const factors_ref& m);
+CLSOLVE_API double shift_of(const factors_ref& m);
+CLSOLVE_API void find_shift(const factors_ref& m, const matrix_ref& values);
 
 }  // namespace detail
 

@@ -23,16 +23,17 @@ class host_matrix {
   host_matrix() = default;
 
   /// Takes `rows * cols` values, column after column.
-  static host_matrix dense(std::int64_t rows, std::int64_t cols, std::vector<T> values);
+  CLSOLVE_API static host_matrix dense(std::int64_t rows, std::int64_t cols, std::vector<T> values);
   /// Takes entries in any order. Duplicates are summed and stored zeros are kept.
-  static host_matrix sparse(std::int64_t rows, std::int64_t cols,
-                            const std::vector<triplet<T>>& entries);
+  CLSOLVE_API static host_matrix sparse(std::int64_t rows, std::int64_t cols,
+                                        const std::vector<triplet<T>>& entries);
 
   /// Takes compressed rows, which may be unsorted and hold duplicates. `columns` and `values` may
   /// be longer than the offsets need.
-  static host_matrix csr(std::int64_t rows, std::int64_t cols, std::vector<std::int32_t> offsets,
-                         std::vector<std::int32_t> columns, std::vector<T> values,
-                         index_base base = index_base::zero);
+  CLSOLVE_API static host_matrix csr(std::int64_t rows, std::int64_t cols,
+                                     std::vector<std::int32_t> offsets,
+                                     std::vector<std::int32_t> columns, std::vector<T> values,
+                                     index_base base = index_base::zero);
 
   std::int64_t rows() const noexcept { return rows_; }
   std::int64_t cols() const noexcept { return cols_; }
@@ -44,9 +45,9 @@ class host_matrix {
   const std::vector<std::int32_t>& columns() const noexcept { return columns_; }
   const std::vector<T>& values() const noexcept { return values_; }
 
-  host_matrix to_dense() const;
+  CLSOLVE_API host_matrix to_dense() const;
   /// Leaves out a dense matrix's zeros. A sparse matrix is returned as it is.
-  host_matrix to_sparse() const;
+  CLSOLVE_API host_matrix to_sparse() const;
 
   /// Calls `visit(row, col, value)` for each stored entry, in the order of `values()`.
   template <class Visitor>

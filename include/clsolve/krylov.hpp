@@ -7,12 +7,23 @@
 
 namespace clsolve {
 
-struct solve_progress {
-  std::int64_t iteration = 0;
+/// Where a solve has got to.
+class solve_progress {
+ public:
+  std::int64_t iteration() const noexcept { return iteration_; }
   /// The method's running estimate of ||b - A x|| / ||b||.
-  double relative_residual = 0;
+  double relative_residual() const noexcept { return relative_residual_; }
   /// For a `solver`: how many methods it has left behind.
-  std::int64_t attempt = 0;
+  std::int64_t attempt() const noexcept { return attempt_; }
+
+  /// Not part of the API.
+  solve_progress(std::int64_t iteration, double relative_residual, std::int64_t attempt = 0)
+      : iteration_(iteration), relative_residual_(relative_residual), attempt_(attempt) {}
+
+ private:
+  std::int64_t iteration_;
+  double relative_residual_;
+  std::int64_t attempt_;
 };
 
 struct krylov_options {
@@ -72,7 +83,7 @@ class [[nodiscard]] solve_report {
   /// An upper bound on ||b - A x|| / (||A|| ||x|| + ||b||).
   double backward_error() const noexcept { return summary_.backward_error; }
   /// A sentence for the user.
-  std::string message() const;
+  CLSOLVE_API std::string message() const;
 
   /// Not part of the API.
   explicit solve_report(const detail::solve_summary& summary) : summary_(summary) {}
@@ -86,49 +97,71 @@ namespace detail {
 
 enum class krylov_method { cg, bicgstab, gmres };
 
-solve_report krylov_solve(krylov_method method, const context& ctx, const operator_ref& a,
-                          const operator_ref& m, const matrix_ref& b, const matrix_ref& x,
-                          const krylov_options& options);
+CLSOLVE_API solve_report krylov_solve(krylov_method method, const context& ctx,
+                                      const operator_ref& a, const operator_ref& m,
+                                      const matrix_ref& b, const matrix_ref& x,
+                                      const krylov_options& options);
 
-/// The scalar type of a `buffer` or a `vector_view`.
-template <template <class> class Vector, class T>
-value_t<T> scalar_in(const Vector<T>&);
-template <class Vector>
-using scalar_of = decltype(scalar_in(std::declval<const Vector&>()));
+/// As parameters' types these are not deduced, so arguments convert to them.
+template <class T>
+using operator_of = linear_operator<value_t<T>>;
+template <class T>
+using input_of = vector_view<const value_t<T>>;
+
+template <class T>
+solve_report krylov_solve(krylov_method method, const context& ctx, const operator_of<T>& a,
+                          const operator_of<T>& m, const input_of<T>& b, const vector_view<T>& x,
+                          const krylov_options& options) {
+  static_assert(!std::is_const_v<T>, "the solution is read-only");
+  return krylov_solve(method, ctx, a.ref(), m.ref(), b.ref(), x.ref(), options);
+}
 
 }  // namespace detail
 
-// These solve A x = b with the preconditioner `m`. `b` and `x` are `buffer`s or `vector_view`s.
-// They wait for the device, and throw `error` only for misuse and OpenCL failures.
+// These solve A x = b with the preconditioner `m`. `a` and `m` convert to `linear_operator<T>`, and
+// `b` to `vector_view<const T>`. They wait for the device, and throw `error` only for misuse and
+// OpenCL failures.
 
 /// Conjugate gradients, for A and M that are Hermitian and definite.
-template <class Vector, class T = detail::scalar_of<Vector>>
-solve_report cg(const context& ctx, const linear_operator<detail::scalar_of<Vector>>& a,
-                const linear_operator<detail::scalar_of<Vector>>& m, const Vector& b,
-                const vector_view<detail::scalar_of<Vector>>& x,
+template <class T>
+solve_report cg(const context& ctx, const detail::operator_of<T>& a,
+                const detail::operator_of<T>& m, const detail::input_of<T>& b,
+                const vector_view<T>& x, const krylov_options& options = {}) {
+  return detail::krylov_solve(detail::krylov_method::cg, ctx, a, m, b, x, options);
+}
+template <class T>
+solve_report cg(const context& ctx, const detail::operator_of<T>& a,
+                const detail::operator_of<T>& m, const detail::input_of<T>& b, buffer<T>& x,
                 const krylov_options& options = {}) {
-  return detail::krylov_solve(detail::krylov_method::cg, ctx, a.ref(), m.ref(),
-                              vector_view<const T>(b).ref(), x.ref(), options);
+  return clsolve::cg(ctx, a, m, b, x.view(), options);
 }
 
 /// BiCGStab, for any A, preconditioned on the right.
-template <class Vector, class T = detail::scalar_of<Vector>>
-solve_report bicgstab(const context& ctx, const linear_operator<detail::scalar_of<Vector>>& a,
-                      const linear_operator<detail::scalar_of<Vector>>& m, const Vector& b,
-                      const vector_view<detail::scalar_of<Vector>>& x,
+template <class T>
+solve_report bicgstab(const context& ctx, const detail::operator_of<T>& a,
+                      const detail::operator_of<T>& m, const detail::input_of<T>& b,
+                      const vector_view<T>& x, const krylov_options& options = {}) {
+  return detail::krylov_solve(detail::krylov_method::bicgstab, ctx, a, m, b, x, options);
+}
+template <class T>
+solve_report bicgstab(const context& ctx, const detail::operator_of<T>& a,
+                      const detail::operator_of<T>& m, const detail::input_of<T>& b, buffer<T>& x,
                       const krylov_options& options = {}) {
-  return detail::krylov_solve(detail::krylov_method::bicgstab, ctx, a.ref(), m.ref(),
-                              vector_view<const T>(b).ref(), x.ref(), options);
+  return clsolve::bicgstab(ctx, a, m, b, x.view(), options);
 }
 
 /// Restarted GMRES, for any A, preconditioned on the right. Its residual never rises.
-template <class Vector, class T = detail::scalar_of<Vector>>
-solve_report gmres(const context& ctx, const linear_operator<detail::scalar_of<Vector>>& a,
-                   const linear_operator<detail::scalar_of<Vector>>& m, const Vector& b,
-                   const vector_view<detail::scalar_of<Vector>>& x,
+template <class T>
+solve_report gmres(const context& ctx, const detail::operator_of<T>& a,
+                   const detail::operator_of<T>& m, const detail::input_of<T>& b,
+                   const vector_view<T>& x, const krylov_options& options = {}) {
+  return detail::krylov_solve(detail::krylov_method::gmres, ctx, a, m, b, x, options);
+}
+template <class T>
+solve_report gmres(const context& ctx, const detail::operator_of<T>& a,
+                   const detail::operator_of<T>& m, const detail::input_of<T>& b, buffer<T>& x,
                    const krylov_options& options = {}) {
-  return detail::krylov_solve(detail::krylov_method::gmres, ctx, a.ref(), m.ref(),
-                              vector_view<const T>(b).ref(), x.ref(), options);
+  return clsolve::gmres(ctx, a, m, b, x.view(), options);
 }
 
 }  // namespace clsolve

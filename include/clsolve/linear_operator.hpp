@@ -16,8 +16,8 @@ struct operator_ref {
   std::shared_ptr<factors> source;
 };
 
-operator_ref make_operator(const csr_ref& a);
-operator_ref make_operator(const factors_ref& m);
+CLSOLVE_API operator_ref make_operator(const csr_ref& a);
+CLSOLVE_API operator_ref make_operator(const factors_ref& m);
 
 }  // namespace detail
 

@@ -16,18 +16,18 @@ enum class matrix_symmetry { general, symmetric, skew_symmetric, hermitian };
 /// A bad file throws `error` with `error_code::bad_file`, its name, the line and the cause.
 class matrix_market_reader {
  public:
-  explicit matrix_market_reader(const std::filesystem::path& path);
-  matrix_market_reader(matrix_market_reader&&) noexcept;
-  matrix_market_reader& operator=(matrix_market_reader&&) noexcept;
-  ~matrix_market_reader();
+  CLSOLVE_API explicit matrix_market_reader(const std::filesystem::path& path);
+  CLSOLVE_API matrix_market_reader(matrix_market_reader&&) noexcept;
+  CLSOLVE_API matrix_market_reader& operator=(matrix_market_reader&&) noexcept;
+  CLSOLVE_API ~matrix_market_reader();
 
-  matrix_field field() const noexcept;
-  matrix_symmetry symmetry() const noexcept;
+  CLSOLVE_API matrix_field field() const noexcept;
+  CLSOLVE_API matrix_symmetry symmetry() const noexcept;
 
   /// Reads the entries, once. An array file gives a dense matrix and a coordinate file a sparse
   /// one, with symmetries expanded. A complex file needs a complex `T`.
   template <class T>
-  host_matrix<T> read();
+  CLSOLVE_API host_matrix<T> read();
 
  private:
   class state;
@@ -50,7 +50,8 @@ struct matrix_market_options {
 /// to read back the same bits, gzipped if the name ends in `.gz`. An existing file is replaced only
 /// once the new one is complete. Throws `error` if the matrix lacks the given field or symmetry.
 template <class T>
-void write_matrix_market(const std::filesystem::path& path, const host_matrix<T>& matrix,
-                         const matrix_market_options& options = {});
+CLSOLVE_API void write_matrix_market(const std::filesystem::path& path,
+                                     const host_matrix<T>& matrix,
+                                     const matrix_market_options& options = {});
 
 }  // namespace clsolve

@@ -61,8 +61,8 @@ class [[nodiscard]] mixed_report {
 };
 
 namespace detail {
-mixed_report mixed_solve(executor& exec, const matrix_ref& a, const matrix_ref& b,
-                         const matrix_ref& x, const mixed_options& options);
+CLSOLVE_API mixed_report mixed_solve(executor& exec, const matrix_ref& a, const matrix_ref& b,
+                                     const matrix_ref& x, const mixed_options& options);
 }
 
 /// Solves A X = B in double precision with LU factors in single, by iterative refinement. If that

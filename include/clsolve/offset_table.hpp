@@ -11,11 +11,11 @@ namespace clsolve {
 /// copy of the offsets on the device, and must outlive the views made with it.
 class offset_table {
  public:
-  offset_table(const context& ctx, const std::vector<std::int64_t>& offsets);
+  CLSOLVE_API offset_table(const context& ctx, const std::vector<std::int64_t>& offsets);
   /// From a contiguous vector on the device. Waits.
-  offset_table(const context& ctx, const vector_view<const std::int64_t>& offsets);
+  CLSOLVE_API offset_table(const context& ctx, const vector_view<const std::int64_t>& offsets);
 
-  std::int64_t size() const noexcept;
+  CLSOLVE_API std::int64_t size() const noexcept;
 
   /// Not part of the API.
   const detail::member_offsets& offsets() const noexcept { return *offsets_; }

@@ -30,20 +30,20 @@ class [[nodiscard]] pivot_status {
   /// The row of that fault, from 0, or -1 if there is none.
   std::int64_t row() const { return ok() ? -1 : row(first_failure()); }
   /// A sentence for the user, which counts rows and members from `base`.
-  std::string message(index_base base = index_base::zero) const;
+  CLSOLVE_API std::string message(index_base base = index_base::zero) const;
   /// Throws `error_code::numerical_failure` unless `ok()`.
-  void require_ok() const;
+  CLSOLVE_API void require_ok() const;
 
   /// The number of matrices: the members of a batch, or 1.
-  std::int64_t count() const noexcept;
+  CLSOLVE_API std::int64_t count() const noexcept;
   /// The first member with a fault, or -1.
-  std::int64_t first_failure() const;
+  CLSOLVE_API std::int64_t first_failure() const;
   /// These throw unless there is such a member.
-  pivot_fault fault(std::int64_t member) const;
-  std::int64_t row(std::int64_t member) const;
+  CLSOLVE_API pivot_fault fault(std::int64_t member) const;
+  CLSOLVE_API std::int64_t row(std::int64_t member) const;
 
   /// Not part of the API.
-  explicit pivot_status(std::shared_ptr<detail::pivot_record> record);
+  CLSOLVE_API explicit pivot_status(std::shared_ptr<detail::pivot_record> record);
 
  private:
   std::shared_ptr<detail::pivot_record> record_;

@@ -13,7 +13,7 @@ namespace clsolve {
 class preparation {
  public:
   /// The one that changes nothing.
-  explicit preparation(std::int64_t size);
+  CLSOLVE_API explicit preparation(std::int64_t size);
 
   const std::vector<std::int32_t>& row_order() const noexcept { return parts_.row_order; }
   const std::vector<std::int32_t>& column_order() const noexcept { return parts_.column_order; }
@@ -21,17 +21,17 @@ class preparation {
   const std::vector<double>& column_scales() const noexcept { return parts_.column_scales; }
 
   /// This one, followed by one that was made for its B.
-  preparation then(const preparation& next) const;
+  CLSOLVE_API preparation then(const preparation& next) const;
 
   /// B from A, as a sparse matrix.
   template <class T>
-  host_matrix<T> matrix(const host_matrix<T>& a) const;
+  CLSOLVE_API host_matrix<T> matrix(const host_matrix<T>& a) const;
   /// c from b.
   template <class T>
-  std::vector<T> right_hand_side(const std::vector<T>& b) const;
+  CLSOLVE_API std::vector<T> right_hand_side(const std::vector<T>& b) const;
   /// x from y.
   template <class T>
-  std::vector<T> solution(const std::vector<T>& y) const;
+  CLSOLVE_API std::vector<T> solution(const std::vector<T>& y) const;
 
   /// Not part of the API.
   struct parts {
@@ -51,19 +51,19 @@ class preparation {
 /// without zeros, throws `error_code::numerical_failure`, naming a row or column counted from
 /// `base`.
 template <class T>
-preparation match_diagonal(const host_matrix<T>& a, index_base base = index_base::zero);
+CLSOLVE_API preparation match_diagonal(const host_matrix<T>& a, index_base base = index_base::zero);
 
 /// Scales so that the largest modulus in each row and column is near 1 (Ruiz). A symmetric or
 /// Hermitian matrix stays so.
 template <class T>
-preparation equilibrate(const host_matrix<T>& a);
+CLSOLVE_API preparation equilibrate(const host_matrix<T>& a);
 
 /// Orders rows and columns alike, so that the entries lie near the diagonal. It suits ILU(k).
 template <class T>
-preparation reverse_cuthill_mckee(const host_matrix<T>& a);
+CLSOLVE_API preparation reverse_cuthill_mckee(const host_matrix<T>& a);
 
 /// Orders rows and columns alike, so that complete factors have little fill (AMD).
 template <class T>
-preparation minimum_degree(const host_matrix<T>& a);
+CLSOLVE_API preparation minimum_degree(const host_matrix<T>& a);
 
 }  // namespace clsolve

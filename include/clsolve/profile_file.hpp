@@ -9,11 +9,11 @@
 namespace clsolve {
 
 /// Replaces the file whole or not at all. Throws `error_code::bad_file` if it cannot.
-void write_profile(const std::filesystem::path& path, const device& target,
-                   const device_profile& profile);
+CLSOLVE_API void write_profile(const std::filesystem::path& path, const device& target,
+                               const device_profile& profile);
 
 /// Fields that the file lacks get the device's defaults. Throws `error_code::bad_file` if it is
 /// missing, damaged, of a later version, or for another device or driver.
-device_profile read_profile(const std::filesystem::path& path, const device& target);
+CLSOLVE_API device_profile read_profile(const std::filesystem::path& path, const device& target);
 
 }  // namespace clsolve

@@ -65,7 +65,7 @@ class solver_attempt {
   clsolve::ordering ordering() const noexcept { return summary_.step.ordering; }
   bool matched() const noexcept { return summary_.step.match; }
   /// All of those in a few words, such as "GMRES with ILU(2), matched, in Cuthill-McKee order".
-  std::string description() const;
+  CLSOLVE_API std::string description() const;
 
   /// Why it was left, or empty if it solved the system.
   const std::string& reason() const noexcept { return summary_.reason; }
@@ -108,16 +108,17 @@ using any_host_matrix =
     std::variant<host_matrix<float>, host_matrix<double>, host_matrix<std::complex<float>>,
                  host_matrix<std::complex<double>>>;
 
-any_host_matrix read_matrix(executor& exec, const csr_ref& a);
-any_host_matrix read_matrix(executor& exec, const matrix_ref& a);
-std::shared_ptr<automatic_solver> make_solver(const context& ctx, any_host_matrix a,
-                                              const solver_options& options);
-void refresh(automatic_solver& solver, any_host_matrix a);
-solver_report solve_on_device(automatic_solver& solver, const matrix_ref& b, const matrix_ref& x,
-                              const krylov_options& options);
-solver_report solve_on_host(automatic_solver& solver, const void* b, std::size_t size, void* x,
-                            const krylov_options& options);
-void require_guess(std::size_t size, std::size_t wanted);
+CLSOLVE_API any_host_matrix read_matrix(executor& exec, const csr_ref& a);
+CLSOLVE_API any_host_matrix read_matrix(executor& exec, const matrix_ref& a);
+CLSOLVE_API std::shared_ptr<automatic_solver> make_solver(const context& ctx, any_host_matrix a,
+                                                          const solver_options& options);
+CLSOLVE_API std::int64_t order_of(const automatic_solver& solver);
+CLSOLVE_API void refresh(automatic_solver& solver, any_host_matrix a);
+CLSOLVE_API solver_report solve_on_device(automatic_solver& solver, const matrix_ref& b,
+                                          const matrix_ref& x, const krylov_options& options);
+CLSOLVE_API solver_report solve_on_host(automatic_solver& solver, const void* b, std::size_t size,
+                                        void* x, const krylov_options& options);
+CLSOLVE_API void require_guess(std::size_t size, std::size_t wanted);
 
 }  // namespace detail
 
@@ -135,14 +136,20 @@ class solver {
       : context_(ctx), solver_(detail::make_solver(ctx, std::move(a), options)) {}
   solver(const context& ctx, const csr_view<const T>& a, const solver_options& options = {})
       : context_(ctx), solver_(detail::make_solver(ctx, read(a), options)) {}
-  solver(const context& ctx, const matrix_view<const T>& a, const solver_options& options = {})
+  template <class U, class = detail::if_converts<U, const T>>
+  solver(const context& ctx, const matrix_view<U>& a, const solver_options& options = {})
       : context_(ctx), solver_(detail::make_solver(ctx, read(a), options)) {}
+
+  std::int64_t size() const { return detail::order_of(*solver_); }
 
   /// Takes a matrix with the same pattern and new values, and keeps the method and the analysis.
   /// If it throws, the solver is unchanged.
   void refresh(host_matrix<T> a) { detail::refresh(*solver_, std::move(a)); }
   void refresh(const csr_view<const T>& a) { detail::refresh(*solver_, read(a)); }
-  void refresh(const matrix_view<const T>& a) { detail::refresh(*solver_, read(a)); }
+  template <class U, class = detail::if_converts<U, const T>>
+  void refresh(const matrix_view<U>& a) {
+    detail::refresh(*solver_, read(a));
+  }
 
   /// Sets x to the best solution found. Throws `error` if b has the wrong size or is not finite.
   solver_report solve(const vector_view<const T>& b, const vector_view<T>& x,

@@ -17,6 +17,7 @@ struct program_source {
 
 /// Generates every program for one scalar type, with each operand layout and index type.
 /// It needs no device. Throws `error` if the profile is not valid or `scalar` is an index type.
-std::vector<program_source> generate_sources(const device_profile& profile, element_type scalar);
+CLSOLVE_API std::vector<program_source> generate_sources(const device_profile& profile,
+                                                         element_type scalar);
 
 }  // namespace clsolve

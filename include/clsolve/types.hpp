@@ -1,5 +1,7 @@
 #pragma once
 
+#include <clsolve/detail/export.hpp>
+
 #include <complex>
 #include <cstdint>
 #include <type_traits>

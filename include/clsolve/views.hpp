@@ -20,9 +20,11 @@ class triangular_view;
 template <class T>
 class vector_view {
  public:
+  /// A contiguous vector, at the start of `memory`.
+  static vector_view wrap(cl_mem memory, std::int64_t size) { return strided(memory, size, 1); }
   /// Element `i` is at `offset + i * stride`.
-  static vector_view wrap(cl_mem memory, std::int64_t size, std::int64_t stride = 1,
-                          std::int64_t offset = 0) {
+  static vector_view strided(cl_mem memory, std::int64_t size, std::int64_t stride,
+                             std::int64_t offset = 0) {
     return vector_view(
         detail::checked({memory, detail::element_type_of<T>(), size, 1, stride, 0, offset}));
   }

@@ -32,7 +32,10 @@ device_profile cpu(int vector_bytes, int vector_registers) {
   return p;
 }
 
-}  // namespace
+struct named_profile {
+  std::string name;
+  device_profile profile;
+};
 
 std::vector<named_profile> default_profiles() {
   // Intel's GPUs would spill the larger tile.
@@ -46,6 +49,8 @@ std::vector<named_profile> default_profiles() {
           {"cpu-256", cpu(32, 16)},
           {"cpu-512", cpu(64, 32)}};
 }
+
+}  // namespace
 
 device_profile default_profile(std::string_view name) {
   std::string names;

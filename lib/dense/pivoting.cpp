@@ -21,18 +21,18 @@ void check_row_count(const matrix_ref& a) {
           max_index);
 }
 
-void find_pivot(executor& exec, const matrix_ref& a, extent col, extent first_row, extent last_row,
+void find_pivot(executor& exec, const matrix_ref& a, extent col, extent first_row, extent end_row,
                 const matrix_ref& pivot) {
-  require(0 <= first_row && first_row <= last_row && last_row <= a.rows && 0 <= col && col < a.cols,
-          "a {} by {} matrix has no rows [{}, {}) in column {}", a.rows, a.cols, first_row,
-          last_row, col);
+  require(0 <= first_row && first_row <= end_row && end_row <= a.rows && 0 <= col && col < a.cols,
+          "a {} by {} matrix has no rows [{}, {}) in column {}", a.rows, a.cols, first_row, end_row,
+          col);
   check_row_count(a);
   require_size(pivot, a.count, "the pivot");
   exec.check_input(a, "the matrix");
   exec.check_output(pivot, "the pivot");
   if (pivot.empty()) return;
   exec.launch({family::find_pivot, a.type, {column_layout(a)}}, "find_pivot", {},
-              {col_range(a, col, 1), first_row, last_row,
+              {col_range(a, col, 1), first_row, end_row,
                row_range(pivot, 0, 1).batched(a.count, pivot.row_stride)});
 }
 

@@ -7,8 +7,8 @@ namespace {
 
 // The steps of small_batch.cl.
 constexpr unsigned swap_first = 1;
-constexpr unsigned solve_lower = 2;
-constexpr unsigned solve_upper = 4;
+constexpr unsigned with_lower = 2;
+constexpr unsigned with_upper = 4;
 constexpr unsigned unswap_last = 8;
 constexpr unsigned unit_lower = 16;
 constexpr unsigned unit_upper = 32;
@@ -56,13 +56,13 @@ void small_cholesky(executor& exec, const matrix_ref& a, pivot_record& record) {
 void small_triangular_solve(executor& exec, const matrix_ref& a, triangle part,
                             const matrix_ref& b) {
   const unsigned unit = part.unit ? unit_lower | unit_upper : 0;
-  solve(exec, a, {}, (part.upper ? solve_upper : solve_lower) | unit, b);
+  solve(exec, a, {}, (part.upper ? with_upper : with_lower) | unit, b);
 }
 
 void small_lu_solve(executor& exec, const matrix_ref& lu, const matrix_ref& swaps,
                     const matrix_ref& b, bool transposed) {
   const unsigned pivoted = transposed ? unit_upper | unswap_last : swap_first | unit_lower;
-  solve(exec, lu, swaps, solve_lower | solve_upper | pivoted, b);
+  solve(exec, lu, swaps, with_lower | with_upper | pivoted, b);
 }
 
 }  // namespace clsolve::detail

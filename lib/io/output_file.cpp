@@ -66,6 +66,10 @@ void output_file::commit() {
   temporary_.clear();
 }
 
+bool output_file::is_temporary(const fs::path& path) {
+  return path.filename().u8string().starts_with(u8".clsolve-") && path.extension() == ".tmp";
+}
+
 void output_file::flush() {
   if (gzfwrite(text_.data(), 1, text_.size(), file_.get()) != text_.size()) fail(errno_message());
   text_.clear();

@@ -27,6 +27,9 @@ class output_file {
 
   void commit();
 
+  /// Whether `path` is one of the files that are written first. A killed process leaves it behind.
+  static bool is_temporary(const std::filesystem::path& path);
+
  private:
   static constexpr std::size_t flush_bytes = std::size_t{1} << 16;
 

@@ -207,8 +207,10 @@ solve_report krylov_solve(krylov_method method, const context& ctx, const operat
       assign(on.executor(), from, to);
     };
   constexpr std::array runners{run_cg, run_bicgstab, run_gmres};
-  return restarted_solve(ctx, matrix, m, b, x, options)
-      .run(runners.at(static_cast<std::size_t>(method)));
+  const solve_report report = restarted_solve(ctx, matrix, m, b, x, options)
+                                  .run(runners.at(static_cast<std::size_t>(method)));
+  ctx.executor().save_programs();
+  return report;
 }
 
 }  // namespace clsolve::detail

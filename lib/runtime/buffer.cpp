@@ -15,11 +15,15 @@ device_array::~device_array() {
   if (ref_.memory != nullptr) clReleaseMemObject(ref_.memory);
 }
 
-void upload(executor& exec, const void* data, std::size_t size, const matrix_ref& to) {
-  require(size == to_size(to.rows), "cannot write {} values to a buffer of {}", size, to.rows);
+void upload(executor& exec, const void* data, extent size, const matrix_ref& to) {
+  require(size == to.rows, "cannot write {} values to a buffer of {}", size, to.rows);
   exec.write(data, to);
 }
 
-void download(executor& exec, const matrix_ref& from, void* data) { exec.read(from, data); }
+void download(executor& exec, const matrix_ref& from, void* data, extent size) {
+  require(size == from.rows, "cannot read {} values from a buffer of {}", size, from.rows);
+  exec.read(from, data);
+  exec.save_programs();
+}
 
 }  // namespace clsolve::detail

@@ -43,8 +43,7 @@ context context::wrap(cl_command_queue queue, const context_options& options) {
 }
 
 context context::clone() const {
-  return context(
-      on_new_queue(cl::Context(handle(), true), device(), {profile(), executor_->backend()}));
+  return context(on_new_queue(cl::Context(handle(), true), device(), executor_->options()));
 }
 
 const device& context::device() const noexcept { return executor_->device(); }
@@ -54,6 +53,8 @@ cl_command_queue context::queue() const noexcept { return executor_->queue(); }
 cache_statistics context::statistics() const noexcept { return executor_->statistics(); }
 
 std::int64_t context::workspace_bytes() const noexcept { return executor_->workspace().bytes(); }
+
+void context::release_workspace() const noexcept { executor_->workspace().release(); }
 
 void context::enqueue_wait(cl_event other) const {
   check(clEnqueueBarrierWithWaitList(queue(), 1, &other, nullptr), "clEnqueueBarrierWithWaitList");
@@ -68,6 +69,9 @@ event context::record() const {
   return recorded;
 }
 
-void context::finish() const { check(clFinish(queue()), "clFinish"); }
+void context::finish() const {
+  check(clFinish(queue()), "clFinish");
+  executor_->save_programs();
+}
 
 }  // namespace clsolve

@@ -45,12 +45,9 @@ std::string lower_case(std::string_view text) {
 auto rank_of(const device& d) {
   const cl::Device handle(d.handle(), true);
   const bool gpu = d.kind() == device_kind::gpu;
-  // CLHPP has no getInfo<> entry for this property, which OpenCL 2.0 deprecated.
-  cl_bool shares_memory = CL_FALSE;
-  handle.getInfo(CL_DEVICE_HOST_UNIFIED_MEMORY, &shares_memory);
   const std::uint64_t speed = std::uint64_t{info<CL_DEVICE_MAX_COMPUTE_UNITS>(handle)} *
                               info<CL_DEVICE_MAX_CLOCK_FREQUENCY>(handle);
-  return std::tuple(gpu, gpu && shares_memory == CL_FALSE, d.kind() == device_kind::cpu,
+  return std::tuple(gpu, gpu && !d.shares_host_memory(), d.kind() == device_kind::cpu,
                     d.supports_double(), speed);
 }
 
@@ -81,6 +78,10 @@ device::device(cl_device_id id) : id_(id) {
   if ((type & CL_DEVICE_TYPE_GPU) != 0) kind_ = device_kind::gpu;
   supports_double_ = info<CL_DEVICE_EXTENSIONS>(handle).find("cl_khr_fp64") != std::string::npos;
   memory_ = info<CL_DEVICE_GLOBAL_MEM_SIZE>(handle);
+  // CLHPP has no getInfo<> entry for this property, which OpenCL 2.0 deprecated.
+  cl_bool unified = CL_FALSE;
+  handle.getInfo(CL_DEVICE_HOST_UNIFIED_MEMORY, &unified);
+  shares_host_memory_ = unified != CL_FALSE;
 }
 
 device_profile device::profile() const {
@@ -118,7 +119,7 @@ device_profile device::profile(std::string_view name) const {
       std::min<cl_ulong>(info<CL_DEVICE_LOCAL_MEM_SIZE>(handle), to_size(p.local_memory)));
   if (p.shape == kernel_shape::gpu) return p;
   // Only where it has been measured to be faster than a launch for each level.
-  p.one_launch = kind_ == device_kind::cpu && platform_ == "Portable Computing Language";
+  p.one_launch = kind_ == device_kind::cpu && platform_ == pocl_platform;
   // The CPU shape on a GPU is a test, but can still trip a watchdog.
   if (kind_ == device_kind::gpu) p.launch_work = device_profile().launch_work;
   return p;
@@ -150,20 +151,25 @@ std::vector<device> list_devices() {
   return devices;
 }
 
-device find_device(std::string_view selector) {
+std::vector<device> find_devices(std::string_view selector) {
   const std::string_view wanted = selector.empty() ? environment("CLSOLVE_DEVICE") : selector;
   const std::vector<device> devices = list_devices();
   if (devices.empty())
     fail(error_code::no_device,
          "no OpenCL device was found; install your GPU's OpenCL driver, or PoCL to use the CPU "
          "(pocl-opencl-icd on Debian and Ubuntu)");
+  std::vector<device> found;
   std::string choices;
   for (std::size_t i = 0; i < devices.size(); ++i) {
-    if (matches(devices[i], i, lower_case(wanted))) return devices[i];
+    if (matches(devices[i], i, lower_case(wanted))) found.push_back(devices[i]);
     choices += fmt::format("\n  {}: {} ({})", i, devices[i].name(), devices[i].platform());
   }
-  fail(error_code::no_device, "no OpenCL device matches '{}'{}; the devices are:{}", wanted,
-       selector.empty() ? " (from CLSOLVE_DEVICE)" : "", choices);
+  if (found.empty())
+    fail(error_code::no_device, "no OpenCL device matches '{}'{}; the devices are:{}", wanted,
+         selector.empty() ? " (from CLSOLVE_DEVICE)" : "", choices);
+  return found;
 }
+
+device find_device(std::string_view selector) { return find_devices(selector).front(); }
 
 }  // namespace clsolve

@@ -46,14 +46,15 @@ device_profile chosen_profile(const device& target, const context_options& optio
 }  // namespace
 
 struct executor::opencl_objects {
-  explicit opencl_objects(cl_command_queue handle)
+  opencl_objects(cl_command_queue handle, const context_options& options)
       : queue(handle, true),
         context(info<CL_QUEUE_CONTEXT>(queue)),
         device(info<CL_QUEUE_DEVICE>(queue)),
         out_of_order((info<CL_QUEUE_PROPERTIES>(queue) & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) !=
                      0),
         largest_buffer(info<CL_DEVICE_MAX_MEM_ALLOC_SIZE>(device)),
-        programs(program_cache::of(context, device)) {}
+        programs(program_cache::of(context, device)),
+        disk(context, device, options) {}
 
   cl::CommandQueue queue;
   cl::Context context;
@@ -62,17 +63,19 @@ struct executor::opencl_objects {
   bool made_queue = false;
   cl_ulong largest_buffer;
   std::shared_ptr<program_cache> programs;
+  program_store disk;
   /// Not in the shared cache, because setting a kernel's arguments is not thread-safe.
   std::map<std::pair<program_key, std::string_view>, cl::Kernel> kernels;
 };
 
 executor::executor(cl_command_queue queue, bool made_queue, const context_options& options)
-    : cl_(std::make_unique<opencl_objects>(queue)),
+    : cl_(std::make_unique<opencl_objects>(queue, options)),
       device_(cl_->device()),
       profile_(chosen_profile(device_, options)),
-      backend_(options.backend) {
+      options_(options) {
+  options_.profile = profile_;
 #ifndef CLSOLVE_WITH_CLBLAST
-  if (backend_ == update_backend::clblast)
+  if (backend() == update_backend::clblast)
     fail(error_code::unsupported, "this build of clsolve has no CLBlast");
 #endif
   for (std::size_t i = 0; i < tiles_.size(); ++i)
@@ -88,6 +91,8 @@ executor::~executor() {
 cl_context executor::handle() const { return cl_->context(); }
 cl_command_queue executor::queue() const { return cl_->queue(); }
 cache_statistics executor::statistics() const { return cl_->programs->statistics(); }
+
+void executor::save_programs() const { cl_->disk.save_waiting(); }
 
 void executor::check_input(const matrix_ref& view, std::string_view name) const {
   if (is_double(view.type) && !device_.supports_double())
@@ -123,7 +128,14 @@ void executor::in_order(const std::function<void()>& enqueue) const {
     if (cl_->out_of_order) check(cl_->queue.enqueueBarrierWithWaitList(), "clEnqueueBarrier");
   };
   barrier();
-  enqueue();
+  try {
+    enqueue();
+  } catch (const error& e) {
+    // Drivers find memory for a buffer at its first use. Workspace that got none must not be
+    // reused.
+    if (e.code() == error_code::out_of_memory) workspace_.release();
+    throw;
+  }
   barrier();
 }
 
@@ -135,7 +147,8 @@ void executor::launch(const program_key& key, std::string_view kernel, grid grou
     cl_->programs->count_hit();
   } else {
     cl_int status = CL_SUCCESS;
-    object = cl::Kernel(cl_->programs->get(key, profile_), std::string(kernel).c_str(), &status);
+    object = cl::Kernel(cl_->programs->get(key, profile_, cl_->disk), std::string(kernel).c_str(),
+                        &status);
     check(status, "clCreateKernel");
   }
 
@@ -180,18 +193,27 @@ extent executor::groups_for(extent work, extent per_unit) const {
   const bool cpu = profile_.shape == kernel_shape::cpu;
   const extent wanted = cpu ? work / profile_.task_size : ceil_div(work, profile_.group_size);
   // A loop that will be split needs enough groups for each piece to fill the device.
-  const extent pieces = 1 + work / (profile_.launch_work / element_work);
+  // The type is not known here, so the budget is a complex one's.
+  const extent pieces = 1 + work / (launch_work(element_type::complex_float) / element_work);
   return std::clamp<extent>(wanted, 1, profile_.compute_units * per_unit * pieces);
 }
 
-cl_mem executor::allocate(extent bytes, const void* data) const {
+cl_mem executor::allocate(extent bytes, const void* data) {
   if (to_size(bytes) > cl_->largest_buffer)
     fail(error_code::out_of_memory, "cannot allocate {} bytes: the largest buffer on {} has {}",
          bytes, device_.name(), cl_->largest_buffer);
   cl_int status = CL_SUCCESS;
-  cl_mem memory =
-      clCreateBuffer(handle(), CL_MEM_READ_WRITE | (data != nullptr ? CL_MEM_COPY_HOST_PTR : 0),
-                     to_size(bytes), const_cast<void*>(data), &status);
+  const auto create = [&] {
+    return clCreateBuffer(handle(),
+                          CL_MEM_READ_WRITE | (data != nullptr ? CL_MEM_COPY_HOST_PTR : 0),
+                          to_size(bytes), const_cast<void*>(data), &status);
+  };
+  cl_mem memory = create();
+  if (status != CL_SUCCESS && workspace_.bytes() > 0) {
+    workspace_.release();
+    check(cl_->queue.finish(), "clFinish");
+    memory = create();
+  }
   if (status != CL_SUCCESS) fail_opencl(status, fmt::format("allocating {} bytes", bytes));
   return memory;
 }

@@ -48,7 +48,9 @@ class executor : public std::enable_shared_from_this<executor> {
   extent launch_work(element_type scalar) const {
     return profile_.launch_work / (is_complex(scalar) ? 4 : 1);
   }
-  update_backend backend() const { return backend_; }
+  update_backend backend() const { return options_.backend; }
+  /// With the profile that was chosen.
+  const context_options& options() const { return options_; }
   detail::workspace& workspace() { return workspace_; }
   cl_context handle() const;
   cl_command_queue queue() const;
@@ -64,6 +66,9 @@ class executor : public std::enable_shared_from_this<executor> {
   void launch(const program_key& key, std::string_view kernel, grid groups,
               std::initializer_list<argument> arguments);
 
+  /// For the end of a call that has waited for the queue: see `program_store::keep`.
+  void save_programs() const;
+
   /// Runs `enqueue`, which adds commands that order themselves, as an in-order queue would.
   void in_order(const std::function<void()>& enqueue) const;
 
@@ -71,8 +76,8 @@ class executor : public std::enable_shared_from_this<executor> {
   /// compute unit gets at most `per_unit` of them at a time.
   extent groups_for(extent work, extent per_unit = 16) const;
 
-  /// The caller releases the buffer.
-  cl_mem allocate(extent bytes, const void* data) const;
+  /// The caller releases the buffer. Idle workspace makes way for it if need be.
+  cl_mem allocate(extent bytes, const void* data);
   /// Transfers a contiguous vector, and waits.
   void write(const void* data, const matrix_ref& to) const;
   void read(const matrix_ref& from, void* data) const;
@@ -93,9 +98,10 @@ class executor : public std::enable_shared_from_this<executor> {
   std::unique_ptr<opencl_objects> cl_;
   clsolve::device device_;
   device_profile profile_;
-  update_backend backend_;
+  context_options options_;
   std::array<detail::tiles, 4> tiles_{};
-  detail::workspace workspace_;
+  /// A failure in any call may empty it.
+  mutable detail::workspace workspace_;
 };
 
 /// A device copy of host indices.

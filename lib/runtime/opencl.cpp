@@ -58,8 +58,8 @@ void fail_opencl(cl_int status, std::string_view call, std::string_view details)
   const bool memory = status == CL_MEM_OBJECT_ALLOCATION_FAILURE ||
                       status == CL_OUT_OF_HOST_MEMORY || status == CL_INVALID_BUFFER_SIZE;
   throw error(memory ? error_code::out_of_memory : error_code::opencl_failure,
-              fmt::format("{} failed with {} ({}){}{}", call, name_of(status), status,
-                          details.empty() ? "" : "\n", details),
+              fmt::format("{}{} failed with {} ({}){}{}", memory ? "out of memory: " : "", call,
+                          name_of(status), status, details.empty() ? "" : "\n", details),
               status);
 }
 

@@ -20,6 +20,8 @@ namespace clsolve::detail {
 
 namespace cl = ::clsolve_cl;
 
+inline constexpr std::string_view pocl_platform = "Portable Computing Language";
+
 /// Throws an `error` that names `status`, the call that returned it, and any `details`.
 [[noreturn]] void fail_opencl(cl_int status, std::string_view call, std::string_view details = {});
 

@@ -12,13 +12,11 @@ std::string language_with_fences(const cl::Device& device) {
 }
 
 cl::Program build(const cl::Context& context, const cl::Device& device,
-                  const program_source& source, bool needs_fences) {
+                  const program_source& source, const std::string& flags) {
   cl_int status = CL_SUCCESS;
   cl::Program program(context, source.text, false, &status);
   check(status, "clCreateProgramWithSource");
-  // -w, because some drivers print warnings to the application's standard error.
-  const std::string language = needs_fences ? language_with_fences(device) : "CL1.2";
-  status = program.build(std::vector{device}, ("-w -cl-std=" + language).c_str());
+  status = program.build(std::vector{device}, flags.c_str());
   if (status != CL_SUCCESS)
     fail_opencl(status, "building " + source.name,
                 program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device));
@@ -43,7 +41,8 @@ std::shared_ptr<program_cache> program_cache::of(const cl::Context& context,
 program_cache::program_cache(cl::Context context, cl::Device device)
     : context_(std::move(context)), device_(std::move(device)) {}
 
-cl::Program program_cache::get(const program_key& key, const device_profile& profile) {
+cl::Program program_cache::get(const program_key& key, const device_profile& profile,
+                               program_store& disk) {
   const program_source source = generate(key, profile);
   std::unique_lock table_lock(mutex_);
   entry& found = entries_[source.text];
@@ -52,9 +51,18 @@ cl::Program program_cache::get(const program_key& key, const device_profile& pro
   const std::scoped_lock entry_lock(found.building);
   if (found.program() != nullptr) {
     count_hit();
+    return found.program;
+  }
+  // -w, because some drivers print warnings to the application's standard error.
+  const bool fences = profile.one_launch && is_scheduled(key.kind);
+  const std::string flags = "-w -cl-std=" + (fences ? language_with_fences(device_) : "CL1.2");
+  found.program = disk.load(source, flags);
+  if (found.program() != nullptr) {
+    ++loads_;
   } else {
-    found.program = build(context_, device_, source, profile.one_launch && is_scheduled(key.kind));
+    found.program = build(context_, device_, source, flags);
     ++builds_;
+    disk.keep(source, flags, found.program);
   }
   return found.program;
 }

@@ -3,7 +3,7 @@
 #include <clsolve/context.hpp>
 
 #include "codegen/program_key.hpp"
-#include "runtime/opencl.hpp"
+#include "runtime/program_store.hpp"
 
 #include <atomic>
 #include <map>
@@ -20,12 +20,13 @@ class program_cache {
 
   program_cache(cl::Context context, cl::Device device);
 
-  /// Builds the program on first use, once even if threads race. A failure is not remembered.
-  cl::Program get(const program_key& key, const device_profile& profile);
+  /// Loads or builds the program on first use, once even if threads race. A failure is not
+  /// remembered.
+  cl::Program get(const program_key& key, const device_profile& profile, program_store& disk);
 
   /// For a launch that did not need `get`, since its kernel object was at hand.
   void count_hit() { hits_.fetch_add(1, std::memory_order_relaxed); }
-  cache_statistics statistics() const { return {builds_, hits_}; }
+  cache_statistics statistics() const { return {builds_, loads_, hits_}; }
 
  private:
   struct entry {
@@ -40,6 +41,7 @@ class program_cache {
   std::map<std::string, entry> entries_;
   std::atomic<std::int64_t> builds_ = 0;
   std::atomic<std::int64_t> hits_ = 0;
+  std::atomic<std::int64_t> loads_ = 0;
 };
 
 }  // namespace clsolve::detail

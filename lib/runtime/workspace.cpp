@@ -19,6 +19,13 @@ extent workspace::bytes() const noexcept {
   return total;
 }
 
+void workspace::release() noexcept {
+  for (slot& s : slots_) {
+    s.released = true;
+    if (!s.lent) s = {};
+  }
+}
+
 scratch::scratch(executor& exec, element_type type, extent rows, extent cols, extent count)
     : scratch(exec, type, padded(rows) * cols * count) {
   ref_ =
@@ -48,7 +55,10 @@ scratch::scratch(executor& exec, element_type type, extent size) : exec_(exec) {
 }
 
 scratch::~scratch() {
-  if (memory() != nullptr) exec_.workspace().slots_[slot_].lent = false;
+  if (memory() == nullptr) return;
+  workspace::slot& borrowed = exec_.workspace().slots_[slot_];
+  borrowed.lent = false;
+  if (borrowed.released) borrowed = {};
 }
 
 }  // namespace clsolve::detail

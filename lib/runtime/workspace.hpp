@@ -31,12 +31,15 @@ class scratch {
 class workspace {
  public:
   std::int64_t bytes() const noexcept;
+  /// Frees each array, now or when its borrower is done.
+  void release() noexcept;
 
  private:
   friend class scratch;
   struct slot {
     device_array words;
     bool lent = false;
+    bool released = false;
   };
   std::vector<slot> slots_;
 };

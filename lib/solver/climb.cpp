@@ -151,8 +151,8 @@ class climber {
     bool slow = false;
     options.progress = [&](const solve_progress& now) {
       ++iterations_;
-      if (!keep_going(now.relative_residual)) return false;
-      slow = iterative && !patient && watch.is_hopeless(now.relative_residual);
+      if (!keep_going(now.relative_residual())) return false;
+      slow = iterative && !patient && watch.is_hopeless(now.relative_residual());
       return !slow;
     };
     ending end{iterate(krylov_method_of(step.method), m, s_.b.ref(), x, options)};

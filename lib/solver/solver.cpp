@@ -45,6 +45,8 @@ std::shared_ptr<automatic_solver> make_solver(const context& ctx, any_host_matri
   return std::make_shared<automatic_solver>(ctx, std::move(a), options);
 }
 
+extent order_of(const automatic_solver& solver) { return solver.matrix.facts().size; }
+
 void refresh(automatic_solver& solver, any_host_matrix a) {
   const matrix_facts before = solver.matrix.facts();
   solver.matrix.refresh(std::move(a), solver.options);
@@ -88,6 +90,7 @@ solver_report solve_on_host(automatic_solver& solver, const void* b, std::size_t
   if (options.use_initial_guess) exec.write(x, solver.best.ref());
   solver_report report = checked_climb(solver, options);
   exec.read(solver.best.ref(), x);
+  exec.save_programs();
   return report;
 }
 

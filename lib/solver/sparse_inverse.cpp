@@ -102,7 +102,7 @@ class sparse_inverse final : public approximate_inverse {
     const bool complete = step_.method == solver_method::direct;
     if (step_.preconditioner == preconditioner_kind::ic)
       return make_ic(exec_, matrix(),
-                     {.raise_shift = !complete, .fill = step_.fill, .memory_limit = bytes});
+                     {.fill = step_.fill, .memory_limit = bytes, .raise_shift = !complete});
     if (step_.preconditioner == preconditioner_kind::ilu) {
       // Only scaling makes "small" mean something. Too large a threshold spoils the factors of an
       // ill-conditioned matrix, and too small a one lets them grow, so complete ones try two.
@@ -110,7 +110,7 @@ class sparse_inverse final : public approximate_inverse {
       const double power = complete && !step_.large_boost ? 0.75 : 0.4;
       const double small = prepared_ ? std::pow(epsilon_of(matrix().values.type), power) : 0;
       const double boost = complete || small == 0 ? small : 0.1;
-      return make_ilu(exec_, matrix(), {small, boost, step_.fill, bytes});
+      return make_ilu(exec_, matrix(), {step_.fill, bytes, small, boost});
     }
     if (step_.method != solver_method::triangular) {
       spend(bytes, factor_bytes(matrix().values.type, matrix().rows, matrix().rows),

@@ -32,20 +32,19 @@ void factors::refresh(const matrix_ref& values) {
   check_values(values);
   usable_.reset();
   compute(values);
-  for (const part& p : parts_) fill_transpose(p);
-}
-
-void factors::fill_transpose(const part& p) const {
-  if (p.transpose) p.transpose->first.gather(*exec_, p.transpose->second, p.entries.values(), {});
+  for (const part& p : parts_)
+    if (p.transpose) p.transpose->first.gather(*exec_, p.transpose->second, p.entries.values(), {});
 }
 
 void factors::prepare_transpose() {
   for (part& p : parts_) {
     if (p.transpose) continue;
     const pattern turned = transposed(p.entries.read_pattern(*exec_));
-    p.transpose.emplace(sparse_triangle(*exec_, type_, turned, !p.entries.upper()),
-                        value_map(*exec_, turned));
-    fill_transpose(p);
+    sparse_triangle entries(*exec_, type_, turned, !p.entries.upper());
+    value_map places(*exec_, turned);
+    // It is kept only once it has its values, since any step may run out of memory.
+    entries.gather(*exec_, places, p.entries.values(), {});
+    p.transpose.emplace(std::move(entries), std::move(places));
   }
 }
 

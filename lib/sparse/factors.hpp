@@ -49,8 +49,6 @@ class factors {
   void allow_missing_diagonal() { first_missing_.reset(); }
 
  private:
-  void fill_transpose(const part& p) const;
-
   std::shared_ptr<executor> exec_;
   element_type type_;
   extent size_;

@@ -130,10 +130,10 @@ factors_ref make_ic(executor& exec, const csr_ref& a, const ic_options& options)
   return {std::make_shared<ic_factors>(exec, a, analysed, options)};
 }
 
-extent boosted_pivots(const factors_ref& m) { return static_cast<ilu_factors&>(*m.of).boosts(); }
-double shift_of(const factors_ref& m) { return static_cast<ic_factors&>(*m.of).shift(); }
+extent boosted_pivots(const factors_ref& m) { return dynamic_cast<ilu_factors&>(*m.of).boosts(); }
+double shift_of(const factors_ref& m) { return dynamic_cast<ic_factors&>(*m.of).shift(); }
 void find_shift(const factors_ref& m, const matrix_ref& values) {
-  static_cast<ic_factors&>(*m.of).find_shift(values);
+  dynamic_cast<ic_factors&>(*m.of).find_shift(values);
 }
 
 }  // namespace clsolve::detail

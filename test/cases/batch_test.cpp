@@ -173,7 +173,7 @@ BOOST_AUTO_TEST_CASE(a_bad_member_has_its_own_status_and_harms_no_other) {
 }
 
 BOOST_AUTO_TEST_CASE(any_count_takes_a_few_launches) {
-  const auto launches = [&] { return ctx.statistics().builds + ctx.statistics().hits; };
+  const auto launches = [&] { return ctx.statistics().builds() + ctx.statistics().hits(); };
   for (const extent count : sized<std::vector<extent>>({65535, 65536, 65537}, {17})) {
     const auto a = random_members<float>(random, count, 3, 3);
     const auto b = random_members<float>(random, count, 3, 1);

@@ -4,6 +4,7 @@
 #include "support/sparse.hpp"
 
 #include "problems/device_csr.hpp"
+#include "problems/krylov_methods.hpp"
 #include "problems/residual.hpp"
 
 namespace clsolve::test {
@@ -77,6 +78,22 @@ BOOST_AUTO_TEST_CASE(cholesky_and_norms_give_the_same_bits) {
   });
 }
 
+// Each entry that a launch copies counts as 16, and a group's tile is at most 64 by 64.
+BOOST_AUTO_TEST_CASE(no_launch_of_a_copy_has_more_than_the_budget) {
+  const extent n = sized(1024, 128);
+  device_profile profile = shared_context().profile();
+  profile.launch_work = extent{16} * 64 * n;
+  const context ctx = with_profile(profile);
+  const buffer<float> from(ctx, std::vector<float>(n * n, 1));
+  buffer<float> to(ctx, n * n);
+  const driver_calls before = calls_so_far();
+  take_most_groups();
+  copy(ctx, from.matrix(n, n, layout::row_major), to.matrix(n, n, layout::column_major));
+  const extent groups = calls_so_far().groups - before.groups;
+  BOOST_TEST(16 * n * n * take_most_groups() <= profile.launch_work * groups);
+  BOOST_TEST(to.read() == from.read());
+}
+
 // A diagonal is one level, which only its number of columns takes over the budget.
 BOOST_AUTO_TEST_CASE(the_columns_of_a_sparse_solve_count) {
   check_same_bits([](const context& ctx, random_source& random) {
@@ -110,7 +127,7 @@ BOOST_AUTO_TEST_CASE(sparse_operations_give_the_same_bits) {
 BOOST_AUTO_TEST_CASE(krylov_methods_converge_alike) {
   const auto grid = problems::poisson3d<float>(sized(16, 4));
   const std::vector<float> b = seeded().vector<float>(grid.rows());
-  for (const auto method : {cg<buffer<float>>, bicgstab<buffer<float>>, gmres<buffer<float>>}) {
+  for (const auto method : problems::krylov_methods<float>) {
     const auto solve = [&](const context& ctx, random_source& /*unused*/) {
       const problems::device_csr<float> a(ctx, grid);
       buffer<float> x(ctx, grid.rows());

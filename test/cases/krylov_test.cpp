@@ -2,6 +2,7 @@
 #include "support/host_factors.hpp"
 
 #include "problems/device_csr.hpp"
+#include "problems/krylov_methods.hpp"
 #include "problems/residual.hpp"
 
 #include <numeric>
@@ -14,8 +15,7 @@ constexpr std::array methods{krylov_method::cg, krylov_method::bicgstab, krylov_
 
 template <class T>
 auto solver_for(krylov_method method) {
-  return std::array{cg<buffer<T>>, bicgstab<buffer<T>>, gmres<buffer<T>>}.at(
-      static_cast<int>(method));
+  return problems::krylov_methods<T>.at(static_cast<int>(method));
 }
 
 /// Runs `check` for each method.
@@ -225,11 +225,11 @@ BOOST_AUTO_TEST_CASE(the_limit_the_absolute_tolerance_and_cancelling_stop_it) {
     std::vector<solve_progress> seen;
     const solve_report cancelled = s.solve(false, {.progress = [&](const solve_progress& now) {
                                              seen.push_back(now);
-                                             return now.iteration < 2;
+                                             return now.iteration() < 2;
                                            }});
     check_outcome(cancelled, solve_outcome::cancelled);
     BOOST_REQUIRE(seen.size() == 2);
-    BOOST_TEST(seen[1].relative_residual == limited.relative_residual(),
+    BOOST_TEST(seen[1].relative_residual() == limited.relative_residual(),
                boost::test_tools::tolerance(1e-3));
   });
 }
@@ -265,12 +265,11 @@ BOOST_AUTO_TEST_CASE(callbacks_and_strided_vectors) {
     const linear_operator<float> doubled(n, [&](const context& on, const auto& x, const auto& y) {
       multiply(on, 2, s.device_a.view, x, 0, y);
     });
-    using view = vector_view<float>;
     const table b = random_table<float>(random, n, 1);
     const operand<float> on_b(ctx, b, placing::strided);
     const operand<float> on_x(ctx, table(n, 1), placing::backwards);
     check_outcome(
-        std::array{cg<view>, bicgstab<view>, gmres<view>}.at(static_cast<int>(method))(
+        problems::krylov_methods<float>.at(static_cast<int>(method))(
             ctx, doubled, jacobi<float>(ctx, s.device_a.view), on_b.vector(), on_x.vector(), {}),
         solve_outcome::converged);
     const table x = on_x.read();
@@ -358,7 +357,7 @@ BOOST_AUTO_TEST_CASE(memory_is_bounded_and_later_steps_allocate_and_build_nothin
     BOOST_TEST(bicgstab(s.ctx, s.device_a.view, m, b, s.x,
                         {.relative_tolerance = guess ? 1e-10 : 1e-5, .use_initial_guess = guess})
                    .converged());
-    return std::pair(calls_so_far().buffers, s.ctx.statistics().builds);
+    return std::pair(calls_so_far().buffers, s.ctx.statistics().builds());
   };
   const auto first = step(false);
   BOOST_TEST((step(true) == first));

@@ -188,7 +188,7 @@ BOOST_AUTO_TEST_CASE(progress_cancelling_and_limits) {
   std::vector<double> x;
   solver<double> s(ctx, waves);
   const solver_report cancelled =
-      s.solve(b, x, {.progress = [](const solve_progress& now) { return now.attempt < 1; }});
+      s.solve(b, x, {.progress = [](const solve_progress& now) { return now.attempt() < 1; }});
   BOOST_TEST((cancelled.outcome() == solve_outcome::cancelled && cancelled.attempts().size() == 2));
   BOOST_TEST((s.solve(b, x, {.max_iterations = 2}).outcome() == solve_outcome::iteration_limit));
   BOOST_TEST(s.solve(b, x).converged());

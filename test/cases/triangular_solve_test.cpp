@@ -86,11 +86,11 @@ BOOST_AUTO_TEST_CASE(operands_may_be_blocks_of_one_buffer) {
 BOOST_AUTO_TEST_CASE(a_vector_must_fit_its_buffer_exactly) {
   const operand<float> a(ctx, {{2, 0, 0, 0}, {0, 2, 0, 0}, {0, 0, 2, 0}, {0, 0, 0, 2}});
   const buffer<float> enough(ctx, std::vector<float>(12, 6));
-  triangular_solve(ctx, a.view().lower(), vector_view<float>::wrap(enough.handle(), 4, 3, 2));
+  triangular_solve(ctx, a.view().lower(), vector_view<float>::strided(enough.handle(), 4, 3, 2));
   BOOST_TEST(enough.read() == (std::vector<float>{6, 6, 3, 6, 6, 3, 6, 6, 3, 6, 6, 3}));
 
   const buffer<float> too_short(ctx, std::vector<float>(11, 6));
-  const auto b = vector_view<float>::wrap(too_short.handle(), 4, 3, 2);
+  const auto b = vector_view<float>::strided(too_short.handle(), 4, 3, 2);
   check_throws([&] { triangular_solve(ctx, a.view().lower(), b); },
                "from element 2 to 11 of a buffer that holds 11");
 }
@@ -102,7 +102,8 @@ BOOST_AUTO_TEST_CASE(empty_problems_succeed_without_a_launch) {
   triangular_solve(ctx, none.matrix(0, 0, layout::row_major).lower(),
                    none.matrix(0, 5, layout::row_major));
   triangular_solve(ctx, a.view().upper(), none.matrix(1, 0, layout::column_major));
-  BOOST_TEST(ctx.statistics().hits + ctx.statistics().builds == before.hits + before.builds);
+  BOOST_TEST(ctx.statistics().hits() + ctx.statistics().builds() ==
+             before.hits() + before.builds());
 }
 
 BOOST_AUTO_TEST_CASE(misuse_is_refused) {

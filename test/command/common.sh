@@ -5,7 +5,7 @@ clsolve=$(realpath "$1")
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 cd "$scratch" || exit 1
-export XDG_CONFIG_HOME=$scratch/configuration
+export XDG_CONFIG_HOME=$scratch/configuration CLSOLVE_NO_CACHE=1
 passed=0
 failed=0
 

@@ -2,47 +2,117 @@
 
 #include "support/setting.hpp"
 
-#include <atomic>
+#define CL_TARGET_OPENCL_VERSION 120
+#include <CL/opencl.h>
 
+#include <atomic>
+#include <cstring>
+
+namespace clsolve::test {
 namespace {
-std::atomic<std::int64_t> buffers;
-std::atomic<std::int64_t> launches;
-std::atomic<std::int64_t> bytes;
+
+std::atomic<extent> buffers;
+std::atomic<extent> bytes;
+std::atomic<extent> launches;
+std::atomic<extent> groups;
+std::atomic<extent> most_groups;
+driver_faults faults_now;
+bool ran_out = false;
+
 }  // namespace
 
-clsolve::test::driver_calls clsolve::test::calls_so_far() { return {buffers, bytes, launches}; }
+driver_calls calls_so_far() { return {buffers, bytes, launches, groups}; }
+extent take_most_groups() { return most_groups.exchange(0); }
+
+faulty_driver::faulty_driver(const driver_faults& faults) {
+  faults_now = faults;
+  ran_out = false;
+}
+faulty_driver::~faulty_driver() { faults_now = {}; }
+bool faulty_driver::has_run_out() { return ran_out; }
+
+}  // namespace clsolve::test
 
 #ifdef __linux__
 
 #include <dlfcn.h>
 
-// NOLINTBEGIN(readability-identifier-naming)
-extern "C" cl_mem clCreateBuffer(cl_context context, std::uint64_t flags, std::size_t size,
-                                 void* data, int* status) {
-  static const auto create =
-      reinterpret_cast<decltype(&clCreateBuffer)>(dlsym(RTLD_NEXT, __func__));
+#define FORWARD(name) reinterpret_cast<decltype(&(name))>(dlsym(RTLD_NEXT, #name))
+
+namespace clsolve::test {
+namespace {
+
+bool runs_out(extent& left) {
+  if (left < 0) return false;
+  const bool out = left == 0;
+  if (!out || faults_now.recovers) --left;
+  ran_out = ran_out || out;
+  return out;
+}
+
+}  // namespace
+
+// NOLINTBEGIN(readability-identifier-naming, readability-inconsistent-declaration-parameter-name)
+extern "C" cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, std::size_t size,
+                                 void* data, cl_int* status) {
+  static const auto create = FORWARD(clCreateBuffer);
+  if (runs_out(faults_now.allocations_left)) {
+    *status = CL_MEM_OBJECT_ALLOCATION_FAILURE;
+    return nullptr;
+  }
   ++buffers;
-  bytes += static_cast<std::int64_t>(size);
+  bytes += static_cast<extent>(size);
   return create(context, flags, size, data, status);
 }
 
-extern "C" int clEnqueueNDRangeKernel(cl_command_queue queue, void* kernel, unsigned dimensions,
-                                      const std::size_t* offset, const std::size_t* items,
-                                      const std::size_t* group, unsigned waits,
-                                      const cl_event* after, cl_event* event) {
-  static const auto enqueue =
-      reinterpret_cast<decltype(&clEnqueueNDRangeKernel)>(dlsym(RTLD_NEXT, __func__));
+extern "C" cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel,
+                                         cl_uint dimensions, const std::size_t* offset,
+                                         const std::size_t* items, const std::size_t* group,
+                                         cl_uint waits, const cl_event* after, cl_event* event) {
+  static const auto enqueue = FORWARD(clEnqueueNDRangeKernel);
+  if (runs_out(faults_now.launches_left)) return CL_MEM_OBJECT_ALLOCATION_FAILURE;
+  extent count = 1;
+  for (cl_uint k = 0; k < dimensions && group != nullptr; ++k)
+    count *= static_cast<extent>(items[k] / group[k]);
   ++launches;
+  groups += count;
+  most_groups = std::max(most_groups.load(), count);
   return enqueue(queue, kernel, dimensions, offset, items, group, waits, after, event);
+}
+
+extern "C" cl_int clGetDeviceInfo(cl_device_id device, cl_device_info name, std::size_t room,
+                                  void* value, std::size_t* size) {
+  static const auto get = FORWARD(clGetDeviceInfo);
+  const char* text = nullptr;
+  if (name == CL_DEVICE_EXTENSIONS && faults_now.lacks_double) text = "cl_khr_icd";
+  if (name == CL_DRIVER_VERSION) text = faults_now.version;
+  if (text == nullptr) return get(device, name, room, value, size);
+  if (size != nullptr) *size = std::strlen(text) + 1;
+  if (value != nullptr) std::memcpy(value, text, std::min(room, std::strlen(text) + 1));
+  return CL_SUCCESS;
+}
+
+extern "C" cl_program clCreateProgramWithBinary(cl_context context, cl_uint count,
+                                                const cl_device_id* devices,
+                                                const std::size_t* sizes,
+                                                const unsigned char** binaries, cl_int* statuses,
+                                                cl_int* status) {
+  static const auto create = FORWARD(clCreateProgramWithBinary);
+  if (!faults_now.refuses_binaries)
+    return create(context, count, devices, sizes, binaries, statuses, status);
+  *status = CL_INVALID_BINARY;
+  return nullptr;
 }
 
 // Oclgrind 21.10 keeps its record of initialised bytes when a buffer is released, and applies it to
 // the next buffer that gets the same address. If that one is larger, bytes that kernels have
 // written count as uninitialised. So for a simulator, buffers are never released.
-extern "C" int clReleaseMemObject(cl_mem memory) {
-  static const auto release = reinterpret_cast<int (*)(cl_mem)>(dlsym(RTLD_NEXT, __func__));
-  return clsolve::test::tiny() ? 0 : release(memory);
+extern "C" cl_int clReleaseMemObject(cl_mem memory) {
+  static const auto release = FORWARD(clReleaseMemObject);
+  return tiny() ? CL_SUCCESS : release(memory);
 }
-// NOLINTEND(readability-identifier-naming)
+// NOLINTEND(readability-identifier-naming, readability-inconsistent-declaration-parameter-name)
+
+}  // namespace clsolve::test
 
 #endif

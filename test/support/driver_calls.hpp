@@ -2,14 +2,43 @@
 
 #include <cstdint>
 
+// Calls to OpenCL pass through here on Linux. Elsewhere the counts stay zero, and no fault happens.
+
 namespace clsolve::test {
 
-/// What this process has asked of OpenCL. All stay zero where calls cannot be intercepted.
+/// What this process has asked of OpenCL.
 struct driver_calls {
   std::int64_t buffers = 0;
   std::int64_t bytes = 0;
   std::int64_t launches = 0;
+  std::int64_t groups = 0;
 };
 driver_calls calls_so_far();
+
+/// The most work-groups that one launch has had since this was last called.
+std::int64_t take_most_groups();
+
+struct driver_faults {
+  /// The allocations, or the launches, that succeed before memory runs out. Negative for all.
+  std::int64_t allocations_left = -1;
+  std::int64_t launches_left = -1;
+  /// Whether it runs out for just that one call.
+  bool recovers = false;
+  bool lacks_double = false;
+  bool refuses_binaries = false;
+  /// What it gives as its version instead.
+  const char* version = nullptr;
+};
+
+/// The driver has these faults for as long as this lives.
+class faulty_driver {
+ public:
+  explicit faulty_driver(const driver_faults& faults);
+  faulty_driver(const faulty_driver&) = delete;
+  faulty_driver& operator=(const faulty_driver&) = delete;
+  ~faulty_driver();
+
+  static bool has_run_out();
+};
 
 }  // namespace clsolve::test

@@ -37,7 +37,7 @@ extent solve(const context& ctx, random_source& random, bool upper, operation op
   triangular_solve(ctx, operated(op, triangle_of(on_a.view(), upper, false)), on_b.view());
   BOOST_TEST(product_error(a.triangle(upper, false).apply(op), on_b.read(), b) <=
              rounding_bound<T>(n));
-  return ctx.statistics().hits + ctx.statistics().builds - before.hits - before.builds;
+  return ctx.statistics().hits() + ctx.statistics().builds() - before.hits() - before.builds();
 }
 
 /// Sets the size from which CLBlast copies its operands and uses its large kernel.

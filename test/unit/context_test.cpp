@@ -1,22 +1,14 @@
+#include "support/driver_calls.hpp"
 #include "support/operand.hpp"
+#include "support/scratch_folder.hpp"
+#include "support/small_solve.hpp"
 
 // After the library's headers, which must not get in the way of the caller's choice of version.
 #define CL_TARGET_OPENCL_VERSION 120
 #include <CL/opencl.h>
 
-#include <thread>
-
 namespace clsolve::test {
 namespace {
-
-/// Solves diag(2, 4) x = (6, 8), which is one launch.
-bool solves(const context& ctx) {
-  const buffer<float> a(ctx, {2, 0, 0, 4});
-  buffer<float> x(ctx, {6, 8});
-  triangular_solve(ctx, a.matrix(2, 2, layout::column_major).lower(), x);
-  const std::vector<float> result = x.read();
-  return std::abs(result[0] - 3) < 1e-6 && std::abs(result[1] - 2) < 1e-6;
-}
 
 using queue_handle = std::unique_ptr<_cl_command_queue, decltype(&clReleaseCommandQueue)>;
 using memory_handle = std::unique_ptr<_cl_mem, decltype(&clReleaseMemObject)>;
@@ -36,40 +28,63 @@ BOOST_AUTO_TEST_CASE(devices_are_chosen_by_position_kind_or_name) {
   BOOST_TEST(find_device(best.name()).handle() == best.handle());
   BOOST_TEST(find_device(best.kind() == device_kind::gpu ? "GPU" : "CPU").handle() ==
              best.handle());
+  BOOST_TEST(find_devices(best.platform()).at(0).handle() == best.handle());
   check_throws([] { find_device("abacus"); }, "0: " + best.name(), error_code::no_device);
   check_throws([] { find_device("99"); }, "matches '99'", error_code::no_device);
 }
 
 BOOST_AUTO_TEST_CASE(a_program_is_built_once_for_each_opencl_context) {
   const context first = context::create_default();
-  BOOST_TEST(first.statistics().builds == 0);
+  BOOST_TEST(first.statistics().builds() == 0);
   BOOST_TEST(solves(first));
-  BOOST_TEST(first.statistics().builds == 1);
-  BOOST_TEST(first.statistics().hits == 0);
+  BOOST_TEST(first.statistics().builds() == 1);
+  BOOST_TEST(first.statistics().hits() == 0);
   BOOST_TEST(solves(first));
   BOOST_TEST(solves(first.clone()));
   BOOST_TEST(solves(context::wrap(first.queue())));
-  BOOST_TEST(first.statistics().builds == 1);
-  BOOST_TEST(first.statistics().hits == 3);
+  BOOST_TEST(first.statistics().builds() == 1);
+  BOOST_TEST(first.statistics().hits() == 3);
 
   const bool cpu = first.profile().shape == kernel_shape::cpu;
   const device_profile other = first.device().profile(cpu ? kernel_shape::gpu : kernel_shape::cpu);
   BOOST_TEST(solves(context::wrap(first.queue(), {other})));
-  BOOST_TEST(first.statistics().builds == 2);
-  BOOST_TEST(context::create_default().statistics().builds == 0);
+  BOOST_TEST(first.statistics().builds() == 2);
+  BOOST_TEST(context::create_default().statistics().builds() == 0);
 }
 
-BOOST_AUTO_TEST_CASE(threads_that_make_the_same_first_call_share_one_build) {
-  const context first = context::create_default();
-  std::array<bool, 8> right{};
+BOOST_AUTO_TEST_CASE(the_context_for_a_queue_is_kept_until_it_is_released) {
+  const queue_handle queue = new_queue(context::create_default(), 0);
+  for (int call = 0; call < 3; ++call) BOOST_TEST(solves(context::for_queue(queue.get())));
+  BOOST_TEST(context::for_queue(queue.get()).statistics().builds() == 1);
+  BOOST_TEST(context::for_queue(queue.get()).statistics().hits() == 2);
+  context::release_queues();
+  BOOST_TEST(context::wrap(queue.get()).statistics().builds() == 0);
+}
+
+BOOST_AUTO_TEST_CASE(two_devices_of_one_opencl_context_are_used_in_turn) {
+  const std::array<cl_device_partition_property, 5> singly{
+      CL_DEVICE_PARTITION_BY_COUNTS, 1, 1, CL_DEVICE_PARTITION_BY_COUNTS_LIST_END, 0};
+  std::array<cl_device_id, 2> ids{};
+  if (clCreateSubDevices(ctx.device().handle(), singly.data(), 2, ids.data(), nullptr) !=
+      CL_SUCCESS)
+    return skip("the device cannot be divided");
   {
-    std::vector<std::jthread> threads;
-    threads.reserve(right.size());
-    for (bool& result : right)
-      threads.emplace_back([&result, own = first.clone()] { result = solves(own); });
+    const scratch_folder disk;
+    const std::shared_ptr<_cl_context> both(
+        clCreateContext(nullptr, 2, ids.data(), nullptr, nullptr, nullptr), clReleaseContext);
+    std::vector<context> halves;
+    for (cl_device_id id : ids) {
+      const queue_handle queue(clCreateCommandQueue(both.get(), id, 0, nullptr),
+                               clReleaseCommandQueue);
+      halves.push_back(context::wrap(queue.get(), {.cache_folder = disk.path}));
+    }
+    for (int turn = 0; turn < 4; ++turn) BOOST_TEST(solves(halves.at(turn % 2)));
+    buffer<float> first(halves[0], {1, 2});
+    buffer<float> second(halves[1], 2);
+    copy(halves[1], first, second);
+    BOOST_TEST(second.read() == (std::vector<float>{1, 2}));
   }
-  BOOST_TEST(std::ranges::count(right, true) == 8);
-  BOOST_TEST(first.statistics().builds == 1);
+  for (cl_device_id id : ids) clReleaseDevice(id);
 }
 
 BOOST_AUTO_TEST_CASE(the_callers_queue_may_be_out_of_order) {
@@ -130,26 +145,25 @@ BOOST_AUTO_TEST_CASE(buffers_are_checked_against_the_context_and_their_flags) {
                "read-only");
   check_throws([&] { copy(ctx, vector_view<float>::wrap(nullptr, 2), mine); }, "has no buffer");
   check_throws([&] { mine.write({1, 2, 3}); }, "cannot write 3 values");
+  check_throws([&] { mine.read(nullptr, 0); }, "cannot read 0 values");
 }
 
 BOOST_AUTO_TEST_CASE(braces_hold_values_not_a_size) {
   BOOST_TEST(buffer<float>(ctx, {3}).read() == std::vector<float>{3});
 }
 
-BOOST_AUTO_TEST_CASE(a_context_still_works_after_too_large_an_allocation) {
-  check_throws([&] { buffer<float>(ctx, extent{1} << 50); }, "cannot allocate",
-               error_code::out_of_memory);
-  BOOST_TEST(solves(ctx));
-}
-
-BOOST_AUTO_TEST_CASE(double_works_or_is_refused_clearly) {
-  const buffer<double> from(ctx, std::vector<double>{0.1});
-  buffer<double> to(ctx, 1);
-  if (!ctx.device().supports_double())
-    return check_throws([&] { copy(ctx, from.view(), to); }, "no double precision",
-                        error_code::unsupported);
-  copy(ctx, from.view(), to);
-  BOOST_TEST(to.read()[0] == 0.1);
+BOOST_AUTO_TEST_CASE(without_double_precision_float_works_and_double_is_refused) {
+  const faulty_driver driver({.lacks_double = true});
+  const context single = context::wrap(ctx.queue());
+  if (single.device().supports_double()) return skip("calls to the driver cannot be intercepted");
+  BOOST_TEST(solves(single));
+  buffer<double> x(single, 1);
+  check_throws([&] { copy(single, buffer<double>(single, {0.1}), x); }, "no double precision",
+               error_code::unsupported);
+  check_throws([&] { solver<double>(single, problems::poisson3d<double>(2)); },
+               "no double precision", error_code::unsupported);
+  check_throws([&] { precompile<double>(single, {kernel_set::lu}).get(); }, "no double precision",
+               error_code::unsupported);
 }
 
 BOOST_AUTO_TEST_CASE(a_bad_profile_is_refused) {

@@ -3,12 +3,12 @@
 #include <clsolve/error.hpp>
 #include <clsolve/matrix_market.hpp>
 
+#include "support/scratch_folder.hpp"
+
 #include <boost/test/unit_test.hpp>
 
 #include <filesystem>
 #include <fstream>
-#include <iterator>
-#include <random>
 #include <string>
 #include <string_view>
 
@@ -16,25 +16,12 @@ namespace clsolve::test {
 
 /// A fixture with a scratch folder, and one file in it for the matrix under test.
 struct matrix_market_files {
-  matrix_market_files() { std::filesystem::create_directory(folder); }
-  matrix_market_files(const matrix_market_files&) = delete;
-  matrix_market_files& operator=(const matrix_market_files&) = delete;
-  ~matrix_market_files() {
-    std::error_code ignored;
-    std::filesystem::remove_all(folder, ignored);
-  }
-
   void save(std::string_view text) const { std::ofstream(file, std::ios::binary) << text; }
 
   template <class T = double>
   host_matrix<T> parse(std::string_view text) const {
     save(text);
     return read_matrix_market<T>(file);
-  }
-
-  static std::string contents(const std::filesystem::path& path) {
-    std::ifstream in(path, std::ios::binary);
-    return {std::istreambuf_iterator<char>(in), {}};
   }
 
   /// The message of the `error` that `action` must throw.
@@ -62,8 +49,8 @@ struct matrix_market_files {
     BOOST_TEST(a.values() == b.values());
   }
 
-  std::filesystem::path folder = std::filesystem::temp_directory_path() /
-                                 ("clsolve-test-" + std::to_string(std::random_device{}()));
+  scratch_folder scratch;
+  std::filesystem::path folder = scratch.path;
   std::filesystem::path file = folder / "a.mtx";
 };
 

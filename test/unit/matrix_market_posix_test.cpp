@@ -84,7 +84,8 @@ BOOST_AUTO_TEST_CASE(a_redirected_descriptor_is_appended_to) {
   fs::create_symlink("/dev/fd/" + std::to_string(descriptor), folder / "stdout");
   write_matrix_market(folder / "stdout", column(1));
   close(descriptor);
-  BOOST_TEST(contents(file) == "log\n%%MatrixMarket matrix array real general\n1 1\n1.5\n");
+  BOOST_TEST(clsolve::test::contents(file) ==
+             "log\n%%MatrixMarket matrix array real general\n1 1\n1.5\n");
 }
 
 BOOST_AUTO_TEST_CASE(a_failed_write_keeps_the_old_file) {
@@ -96,7 +97,7 @@ BOOST_AUTO_TEST_CASE(a_failed_write_keeps_the_old_file) {
     };
     check_contains(refusal(error_code::bad_file, write),
                    "cannot write: " + std::make_error_code(std::errc::file_too_large).message());
-    BOOST_TEST(contents(file) == "old");
+    BOOST_TEST(clsolve::test::contents(file) == "old");
     BOOST_TEST(std::distance(fs::directory_iterator(folder), {}) == 1);
   }
 }

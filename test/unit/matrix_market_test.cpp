@@ -176,7 +176,7 @@ BOOST_AUTO_TEST_CASE(lines_are_limited_and_counted_across_buffers) {
 BOOST_AUTO_TEST_CASE(gzip_is_known_by_content_and_damage_is_refused) {
   const auto matrix = clsolve::host_matrix<double>::dense(3, 1, {1, 2, 3});
   clsolve::write_matrix_market(folder / "a.gz", matrix);
-  auto packed = contents(folder / "a.gz");
+  auto packed = clsolve::test::contents(folder / "a.gz");
   check_equal(parse(packed), matrix);
   for (std::size_t length = 2; length < packed.size(); ++length)
     check_refused(packed.substr(0, length), "1: the gzip stream is cut short");
@@ -195,7 +195,7 @@ BOOST_AUTO_TEST_CASE(the_global_locale_has_no_effect) {
   const comma_locale locale;
   const auto text = coordinate("1000 1 1\n1000 1 1234.5\n");
   clsolve::write_matrix_market(file, parse(text));
-  BOOST_TEST(contents(file) == text);
+  BOOST_TEST(clsolve::test::contents(file) == text);
 }
 
 BOOST_AUTO_TEST_SUITE_END()

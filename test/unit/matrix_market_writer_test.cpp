@@ -94,7 +94,7 @@ BOOST_AUTO_TEST_CASE(writes_the_standard_form) {
   const auto check = [&](const auto& a, const clsolve::matrix_market_options& options,
                          const std::string& expected) {
     write_matrix_market(file, a, options);
-    BOOST_TEST(contents(file) == "%%MatrixMarket matrix " + expected);
+    BOOST_TEST(clsolve::test::contents(file) == "%%MatrixMarket matrix " + expected);
   };
   const auto a = matrix::dense(2, 2, {1e20, -2, -2, 0});
   check(a, {}, "array real general\n2 2\n1e+20\n-2\n-2\n0\n");
@@ -136,7 +136,7 @@ BOOST_AUTO_TEST_CASE(refuses_a_path_that_cannot_be_written) {
   for (const auto& path : {file, folder, folder / "missing" / "a.mtx"})
     check_contains(refusal(error_code::bad_file, [&] { write_matrix_market(path, matrix()); }),
                    path.string() + ": cannot write: ");
-  BOOST_TEST(contents(file) == "old");
+  BOOST_TEST(clsolve::test::contents(file) == "old");
 }
 
 BOOST_AUTO_TEST_SUITE_END()

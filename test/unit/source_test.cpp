@@ -1,3 +1,4 @@
+#include "support/scratch_folder.hpp"
 #include "support/setting.hpp"
 
 #include <locale>
@@ -49,10 +50,24 @@ BOOST_AUTO_TEST_CASE(single_precision_needs_no_double) {
 
 BOOST_AUTO_TEST_CASE(the_locale_changes_nothing) {
   const std::string plain = all_text({}, element_type::float32);
+  const auto files = [] {
+    const scratch_folder folder;
+    const auto a = host_matrix<double>::sparse(12345, 12345, {{12344, 999, 1234.5}});
+    write_matrix_market(folder.path / "a.mtx", a);
+    BOOST_TEST(read_matrix_market<double>(folder.path / "a.mtx").values() == a.values());
+    const device target = find_device();
+    write_profile(folder.path / "p.json", target, target.profile());
+    BOOST_TEST(read_profile(folder.path / "p.json", target).task_size ==
+               target.profile().task_size);
+    return contents(folder.path / "a.mtx") + contents(folder.path / "p.json");
+  };
+  const std::string plain_files = files();
   const std::locale before = std::locale::global(std::locale(std::locale(), new decimal_comma));
   const std::string local = all_text({}, element_type::float32);
+  const std::string local_files = files();
   std::locale::global(before);
   BOOST_TEST((local == plain));
+  BOOST_TEST(local_files == plain_files);
 }
 
 BOOST_AUTO_TEST_CASE(an_index_type_is_refused) {

@@ -7,4 +7,3 @@ target_compile_definitions(clsolve-command PRIVATE CLSOLVE_VERSION="${PROJECT_VE
 target_link_libraries(clsolve-command PRIVATE
   clsolve_problems CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
 clsolve_strict_warnings(clsolve-command)
-install(TARGETS clsolve-command)

@@ -28,6 +28,7 @@ struct solve_options {
   std::optional<std::int64_t> restart;
   std::string precision;
   std::string profile;
+  bool no_cache = false;
   std::string device;
   bool json = false;
 };

@@ -51,6 +51,8 @@ CLI::App* add_solve(CLI::App& app, solve_options& o) {
   solve.add_option("--device", o.device, device_help);
   solve.add_option("--profile", o.profile,
                    "A file from 'clsolve tune'. Default: the one that it saved");
+  solve.add_flag("--no-cache", o.no_cache, "Neither use nor fill the cache of compiled kernels")
+      ->envname("CLSOLVE_NO_CACHE");
   solve.add_flag("--json", o.json, "Print one JSON object");
   return &solve;
 }

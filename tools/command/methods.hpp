@@ -67,11 +67,12 @@ struct attempt {
   /// For one right-hand side, whose history they record.
   krylov_options iteration_options(column_notes& column) const {
     const auto show = [this, &column](const solve_progress& now) {
-      if (now.iteration > std::ssize(column.history))
-        column.history.push_back(now.relative_residual);
-      progress.show(fmt::format("{}iteration {}, residual {:.2e}",
-                                now.attempt > 0 ? fmt::format("method {}, ", now.attempt + 1) : "",
-                                now.iteration, now.relative_residual));
+      if (now.iteration() > std::ssize(column.history))
+        column.history.push_back(now.relative_residual());
+      progress.show(
+          fmt::format("{}iteration {}, residual {:.2e}",
+                      now.attempt() > 0 ? fmt::format("method {}, ", now.attempt() + 1) : "",
+                      now.iteration(), now.relative_residual()));
       return true;
     };
     return {.relative_tolerance = options.tolerance,

@@ -2,8 +2,8 @@
 
 #include "command/methods.hpp"
 #include "command/plot.hpp"
-#include "command/saved_profile.hpp"
 #include "command/solve_result.hpp"
+#include "command/user_files.hpp"
 #include "problems/residual.hpp"
 
 namespace clsolve::command {
@@ -181,7 +181,8 @@ exit_status solve_system(const linear_system<T>& s, solve_options options, doubl
   using single = std::conditional_t<std::is_same_v<T, double>, float, std::complex<float>>;
   stopwatch watch;
   progress.show("");
-  const context ctx = tuned_context(find_device(options.device), options.profile);
+  const context ctx =
+      tuned_context(find_device(options.device), options.profile, !options.no_cache);
   fill_in_defaults(options, ctx.device());
 
   solve_result result;

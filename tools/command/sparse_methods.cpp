@@ -2,6 +2,7 @@
 
 #include "command/methods.hpp"
 #include "problems/device_csr.hpp"
+#include "problems/krylov_methods.hpp"
 
 namespace clsolve::command {
 namespace {
@@ -45,9 +46,9 @@ template <class T>
 void iterate(attempt<T>& run, const csr_view<T>& a) {
   const auto m = make_preconditioner(run, a);
   if (!m) return;
-  auto method = std::pair("BiCGStab", &bicgstab<buffer<T>>);
-  if (run.options.method == "cg") method = {"CG", &cg<buffer<T>>};
-  if (run.options.method == "gmres") method = {"GMRES", &gmres<buffer<T>>};
+  std::pair<const char*, problems::krylov_function<T>> method{"BiCGStab", bicgstab<T>};
+  if (run.options.method == "cg") method = {"CG", cg<T>};
+  if (run.options.method == "gmres") method = {"GMRES", gmres<T>};
 
   const columns<T>& guess = run.system.initial_guess;
   for (std::size_t j = 0; j < run.system.b.size(); ++j) {
@@ -68,7 +69,8 @@ void run_sparse(attempt<T>& run) {
   const host_matrix<T>& given = run.system.a;
   const auto a = given.is_dense() ? problems::device_csr<T>(run.ctx, given.to_sparse())
                                   : problems::device_csr<T>(run.ctx, given);
-  (run.options.triangle.empty() ? iterate<T> : substitute<T>)(run, a.view);
+  if (run.options.triangle.empty()) return iterate<T>(run, a.view);
+  substitute<T>(run, a.view);
 }
 
 template void run_sparse(attempt<float>&);

@@ -2,7 +2,7 @@
 
 #include "command/commands.hpp"
 #include "command/console.hpp"
-#include "command/saved_profile.hpp"
+#include "command/user_files.hpp"
 #include "command/workloads.hpp"
 
 #include <algorithm>

@@ -79,10 +79,10 @@ workload sparse(std::int32_t side) {
     const double seconds = watch.lap();
     buffer<T> solved(ctx, probe);
     m.apply(solved);
-    const bool right =
+    const bool is_right =
         problems::largest(problems::difference(solved.read(), expected)) <= 64 * epsilon<T> &&
         report.converged() && problems::accuracy_of(*a, x.read(), ones).relative_residual <= 1.1e-4;
-    return right ? std::optional(seconds) : std::nullopt;
+    return is_right ? std::optional(seconds) : std::nullopt;
   };
 }
 

@@ -25,20 +25,20 @@ struct matrix_ref {
 
   bool empty() const noexcept { return rows == 0 || cols == 0 || count == 0; }
 
-  matrix_ref transposed() const noexcept;
-  matrix_ref conjugate() const noexcept;
+  CLSOLVE_API matrix_ref transposed() const noexcept;
+  CLSOLVE_API matrix_ref conjugate() const noexcept;
   /// Throws unless the block lies inside the view.
-  matrix_ref block(std::int64_t row, std::int64_t col, std::int64_t height,
-                   std::int64_t width) const;
+  CLSOLVE_API matrix_ref block(std::int64_t row, std::int64_t col, std::int64_t height,
+                               std::int64_t width) const;
   /// Throws if the view is conjugated or a batch, which a vector cannot be.
-  matrix_ref column(std::int64_t col) const;
+  CLSOLVE_API matrix_ref column(std::int64_t col) const;
   /// These throw if the view is a batch already.
-  matrix_ref batched(std::int64_t members, std::int64_t stride) const;
-  matrix_ref batched(const member_offsets& offsets) const;
+  CLSOLVE_API matrix_ref batched(std::int64_t members, std::int64_t stride) const;
+  CLSOLVE_API matrix_ref batched(const member_offsets& offsets) const;
 };
 
 /// Returns `view`, or throws if an extent is negative or the position of an element overflows.
-matrix_ref checked(const matrix_ref& view);
+CLSOLVE_API matrix_ref checked(const matrix_ref& view);
 
 /// Which part of a matrix a triangular view uses.
 struct triangle {

@@ -1,4 +1,4 @@
-#include "command/saved_profile.hpp"
+#include "command/user_files.hpp"
 
 #include "command/console.hpp"
 
@@ -14,10 +14,11 @@ std::string variable(const char* name) {
   return value == nullptr ? "" : value;
 }
 
-fs::path configuration_folder() {
-  for (const char* name : {"XDG_CONFIG_HOME", "APPDATA"})
-    if (!variable(name).empty()) return variable(name);
-  return variable("HOME").empty() ? fs::path() : fs::path(variable("HOME")) / ".config";
+/// The command's own folder in the one that the desktop or Windows names, or else in the home.
+fs::path user_folder(const char* desktop, const char* windows, const char* in_home) {
+  for (const char* name : {desktop, windows})
+    if (!variable(name).empty()) return fs::path(variable(name)) / "clsolve";
+  return variable("HOME").empty() ? fs::path() : fs::path(variable("HOME")) / in_home / "clsolve";
 }
 
 }  // namespace
@@ -25,18 +26,19 @@ fs::path configuration_folder() {
 fs::path saved_profile_path(const device& target) {
   std::string name = target.platform() + '-' + target.name();
   for (char& c : name) c = std::isalnum(static_cast<unsigned char>(c)) != 0 ? c : '-';
-  const fs::path folder = configuration_folder();
-  return folder.empty() ? folder : folder / "clsolve" / (name + ".json");
+  const fs::path folder = user_folder("XDG_CONFIG_HOME", "APPDATA", ".config");
+  return folder.empty() ? folder : folder / (name + ".json");
 }
 
 bool is_profile_forced() {
   return !variable("CLSOLVE_SHAPE").empty() || !variable("CLSOLVE_PROFILE").empty();
 }
 
-context tuned_context(const device& target, const std::string& file) {
+context tuned_context(const device& target, const std::string& file, bool cached) {
   context_options options{.profile_file = file, .log = [](const std::string& line) {
                             fmt::print(stderr, "clsolve: warning: {}\n", line);
                           }};
+  if (cached) options.cache_folder = user_folder("XDG_CACHE_HOME", "LOCALAPPDATA", ".cache");
   std::error_code absent;
   if (file.empty() && !is_profile_forced() && fs::exists(saved_profile_path(target), absent))
     options.profile_file = saved_profile_path(target);

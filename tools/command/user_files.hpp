@@ -14,6 +14,7 @@ std::filesystem::path saved_profile_path(const device& target);
 bool is_profile_forced();
 
 /// A context with the profile in `file` or, if that is empty, the saved one if there is one.
-context tuned_context(const device& target, const std::string& file);
+/// If `cached`, it keeps its programs in the user's cache folder.
+context tuned_context(const device& target, const std::string& file, bool cached);
 
 }  // namespace clsolve::command

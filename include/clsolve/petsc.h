@@ -1,0 +1,12 @@
+#pragma once
+
+/* clsolve as a PETSc preconditioner, for C and C++ programs that link libclsolve_petsc. */
+
+#include <petscpc.h>
+
+/** For `PCSetType`. */
+#define PCCLSOLVE "clsolve"
+
+/** Registers that type until `PetscFinalize`. Call it after `PetscInitialize`. It is collective on
+ * `PETSC_COMM_WORLD`, since the ranks of a host find each other here. Later calls do nothing. */
+PETSC_EXTERN PetscErrorCode PCRegisterCLSolve(void);

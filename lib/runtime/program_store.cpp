@@ -1,0 +1,62 @@
+#include "runtime/program_store.hpp"
+
+#include "core/fail.hpp"
+
+#include <algorithm>
+
+namespace clsolve::detail {
+
+program_store::program_store(cl::Context context, cl::Device device, const context_options& options)
+    : context_(std::move(context)), device_(std::move(device)), log_(options.log) {
+  if (options.cache_folder.empty()) return;
+  folder_.emplace(options.cache_folder, options.cache_limit);
+  const cl::Platform platform(info<CL_DEVICE_PLATFORM>(device_));
+  driver_ = fmt::format("{}\n{}\n{}\n{}\n{}\n", info<CL_PLATFORM_NAME>(platform),
+                        info<CL_PLATFORM_VERSION>(platform), info<CL_DEVICE_NAME>(device_),
+                        info<CL_DEVICE_VERSION>(device_), info<CL_DRIVER_VERSION>(device_));
+  compiles_lazily_ = info<CL_PLATFORM_NAME>(platform) == pocl_platform;
+}
+
+std::string program_store::key_of(const program_source& source, const std::string& flags) const {
+  return fmt::format("{}{}\n{}", driver_, flags, source.text);
+}
+
+void program_store::report(std::string_view what, const std::exception& cause) const {
+  if (log_) log_(fmt::format("{}: {}", what, cause.what()));
+}
+
+cl::Program program_store::load(const program_source& source, const std::string& flags) const try {
+  const auto binary = folder_ ? folder_->read(source.name, key_of(source, flags)) : std::nullopt;
+  if (!binary) return {};
+  cl_int status = CL_SUCCESS;
+  cl::Program program(context_, {device_}, {{binary->begin(), binary->end()}}, nullptr, &status);
+  check(status, "clCreateProgramWithBinary");
+  check(program.build(std::vector{device_}, flags.c_str()), "clBuildProgram");
+  return program;
+} catch (const std::exception& e) {
+  report("a cached program is built again", e);
+  return {};
+}
+
+void program_store::keep(const program_source& source, const std::string& flags,
+                         const cl::Program& program) {
+  if (!folder_ || !can_write_) return;
+  waiting_.push_back({source.name, key_of(source, flags), program});
+  if (!compiles_lazily_) save_waiting();
+}
+
+void program_store::save_waiting() try {
+  if (!folder_) return;
+  for (const auto& [name, key, program] : std::exchange(waiting_, {})) {
+    // There is a binary for each device of the context, but it was built for only one.
+    const auto binaries = info<CL_PROGRAM_BINARIES>(program);
+    const auto built = std::ranges::find_if(binaries, [](const auto& b) { return !b.empty(); });
+    require(built != binaries.end(), "the driver gives no binaries");
+    folder_->write(name, key, std::string(built->begin(), built->end()));
+  }
+} catch (const std::exception& e) {
+  can_write_ = false;
+  report("programs are not being cached", e);
+}
+
+}  // namespace clsolve::detail

@@ -1,0 +1,39 @@
+#include <clsolve/context.hpp>
+
+#include <array>
+#include <map>
+#include <mutex>
+
+namespace clsolve {
+namespace {
+
+/// Each context retains its queue, so a key cannot have been reused for another.
+struct registry {
+  std::mutex mutex;
+  std::map<cl_command_queue, context> contexts;
+
+  /// It is never destroyed, because at exit the driver may have gone first.
+  static registry& instance() {
+    alignas(registry) static std::array<std::byte, sizeof(registry)> room;
+    static auto* const only = new (room.data()) registry;
+    return *only;
+  }
+};
+
+}  // namespace
+
+context context::for_queue(cl_command_queue queue, const context_options& options) {
+  auto& [mutex, contexts] = registry::instance();
+  const std::scoped_lock lock(mutex);
+  const auto found = contexts.find(queue);
+  if (found != contexts.end()) return found->second;
+  return contexts.emplace(queue, wrap(queue, options)).first->second;
+}
+
+void context::release_queues() {
+  auto& [mutex, contexts] = registry::instance();
+  const std::scoped_lock lock(mutex);
+  contexts.clear();
+}
+
+}  // namespace clsolve

@@ -1,0 +1,111 @@
+#include <clsolve/dense.hpp>
+#include <clsolve/precompile.hpp>
+#include <clsolve/solver.hpp>
+
+#include "core/fail.hpp"
+#include "solver/system_matrix.hpp"
+
+// Programs are built by using them on small problems. That finds just the ones which the profile
+// and the layout call for, and also satisfies drivers that compile a kernel at its first launch.
+
+namespace clsolve::detail {
+namespace {
+
+/// Five points on a square grid: positive definite, with fill, and with a few levels.
+template <class T>
+host_matrix<T> sample_grid(std::int32_t side) {
+  std::vector<triplet<T>> entries;
+  for (std::int32_t i = 0; i < side * side; ++i) {
+    entries.push_back({i, i, T(5)});
+    for (const std::int32_t j : {i - 1, i - side})
+      if (j >= 0) entries.insert(entries.end(), {{i, j, T(-1)}, {j, i, T(-1)}});
+  }
+  return host_matrix<T>::sparse(extent{side} * side, extent{side} * side, entries);
+}
+
+device_array upload_as(executor& exec, element_type index, const std::vector<std::int32_t>& list) {
+  if (index != element_type::int64) return {exec, index, std::ssize(list), list.data()};
+  return {exec, index, std::ssize(list), std::vector<extent>(list.begin(), list.end()).data()};
+}
+
+template <class T>
+void rehearse_dense(const context& ctx, kernel_set set, layout order) {
+  // Past one diagonal block, so that the updates run too.
+  const extent n = std::max({ctx.profile().diagonal_block, ctx.profile().vector_block, 64}) + 16;
+  std::vector<T> identity(to_size(n * n));
+  for (extent i = 0; i < n; ++i) identity[to_size(i * (n + 1))] = 1;
+  buffer<T> a_values(ctx, identity);
+  buffer<T> b_values(ctx, identity);
+  buffer<std::int32_t> swaps(ctx, n);
+  const matrix_view<T> a = a_values.matrix(n, n, order);
+  if (set == kernel_set::lu) clsolve::lu_factor(ctx, a, swaps).require_ok();
+  for (const triangular_view<T>& part : {a.lower(), a.upper()}) {
+    if (set == kernel_set::cholesky) clsolve::cholesky_factor(ctx, part).require_ok();
+    for (const matrix_view<T>& b :
+         {b_values.matrix(n, 16, order), matrix_view<T>(b_values.view().segment(0, n))}) {
+      if (set == kernel_set::triangular_solve) clsolve::triangular_solve(ctx, part, b);
+      if (set == kernel_set::lu) clsolve::lu_solve(ctx, a, swaps, b);
+      if (set == kernel_set::cholesky) clsolve::cholesky_solve(ctx, part, b);
+    }
+  }
+}
+
+template <class T>
+void rehearse_sparse(const context& ctx, kernel_set set, element_type index) {
+  const host_matrix<T> grid = sample_grid<T>(12);
+  const device_array offsets = upload_as(ctx.executor(), index, grid.offsets());
+  const device_array columns = upload_as(ctx.executor(), index, grid.columns());
+  buffer<T> values(ctx, grid.values());
+  const csr_view<T> a(checked(ctx.executor(), {grid.rows(), grid.cols(), offsets.ref(),
+                                               columns.ref(), values.view().ref()}));
+  const buffer<T> b(ctx, std::vector<T>(to_size(grid.rows()), T(1)));
+  buffer<T> x(ctx, grid.rows());
+  const auto none = linear_operator<T>::identity(grid.rows());
+  if (set == kernel_set::sort_rows) clsolve::sort_rows(ctx, a);
+  if (set == kernel_set::cg) (void)clsolve::cg(ctx, a, none, b, x);
+  if (set == kernel_set::bicgstab) (void)clsolve::bicgstab(ctx, a, none, b, x);
+  if (set == kernel_set::gmres) (void)clsolve::gmres(ctx, a, none, b, x);
+  if (set != kernel_set::sparse_factors) return;
+  ic<T>(ctx, a).apply(b, x);
+  const jacobi<T> diagonal(ctx, a);
+  diagonal.status().require_ok();
+}
+
+template <class T>
+void rehearse_solver(const context& ctx) {
+  const host_matrix<T> grid = sample_grid<T>(12);
+  std::vector<T> x;
+  for (const solver_options& options :
+       {solver_options{solver_method::cg}, solver_options{solver_method::bicgstab},
+        solver_options{.method = solver_method::gmres, .match = true}})
+    (void)solver<T>(ctx, grid, options).solve(std::vector<T>(to_size(grid.rows()), T(1)), x);
+}
+
+template <class T>
+void rehearse(const context& ctx, kernel_set set, const precompile_options& options) {
+  switch (set) {
+    case kernel_set::triangular_solve:
+    case kernel_set::lu:
+    case kernel_set::cholesky: return rehearse_dense<T>(ctx, set, options.order);
+    case kernel_set::solver: return rehearse_solver<T>(ctx);
+    default: return rehearse_sparse<T>(ctx, set, options.index);
+  }
+}
+
+}  // namespace
+
+std::future<void> precompile(const context& ctx, element_type scalar, std::vector<kernel_set> sets,
+                             const precompile_options& options) {
+  require(is_scalar(scalar), "kernels are built for scalar types only");
+  require(!is_scalar(options.index), "the index type must be int32, uint32 or int64");
+  constexpr std::array by_type{rehearse<float>, rehearse<double>, rehearse<std::complex<float>>,
+                               rehearse<std::complex<double>>};
+  const auto run = by_type.at(static_cast<std::size_t>(scalar));
+  return std::async(std::launch::async, [=, own = ctx.clone(), sets = std::move(sets)] {
+    for (const kernel_set set : sets) run(own, set, options);
+    own.finish();
+    own.release_workspace();
+  });
+}
+
+}  // namespace clsolve::detail

@@ -1,0 +1,293 @@
+// The preconditioner type, as PETSc sees it.
+
+#include <clsolve/petsc.h>
+#include <clsolve/error.hpp>
+
+#include "block_factors.hpp"
+#include "rank_device.hpp"
+
+#include <petsc/private/pcimpl.h>
+
+#include <array>
+
+namespace clsolve::petsc {
+namespace {
+
+constexpr std::array factorization_names{"ilu", "ic", "lu", "cholesky"};
+constexpr std::array ordering_names{"natural", "rcm", "amd"};
+
+struct preconditioner {
+  factor_settings settings;
+  device_choice device;
+  /// Null before the first set-up, and after one that ran out of memory.
+  std::unique_ptr<block_factors> factors;
+  int analyses = 0;
+  int refreshes = 0;
+};
+
+preconditioner& data_of(PC pc) { return *static_cast<preconditioner*>(pc->data); }
+PetscObject object(auto* handle) { return reinterpret_cast<PetscObject>(handle); }
+
+/// Turns an exception into PETSc's kind of error, since C frames lie above.
+template <class Work>
+PetscErrorCode guarded(const Work& work) noexcept try {
+  work();
+  return 0;
+} catch (const std::bad_alloc&) {
+  SETERRQ(PETSC_COMM_SELF, PETSC_ERR_MEM, "clsolve: the host is out of memory");
+} catch (const std::exception& e) {
+  SETERRQ(PETSC_COMM_SELF, PETSC_ERR_LIB, "clsolve: %s", e.what());
+}
+
+/// The matrix that holds the entries, if the type is supported.
+PetscErrorCode sequential_block(PC pc, Mat& block) {
+  MPI_Comm comm = PetscObjectComm(object(pc));
+  int ranks = 0;
+  PetscBool is_aij = PETSC_FALSE;
+  MatType type = nullptr;
+  PetscFunctionBegin;
+  PetscCallMPI(MPI_Comm_size(comm, &ranks));
+  PetscCheck(ranks == 1, comm, PETSC_ERR_SUP,
+             "clsolve factors one rank's block, but this matrix is on %d ranks. Use -pc_type "
+             "bjacobi (or asm) -sub_pc_type clsolve",
+             ranks);
+  PetscCall(MatGetType(pc->pmat, &type));
+  PetscCall(PetscObjectBaseTypeCompareAny(object(pc->pmat), &is_aij, MATSEQAIJ, MATMPIAIJ, ""));
+  PetscCheck(is_aij, comm, PETSC_ERR_SUP,
+             "clsolve needs a matrix of type aij, not %s. Use -mat_type aij, or MatConvert()",
+             type);
+  PetscInt rows = 0;
+  PetscInt cols = 0;
+  PetscCall(MatGetSize(pc->pmat, &rows, &cols));
+  PetscCheck(rows == cols, comm, PETSC_ERR_ARG_SIZ, "clsolve needs a square matrix");
+  PetscCall(MatGetDiagonalBlock(pc->pmat, &block));
+  PetscFunctionReturn(0);
+}
+
+struct failure {
+  PCFailedReason reason = PC_NOERROR;
+  std::string message;
+};
+
+failure factor(preconditioner& p, const block_arrays& a, bool same_pattern) try {
+  if (p.factors && same_pattern) {
+    p.factors->refresh(a);
+    ++p.refreshes;
+  } else {
+    p.factors.reset();
+    p.factors = std::make_unique<block_factors>(context_for(p.device), a, p.settings);
+    ++p.analyses;
+  }
+  const pivot_fault fault = p.factors->fault();
+  if (fault == pivot_fault::none) return {};
+  const std::string pivot =
+      "the pivot in row " + std::to_string(p.factors->faulty_row()) + " of the block is ";
+  if (fault == pivot_fault::missing_diagonal)
+    return {PC_FACTOR_STRUCT_ZEROPIVOT, pivot + "missing"};
+  if (fault == pivot_fault::not_finite) return {PC_FACTOR_OTHER, pivot + "not finite"};
+  return {PC_FACTOR_NUMERIC_ZEROPIVOT,
+          pivot + (fault == pivot_fault::zero_pivot ? "zero" : "not positive")};
+} catch (const error& e) {
+  p.factors.reset();
+  if (e.code() != error_code::out_of_memory) throw;
+  return {PC_FACTOR_OUTMEMORY, e.what()};
+}
+
+PetscErrorCode set_up(PC pc) {
+  Mat block = nullptr;
+  PetscInt rows = 0;
+  const PetscInt* offsets = nullptr;
+  const PetscInt* columns = nullptr;
+  const PetscScalar* values = nullptr;
+  PetscBool done = PETSC_FALSE;
+  PetscFunctionBegin;
+  PetscCall(sequential_block(pc, block));
+  PetscCall(MatGetRowIJ(block, 0, PETSC_FALSE, PETSC_FALSE, &rows, &offsets, &columns, &done));
+  PetscCheck(done, PETSC_COMM_SELF, PETSC_ERR_SUP, "clsolve cannot get the matrix's rows");
+  PetscCall(MatSeqAIJGetArrayRead(block, &values));
+  const auto entries = static_cast<std::size_t>(offsets[rows]);
+  const block_arrays a{
+      {offsets, static_cast<std::size_t>(rows) + 1}, {columns, entries}, {values, entries}};
+  const bool same_pattern = pc->setupcalled != 0 && pc->flag == SAME_NONZERO_PATTERN;
+  failure failed;
+  const PetscErrorCode code = guarded([&] { failed = factor(data_of(pc), a, same_pattern); });
+  PetscCall(MatSeqAIJRestoreArrayRead(block, &values));
+  PetscCall(MatRestoreRowIJ(block, 0, PETSC_FALSE, PETSC_FALSE, &rows, &offsets, &columns, &done));
+  PetscCall(code);
+
+  // This rank goes on, with infinities, from which the solver's next norm tells all the others.
+  pc->failedreason = failed.reason;
+  if (failed.reason == PC_NOERROR) PetscFunctionReturn(0);
+  PetscCall(PetscInfo(pc, "%s\n", failed.message.c_str()));
+  PetscCheck(!pc->erroriffailure, PETSC_COMM_SELF,
+             failed.reason == PC_FACTOR_OUTMEMORY ? PETSC_ERR_LIB : PETSC_ERR_MAT_LU_ZRPVT,
+             "clsolve: %s", failed.message.c_str());
+  PetscFunctionReturn(0);
+}
+
+template <bool Transposed>
+PetscErrorCode apply(PC pc, Vec b, Vec x) {
+  const PetscScalar* from = nullptr;
+  PetscScalar* to = nullptr;
+  block_factors* factors = data_of(pc).factors.get();
+  bool usable = false;
+  PetscFunctionBegin;
+  PetscCall(guarded([&] { usable = factors != nullptr && factors->fault() == pivot_fault::none; }));
+  if (!usable) PetscFunctionReturn(VecSetInf(x));
+  PetscCall(VecGetArrayRead(b, &from));
+  PetscCall(VecGetArrayWrite(x, &to));
+  const PetscErrorCode code = guarded([&] { factors->apply(from, to, Transposed); });
+  PetscCall(VecRestoreArrayWrite(x, &to));
+  PetscCall(VecRestoreArrayRead(b, &from));
+  PetscFunctionReturn(code);
+}
+
+// PETSc's option macros use the name `PetscOptionsObject`.
+// NOLINTBEGIN(readability-identifier-naming)
+
+template <class Enum, std::size_t Count>
+PetscErrorCode choice_option(PetscOptionItems* PetscOptionsObject, const char* name,
+                             const char* help, const std::array<const char*, Count>& names,
+                             Enum now, std::optional<Enum>& chosen) {
+  PetscInt index = 0;
+  PetscBool given = PETSC_FALSE;
+  PetscFunctionBegin;
+  PetscCall(PetscOptionsEList(name, help, nullptr, names.data(), Count,
+                              names[static_cast<std::size_t>(now)], &index, &given));
+  if (given == PETSC_TRUE) chosen = static_cast<Enum>(index);
+  PetscFunctionReturn(0);
+}
+
+PetscErrorCode text_option(PetscOptionItems* PetscOptionsObject, const char* name, const char* help,
+                           std::string& value) {
+  std::array<char, PETSC_MAX_PATH_LEN> text{};
+  PetscBool given = PETSC_FALSE;
+  PetscFunctionBegin;
+  PetscCall(
+      PetscOptionsString(name, help, nullptr, value.c_str(), text.data(), text.size(), &given));
+  if (given == PETSC_TRUE) PetscCall(guarded([&] { value = text.data(); }));
+  PetscFunctionReturn(0);
+}
+
+PetscErrorCode set_from_options(PC pc, PetscOptionItems* PetscOptionsObject) {
+  preconditioner& p = data_of(pc);
+  factor_settings s = p.settings;
+  device_choice d;
+  std::optional<factorization> kind;
+  PetscFunctionBegin;
+  PetscCall(guarded([&] { d = p.device; }));
+  PetscOptionsHeadBegin(PetscOptionsObject, "clsolve options");
+  PetscCall(choice_option(PetscOptionsObject, "-pc_clsolve_factorization",
+                          "Incomplete or complete factorization", factorization_names, s.kind,
+                          kind));
+  s.kind = kind.value_or(s.kind);
+  PetscCall(PetscOptionsBoundedInt("-pc_clsolve_fill", "Levels of fill of ilu and ic", nullptr,
+                                   s.fill, &s.fill, nullptr, 0));
+  PetscCall(choice_option(PetscOptionsObject, "-pc_clsolve_ordering", "Order of the unknowns",
+                          ordering_names, s.chosen_order(), s.order));
+  PetscCall(PetscOptionsReal("-pc_clsolve_zero_pivot",
+                             "A pivot of ilu or lu is zero up to this, relative to its row",
+                             nullptr, s.zero_pivot, &s.zero_pivot, nullptr));
+  PetscCall(PetscOptionsReal("-pc_clsolve_boost",
+                             "Relative size that a zero pivot gets, or shift of ic and cholesky",
+                             nullptr, s.boost, &s.boost, nullptr));
+  PetscCall(text_option(
+      PetscOptionsObject, "-pc_clsolve_device",
+      "gpu, cpu, a number or part of a name; a host's ranks share out the matches", d.selector));
+  PetscCall(text_option(PetscOptionsObject, "-pc_clsolve_profile", "A file from clsolve tune",
+                        d.profile_file));
+  PetscCall(text_option(PetscOptionsObject, "-pc_clsolve_cache",
+                        "A folder that keeps compiled kernels", d.cache_folder));
+  PetscOptionsHeadEnd();
+  PetscCheck(s.fill >= 0 && s.zero_pivot >= 0 && s.boost >= 0, PetscObjectComm(object(pc)),
+             PETSC_ERR_ARG_OUTOFRANGE, "clsolve's fill, zero_pivot and boost cannot be negative");
+  if (s == p.settings && d == p.device) PetscFunctionReturn(0);
+  p.settings = s;
+  p.device = std::move(d);
+  p.factors.reset();
+  pc->setupcalled = 0;
+  PetscFunctionReturn(0);
+}
+
+// NOLINTEND(readability-identifier-naming)
+
+std::vector<std::string> description(const preconditioner& p) {
+  using std::to_string;
+  const factor_settings& s = p.settings;
+  std::vector<std::string> lines{
+      std::string("factorization: ") + factorization_names[static_cast<std::size_t>(s.kind)] +
+          (s.is_complete() ? "" : ", levels of fill: " + to_string(s.fill)),
+      std::string("ordering: ") + ordering_names[static_cast<std::size_t>(s.chosen_order())]};
+  if (!p.factors) return lines;
+  const context& ctx = context_for(p.device);
+  lines.insert(lines.end(),
+               {p.factors->pivot_summary(),
+                "analyses: " + to_string(p.analyses) + ", refreshes: " + to_string(p.refreshes),
+                "device " + to_string(device_number(p.device)) + ": " + ctx.device().name(),
+                "compute units: " + to_string(ctx.profile().compute_units),
+                ctx.device().shares_host_memory() ? "vectors: used in place" : "vectors: copied"});
+  return lines;
+}
+
+PetscErrorCode view(PC pc, PetscViewer viewer) {
+  const preconditioner& p = data_of(pc);
+  PetscBool is_ascii = PETSC_FALSE;
+  std::vector<std::string> lines;
+  PetscFunctionBegin;
+  PetscCall(PetscObjectTypeCompare(object(viewer), PETSCVIEWERASCII, &is_ascii));
+  if (is_ascii == PETSC_FALSE) PetscFunctionReturn(0);
+  PetscCall(guarded([&] { lines = description(p); }));
+  for (const std::string& line : lines)
+    PetscCall(PetscViewerASCIIPrintf(viewer, "  %s\n", line.c_str()));
+  PetscCall(PetscViewerASCIIPrintf(viewer, "  zero pivot: %g, boost: %g\n",
+                                   double{p.settings.zero_pivot}, double{p.settings.boost}));
+  PetscFunctionReturn(0);
+}
+
+PetscErrorCode create(PC pc) {
+  PetscFunctionBegin;
+  PetscCall(guarded([&] { pc->data = new preconditioner; }));
+  pc->ops->setup = set_up;
+  pc->ops->apply = apply<false>;
+  pc->ops->applytranspose = apply<true>;
+  pc->ops->setfromoptions = set_from_options;
+  pc->ops->view = view;
+  pc->ops->reset = [](PC self) -> PetscErrorCode {
+    data_of(self).factors.reset();
+    return 0;
+  };
+  pc->ops->destroy = [](PC self) -> PetscErrorCode {
+    delete static_cast<preconditioner*>(std::exchange(self->data, nullptr));
+    return 0;
+  };
+  PetscFunctionReturn(0);
+}
+
+bool registered = false;
+
+PetscErrorCode finalize() {
+  release_contexts();
+  registered = false;
+  return 0;
+}
+
+}  // namespace
+}  // namespace clsolve::petsc
+
+// NOLINTBEGIN(readability-identifier-naming)
+PetscErrorCode PCRegisterCLSolve() {
+  using namespace clsolve::petsc;
+  PetscErrorCode code = 0;
+  PetscFunctionBegin;
+  if (registered) PetscFunctionReturn(0);
+  PetscCall(guarded([&] { code = meet_neighbours(); }));
+  PetscCall(code);
+  PetscCall(PCRegister(PCCLSOLVE, create));
+  PetscCall(PetscRegisterFinalize(finalize));
+  registered = true;
+  PetscFunctionReturn(0);
+}
+
+/// What `-dll_append` calls. PETSc makes the name from the file's.
+PETSC_EXTERN PetscErrorCode PetscDLLibraryRegister_clsolve_petsc() { return PCRegisterCLSolve(); }
+// NOLINTEND(readability-identifier-naming)

@@ -1,0 +1,85 @@
+#!/usr/bin/env bash
+# Builds and runs an application outside the checkout.
+#   consumer_test.sh installed|subdirectory|fetched BUILD_FOLDER
+set -euo pipefail
+trap 'echo "FAILED at line $LINENO: $BASH_COMMAND"' ERR
+root=$(cd "$(dirname "$0")/../.." && pwd)
+build=$(realpath "$2")
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+cd "$scratch"
+cp -r "$root/test/consumer" application
+export CLSOLVE_NO_CACHE=1 CMAKE_GENERATOR=Ninja
+
+copy_source() {
+  mkdir source
+  cp -r "$root"/{CMakeLists.txt,LICENSE,README.md,cl,cmake,docs,examples,include,lib,petsc,test,tools} source
+}
+
+solves() {
+  local printed
+  printed=$("$@")
+  test "$printed" = 'x = 1 2'
+}
+
+# consume WAY FROM [CMAKE OPTION...]
+consume() {
+  cmake -S application -B "$1" -DWAY="$1" -DFROM="$2" -DCMAKE_UNITY_BUILD=ON "${@:3}" | tee "$1.log"
+  cmake --build "$1" --parallel "$(nproc)"
+  solves "$1/plain"
+  solves "$1/own_opencl"
+}
+
+# Uses what is in `prefix`, after moving it.
+use_installed() {
+  local flags
+  mv prefix moved
+  consume find_package "$PWD/moved"
+  flags=$(pkg-config --cflags --libs "$(find moved -name clsolve.pc)")
+  # shellcheck disable=SC2086 # The flags are several words.
+  c++ -std=c++17 application/plain.cpp -o with_pkg_config $flags
+  LD_LIBRARY_PATH=$(dirname "$(find moved -name 'libclsolve.*' -print -quit)") solves ./with_pkg_config
+  moved/bin/clsolve solve poisson3d:4 --precision single --json | jq -e .converged
+}
+
+case $1 in
+  installed)
+    cmake --install "$build" --prefix "$PWD/prefix" >/dev/null
+    use_installed
+    moved/bin/clsolve-conformance --list >/dev/null
+    cpack --config "$build/CPackConfig.cmake" -B packages
+    tar -tzf packages/clsolve-*.tar.gz >archive
+    dpkg-deb --contents packages/clsolve_*.deb >package
+    for file in bin/clsolve include/clsolve/clsolve.hpp clsolve-config.cmake clsolve.pc; do
+      grep -q "/$file\$" archive
+      grep -q "/$file\$" package
+    done
+    dpkg-deb --field packages/clsolve_*.deb Depends | grep libopencl
+    ;;
+  subdirectory)
+    copy_source
+    consume add_subdirectory "$PWD/source" -DBUILD_SHARED_LIBS=ON -DCLSOLVE_BUILD_COMMAND=ON -DCLSOLVE_INSTALL=ON
+    cmake --install add_subdirectory --prefix "$PWD/prefix" >/dev/null
+    library=$(find prefix -name libclsolve.so)
+    readelf -d "$library" | grep 'SONAME.*libclsolve\.so\.[0-9]'
+    nm --dynamic --defined-only --demangle "$library" >exports
+    grep -q ' clsolve::list_devices()' exports
+    if grep -E ' (fmt|cl|boost|nlohmann|clsolve::detail::(executor|program_cache))::[^(]*\(' exports ||
+      grep -v clsolve:: exports; then exit 1; fi
+    # The frozen client uses the whole API, so all of that must be exported.
+    c++ -std=c++17 -Iprefix/include "$root/test/compat/client.cpp" "$library" -o client
+    rm -r source add_subdirectory
+    use_installed
+    ;;
+  fetched)
+    copy_source
+    git -C source init -qb main
+    git -C source add .
+    git -C source -c user.name=test -c user.email= commit -qm Source
+    consume FetchContent "file://$PWD/source" -DCLSOLVE_WITH_CLBLAST=OFF
+    grep -Fx -- '-- Targets: clsolve.' FetchContent.log
+    cmake --install FetchContent --prefix "$PWD/prefix"
+    test ! -e prefix
+    ;;
+  *) exit 2 ;;
+esac

@@ -1,0 +1,65 @@
+#pragma once
+
+// What the code on each page of the manual takes as given. Nothing here is defined or linked.
+
+#include <clsolve/clsolve.hpp>
+
+#include <atomic>
+#include <iostream>
+
+extern const clsolve::context ctx;
+
+namespace readme_page {
+extern std::vector<double> b;
+}
+
+namespace basics_page {
+extern cl_command_queue my_queue;
+extern cl_mem mem;
+extern std::int64_t rows, cols, row_stride, col_stride, offset, size, stride;
+extern std::int64_t row, col, first, count;
+}  // namespace basics_page
+
+namespace solver_page {
+extern std::vector<double> b, x;
+}
+
+namespace dense_page {
+extern clsolve::matrix_view<double> a, first_a, first_b;
+extern clsolve::buffer<std::int32_t> swaps;
+extern std::vector<std::int64_t> offsets;
+extern std::int64_t count, stride;
+}  // namespace dense_page
+
+namespace sparse_page {
+extern clsolve::buffer<std::int32_t> offsets, columns;
+extern clsolve::buffer<double> values, b, x;
+extern std::int64_t n;
+}  // namespace sparse_page
+
+namespace conformance_page {
+extern std::filesystem::path path;
+void show_warning(const std::string& text);
+}  // namespace conformance_page
+
+namespace desktop_page {
+extern std::filesystem::path folder;
+extern std::atomic<bool> cancelled;
+extern clsolve::solver<double> solver;
+extern clsolve::host_matrix<double> new_values;
+extern std::vector<double> b, x;
+}  // namespace desktop_page
+
+#ifdef VIENNACL_WITH_OPENCL
+namespace viennacl_page {
+extern viennacl::compressed_matrix<double> a;
+extern viennacl::matrix<double> u;
+extern viennacl::vector<double> b, x;
+}  // namespace viennacl_page
+#endif
+
+#ifdef PCCLSOLVE
+namespace petsc_page {
+extern PC pc;
+}
+#endif

@@ -1,0 +1,3 @@
+extern "C" int solve_in_static_objects();
+
+int main() { return solve_in_static_objects(); }

@@ -1,0 +1,14 @@
+add_executable(clsolve-test-petsc app.cpp)
+target_compile_definitions(clsolve-test-petsc PRIVATE OMPI_SKIP_MPICXX)
+target_link_libraries(clsolve-test-petsc PRIVATE PkgConfig::PETSc)
+
+add_library(clsolve-test-transfers MODULE transfers.cpp)
+target_compile_definitions(clsolve-test-transfers PRIVATE CL_TARGET_OPENCL_VERSION=120)
+target_include_directories(clsolve-test-transfers SYSTEM PRIVATE ${OpenCL_INCLUDE_DIRS})
+target_link_libraries(clsolve-test-transfers PRIVATE ${CMAKE_DL_LIBS})
+
+foreach(part agreement conventions)
+  add_test(NAME petsc.${part}
+           COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/${part}_test.sh" $<TARGET_FILE:clsolve-test-petsc>
+                   $<TARGET_FILE:clsolve_petsc> $<TARGET_FILE:clsolve-test-transfers>)
+endforeach()
