@@ -4,16 +4,16 @@ find_package(OpenMP REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(OpenBLAS REQUIRED IMPORTED_TARGET openblas)
 find_library(CLBLAST_LIBRARY clblast REQUIRED)
-find_path(VIENNACL_INCLUDE_DIR viennacl/version.hpp REQUIRED)
+if(NOT TARGET clsolve_viennacl)
+  message(FATAL_ERROR "The benchmarks need ViennaCL")
+endif()
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(clsolve-bench ${sources})
 target_include_directories(clsolve-bench PRIVATE ..)
-target_include_directories(clsolve-bench SYSTEM PRIVATE "${VIENNACL_INCLUDE_DIR}")
-target_compile_definitions(clsolve-bench PRIVATE
-  CL_TARGET_OPENCL_VERSION=120 VIENNACL_WITH_OPENCL VIENNACL_WITH_OPENMP)
+target_compile_definitions(clsolve-bench PRIVATE VIENNACL_WITH_OPENMP)
 target_link_libraries(clsolve-bench PRIVATE
-  clsolve_problems CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json OpenCL::OpenCL
+  clsolve_problems clsolve_viennacl CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json
   Eigen3::Eigen OpenMP::OpenMP_CXX ${CMAKE_DL_LIBS} PkgConfig::OpenBLAS "${CLBLAST_LIBRARY}")
 
 # The plain loops, Eigen, and ViennaCL's work on the host are compiled here.
@@ -22,12 +22,14 @@ set_source_files_properties(eigen_peer.cpp host_peer.cpp viennacl_peer.cpp vienn
   PROPERTIES
   COMPILE_OPTIONS "-O3;-march=${CLSOLVE_PEER_ARCH}")
 
-pkg_check_modules(PETSc QUIET IMPORTED_TARGET petsc mpi)
-if(PETSc_FOUND)
+if(TARGET clsolve_petsc)
   add_executable(clsolve-bench-petsc petsc/solve.cpp)
   target_compile_definitions(clsolve-bench-petsc PRIVATE OMPI_SKIP_MPICXX)
   target_link_libraries(clsolve-bench-petsc PRIVATE clsolve_problems PkgConfig::PETSc)
-  add_dependencies(clsolve-bench clsolve-bench-petsc)
+  add_dependencies(clsolve-bench clsolve-bench-petsc clsolve_petsc)
+endif()
+if(TARGET clsolve-command)
+  add_dependencies(clsolve-bench clsolve-command)
 endif()
 
 # A module, so that the benchmark still starts on a host that lacks CUDA's libraries.

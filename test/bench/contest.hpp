@@ -71,5 +71,6 @@ struct bench_case {
 std::vector<bench_case> dense_cases();
 std::vector<bench_case> batch_cases();
 std::vector<bench_case> sparse_cases();
+std::vector<bench_case> integration_cases();
 
 }  // namespace clsolve::bench

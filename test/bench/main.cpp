@@ -13,7 +13,7 @@ bool is_chosen(const std::vector<std::string>& chosen, const std::string& name) 
 
 int run(int argc, char** argv) {
   std::vector<bench_case> cases = dense_cases();
-  for (const auto& more : {batch_cases(), sparse_cases()})
+  for (const auto& more : {batch_cases(), sparse_cases(), integration_cases()})
     std::ranges::copy(more, std::back_inserter(cases));
   std::vector<std::string> names(cases.size());
   std::ranges::transform(cases, names.begin(), &bench_case::name);
@@ -35,12 +35,12 @@ int run(int argc, char** argv) {
 
   const context ctx = context::create_default();
   std::FILE* table = as_json ? stderr : stdout;
-  fmt::print(table, "{} ({})\n{:<18}{:<10}{:>11}{:>11}{:>10}  peer's settings\n",
+  fmt::print(table, "{} ({})\n{:<24}{:<10}{:>11}{:>11}{:>10}  peer's settings\n",
              ctx.device().name(), ctx.device().platform(), "case", "peer", "clsolve/ms", "peer/ms",
              "speed-up");
   auto list = nlohmann::ordered_json::array();
   const auto print = [&](const std::string& name, const result& r) {
-    fmt::print(table, "{:<18}{:<10}{:>11.3f}{:>11.3f}{:>10.2f}  {}\n", name, r.peer,
+    fmt::print(table, "{:<24}{:<10}{:>11.3f}{:>11.3f}{:>10.2f}  {}\n", name, r.peer,
                1e3 * r.seconds, 1e3 * r.peer_seconds, r.peer_seconds / r.seconds, r.settings);
     std::fflush(table);
   };
@@ -51,7 +51,9 @@ int run(int argc, char** argv) {
     const contest made = c.make(ctx, asked > 0 ? asked : c.size);
     if (!made.ours.settings.empty()) fmt::print(table, "{} is: {}\n", c.name, made.ours.settings);
     const std::vector<peer>& others = made.parts.empty() ? made.peers : made.parts.front().peers;
-    if (others.empty()) fmt::print(table, "{} is skipped: set CLSOLVE_TEST_DATA\n", c.name);
+    if (others.empty())
+      fmt::print(table, "{} is skipped: it needs CLSOLVE_TEST_DATA, or a part that is not built\n",
+                 c.name);
     for (std::size_t k = 0; k < others.size(); ++k) {
       if (others[k].entrants.empty() || !is_chosen(peers, others[k].name)) continue;
       const result r =

@@ -53,4 +53,8 @@ peer viennacl_time_steps(const context& ctx, const shared<time_step_work>& work)
 peer viennacl_ilu0(const context& ctx, const shared<operator_work>& work, ilu_step step);
 peer viennacl_spmv(const context& ctx, const shared<operator_work>& work);
 
+/// The ViennaCL programs above, after the one change that gives their work to clsolve.
+entrant adapter_trsm(const context& ctx, const shared<triangular_work<double>>& work);
+entrant adapter_bicgstab(const context& ctx, const shared<sparse_work>& work);
+
 }  // namespace clsolve::bench

@@ -1,11 +1,8 @@
 #include "bench/peers.hpp"
+#include "bench/process.hpp"
 
 #include <fmt/core.h>
-#include <spawn.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
-#include <filesystem>
 #include <fstream>
 #include <thread>
 
@@ -14,19 +11,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-fs::path program() {
-  return fs::read_symlink("/proc/self/exe").replace_filename("clsolve-bench-petsc");
-}
-
-void run_to_end(std::vector<std::string> words) {
-  std::vector<char*> arguments(words.size() + 1);
-  std::ranges::transform(words, arguments.begin(), [](std::string& word) { return word.data(); });
-  pid_t child = 0;
-  int status = 0;
-  if (posix_spawnp(&child, arguments[0], nullptr, nullptr, arguments.data(), environ) != 0 ||
-      waitpid(child, &status, 0) < 0 || status != 0)
-    throw std::runtime_error("PETSc's run under mpirun failed");
-}
+fs::path program() { return built_file("clsolve-bench-petsc"); }
 
 }  // namespace
 

@@ -1,5 +1,7 @@
 #include "bench/peers.hpp"
 
+#include <clsolve/viennacl.hpp>
+
 #include <viennacl/linalg/direct_solve.hpp>
 #include <viennacl/linalg/lu.hpp>
 #include <viennacl/matrix.hpp>
@@ -46,13 +48,16 @@ class padded_matrix {
   }
 };
 
-template <class OrderL, class OrderX>
+template <class OrderL, class OrderX, bool Adapted = false>
 entrant trsm(const shared<triangular_work<double>>& work) {
   const auto l = std::make_shared<padded_matrix<OrderL>>(work->n, work->n);
   const auto x = std::make_shared<padded_matrix<OrderX>>(work->n, work->count);
   l->write(work->l);
   const auto run = [=] {
-    linalg::inplace_solve(l->matrix, x->matrix, linalg::lower_tag());
+    if constexpr (Adapted)
+      vcl::inplace_solve(l->matrix, x->matrix, linalg::lower_tag());
+    else
+      linalg::inplace_solve(l->matrix, x->matrix, linalg::lower_tag());
     viennacl::backend::finish();
   };
   return {l->order() + " L, " + x->order() + " B", [=] { x->write(work->b); }, run,
@@ -108,6 +113,11 @@ peer viennacl_trsm(const context& ctx, const shared<triangular_work<double>>& wo
   return {"viennacl",
           {trsm<row_major, row_major>(work), trsm<row_major, column_major>(work),
            trsm<column_major, row_major>(work), trsm<column_major, column_major>(work)}};
+}
+
+entrant adapter_trsm(const context& ctx, const shared<triangular_work<double>>& work) {
+  share_queue_with_viennacl(ctx);
+  return trsm<row_major, row_major, true>(work);
 }
 
 peer viennacl_trsv(const context& ctx, const shared<triangular_work<double>>& work, bool wait) {

@@ -1,5 +1,7 @@
 #include "bench/peers.hpp"
 
+#include <clsolve/viennacl.hpp>
+
 #include <viennacl/compressed_matrix.hpp>
 #include <viennacl/linalg/bicgstab.hpp>
 #include <viennacl/linalg/cg.hpp>
@@ -132,6 +134,11 @@ peer viennacl_bicgstab(const context& ctx, const shared<sparse_work>& work) {
           {one_solve<exact_ilu>("ILU0 on the host", work, linalg::ilu0_tag(false)),
            one_solve<exact_ilu>("ILU0 by levels", work, linalg::ilu0_tag(true)),
            one_solve<chow_patel>("Chow-Patel ILU", work, linalg::chow_patel_tag())}};
+}
+
+entrant adapter_bicgstab(const context& ctx, const shared<sparse_work>& work) {
+  share_queue_with_viennacl(ctx);
+  return one_solve<vcl::ilu0_precond<sparse_matrix>>("", work, linalg::ilu0_tag());
 }
 
 peer viennacl_cg(const context& ctx, const shared<sparse_work>& work) {
