@@ -11,7 +11,7 @@ target_link_libraries(clsolve_support PUBLIC
 # The tests compile in half the time, and the references are bound by long double anyway.
 # GCC objects to a fixture in an unnamed namespace when a unity build includes its file.
 target_compile_options(clsolve_support PUBLIC
-  $<$<CXX_COMPILER_ID:GNU,Clang>:-O1> $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
+  $<$<AND:$<CONFIG:Release>,$<CXX_COMPILER_ID:GNU,Clang>>:-O1> $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
 
 # What the unit tests and the conformance harness share.
 file(GLOB sources CONFIGURE_DEPENDS cases/*.cpp)

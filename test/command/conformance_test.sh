@@ -15,7 +15,7 @@ expect 2 --json absent/report.json cpu/copies/misuse
 
 expect 0 --tiny --seed 7 --json report.json --junit report.xml cpu/copies/a_source cpu/krylov/elasticity
 report_has '[.passed, .failed, .skipped, .seed] == [1, 0, 1, 7] and (.device, .driver | length > 0)'
-report_has '.cases | map(.result) == ["passed", "skipped"] and .[1].reason != ""'
+report_has '.cases | sort_by(.result) | map(.result) == ["passed", "skipped"] and .[1].reason != ""'
 check grep -q 'tests="2" failures="0" skipped="1"' report.xml
 
 # caught CASE FIND PLANT: the case passes as it is, and fails with the fault.

@@ -1,6 +1,7 @@
 // Runs small kernels that a driver is known to get wrong, without the library's own kernels:
 //   clsolve-driver-faults FILE.cl...
-// Each file's kernel `check` runs as one group of 16 work-items, and each must leave 1 in `right`.
+// Each file's kernel `check` runs as 16 work-items, and each must leave 1 in `right`. They are one
+// group, unless the kernel requires another size.
 
 #include <clsolve/clsolve.hpp>
 
@@ -8,6 +9,7 @@
 #include <CL/opencl.h>
 
 #include <algorithm>
+#include <array>
 #include <fstream>
 #include <iostream>
 
@@ -28,13 +30,18 @@ bool is_right(const clsolve::context& ctx, const std::string& source) {
                                            clReleaseKernel);
   check(status);
 
+  std::array<std::size_t, 3> required{};
+  check(clGetKernelWorkGroupInfo(kernel.get(), nullptr, CL_KERNEL_COMPILE_WORK_GROUP_SIZE,
+                                 sizeof required, required.data(), nullptr));
+  const std::size_t group = required[0] == 0 ? items : required[0];
+
   // An argument, so that the compiler cannot work the answer out.
   const cl_int n = 4;
   const clsolve::buffer<cl_int> right(ctx, std::vector<cl_int>(items));
   cl_mem memory = right.handle();
   check(clSetKernelArg(kernel.get(), 0, sizeof(cl_mem), static_cast<const void*>(&memory)));
   check(clSetKernelArg(kernel.get(), 1, sizeof n, &n));
-  check(clEnqueueNDRangeKernel(ctx.queue(), kernel.get(), 1, nullptr, &items, &items, 0, nullptr,
+  check(clEnqueueNDRangeKernel(ctx.queue(), kernel.get(), 1, nullptr, &items, &group, 0, nullptr,
                                nullptr));
   return std::ranges::count(right.read(), 1) == items;
 }

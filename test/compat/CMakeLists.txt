@@ -1,0 +1,21 @@
+# The files in frozen.sha256 stand for what users have written and stored, so they never change.
+add_test(NAME compat.frozen COMMAND sha256sum --check frozen.sha256 WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
+
+function(add_client name library)
+  add_executable(clsolve-test-${name} ${name}.cpp)
+  set_target_properties(clsolve-test-${name} PROPERTIES CXX_STANDARD 17)
+  target_compile_options(clsolve-test-${name} PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:-O0>)
+  target_link_libraries(clsolve-test-${name} PRIVATE ${library})
+  add_test(NAME compat.${name} COMMAND clsolve-test-${name} "${CMAKE_CURRENT_BINARY_DIR}")
+endfunction()
+add_client(client clsolve::clsolve)
+if(TARGET clsolve_viennacl)
+  add_client(viennacl_client clsolve_viennacl)
+endif()
+if(CLSOLVE_BUILD_COMMAND)
+  add_test(NAME compat.command COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/command_test.sh" $<TARGET_FILE:clsolve-command>)
+endif()
+
+target_sources(clsolve-test PRIVATE stored_test.cpp)
+target_compile_definitions(clsolve-test PRIVATE CLSOLVE_STORED_FILES="${CMAKE_CURRENT_SOURCE_DIR}/stored")
+target_link_libraries(clsolve-test PRIVATE nlohmann_json::nlohmann_json)
