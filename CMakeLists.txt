@@ -1,7 +1,9 @@
 cmake_minimum_required(VERSION 3.22)
 # A VERSION here would become the version of a parent project that has none.
 project(clsolve LANGUAGES CXX)
-set(PROJECT_VERSION 0.1.0)
+file(STRINGS include/clsolve/version.hpp PROJECT_VERSION REGEX "^#define")
+list(TRANSFORM PROJECT_VERSION REPLACE ".* " "")
+list(JOIN PROJECT_VERSION . PROJECT_VERSION)
 set(PROJECT_DESCRIPTION "Dense and sparse linear solvers for any OpenCL device")
 # Raise it with any change to a class's layout, such as an appended option.
 set(CLSOLVE_SOVERSION 0)
@@ -38,6 +40,9 @@ function(clsolve_strict_warnings target)
 endfunction()
 
 include(cmake/dependencies.cmake)
+if(clsolve_missing)
+  message(FATAL_ERROR "clsolve needs:${clsolve_missing}")
+endif()
 find_package(Boost 1.74 REQUIRED CONFIG)
 find_package(nlohmann_json 3.9 REQUIRED)
 

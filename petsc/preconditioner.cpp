@@ -21,6 +21,7 @@ struct preconditioner {
   device_choice device;
   /// Null before the first set-up, and after one that ran out of memory.
   std::unique_ptr<block_factors> factors;
+  std::size_t pattern = 0;
   int analyses = 0;
   int refreshes = 0;
 };
@@ -69,8 +70,18 @@ struct failure {
   std::string message;
 };
 
-failure factor(preconditioner& p, const block_arrays& a, bool same_pattern) try {
-  if (p.factors && same_pattern) {
+/// PETSc's own record misses some changes of pattern, such as a transposition in place.
+std::size_t hash_of_pattern(const block_arrays& a) {
+  const auto hash = [](std::span<const PetscInt> list) {
+    return std::hash<std::string_view>()(
+        {reinterpret_cast<const char*>(list.data()), list.size_bytes()});
+  };
+  return 31 * hash(a.offsets) + hash(a.columns);
+}
+
+failure factor(preconditioner& p, const block_arrays& a) try {
+  const std::size_t pattern = hash_of_pattern(a);
+  if (std::exchange(p.pattern, pattern) == pattern && p.factors) {
     p.factors->refresh(a);
     ++p.refreshes;
   } else {
@@ -108,9 +119,8 @@ PetscErrorCode set_up(PC pc) {
   const auto entries = static_cast<std::size_t>(offsets[rows]);
   const block_arrays a{
       {offsets, static_cast<std::size_t>(rows) + 1}, {columns, entries}, {values, entries}};
-  const bool same_pattern = pc->setupcalled != 0 && pc->flag == SAME_NONZERO_PATTERN;
   failure failed;
-  const PetscErrorCode code = guarded([&] { failed = factor(data_of(pc), a, same_pattern); });
+  const PetscErrorCode code = guarded([&] { failed = factor(data_of(pc), a); });
   PetscCall(MatSeqAIJRestoreArrayRead(block, &values));
   PetscCall(MatRestoreRowIJ(block, 0, PETSC_FALSE, PETSC_FALSE, &rows, &offsets, &columns, &done));
   PetscCall(code);

@@ -84,10 +84,13 @@ PetscErrorCode meet_neighbours() {
 const context& context_for(const device_choice& choice) {
   auto& contexts = this_rank().contexts;
   if (const auto found = contexts.find(choice); found != contexts.end()) return found->second;
-  const context_options options{
-      .profile_file = choice.profile_file,
-      .log = [](const std::string& line) { (void)PetscErrorPrintf("clsolve: %s\n", line.c_str()); },
-      .cache_folder = choice.cache_folder};
+  const context_options options{.profile_file = choice.profile_file,
+                                .log =
+                                    [](const std::string& line) {
+                                      (void)PetscFPrintf(PETSC_COMM_SELF, PETSC_STDERR,
+                                                         "clsolve: warning: %s\n", line.c_str());
+                                    },
+                                .cache_folder = choice.cache_folder};
   return contexts.emplace(choice, context::create(my_part_of(my_device(choice.selector)), options))
       .first->second;
 }

@@ -30,7 +30,7 @@ INLINE int pivot_row(matrix x, long first, long last, local candidates* room) {
   if (GROUP == 1) return row;
 
   // Each round leaves a sixteenth of the candidates, since barriers cost more than comparisons.
-  // PoCL 3.1 returns a wrong row from lu_panel unless this loop is unrolled.
+  // Unless this loop is unrolled, PoCL skips the block that follows it in lu_panel.
 #pragma unroll
   for (int count = GROUP; count > 1; count = (count + 15) / 16) {
     const int survivors = (count + 15) / 16;

@@ -124,8 +124,9 @@ KERNEL find_shortcuts(global const task* tasks, TRIANGLE(l), TRIANGLE(u), global
 }
 
 // A pivot of at most `least` becomes `boosted`, with its own sign, or zero if that is zero.
+// A row whose size is not finite gives no scale to judge by.
 INLINE scalar guarded(scalar pivot, real least, real boosted, global int* boosts) {
-  if (!(magnitude(pivot) <= least)) return pivot;
+  if (!(magnitude(pivot) <= least && isfinite(least))) return pivot;
   if (boosted == 0) return ZERO;
   atomic_inc(boosts);
   return is_zero(pivot) ? from_real(boosted) : pivot / modulus(pivot) * boosted;

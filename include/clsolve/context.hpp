@@ -83,8 +83,10 @@ class context {
   CLSOLVE_API static context wrap(cl_command_queue queue, const context_options& options = {});
 
   /// For callers with nowhere to keep a context: the one that the library keeps for this queue
-  /// until `release_queues()`. The first call makes it with `wrap`; later ones ignore `options`.
+  /// until it is released. The first call makes it with `wrap`; later ones ignore `options`. All
+  /// callers share it, so they take turns, and one that gave a `log` releases it before unloading.
   CLSOLVE_API static context for_queue(cl_command_queue queue, const context_options& options = {});
+  CLSOLVE_API static void release_queue(cl_command_queue queue);
   CLSOLVE_API static void release_queues();
 
   /// A context with its own queue and workspace, and this one's programs, options and buffers.

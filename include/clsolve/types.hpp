@@ -1,6 +1,7 @@
 #pragma once
 
 #include <clsolve/detail/export.hpp>
+#include <clsolve/version.hpp>
 
 #include <complex>
 #include <cstdint>

@@ -43,6 +43,17 @@ const viennacl::backend::mem_handle& handle_of(const transposed<M>& a) {
   return handle_of(a.lhs());
 }
 
+template <class T>
+inline constexpr bool is_proxy = false;
+template <class V>
+inline constexpr bool is_proxy<viennacl::vector_range<V>> = true;
+template <class V>
+inline constexpr bool is_proxy<viennacl::vector_slice<V>> = true;
+template <class M>
+inline constexpr bool is_proxy<viennacl::matrix_range<M>> = true;
+template <class M>
+inline constexpr bool is_proxy<viennacl::matrix_slice<M>> = true;
+
 inline std::int64_t count(viennacl::vcl_size_t size) { return static_cast<std::int64_t>(size); }
 
 }  // namespace detail
@@ -93,6 +104,11 @@ matrix_view<T> view(viennacl::matrix_base<T>& a) {
 template <class T>
 matrix_view<T> view(const detail::transposed<viennacl::matrix_base<T>>& a) {
   return matrix_view<T>(vcl::view(a.lhs()).transposed().ref());
+}
+/// So can the result of `project()`.
+template <class Proxy, class = std::enable_if_t<detail::is_proxy<Proxy>>>
+auto view(Proxy&& part) {
+  return vcl::view(part);
 }
 
 /// Waits for the check of the pattern, as `csr_view::wrap` does.
@@ -172,13 +188,17 @@ class preconditioner {
  public:
   /// These wait, and throw `error_code::numerical_failure`, naming the row, at a bad pivot.
   explicit preconditioner(const Matrix& a, const Options& options = {})
-      : context_(context_of(a)), factors_(context_, vcl::view(a), options) {
+      : context_(context_of(a)), factors_(context_, vcl::view(a), options), entries_(a.nnz()) {
     factors_.status().require_ok();
   }
   preconditioner(const Matrix& a, const Tag& /*tag*/) : preconditioner(a) {}
 
-  /// Takes the values of a matrix with the same pattern in the same order. Only enqueues.
+  /// Takes the values of a matrix with the same pattern in the same order. Only enqueues, so
+  /// a bad pivot shows in `factors().status()`.
   void refresh(const Matrix& a) {
+    if (count(a.size1()) != factors_.size() || a.size2() != a.size1() || a.nnz() != entries_)
+      throw error(error_code::invalid_argument,
+                  "refresh needs the same pattern, but the size or the number of entries differs");
     in_order_with(context_of(a), [&] {
       factors_.refresh(vector_view<const scalar>::wrap(memory_of(a.handle()), count(a.nnz())));
     });
@@ -208,6 +228,7 @@ class preconditioner {
 
   context context_;
   Factors factors_;
+  viennacl::vcl_size_t entries_;
 };
 
 /// In `detail`, like the class above, so that an unqualified `solve` in ViennaCL does not find

@@ -203,10 +203,12 @@ cl_mem executor::allocate(extent bytes, const void* data) {
     fail(error_code::out_of_memory, "cannot allocate {} bytes: the largest buffer on {} has {}",
          bytes, device_.name(), cl_->largest_buffer);
   cl_int status = CL_SUCCESS;
+  cl_mem_flags flags = CL_MEM_READ_WRITE;
+  if (data != nullptr) flags |= CL_MEM_COPY_HOST_PTR;
+  // Without this PoCL allocates at the first launch, and aborts the process if it cannot.
+  if (device_.kind() == device_kind::cpu) flags |= CL_MEM_ALLOC_HOST_PTR;
   const auto create = [&] {
-    return clCreateBuffer(handle(),
-                          CL_MEM_READ_WRITE | (data != nullptr ? CL_MEM_COPY_HOST_PTR : 0),
-                          to_size(bytes), const_cast<void*>(data), &status);
+    return clCreateBuffer(handle(), flags, to_size(bytes), const_cast<void*>(data), &status);
   };
   cl_mem memory = create();
   if (status != CL_SUCCESS && workspace_.bytes() > 0) {

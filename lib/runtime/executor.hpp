@@ -66,7 +66,7 @@ class executor : public std::enable_shared_from_this<executor> {
   void launch(const program_key& key, std::string_view kernel, grid groups,
               std::initializer_list<argument> arguments);
 
-  /// For the end of a call that has waited for the queue: see `program_store::keep`.
+  /// For when the work enqueued so far has run: see `program_store::keep`.
   void save_programs() const;
 
   /// Runs `enqueue`, which adds commands that order themselves, as an in-order queue would.

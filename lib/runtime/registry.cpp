@@ -1,5 +1,7 @@
 #include <clsolve/context.hpp>
 
+#include "runtime/executor.hpp"
+
 #include <array>
 #include <map>
 #include <mutex>
@@ -30,10 +32,20 @@ context context::for_queue(cl_command_queue queue, const context_options& option
   return contexts.emplace(queue, wrap(queue, options)).first->second;
 }
 
+void context::release_queue(cl_command_queue queue) {
+  auto& [mutex, contexts] = registry::instance();
+  std::unique_lock lock(mutex);
+  const auto released = contexts.extract(queue);
+  lock.unlock();
+  if (released) released.mapped().executor().save_programs();
+}
+
 void context::release_queues() {
   auto& [mutex, contexts] = registry::instance();
-  const std::scoped_lock lock(mutex);
-  contexts.clear();
+  std::unique_lock lock(mutex);
+  const auto released = std::exchange(contexts, {});
+  lock.unlock();
+  for (const auto& [queue, ctx] : released) ctx.executor().save_programs();
 }
 
 }  // namespace clsolve

@@ -87,7 +87,7 @@ void rehearse(const context& ctx, kernel_set set, const precompile_options& opti
     case kernel_set::triangular_solve:
     case kernel_set::lu:
     case kernel_set::cholesky: return rehearse_dense<T>(ctx, set, options.order);
-    case kernel_set::solver: return rehearse_solver<T>(ctx);
+    case kernel_set::solver: rehearse_solver<T>(ctx); [[fallthrough]];
     default: return rehearse_sparse<T>(ctx, set, options.index);
   }
 }

@@ -131,10 +131,13 @@ schedule gpu_schedule(const pattern& a, bool upper, const device_profile& profil
     extent entries = 0;
     while (in_level()) {
       task next{slot, slot, static_cast<std::int32_t>(team_for(plan.order[slot])), 0};
-      for (; in_level() && (slot - next.first_slot) * next.team < t.group; ++slot)
+      std::int32_t widest = 0;
+      for (; in_level() && (slot - next.first_slot) * next.team < t.group; ++slot) {
         next.longest = std::max(next.longest, length_of(a, plan.order[slot], upper));
+        widest = std::max(widest, longer_side(a, plan.order[slot], upper));
+      }
       next.end_slot = slot;
-      entries += extent{slot - next.first_slot} * (next.longest + 1);
+      entries += extent{slot - next.first_slot} * (widest + 1);
       plan.tasks.push_back(next);
     }
     end_level(plan, plan.tasks.count() - first_task > 2, entries, profile);

@@ -6,8 +6,10 @@ namespace clsolve::detail {
 
 sparse_triangle::sparse_triangle(executor& exec, element_type type, const pattern& a, bool upper)
     : upper_(upper) {
-  const schedule plan = make_schedule(a, upper, exec.profile(), exec.tiles(type));
-  plan_launches(exec, plan, a);
+  device_profile profile = exec.profile();
+  profile.launch_work = exec.launch_work(type);
+  const schedule plan = make_schedule(a, upper, profile, exec.tiles(type));
+  plan_launches(exec, profile, plan, a);
   order_ = upload(exec, plan.order);
   slots_ = upload(exec, inverse_of(plan.order));
 
@@ -25,11 +27,11 @@ sparse_triangle::sparse_triangle(executor& exec, element_type type, const patter
   });
 }
 
-void sparse_triangle::plan_launches(executor& exec, const schedule& plan, const pattern& a) {
+void sparse_triangle::plan_launches(executor& exec, const device_profile& profile,
+                                    const schedule& plan, const pattern& a) {
   constexpr extent ints_in_task = sizeof(task) / sizeof(std::int32_t);
   const extent count = task_count_ = plan.tasks.count();
   tasks_ = {exec, element_type::int32, count * ints_in_task, plan.tasks.data()};
-  const device_profile& profile = exec.profile();
   const auto budget = static_cast<double>(profile.launch_work);
   for (auto next = plan.stages.begin(); next != plan.stages.end();) {
     // As many stages as the budget allows make one launch by tickets, if that saves any.

@@ -67,7 +67,8 @@ class sparse_triangle {
     dealing how;
   };
 
-  void plan_launches(executor& exec, const schedule& plan, const pattern& a);
+  void plan_launches(executor& exec, const device_profile& profile, const schedule& plan,
+                     const pattern& a);
 
   bool upper_;
   extent task_count_ = 0;

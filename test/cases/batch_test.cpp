@@ -93,7 +93,7 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(lu_and_its_solves, T, scalars) {
       lu_solve(ctx, on_a.view(), swaps, on_b.view(), op);
       const std::vector<table> x = on_b.read();
       for (extent k = 0; k < c.count; ++k)
-        BOOST_TEST(scaled_residual(a[k].apply(op), x[k], b[k]) <= 8 * epsilon<T>);
+        BOOST_TEST(scaled_residual(a[k].apply(op), x[k], b[k]) <= residual_bound<T>);
     }
   });
 }
@@ -114,7 +114,7 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(cholesky_and_its_solve, T, scalars) {
     for (extent k = 0; k < c.count; ++k) {
       check_cholesky<T>(a[k], factors[k], upper);
       BOOST_TEST((factors[k] == factors[k].triangle(upper, false, 7)));
-      BOOST_TEST(scaled_residual(a[k], x[k], b[k]) <= 8 * epsilon<T>);
+      BOOST_TEST(scaled_residual(a[k], x[k], b[k]) <= residual_bound<T>);
     }
   });
 }
@@ -130,7 +130,8 @@ BOOST_AUTO_TEST_CASE(members_may_share_one_matrix) {
     const batch_operand<float> on_b(ctx, b, nth_batching(v));
     lu_solve(ctx, v % 2 == 0 ? lu.view() : lu.view().batched(6, 0), swaps, on_b.view());
     const std::vector<table> x = on_b.read();
-    for (extent k = 0; k < 6; ++k) BOOST_TEST(scaled_residual(a, x[k], b[k]) <= 8 * epsilon<float>);
+    for (extent k = 0; k < 6; ++k)
+      BOOST_TEST(scaled_residual(a, x[k], b[k]) <= residual_bound<float>);
   }
 }
 
@@ -189,7 +190,7 @@ BOOST_AUTO_TEST_CASE(any_count_takes_a_few_launches) {
     const std::vector<table> x = on_b.read();
     double worst = 0;
     for (extent k = 0; k < count; ++k) worst = std::max(worst, scaled_residual(a[k], x[k], b[k]));
-    BOOST_TEST(worst <= 8 * epsilon<float>);
+    BOOST_TEST(worst <= residual_bound<float>);
   }
 }
 
@@ -205,7 +206,7 @@ BOOST_AUTO_TEST_CASE(a_long_batch_of_larger_members_runs_in_stretches) {
   lu_solve(ctx, lu.view(), swaps, on_b.view());
   const std::vector<table> x = on_b.read();
   for (extent k = 0; k < count; ++k)
-    BOOST_TEST(scaled_residual(a[k], x[k], b[k]) <= 8 * epsilon<float>);
+    BOOST_TEST(scaled_residual(a[k], x[k], b[k]) <= residual_bound<float>);
 }
 
 BOOST_AUTO_TEST_CASE(copies_pivots_and_swaps_apply_to_each_member) {

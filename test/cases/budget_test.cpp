@@ -123,6 +123,53 @@ BOOST_AUTO_TEST_CASE(sparse_operations_give_the_same_bits) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(each_operation_is_split_on_its_own) {
+  if (tiny()) return;
+  const extent n = 150;
+  const auto dense = [&](const auto& work) {
+    check_same_bits([&](const context& ctx, random_source& random) {
+      buffer<float> a(ctx, random.vector<float>(n * n));
+      work(ctx, a.matrix(n, n, layout::column_major));
+      return a.read();
+    });
+  };
+  dense([&](const context& ctx, const matrix_view<float>& a) {
+    buffer<std::int32_t> swaps(ctx, n);
+    lu_factor(ctx, a, swaps).require_ok();
+  });
+  dense([&](const context& ctx, const matrix_view<float>& b) {
+    const buffer<float> a(ctx, std::vector(n * n, 1e-3F));
+    triangular_solve(ctx, a.matrix(n, n, layout::column_major).unit_lower(), b);
+  });
+  check_same_bits([](const context& ctx, random_source& random) {
+    const csr_operand<float> a(shared_context(), random_rows<float>(random, 3000, 3000, 20, true),
+                               3000);
+    buffer<float> x(ctx, 3000);
+    shared_context().finish();
+    multiply(ctx, 1, a.view, buffer<float>(ctx, random.vector<float>(3000)), 0, x);
+    return x.read();
+  });
+}
+
+// A chain of rows shares launches of one group, which cannot be split afterwards.
+BOOST_AUTO_TEST_CASE(a_complex_chain_counts_four_times) {
+  const auto launches = [&]<class T>(T one, extent budget) {
+    device_profile profile = small_blocks(shared_context().profile());
+    profile.launch_work = budget;
+    const context ctx = with_profile(profile);
+    stored_rows<T> rows{{{0, one}}};
+    for (extent i = 1; i < 200; ++i) rows.push_back({{i - 1, one}, {i, one}});
+    const csr_operand<T> a(ctx, rows, 200);
+    const sparse_triangular_solver<T> m(ctx, a.view.lower());
+    buffer<T> x(ctx, std::vector(200, one));
+    const extent before = calls_so_far().launches;
+    m.apply(x);
+    BOOST_TEST(x.read().back() == T(0));
+    return calls_so_far().launches - before;
+  };
+  BOOST_TEST(launches(std::complex(1.0F), 400000) == launches(1.0F, 100000));
+}
+
 // The budget changes how sums are divided among groups, and so their rounding.
 BOOST_AUTO_TEST_CASE(krylov_methods_converge_alike) {
   const auto grid = problems::poisson3d<float>(sized(16, 4));

@@ -87,7 +87,7 @@ void check_random_cholesky(const context& ctx, random_source& random, extent n, 
     const table b = random_table<T>(random, n, n % 2 == 0 ? 1 : 5);
     const operand<T> x(ctx, b);
     cholesky_solve(ctx, view, x.view());
-    BOOST_TEST(scaled_residual(a, x.read(), b) <= 4 * epsilon<T>);
+    BOOST_TEST(scaled_residual(a, x.read(), b) <= residual_bound<T>);
   }
 }
 

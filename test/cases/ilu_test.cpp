@@ -166,6 +166,15 @@ BOOST_AUTO_TEST_CASE(small_pivots_are_reported_or_boosted) {
 }
 
 // Kershaw's matrix is positive definite, but IC0 breaks down on it.
+BOOST_AUTO_TEST_CASE(an_infinite_pivot_is_not_taken_for_a_small_one) {
+  const csr_operand<float> a(ctx, {{{0, 1.0F}}, {{1, HUGE_VALF}}}, 2);
+  for (const double boost : {0.0, 0.25}) {
+    const ilu<float> m(ctx, a.view, {.pivot_tolerance = 1e-3, .pivot_boost = boost});
+    BOOST_TEST((m.status().fault() == pivot_fault::not_finite && m.status().row() == 1));
+    BOOST_TEST(m.boosted_pivots() == 0);
+  }
+}
+
 BOOST_AUTO_TEST_CASE(ic0_shifts_the_diagonal_until_it_succeeds) {
   const stored_rows<float> kershaw{{{0, 3.0F}},
                                    {{0, -2.0F}, {1, 3.0F}},
@@ -240,6 +249,26 @@ BOOST_AUTO_TEST_CASE(refresh_takes_new_values_and_an_old_status_stands) {
   BOOST_TEST(x.read() == halved);
   BOOST_TEST(m.status().ok());
   BOOST_TEST(singular.row() == 0);
+}
+
+BOOST_AUTO_TEST_CASE_TEMPLATE(a_whole_solve_stays_between_its_canaries, T, scalars) {
+  if (!device_has<T>()) return;
+  using index = index_for<T>;
+  const extent n = sized(257, 9);
+  const csr_operand<T, index> plain(ctx, random_rows<T>(random, n, n, sized(70, 3), true), n);
+  const fenced<index> offsets(ctx, plain.offsets.read());
+  const fenced<index> columns(ctx, plain.columns.read());
+  const fenced<index> origins(ctx, plain.columns.read());
+  const fenced<T> values(ctx, plain.values.read());
+  const fenced<T> b(ctx, random.vector<T>(n));
+  const fenced<T> x(ctx, std::vector<T>(n));
+  const auto a = csr_view<T>::wrap(ctx, n, n, offsets.view(), columns.view(), values.view());
+  sort_rows(ctx, a, origins.view());
+  const ilu<T> m(ctx, a);
+  BOOST_TEST(bicgstab(ctx, a, m, b.view(), x.view()).ok());
+  BOOST_TEST(gmres(ctx, a, m, b.view(), x.view()).ok());
+  BOOST_TEST((offsets.is_intact() && columns.is_intact() && origins.is_intact()));
+  BOOST_TEST((values.is_intact() && b.is_intact() && x.is_intact()));
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -92,7 +92,7 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(solves_plain_transposed_and_adjoint, T, scalars) {
       const table b = random_table<T>(random, n, count);
       const operand<T> x(ctx, b, nth_placing(type_number<T>));
       lu_solve(ctx, f.lu.view(), f.swaps, x.view(), op);
-      BOOST_TEST(scaled_residual(a.apply(op), x.read(), b) <= 4 * epsilon<T>);
+      BOOST_TEST(scaled_residual(a.apply(op), x.read(), b) <= residual_bound<T>);
     }
   }
 }
@@ -107,7 +107,7 @@ BOOST_AUTO_TEST_CASE(a_conjugated_view_is_factored_as_seen) {
   buffer<std::int32_t> swaps(ctx, n);
   lu_factor(ctx, stored.view().conjugated(), swaps).require_ok();
   lu_solve(ctx, stored.view().conjugated(), swaps, x.view());
-  BOOST_TEST(scaled_residual(a, x.read(), b) <= 4 * epsilon<T>);
+  BOOST_TEST(scaled_residual(a, x.read(), b) <= residual_bound<T>);
 }
 
 BOOST_AUTO_TEST_CASE(empty_matrices_succeed_and_misuse_is_refused) {

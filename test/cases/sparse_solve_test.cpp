@@ -43,7 +43,8 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(several_columns_transposed_adjoint_and_plain, T, s
       const table b = random_table<T>(random, n, 3);
       const operand<T> x(on, b, nth_placing(k++));
       (k == 2 ? made_before_the_refresh : operated(op, m)).apply(x.view());
-      BOOST_TEST(scaled_residual(expected.apply(op), x.read(), b) <= epsilon<T>, "case " << k);
+      BOOST_TEST(scaled_residual(expected.apply(op), x.read(), b) <= residual_bound<T>,
+                 "case " << k);
     }
   }
 }
@@ -83,7 +84,7 @@ BOOST_AUTO_TEST_CASE(a_grid_with_wide_levels) {
         kept.push_back({static_cast<std::int32_t>(i), static_cast<std::int32_t>(j), value});
     });
     const auto part = host_matrix<float>::sparse(grid.rows(), grid.rows(), kept);
-    BOOST_TEST(problems::accuracy_of(part, x.read(), b).backward_error <= 4 * epsilon<float>);
+    BOOST_TEST(problems::accuracy_of(part, x.read(), b).backward_error <= rounding_bound<float>(4));
   }
 }
 

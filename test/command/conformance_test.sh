@@ -11,6 +11,12 @@ prints 'cpu/lu/square_tall_and_wide/complex_double'
 expect 2 no-such-case
 expect 2 --device abacus
 expect 2 --profile abacus
+expect 2 --profile absent.json
+complains 'absent.json: it cannot be read'
+expect 2 --json same --junit same
+CLSOLVE_PROFILE=nvidia expect 0 --shape cpu --list
+expect 0 --quick --profile nvidia --list
+prints variants/clblast.float
 expect 2 --json absent/report.json cpu/copies/misuse
 
 expect 0 --tiny --seed 7 --json report.json --junit report.xml cpu/copies/a_source cpu/krylov/elasticity
@@ -27,6 +33,7 @@ caught() {
 }
 caught cpu/copies/between 'a.conjugated ? conjugate(stored) : stored' 'stored'
 caught gpu/triangular_solves/every_mix 'if (row < m && col < n' 'if (row + 1 < m && col < n'
+caught gpu/triangular_solves/every_mix 'if (row < m && col < n' 'if (row <= m && col < n'
 caught cpu/lu/every_layout 'if (size > best) {' 'if (best < 0) {'
 caught gpu/csr/sorting_is_stable_at_every_length/float 'key[i] < key[j] ? key[i] : key[j];         \
     key[j] = key[i] < key[j] ?' 'key[i] >> 32 < key[j] >> 32 ? key[i] : key[j]; \

@@ -7,6 +7,10 @@
 #include <iostream>
 #include <set>
 
+static_assert(CLSOLVE_VERSION_MAJOR * 10000 + CLSOLVE_VERSION_MINOR * 100 + CLSOLVE_VERSION_PATCH >=
+              100);
+
+namespace client {
 namespace {
 
 using namespace clsolve;
@@ -68,6 +72,31 @@ void enumerations() {
                    kernel_set::bicgstab, kernel_set::gmres, kernel_set::solver});
 }
 
+/// Aggregates are initialised by position too, and designators must keep to the same order.
+template <class... Fields>
+bool in_order(const Fields&... fields) {
+  const std::vector<const void*> places{&fields...};
+  return std::is_sorted(places.begin(), places.end(), std::less<>());
+}
+
+void order_of_fields() {
+  const device_profile p{kernel_shape::gpu};
+  expect(in_order(p.shape, p.compute_units, p.local_memory, p.group_size, p.accumulator_bytes,
+                  p.vector_bytes, p.vector_registers, p.update_rows, p.update_depth,
+                  p.diagonal_block, p.vector_block, p.panel_width, p.task_size, p.small_order,
+                  p.clblast_crossover, p.one_launch, p.wait_limit, p.widest_team, p.launch_work));
+  expect(context_options{p, update_backend::builtin, "a", nullptr, "b", 7}.cache_folder == "b");
+  expect(precompile_options{layout::row_major, element_type::int64}.index == element_type::int64);
+  expect(mixed_options{7, true}.max_refinements == 7);
+  expect(ilu_options{1, 2, 3.0, 4.0}.pivot_boost == 4 && ic_options{1, 2, 3.0, false}.shift == 3);
+  const krylov_options k{1.0, 2.0, 3, true, nullptr, 4, false};
+  expect(k.absolute_tolerance == 2 && k.use_initial_guess && k.restart == 4);
+  const solver_options s{solver_method::cg, preconditioner_kind::ic, 2, ordering::natural, false, 9,
+                         index_base::one};
+  expect(s.fill == 2 && s.memory_limit == 9);
+  expect(matrix_market_options{matrix_field::real, matrix_symmetry::general}.field.has_value());
+}
+
 void devices(const std::filesystem::path& folder) {
   const device best = find_device();
   const device again(best.handle());
@@ -125,6 +154,7 @@ void contexts(const std::filesystem::path& folder) {
   expect(other.handle() == handle && other.queue() != queue);
   expect(context::wrap(queue).queue() == queue && context::wrap(queue, options).handle() == handle);
   expect(context::for_queue(queue, options).queue() == context::for_queue(queue).queue());
+  context::release_queue(queue);
   context::release_queues();
   const event done = ctx.record();
   other.enqueue_wait(done.handle());
@@ -411,21 +441,26 @@ void everything(const context& ctx, const std::filesystem::path& folder) {
   on_the_host<T>(folder);
 }
 
-}  // namespace
-
-int main(int argc, char** argv) try {
-  expect(argc == 2);
-  const std::filesystem::path folder = argv[1];
+void run(const std::filesystem::path& folder) {
+  order_of_fields();
   enumerations();
   devices(folder);
   contexts(folder);
   const context ctx = context::create_default();
   everything<float, std::uint32_t>(ctx, folder);
   everything<std::complex<float>, std::int32_t>(ctx, folder);
-  if (!ctx.device().supports_double()) return 0;
+  if (!ctx.device().supports_double()) return;
   everything<double, std::int64_t>(ctx, folder);
   everything<std::complex<double>, std::int32_t>(ctx, folder);
   mixed(ctx);
+}
+
+}  // namespace
+}  // namespace client
+
+int main(int argc, char** argv) try {
+  client::expect(argc == 2);
+  client::run(argv[1]);
 } catch (const std::exception& e) {
   std::cerr << e.what() << '\n';
   return 1;

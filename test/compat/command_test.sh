@@ -1,8 +1,8 @@
 #!/usr/bin/env bash
 # Frozen: a script that uses every subcommand, flag and JSON field of release 0.1.
 stored=$(realpath "$(dirname "$0")/stored")
-# shellcheck source=test/command/common.sh
-source "$(dirname "$0")/../command/common.sh"
+# shellcheck source=test/compat/common.sh
+source "$(dirname "$0")/common.sh"
 has_fields() { for name in "$@"; do json_has "has(\"$name\")"; done; }
 matrix a.mtx 'coordinate real symmetric' '2 2 3' '1 1 4' '2 1 2' '2 2 5'
 printf '%s\n' 8 12 >b.txt

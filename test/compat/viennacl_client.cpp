@@ -2,8 +2,11 @@
 
 #include <clsolve/viennacl.hpp>
 
+#include <viennacl/linalg/bicgstab.hpp>
 #include <viennacl/linalg/cg.hpp>
 #include <viennacl/linalg/gmres.hpp>
+#include <viennacl/matrix_proxy.hpp>
+#include <viennacl/vector_proxy.hpp>
 
 #include <iostream>
 
@@ -45,6 +48,16 @@ int main() try {
   expect(is_one_two(vcl::solve(viennacl::trans(a), pair_of(1, 4), linalg::unit_lower_tag())));
   expect(is_one_two(vcl::solve(viennacl::trans(s), pair_of(5, 2), linalg::unit_upper_tag())));
 
+  const viennacl::range all(0, 2);
+  const viennacl::slice each(0, 1, 2);
+  clsolve::copy(ctx, vcl::view(pair_of(4, 12)), vcl::view(viennacl::project(x, each)));
+  vcl::inplace_solve(viennacl::project(a, each, each), viennacl::project(x, all),
+                     linalg::lower_tag());
+  expect(is_one_two(x));
+  viennacl::matrix<float> both = vcl::solve(viennacl::project(a, all, all), a, linalg::lower_tag());
+  vcl::inplace_solve(a, viennacl::trans(both), linalg::unit_upper_tag());
+  expect(std::abs(float(both(1, 0)) + 1.6F) < 1e-3);
+
   const vcl::lu_pivots pivots = vcl::lu_factorize(a);
   x = b;
   vcl::lu_substitute(a, pivots, x);
@@ -53,6 +66,8 @@ int main() try {
   vcl::ilu0_precond<sparse> lu(s, linalg::ilu0_tag());
   lu.refresh(s);
   expect(is_one_two(linalg::solve(s, b, linalg::gmres_tag(1e-5), lu)));
+  expect(is_one_two(linalg::solve(s, b, linalg::bicgstab_tag(1e-5), lu)));
+  expect(vcl::ichol0_precond<sparse>(s, clsolve::ic_options()).factors().shift() == 0);
   expect(vcl::ilu0_precond<sparse>(s, clsolve::ilu_options()).factors().boosted_pivots() == 0);
   const vcl::ichol0_precond<sparse> cholesky(s, linalg::ichol0_tag());
   expect(is_one_two(linalg::solve(s, b, linalg::cg_tag(1e-5), cholesky)));

@@ -21,8 +21,9 @@ std::string plain_name(std::string name) {
   return boost::erase_all_copy(name, " ");
 }
 
-bool is_in(level depth, const std::string& name) {
+bool is_in(level depth, const std::string& name, bool uses_clblast) {
   if (depth == level::full) return true;
+  if (name.starts_with("variants/clblast.float")) return depth == level::quick && uses_clblast;
   if (name.starts_with("variants/")) return false;
   if (depth == level::tiny) return !name.starts_with("accuracy/") && !name.starts_with("solvers/");
   // Most of a first run's time goes on building kernels, which each type does anew.
@@ -45,7 +46,8 @@ bool register_cases() {
 
 }  // namespace
 
-std::vector<listed_case> list_cases(level depth, const std::vector<kernel_shape>& shapes) {
+std::vector<listed_case> list_cases(level depth, const std::vector<kernel_shape>& shapes,
+                                    bool uses_clblast) {
   // A driver's threads may be the ones to fault, and Boost.Test's handlers cannot recover from
   // that.
   static std::array<std::string, 4> words{"clsolve-conformance", "--catch_system_errors=no",
@@ -59,7 +61,7 @@ std::vector<listed_case> list_cases(level depth, const std::vector<kernel_shape>
   std::vector<listed_case> cases;
   for (const kernel_shape shape : shapes)
     for (const auto& [name, id] : all.found)
-      if (is_in(depth, name))
+      if (is_in(depth, name, uses_clblast))
         cases.push_back({(shape == kernel_shape::cpu ? "cpu/" : "gpu/") + name, shape, id});
   return cases;
 }

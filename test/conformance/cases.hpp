@@ -15,7 +15,8 @@ struct listed_case {
 };
 
 /// Starts Boost.Test, and lists the cases of a level in each shape. Call it once.
-std::vector<listed_case> list_cases(level depth, const std::vector<kernel_shape>& shapes);
+std::vector<listed_case> list_cases(level depth, const std::vector<kernel_shape>& shapes,
+                                    bool uses_clblast);
 
 /// Runs one in the current `test::setting`, and fills in the outcome and the reason.
 void run_case(const listed_case& c, case_result& result);

@@ -4,7 +4,6 @@
 #include <CLI/CLI.hpp>
 
 #include <future>
-#include <thread>
 
 namespace clsolve::conformance {
 namespace {
@@ -32,22 +31,25 @@ std::string shell_word(const std::string& text) {
 }
 
 std::string repeat_command(const options& o, const device& target, const std::string& name) {
-  return fmt::format("{} --device {} --seed {}{}{} {}", shell_word(o.program),
-                     shell_word(o.device.empty() ? target.name() : o.device), o.seed,
+  return fmt::format("{} --device {} --seed {} --time-limit {}{}{} {}", shell_word(o.program),
+                     shell_word(o.device.empty() ? target.name() : o.device), o.seed, o.time_limit,
                      o.depth == level::tiny ? " --tiny" : "",
                      o.profile.empty() ? "" : " --profile " + shell_word(o.profile), name);
 }
 
 std::vector<listed_case> chosen_cases(const options& o) {
   std::vector shapes{kernel_shape::cpu, kernel_shape::gpu};
-  if (!o.profile.empty()) {
-    shapes = {test::profile_named(find_device(o.device), o.profile).shape};
-  } else if (!o.shape.empty()) {
+  bool uses_clblast = false;
+  if (!o.shape.empty()) {
     shapes = {o.shape == "cpu" ? kernel_shape::cpu : kernel_shape::gpu};
-  } else if (o.depth == level::quick) {
-    shapes = {find_device(o.device).profile().shape};
+  } else if (!o.profile.empty() || o.depth == level::quick) {
+    const device target = find_device(o.device);
+    const device_profile profile =
+        o.profile.empty() ? target.profile() : test::profile_named(target, o.profile);
+    shapes = {profile.shape};
+    uses_clblast = profile.clblast_crossover > 0;
   }
-  std::vector<listed_case> cases = list_cases(o.depth, shapes);
+  std::vector<listed_case> cases = list_cases(o.depth, shapes, uses_clblast);
   std::erase_if(cases, [&](const listed_case& c) {
     const auto matches = [&](const std::string& part) {
       return c.name.find(part) != std::string::npos;
@@ -83,9 +85,11 @@ int finish(const options& o, const run_report& report) {
 /// Nothing can stop a kernel, or use its queue again. So if one hangs, this ends the process.
 void run_with_time_limit(const options& o, const listed_case& c, case_result& result,
                          const run_report& report) {
-  std::promise<void> ended;
   case_result own = result;
-  std::thread watchdog([&, end = ended.get_future()] {
+  // If the case throws, the promise breaks first, and that lets the watchdog go.
+  std::future<void> watchdog;
+  std::promise<void> ended;
+  watchdog = std::async(std::launch::async, [&, end = ended.get_future()] {
     if (end.wait_for(std::chrono::seconds(o.time_limit)) == std::future_status::ready) return;
     result.reason =
         fmt::format("it did not end within {} seconds, so no later case was run", o.time_limit);
@@ -96,7 +100,7 @@ void run_with_time_limit(const options& o, const listed_case& c, case_result& re
   const auto start = std::chrono::steady_clock::now();
   run_case(c, own);
   ended.set_value();
-  watchdog.join();
+  watchdog.wait();
   result = own;
   result.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 }
@@ -137,7 +141,8 @@ int run(int argc, char** argv) {
   app.footer("Exit status: 0 if no case failed, 1 if one did, 2 for bad usage or no such device.");
   app.add_option("NAME", o.filters, "Only the cases whose names contain one of these");
   app.add_option("--device", o.device,
-                 "A number from 'clsolve devices', gpu, cpu, or part of a name");
+                 "A number from 'clsolve devices', gpu, cpu, or part of a name")
+      ->envname("CLSOLVE_DEVICE");
   app.add_flag("--list", o.list, "Print the names, and run nothing");
   CLI::Option* quick = app.add_flag_callback(
       "--quick", [&] { o.depth = level::quick; }, "Real types in the device's own shape");
@@ -148,7 +153,6 @@ int run(int argc, char** argv) {
                            ->check(CLI::IsMember({"cpu", "gpu"}));
   app.add_option("--profile", o.profile,
                  "A tuned profile's file, or a default profile, such as nvidia")
-      ->envname("CLSOLVE_PROFILE")
       ->excludes(shape);
   app.add_option("--seed", o.seed, "Of the random inputs")
       ->capture_default_str()
@@ -163,6 +167,11 @@ int run(int argc, char** argv) {
   } catch (const CLI::ParseError& e) {
     return app.exit(e) == 0 ? 0 : 2;
   }
+
+  const char* forced = std::getenv("CLSOLVE_PROFILE");
+  if (forced != nullptr && o.profile.empty() && o.shape.empty()) o.profile = forced;
+  if (!o.json.empty() && o.json == o.junit)
+    throw std::runtime_error("--json and --junit name the same file");
 
   const std::vector<listed_case> cases = chosen_cases(o);
   if (!o.list) return run_all(o, cases);

@@ -69,8 +69,13 @@ void add_dense() {
   for (extent k = 0; k < 4; ++k) {
     const placing how = nth_placing(k);
     add<T>("lu", name_of(how), [=](const context& ctx, random_source& random) {
-      for (const extent n : boundaries())
-        check_random_lu<T>(ctx, random, n + n % 3 * 40, n + n % 2 * 50, how);
+      for (const extent n : boundaries()) {
+        check_random_lu<T>(ctx, random, n + n % 3 * 40, n, how);
+        check_random_lu<T>(ctx, random, n, n + 50, how);
+      }
+      // What is left after one panel lies either side of the update's block.
+      const extent edge = ctx.profile().panel_width + ctx.profile().update_rows;
+      check_random_lu<T>(ctx, random, edge - 1 + k, ctx.profile().update_depth - 1 + k, how);
     });
     for (const bool upper : {false, true})
       add<T>("cholesky", fmt::format("{}.{}", name_of(how), upper ? "upper" : "lower"),

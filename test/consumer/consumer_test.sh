@@ -46,6 +46,11 @@ case $1 in
   installed)
     cmake --install "$build" --prefix "$PWD/prefix" >/dev/null
     use_installed
+    # An application for which clsolve is optional goes on without it if a dependency is missing.
+    mkdir optional
+    printf '%s\n' 'cmake_minimum_required(VERSION 3.22)' 'project(optional CXX)' 'find_package(clsolve)' >optional/CMakeLists.txt
+    cmake -S optional -B optional/build -DCMAKE_PREFIX_PATH="$PWD/moved" -DCMAKE_DISABLE_FIND_PACKAGE_fmt=ON &>optional.log
+    if [[ -f $build/lib/libclsolve.a ]]; then grep 'fmt 8' optional.log; fi
     moved/bin/clsolve-conformance --list >/dev/null
     cpack --config "$build/CPackConfig.cmake" -B packages
     tar -tzf packages/clsolve-*.tar.gz >archive

@@ -31,8 +31,9 @@ bool is_right(const clsolve::context& ctx, const std::string& source) {
   check(status);
 
   std::array<std::size_t, 3> required{};
-  check(clGetKernelWorkGroupInfo(kernel.get(), nullptr, CL_KERNEL_COMPILE_WORK_GROUP_SIZE,
-                                 sizeof required, required.data(), nullptr));
+  check(clGetKernelWorkGroupInfo(kernel.get(), ctx.device().handle(),
+                                 CL_KERNEL_COMPILE_WORK_GROUP_SIZE, sizeof required,
+                                 required.data(), nullptr));
   const std::size_t group = required[0] == 0 ? items : required[0];
 
   // An argument, so that the compiler cannot work the answer out.

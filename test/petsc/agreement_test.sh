@@ -12,7 +12,7 @@ agree() {
   solves_have 'all(.reason | startswith("CONVERGED")) and all(.error < 1e-6)'
   check jq -es --slurpfile theirs theirs 'length == ($theirs | length) and ([., $theirs] | transpose
     | all((.[0].iterations - .[1].iterations | fabs) <= 1
-          and (.[0].iterations != .[1].iterations or (.[0].error - .[1].error | fabs) < 1e-11))' solves
+          and (.[0].iterations != .[1].iterations or (.[0].error - .[1].error | fabs) < 1e-11)))' solves
 }
 
 theirs='-sub_pc_type ilu'

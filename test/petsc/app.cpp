@@ -2,6 +2,7 @@
 // with PETSc's options and its own:
 //   -side N  -drift D     the grid, and how unsymmetric the matrix is
 //   -steps N              further solves, with new values;  -regrow gives each a new pattern too
+//   -turn                 the third solve's matrix is the second's, transposed in place
 //   -transposed           solves with the transpose
 //   -bad_row R -bad_value V   the first solve's row R is V times the identity's
 //   -no_diagonal          or is left empty
@@ -118,11 +119,14 @@ int main(int argc, char** argv) {
   KSP ksp = nullptr;
   PetscCall(create_matrix(s, a));
   PetscCall(KSPCreate(PETSC_COMM_WORLD, &ksp));
-  PetscCall(KSPSetOperators(ksp, a, a));
   PetscCall(KSPSetTolerances(ksp, 1e-9, 0, PETSC_DEFAULT, 500));
-  PetscCall(KSPSetFromOptions(ksp));
   for (PetscInt step = 0; step < s.steps; ++step) {
-    PetscCall(assemble(a, s, step));
+    if (step == 2 && has("-turn"))
+      PetscCall(MatTranspose(a, MAT_INPLACE_MATRIX, &a));
+    else
+      PetscCall(assemble(a, s, step));
+    PetscCall(KSPSetOperators(ksp, a, a));
+    if (step == 0) PetscCall(KSPSetFromOptions(ksp));
     PetscCall(solve(ksp, a));
   }
   PetscCall(KSPDestroy(&ksp));

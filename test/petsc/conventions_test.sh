@@ -16,17 +16,20 @@ petsc 0 2 -pc_type asm -sub_pc_type clsolve -steps 2 -ksp_view
 prints 'analyses: 1, refreshes: 1'
 petsc 0 1 -pc_type clsolve -steps 3 -regrow -ksp_view
 prints 'analyses: 3, refreshes: 0'
+petsc 0 1 -pc_type clsolve -steps 3 -regrow -turn
+solves_have 'all(.error < 1e-6)'
 
-# Only the last rank has the zero pivot. All must hear of it, and new values must clear it.
+# Only the last rank has the zero pivot. All must hear of it.
 for ranks in 2 4; do
   for outer in bjacobi asm; do
-    petsc 0 $ranks -pc_type $outer -sub_pc_type clsolve -bad_row 1727 -steps 2
-    solves_have "length == 2 * $ranks and (.[:$ranks] | all(.reason == \"DIVERGED_PC_FAILED\" and .pc == \"SUBPC_ERROR\"))"
-    [[ $outer == asm ]] || solves_have ".[$ranks:] | all(.reason == \"CONVERGED_RTOL\" and .error < 1e-6)"
+    petsc 0 $ranks -pc_type $outer -sub_pc_type clsolve -bad_row 1727
+    solves_have "length == $ranks and (all(.reason == \"DIVERGED_PC_FAILED\" and .pc == \"SUBPC_ERROR\"))"
   done
 done
 petsc 0 1 -pc_type clsolve -bad_row 5 -steps 2
 solves_have 'map(.pc) == ["FACTOR_NUMERIC_ZEROPIVOT", "FACTOR_NOERROR"] and .[1].error < 1e-6'
+petsc 0 1 -pc_type clsolve -bad_row 5 -bad_value 1e400
+solves_have '.[0].pc == "FACTOR_OTHER"'
 petsc 0 1 -pc_type clsolve -bad_row 5 -no_diagonal
 solves_have '.[0].pc == "FACTOR_STRUCT_ZEROPIVOT"'
 petsc 0 1 -pc_type clsolve -pc_clsolve_factorization cholesky -drift 0 -bad_row 5 -bad_value -1

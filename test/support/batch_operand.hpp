@@ -66,7 +66,7 @@ class batch_operand {
         for (extent i = 0; i < rows_; ++i) visit(i, j, k);
   }
   std::vector<T> lay_out(const std::vector<table>& members) const {
-    std::vector<T> memory(at(rows_, cols_, steps_[2] < 0 ? 0 : count_) + 17, not_a_number<T>());
+    std::vector<T> memory(at(rows_, cols_, steps_[2] < 0 ? 0 : count_) + 17, canary<T>());
     for_each(
         [&](extent i, extent j, extent k) { memory[at(i, j, k)] = narrow<T>(members[k](i, j)); });
     return memory;

@@ -21,6 +21,15 @@ bool same_bits(const std::vector<T>& a, const std::vector<T>& b) {
   return std::memcmp(a.data(), b.data(), a.size() * sizeof(T)) == 0;
 }
 
+/// A signalling NaN. Arithmetic leaves the bits of a quiet one alone, which would hide a stray
+/// `-=`.
+template <class T>
+T canary() {
+  const auto part = std::numeric_limits<real_of<T>>::signaling_NaN();
+  if constexpr (is_complex<T>) return {part, part};
+  return part;
+}
+
 /// A matrix on the device, at an offset, with NaN before it, after it and in all its padding.
 template <class T>
 class operand {
@@ -68,7 +77,7 @@ class operand {
     return static_cast<std::size_t>(offset_ + i * down_ + j * across_);
   }
   std::vector<T> lay_out(const table& contents) const {
-    std::vector<T> memory(static_cast<std::size_t>(reach() + 2 * margin), not_a_number<T>());
+    std::vector<T> memory(static_cast<std::size_t>(reach() + 2 * margin), canary<T>());
     for (extent j = 0; j < cols_; ++j)
       for (extent i = 0; i < rows_; ++i) memory[at(i, j)] = narrow<T>(contents(i, j));
     return memory;
@@ -80,6 +89,35 @@ class operand {
   extent across_;
   extent offset_;
   std::vector<T> initial_;
+  buffer<T> buffer_;
+};
+
+/// A contiguous array between canaries. For indices they are far out of range.
+template <class T>
+class fenced {
+ public:
+  fenced(const context& ctx, std::vector<T> values)
+      : buffer_(ctx, with_fences(std::move(values))) {}
+
+  vector_view<T> view() const {
+    return vector_view<T>::strided(buffer_.handle(), buffer_.size() - 2 * margin, 1, margin);
+  }
+  bool is_intact() const {
+    const std::vector<T> now = buffer_.read();
+    return same_bits(now, with_fences({now.begin() + margin, now.end() - margin}));
+  }
+
+ private:
+  static constexpr extent margin = 19;
+
+  static std::vector<T> with_fences(std::vector<T> values) {
+    T post{1 << 30};
+    if constexpr (!std::is_integral_v<T>) post = canary<T>();
+    values.insert(values.begin(), margin, post);
+    values.insert(values.end(), margin, post);
+    return values;
+  }
+
   buffer<T> buffer_;
 };
 

@@ -82,4 +82,9 @@ double rounding_bound(extent terms) {
   return (is_complex<T> ? 2 : 1) * static_cast<double>(terms + 4) * epsilon<T>;
 }
 
+/// For the `scaled_residual` of a solve with factors, whose growth has no useful bound: the
+/// threshold of LAPACK's tests.
+template <class T>
+constexpr double residual_bound = 30 * epsilon<T>;
+
 }  // namespace clsolve::test

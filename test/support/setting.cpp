@@ -19,7 +19,9 @@ state& current() {
 }  // namespace
 
 device_profile profile_named(const device& target, const std::string& name) {
-  return std::filesystem::is_regular_file(name) ? read_profile(name, target) : target.profile(name);
+  const bool is_file =
+      std::filesystem::is_regular_file(name) || name.find_first_of("./\\") != std::string::npos;
+  return is_file ? read_profile(name, target) : target.profile(name);
 }
 
 void use(const setting& next) {

@@ -3,6 +3,8 @@
 #include "support/setting.hpp"
 #include "support/small_solve.hpp"
 
+#include "io/cache_folder.hpp"
+
 #include <set>
 
 #ifdef __linux__
@@ -46,6 +48,20 @@ BOOST_AUTO_TEST_CASE(a_program_is_loaded_instead_of_being_built_again) {
   BOOST_TEST(run(layout::row_major) == "built");
   BOOST_TEST(entries().size() == 2);
   BOOST_TEST(logged == "");
+}
+
+BOOST_AUTO_TEST_CASE(releasing_a_queue_saves_what_was_only_enqueued) {
+  const context owner = context::create_default();
+  const context other = context::for_queue(shared_context().queue());
+  const buffer<float> from(owner, {1, 2});
+  buffer<float> to(owner, 2);
+  copy(context::for_queue(owner.queue(), options), from, to);
+  owner.finish();
+  context::release_queue(owner.queue());
+  BOOST_TEST(entries().size() == 1);
+  BOOST_TEST(&context::for_queue(other.queue()).executor() == &other.executor());
+  context::release_queue(other.queue());
+  context::release_queue(other.queue());
 }
 
 BOOST_AUTO_TEST_CASE(a_damaged_entry_is_rebuilt_and_replaced) {
@@ -133,20 +149,22 @@ BOOST_AUTO_TEST_CASE(a_read_only_folder_does_no_harm) {
   check_logged("cannot write");
 }
 
-// The limit on a file's size stands in for a full disk. The driver has its own files by then.
-BOOST_AUTO_TEST_CASE(a_full_disk_does_no_harm_and_leaves_nothing) {
-  run();
-  const auto size = fs::file_size(*entries().begin());
-  fs::remove_all(options.cache_folder);
+// The limit on a file's size stands in for a full disk. No driver runs meanwhile, since PoCL would
+// end the process. A context treats the error as it does the one above.
+BOOST_AUTO_TEST_CASE(a_full_disk_is_an_error_that_leaves_nothing) {
+  const detail::cache_folder folder(options.cache_folder, options.cache_limit);
   rlimit usual{};
   getrlimit(RLIMIT_FSIZE, &usual);
-  const rlimit full{size - 1, usual.rlim_max};
+  const rlimit full{1000, usual.rlim_max};
   const auto handler = std::signal(SIGXFSZ, SIG_IGN);
   setrlimit(RLIMIT_FSIZE, &full);
-  const bool solved = solves(context::create_default(options));
+  try {
+    folder.write("name", "key", std::string(1000, 'x'));
+  } catch (const error& e) {
+    logged = e.what();
+  }
   setrlimit(RLIMIT_FSIZE, &usual);
   (void)std::signal(SIGXFSZ, handler);
-  BOOST_TEST(solved);
   check_logged("File too large");
   BOOST_TEST(entries().empty());
 }

@@ -13,6 +13,10 @@
 #ifdef __GLIBC__
 #include <malloc.h>
 #endif
+#ifdef __linux__
+#include <sys/resource.h>
+#include <unistd.h>
+#endif
 
 namespace clsolve::test {
 namespace {
@@ -84,6 +88,33 @@ BOOST_AUTO_TEST_CASE(a_context_still_works_after_too_large_an_allocation) {
                error_code::out_of_memory);
   BOOST_TEST(solves(ctx));
 }
+
+#ifdef __linux__
+BOOST_AUTO_TEST_CASE(a_cpu_device_really_runs_out) {
+  if (ctx.device().kind() != device_kind::cpu) return skip("it needs a CPU device");
+  const buffer<float> one(ctx, {1});
+  std::vector<buffer<float>> held;
+  const auto take = [&](extent size) {
+    copy(ctx, one, held.emplace_back(ctx, size).view().segment(0, 1));
+    ctx.finish();
+  };
+  take(1);
+  rlim_t pages = 0;
+  std::ifstream("/proc/self/statm") >> pages;
+  rlimit usual{};
+  getrlimit(RLIMIT_AS, &usual);
+  const rlimit low{pages * getpagesize() + (300 << 20), usual.rlim_max};
+  BOOST_REQUIRE(setrlimit(RLIMIT_AS, &low) == 0);
+  check_throws(
+      [&] {
+        for (int k = 0; k < 9; ++k) take(extent{32} << 20);
+      },
+      "allocating", error_code::out_of_memory);
+  held.clear();
+  setrlimit(RLIMIT_AS, &usual);
+  BOOST_TEST(solves(ctx));
+}
+#endif
 
 BOOST_AUTO_TEST_CASE(dense_lu_survives_running_out) {
   check_running_out([&] { return [own = ctx.clone()] { return factor_and_solve(own, 70); }; });

@@ -57,6 +57,8 @@ BOOST_AUTO_TEST_CASE(sparse_operations_then_build_nothing) {
 BOOST_AUTO_TEST_CASE(a_solver_then_builds_nothing) {
   check_covers({kernel_set::solver}, {}, [&](const context& on) {
     const auto convection = problems::convection3d<float>(8);
+    const csr_operand<float> on_device(on, rows_of(convection), 512);
+    BOOST_TEST(solver<float>(on, on_device.view).size() == 512);
     std::vector<float> x;
     for (const auto& a :
          {problems::poisson3d<float>(8), convection, problems::shuffled_and_scaled(convection)})

@@ -40,7 +40,7 @@ struct embedded {
         cols(2 * chosen.start, chosen.step, contents.cols()),
         whole(rows.start() + rows.stride() * rows.size(),
               cols.start() + cols.stride() * cols.size()),
-        initial(whole.internal_size(), not_a_number<T>()) {
+        initial(whole.internal_size(), canary<T>()) {
     for_each([&](extent i, extent j, std::size_t at) { initial[at] = narrow<T>(contents(i, j)); });
     viennacl::backend::memory_write(whole.handle(), 0, initial.size() * sizeof(T), initial.data());
   }
@@ -157,7 +157,8 @@ BOOST_AUTO_TEST_CASE(vectors_and_their_ranges_and_slices) {
   const embedded<float, column_major> on_a(a, {0, 1});
   const std::vector<float> b = random.vector<float>(20);
   viennacl::vector<float> x = on_device_of(b);
-  vcl::inplace_solve(on_a.whole, viennacl::project(x, viennacl::range(1, 6)), linalg::lower_tag());
+  triangular_solve(vcl::context_of(x), vcl::view(on_a.whole).lower(),
+                   vcl::view(viennacl::project(x, viennacl::range(1, 6))));
   vcl::inplace_solve(on_a.whole, viennacl::project(x, viennacl::slice(7, 3, 5)),
                      linalg::lower_tag());
   const std::vector<float> now = raw<float>(x);
@@ -199,7 +200,7 @@ BOOST_AUTO_TEST_CASE(lu_pivots_and_reports_a_singular_matrix) {
       BOOST_TEST(pivots.status().ok());
     });
     (void)lu.read();
-    BOOST_TEST(scaled_residual(a, x.read(), b) <= 4 * epsilon<double>);
+    BOOST_TEST(scaled_residual(a, x.read(), b) <= residual_bound<double>);
   }
   embedded<double, row_major> singular({{1, 2}, {2, 4}}, {0, 1});
   BOOST_TEST(vcl::lu_factorize(singular.whole).status().row() == 1);
@@ -254,6 +255,7 @@ BOOST_AUTO_TEST_CASE(viennacls_own_methods_take_the_preconditioners) {
   fill(a, host_matrix<double>::sparse(2, 2, {{0, 1, 1}, {1, 0, 1}}));
   check_throws([&] { vcl::ilu0_precond<sparse_matrix>{a}; }, "row 0",
                error_code::numerical_failure);
+  check_throws([&] { ours.refresh(a); }, "the same pattern");
 }
 
 // Nothing on the queue can run until the gate opens, so a call that waited would never return.

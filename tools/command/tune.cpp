@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <fstream>
 
 namespace clsolve::command {
 namespace {
@@ -96,7 +97,8 @@ class tuner {
     return std::ranges::all_of(std::array{0, 1, 2, 3}, [&](int number) {
       const auto type = static_cast<element_type>(number);
       return (number % 2 == 1 && !ctx.device().supports_double()) ||
-             (dense_workload(type, order_ + 1)(ctx) && sparse_workload(type, 40)(ctx));
+             (dense_workload(type, 131)(ctx) && dense_workload(type, order_ + 1)(ctx) &&
+              sparse_workload(type, 40)(ctx));
     });
   }
 
@@ -154,8 +156,10 @@ std::filesystem::path output_path(const tune_options& options, const device& tar
         "name a file with -o");
   if (path.extension() == ".gz") refuse("{}: a profile is not compressed", path.string());
   if (options.output.empty()) fs::create_directories(path.parent_path());
-  if (!fs::is_directory(fs::absolute(path).parent_path()) || fs::is_directory(path))
+  const bool is_new = !fs::exists(fs::symlink_status(path));
+  if (!std::ofstream(path, std::ios::app))
     refuse("{}: a file cannot be written there", path.string());
+  if (is_new) fs::remove(path);
   return path;
 }
 
@@ -190,7 +194,8 @@ exit_status run_tune(const tune_options& options) {
     return exit_status::numerical_failure;
   }
   write_profile(path, target, search.best());
-  fmt::print("Saved {}\n", path.string());
+  fmt::print("Saved {}\nclsolve-conformance --profile FILE checks the other operations with it.\n",
+             path.string());
   return exit_status::success;
 }
 

@@ -15,7 +15,7 @@ template <class T>
 constexpr double epsilon = std::numeric_limits<decltype(std::abs(T()))>::epsilon();
 
 /// The right-hand sides are A's own columns, so X is the identity. It is checked through one
-/// product, in which a wrong entry anywhere shows.
+/// product, in which a wrong entry anywhere shows if n is small, since the bound grows with n.
 template <class T>
 workload dense(std::int32_t n) {
   const auto a = std::make_shared<const host_matrix<T>>(problems::random_dense<T>(n));

@@ -1,4 +1,4 @@
-// Linked into a copy of the harness, this replaces the text $CLSOLVE_FAULT_FIND by
+// Linked into a copy of the harness, or preloaded, this replaces the text $CLSOLVE_FAULT_FIND by
 // $CLSOLVE_FAULT_PLANT in each program on its way to the driver.
 
 #include <clsolve/types.hpp>
