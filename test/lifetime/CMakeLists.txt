@@ -2,9 +2,9 @@ include_directories(..)
 
 add_library(clsolve-test-plugin MODULE static_solver.cpp)
 target_link_libraries(clsolve-test-plugin PRIVATE clsolve_problems)
-# Without this, GCC marks some symbols so that the plug-in can never be unloaded.
-target_compile_options(clsolve-test-plugin PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-gnu-unique>)
-target_link_options(clsolve-test-plugin PRIVATE LINKER:--exclude-libs,ALL)
+# The driver would bind to the standard library's templates in a plug-in that exported them, which
+# could then never be unloaded.
+target_link_options(clsolve-test-plugin PRIVATE "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
 
 # It links neither clsolve nor OpenCL, so that they go with the plug-in.
 add_executable(clsolve-test-host host.cpp)

@@ -5,6 +5,7 @@
 //   -turn                 the third solve's matrix is the second's, transposed in place
 //   -transposed           solves with the transpose
 //   -bad_row R -bad_value V   the first solve's row R is V times the identity's
+//   -coupled              but for its other entries,
 //   -no_diagonal          or is left empty
 //   -idle                 the last rank has no rows
 // Each rank prints a line of JSON for each solve.
@@ -36,7 +37,7 @@ PetscErrorCode assemble(Mat a, const settings& s, PetscInt step) {
   for (PetscInt i = first; i < end; ++i) {
     const bool bad = step == 0 && i == s.bad_row;
     if (bad && has("-no_diagonal")) continue;
-    const double scale = bad ? 0 : 1;
+    const double scale = bad && !has("-coupled") ? 0 : 1;
     PetscCall(MatSetValue(a, i, i, bad ? s.bad_value : 6 + step * (i % 3), INSERT_VALUES));
     for (const PetscInt stride : {PetscInt{1}, s.side, s.side * s.side}) {
       const PetscInt place = i / stride % s.side;

@@ -34,7 +34,7 @@ petsc 0 1 -pc_type clsolve -bad_row 5 -no_diagonal
 solves_have '.[0].pc == "FACTOR_STRUCT_ZEROPIVOT"'
 petsc 0 1 -pc_type clsolve -pc_clsolve_factorization cholesky -drift 0 -bad_row 5 -bad_value -1
 solves_have '.[0].pc == "FACTOR_NUMERIC_ZEROPIVOT"'
-petsc 0 1 -pc_type clsolve -bad_row 5 -pc_clsolve_boost 0.1 -ksp_view -ksp_max_it 3
+petsc 0 1 -pc_type clsolve -bad_row 0 -coupled -pc_clsolve_boost 0.1 -ksp_view -ksp_max_it 3
 solves_have '.[0].pc == "FACTOR_NOERROR"'
 prints 'boosted pivots: 1'
 petsc error 1 -pc_type clsolve -pc_clsolve_factorization lu -bad_row 5 -ksp_error_if_not_converged
