@@ -8,7 +8,7 @@
 namespace clsolve::detail {
 namespace {
 
-constexpr triangle lower{.upper = false, .unit = false};
+constexpr triangle lower_part{.upper = false, .unit = false};
 
 /// L, whichever triangle holds the factor: U^H is L.
 matrix_ref lower_factor(const matrix_ref& a, triangle part) {
@@ -28,7 +28,7 @@ void factor(executor& exec, const matrix_ref& a) {
   const matrix_ref a21 = a.block(top, 0, rest, top);
   const matrix_ref a22 = a.block(top, top, rest, rest);
   factor(exec, a11);
-  solve_triangle(exec, a11, lower, a21.transposed().conjugate());
+  solve_triangle(exec, a11, lower_part, a21.transposed().conjugate());
   subtract_gram(exec, a21, a22);
   factor(exec, a22);
 }
@@ -57,8 +57,8 @@ pivot_status cholesky_factor(executor& exec, const matrix_ref& a, triangle part)
 void cholesky_solve(executor& exec, const matrix_ref& factor, triangle part, const matrix_ref& b) {
   check_system(exec, factor, b);
   const matrix_ref l = lower_factor(factor, part);
-  solve_triangle(exec, l, lower, b);
-  solve_triangle(exec, l.transposed().conjugate(), lower.transposed(), b);
+  solve_triangle(exec, l, lower_part, b);
+  solve_triangle(exec, l.transposed().conjugate(), lower_part.transposed(), b);
 }
 
 }  // namespace clsolve::detail

@@ -42,6 +42,7 @@ class system_matrix {
 
   const any_host_matrix& host() const { return host_; }
   const matrix_facts& facts() const { return facts_; }
+  // NOLINTNEXTLINE(bugprone-unchecked-optional-access): the constructor makes it.
   const device_matrix& on_device() const { return *device_; }
   bool is_dense() const;
   extent memory_limit() const { return memory_limit_; }

@@ -43,7 +43,7 @@ BOOST_AUTO_TEST_CASE(a_cache_entry_of_version_1_gives_its_program) {
   std::filesystem::copy(stored / "cache-1", path);
   const detail::cache_folder cache(path, 1 << 20);
   const std::string key = "Platform\nOpenCL 1.2\nDevice\nOpenCL 1.2\n1.0\n\nkernel void k() {}\n";
-  BOOST_TEST(cache.read("example.float", key).value() ==
+  BOOST_TEST(cache.read("example.float", key).value_or("") ==
              "\x7f"
              "binary\0\r\n\xff"s);
   BOOST_TEST(!cache.read("example.float", key + "// A changed kernel\n"));

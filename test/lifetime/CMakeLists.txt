@@ -12,6 +12,7 @@ target_link_libraries(clsolve-test-host PRIVATE ${CMAKE_DL_LIBS})
 add_test(NAME lifetime.plugin COMMAND clsolve-test-host $<TARGET_FILE:clsolve-test-plugin>)
 
 add_executable(clsolve-test-static static_solver.cpp main.cpp)
+set_target_properties(clsolve-test-static PROPERTIES UNITY_BUILD OFF)
 target_link_libraries(clsolve-test-static PRIVATE clsolve_problems)
 add_test(NAME lifetime.static COMMAND clsolve-test-static)
 

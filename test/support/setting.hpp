@@ -55,7 +55,7 @@ std::string take_skip_reason();
 bool tiny();
 /// `usual`, or `small` for a simulator.
 template <class T>
-T sized(T usual, T small) {
+T sized(const T& usual, const T& small) {
   return tiny() ? small : usual;
 }
 

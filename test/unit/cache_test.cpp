@@ -18,7 +18,7 @@ namespace fs = std::filesystem;
 
 struct with_cache {
   /// Solves in a new OpenCL context, as a new process would, and says where its program came from.
-  std::string run(layout order = layout::column_major) {
+  std::string run(layout order = layout::column_major) const {
     const context ctx = context::create_default(options);
     BOOST_TEST(solves(ctx, order));
     BOOST_TEST(ctx.statistics().builds() + ctx.statistics().loads() == 1);

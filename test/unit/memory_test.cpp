@@ -47,7 +47,8 @@ using job = std::function<std::optional<std::vector<float>>()>;
 /// Has memory run out at each allocation, then at each launch, of what `make` returns. That must
 /// give the right result or say so, and the same objects must then give the right result.
 void check_running_out(const std::function<job()>& make) {
-  const std::vector<float> right = make()().value();
+  const std::vector<float> right = make()().value_or(std::vector<float>());
+  BOOST_REQUIRE(!right.empty());
   const auto is_right = [&](const std::vector<float>& x) {
     return std::ranges::equal(x, right, [](float a, float b) { return std::abs(a - b) < 1e-3; });
   };

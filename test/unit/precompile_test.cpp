@@ -13,6 +13,21 @@ void check_covers(const std::vector<kernel_set>& sets, const precompile_options&
   BOOST_TEST(ctx.statistics().builds() == built);
 }
 
+void use_dense(const context& on, random_source& random, kernel_set set, layout order, extent n) {
+  buffer<float> values(on, random.vector<float>(n * n));
+  buffer<float> columns(on, random.vector<float>(n * 40));
+  buffer<float> vector(on, random.vector<float>(n));
+  buffer<std::int32_t> swaps(on, n);
+  const auto a = values.matrix(n, n, order);
+  if (set == kernel_set::lu) (void)lu_factor(on, a, swaps);
+  if (set == kernel_set::cholesky) (void)cholesky_factor(on, a.upper());
+  for (const auto& b : {columns.matrix(n, 40, order), matrix_view<float>(vector)}) {
+    if (set == kernel_set::triangular_solve) triangular_solve(on, a.unit_upper(), b);
+    if (set == kernel_set::lu) lu_solve(on, a, swaps, b);
+    if (set == kernel_set::cholesky) cholesky_solve(on, a.upper(), b);
+  }
+}
+
 }  // namespace
 
 BOOST_FIXTURE_TEST_SUITE(precompiling, on_device)
@@ -23,20 +38,7 @@ BOOST_AUTO_TEST_CASE(dense_operations_then_build_nothing) {
                                    {lu, layout::column_major},
                                    {cholesky, layout::row_major}}) {
     check_covers({set}, {order}, [&, set = set, order = order](const context& on) {
-      for (const extent n : {7, 1100}) {
-        buffer<float> values(on, random.vector<float>(n * n));
-        buffer<float> columns(on, random.vector<float>(n * 40));
-        buffer<float> vector(on, random.vector<float>(n));
-        buffer<std::int32_t> swaps(on, n);
-        const auto a = values.matrix(n, n, order);
-        if (set == lu) (void)lu_factor(on, a, swaps);
-        if (set == cholesky) (void)cholesky_factor(on, a.upper());
-        for (const auto& b : {columns.matrix(n, 40, order), matrix_view<float>(vector)}) {
-          if (set == triangular_solve) clsolve::triangular_solve(on, a.unit_upper(), b);
-          if (set == lu) lu_solve(on, a, swaps, b);
-          if (set == cholesky) cholesky_solve(on, a.upper(), b);
-        }
-      }
+      for (const extent n : {7, 1100}) use_dense(on, random, set, order, n);
     });
   }
 }

@@ -46,14 +46,13 @@ class random_source {
 template <class T>
 host_matrix<T> seven_point(std::int32_t n, T lower, T upper) {
   const std::int32_t rows = n * n * n;
-  const std::array<std::int32_t, 3> steps{1, n, n * n};
   std::vector<triplet<T>> entries;
   entries.reserve(7 * static_cast<std::size_t>(rows));
   for (std::int32_t row = 0; row < rows; ++row) {
-    for (auto step = steps.rbegin(); step != steps.rend(); ++step)
-      if (row / *step % n > 0) entries.push_back({row, row - *step, lower});
+    for (const std::int32_t step : {n * n, n, 1})
+      if (row / step % n > 0) entries.push_back({row, row - step, lower});
     entries.push_back({row, row, T(6)});
-    for (const std::int32_t step : steps)
+    for (const std::int32_t step : {1, n, n * n})
       if (row / step % n < n - 1) entries.push_back({row, row + step, upper});
   }
   return host_matrix<T>::sparse(rows, rows, entries);
