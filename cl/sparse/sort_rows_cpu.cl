@@ -1,7 +1,8 @@
 // A task takes a stretch of rows and passes over those that are sorted. Short rows go through a
 // sorting network eight at a time, one in each vector lane. Longer ones get a radix sort.
 
-#define KEY ulong8
+// The network's keys have 32 bits, since few processors have a minimum of wider integers.
+#define KEY uint8
 #define WAYS 8
 
 typedef struct {
@@ -12,11 +13,11 @@ typedef struct {
 
 INLINE void sort_batch(entries a, batch* rows) {
   KEY key[SHORT_ROW];
-  ulong* const each = (ulong*)key;
-  UNROLLED(k, SHORT_ROW) key[k] = NO_KEY;
+  uint* const each = (uint*)key;
+  UNROLLED(k, SHORT_ROW) key[k] = UINT_MAX;
   for (int way = 0; way < rows->count; ++way)
     ROLLED for (int k = 0; k < rows->length[way]; ++k)
-      each[k * WAYS + way] = key_of(a.columns[rows->start[way] + k], k);
+      each[k * WAYS + way] = (uint)a.columns[rows->start[way] + k] * SHORT_ROW + k;
 
   if (rows->longest <= 8) {
     NETWORK_8
@@ -30,8 +31,10 @@ INLINE void sort_batch(entries a, batch* rows) {
     const long start = rows->start[way];
     scalar held[SHORT_ROW];
     for (int k = 0; k < rows->length[way]; ++k) held[k] = a.values[start + k];
-    ROLLED for (int k = 0; k < rows->length[way]; ++k)
-      place(a, start, k, each[k * WAYS + way], held[position_in(each[k * WAYS + way])]);
+    ROLLED for (int k = 0; k < rows->length[way]; ++k) {
+      const uint column = each[k * WAYS + way] / SHORT_ROW, position = each[k * WAYS + way] % SHORT_ROW;
+      place(a, start, k, key_of(column, position), held[position]);
+    }
   }
   rows->count = rows->longest = 0;
 }
@@ -71,7 +74,9 @@ INLINE void radix_sort(entries a, long start, long length, global ulong* keys, g
 }
 
 // Each task has `room` entries of the spare arrays. If that is 0, it has those beside its own rows.
-KERNEL sort_rows(ENTRIES, long room, global ulong* spare_keys, global scalar* spare_values) {
+// Rows of up to `short_row` entries go through the network.
+KERNEL sort_rows(ENTRIES, long short_row, long room, global ulong* spare_keys,
+                 global scalar* spare_values) {
   OPEN_ENTRIES(a);
   const long first = first_row_of_task(GROUP_X, offsets, rows, base);
   const long last = first_row_of_task(GROUP_X + 1, offsets, rows, base);
@@ -84,7 +89,7 @@ KERNEL sort_rows(ENTRIES, long room, global ulong* spare_keys, global scalar* sp
     const long start = ROW_START(i), length = ROW_START(i + 1) - start;
     READ_AHEAD(a.columns + start);
     if (is_sorted(a, start, start + length)) continue;
-    if (length > SHORT_ROW) {
+    if (length > short_row) {
       radix_sort(a, start, length, spare_keys + 2 * spare, spare_values + spare);
       continue;
     }

@@ -26,10 +26,13 @@ void sort_on_cpu(const sorter& launch) {
   const extent tasks = launch.exec.groups_for(a.rows + a.entries);
   const extent room = a.longest_row * tasks < a.entries ? a.longest_row : 0;
   extent spare = room > 0 ? room * tasks : a.entries;
-  if (a.longest_row <= launch.t.short_row) spare = 0;
+  // The network needs a column and a position in one 32-bit key.
+  const bool keys_fit = a.cols + base_of(a) <= (extent{1} << 32) / launch.t.short_row;
+  const extent short_row = keys_fit ? launch.t.short_row : 1;
+  if (a.longest_row <= short_row) spare = 0;
   const scratch keys(launch.exec, element_type::int64, 2 * spare);
   const scratch values(launch.exec, a.values.type, spare);
-  launch("sort_rows", tasks, room, keys.memory(), values.memory());
+  launch("sort_rows", tasks, short_row, room, keys.memory(), values.memory());
 }
 
 void sort_long_rows(const sorter& launch, cl_mem lists, extent groups) {

@@ -60,8 +60,23 @@ BOOST_AUTO_TEST_CASE(many_rows_of_mixed_lengths_some_sorted) {
     if (random.below(4) == 0) std::ranges::sort(row);
   }
   check_sort<float>(with_small_tasks(), columns, INT32_MAX);
+  for (auto& row : columns)
+    for (extent& column : row) column /= 1024;
+  check_sort<float>(with_small_tasks(), columns, INT32_MAX / 1024 + 1);
   for (auto& row : columns) std::ranges::sort(row);
   check_sort<float>(ctx, columns, INT32_MAX);
+}
+
+BOOST_AUTO_TEST_CASE(short_rows_whose_columns_just_fit_a_narrow_key_or_not) {
+  for (const extent cols : {(1 << 27) - 1, 1 << 27, (1 << 27) + 1}) {
+    std::vector<std::vector<extent>> columns;
+    for (extent length = 32; length > 1; length -= sized(1, 15)) {
+      columns.push_back(random_columns(random, length, cols));
+      columns.back().front() = columns.back().back() = cols - 1;
+    }
+    for (const index_base base : {index_base::zero, index_base::one})
+      check_sort<float>(ctx, columns, cols, base);
+  }
 }
 
 BOOST_AUTO_TEST_CASE(a_permutation_of_the_wrong_kind_is_refused) {
