@@ -26,9 +26,10 @@ bool is_in(level depth, const std::string& name, bool uses_clblast) {
   if (name.starts_with("variants/clblast.float")) return depth == level::quick && uses_clblast;
   if (name.starts_with("variants/")) return false;
   if (depth == level::tiny) return !name.starts_with("accuracy/") && !name.starts_with("solvers/");
-  // Most of a first run's time goes on building kernels, which each type does anew.
+  // Most of a first run's time goes on building kernels, which each type and profile does anew.
   return !name.ends_with("/complex_float") && !name.ends_with("/complex_double") &&
-         !name.starts_with("mixed/");
+         !name.starts_with("mixed/") && name != "lu/work_groups_of_any_size" &&
+         name != "lu/vectors_of_any_width";
 }
 
 struct case_collector : unit::test_tree_visitor {
