@@ -9,8 +9,6 @@
     key[i] = low;                                              \
   }
 
-#define NO_KEY ULONG_MAX
-
 INLINE ulong key_of(csr_index column, long position) { return (ulong)column << 32 | position; }
 INLINE csr_index column_in(ulong key) { return (csr_index)(key >> 32); }
 INLINE long position_in(ulong key) { return (uint)key; }

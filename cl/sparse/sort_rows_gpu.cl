@@ -4,6 +4,7 @@
 // The lists are filled in no particular order, which does not change the result.
 
 #define KEY ulong
+#define NO_KEY ULONG_MAX
 
 // There is a list for each class, one of long rows and one of their runs. They share an array, which
 // opens with the length of each and where it begins.
