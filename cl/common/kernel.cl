@@ -3,6 +3,9 @@
 // Intel's CPU runtime would vectorize even a group of one, which takes it minutes for some programs.
 #if GROUP == 1 && defined(cl_intel_vec_len_hint)
 #define KERNEL kernel __attribute__((reqd_work_group_size(1, 1, 1), intel_vec_len_hint(1))) void
+#elif CPU_SHAPE
+// PoCL before 6 can abort if a kernel that requires a size is running when its binary is saved.
+#define KERNEL kernel void
 #else
 #define KERNEL kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void
 #endif
@@ -26,21 +29,31 @@
 #define INLINE static
 #endif
 
-// A long launch comes in pieces along x. So the offset along x gives a group's true number, and the
-// one along y, which is otherwise unused, gives the number of groups in all the pieces.
-//
+// A group's place in the whole grid, which is GROUPS by GROUPS_Y by any depth. A launch may be one
+// piece of the grid, so its offsets tell where it starts and, where they are free, the grid's size.
+// The CPU shape lines all groups up along z. See lib/runtime/pieces.cpp.
+#define GROUPS ((long)get_global_offset(1))
+#if CPU_SHAPE
+#define GROUPS_Y ((long)get_global_offset(0))
+#define GROUP_X ((long)(get_global_id(2) % GROUPS))
+#define GROUP_Y ((long)(get_global_id(2) / GROUPS % GROUPS_Y))
+#define GROUP_Z ((long)(get_global_id(2) / GROUPS / GROUPS_Y))
+#else
+#define GROUPS_Y ((long)get_num_groups(1))
+#define GROUP_X \
+  ((long)(GROUP == 1 ? get_global_id(0) : get_global_offset(0) / GROUP + get_group_id(0)))
+#define GROUP_Y ((long)get_group_id(1))
+#define GROUP_Z ((long)get_global_id(2))
+#endif
+
 // PoCL 7 puts barriers into the loops that it thinks all work-items share, even in a group of one,
 // and then crashes or gives wrong results. So in such a group everything seems to depend on the
 // work-item: GROUP_X does, and so does all that follows a view's opening.
 #if GROUP == 1
-#define GROUP_X ((long)get_global_id(0))
 #define DIVERGE if (get_local_id(0) != 0) return;
 #else
-#define GROUP_X ((long)(get_global_offset(0) / GROUP + get_group_id(0)))
 #define DIVERGE
 #endif
-#define GROUP_Y ((long)get_group_id(1))
-#define GROUPS ((long)get_global_offset(1))
 
 // SYNC() makes a group's writes to local memory visible to it, and SYNC_ALL() those to any memory.
 #if GROUP == 1

@@ -33,8 +33,8 @@ INLINE matrix matrix_at(global scalar* data, long8 view, int layout) {
 #define MEMBER_OF(a, member, layout) matrix_at(START_OF(a, member), a##_view, layout)
 
 // The grid's third dimension counts the members. A contiguous array opens as a pointer.
-#define OPEN(a, layout) DIVERGE const matrix a = MEMBER_OF(a, get_global_id(2), layout)
-#define OPEN_ARRAY(type, a) DIVERGE global type* const a = START_OF(a, get_global_id(2))
+#define OPEN(a, layout) DIVERGE const matrix a = MEMBER_OF(a, GROUP_Z, layout)
+#define OPEN_ARRAY(type, a) DIVERGE global type* const a = START_OF(a, GROUP_Z)
 
 // A vector opens as a pointer and a_stride, which is the constant 1 unless the layout is general.
 #define OPEN_VECTOR(a, layout) \

@@ -12,7 +12,7 @@ typedef float single;
 #define TO_DOUBLE (double)
 #endif
 
-#define FOR_COLUMNS(j) for (long j = GROUP_Y; j < cols; j += get_num_groups(1))
+#define FOR_COLUMNS(j) for (long j = GROUP_Y; j < cols; j += GROUPS_Y)
 
 INLINE real unit_of(global const real* scales, long j) {
   return scales && scales[j] > 0 ? ldexp((real)1, clamp(ilogb(scales[j]), -1022, 1022)) : 1;

@@ -25,7 +25,7 @@ INLINE void eliminate_entry(matrix a, long i, long j, long depth) {
 // The swaps count rows from `base`, the panel's place in the whole matrix.
 KERNEL lu_panel(MATRIX(panel), long rows, long cols, ARRAY(int, swaps), long base) {
   // Conjugating a matrix conjugates its factors, so that flag can be ignored.
-  const matrix a = {START_OF(panel, get_global_id(2)), 1, panel_view.s2, COLUMN_MAJOR, 0};
+  const matrix a = {START_OF(panel, GROUP_Z), 1, panel_view.s2, COLUMN_MAJOR, 0};
   OPEN_ARRAY(int, swaps);
   local candidates room;
 

@@ -8,7 +8,7 @@ typedef struct {
 
 #define SWAP_LIST ARRAY(const int, targets), long count, long base, long rows, long undo
 #define OPEN_SWAP_LIST(list) \
-  const swap_list list = {START_OF(targets, get_global_id(2)), count, base, rows, undo}
+  const swap_list list = {START_OF(targets, GROUP_Z), count, base, rows, undo}
 
 // The two rows of the swap made at `step`. A target out of range gives a swap that does nothing.
 INLINE int2 swap_at(swap_list list, long step) {

@@ -4,6 +4,7 @@
 
 #include "core/fail.hpp"
 #include "runtime/opencl.hpp"
+#include "runtime/pieces.hpp"
 #include "runtime/program_cache.hpp"
 
 #include <algorithm>
@@ -164,28 +165,19 @@ void executor::launch(const program_key& key, std::string_view kernel, grid grou
     if (!a.value().empty())
       check(object.setArg(index++, a.value().size(), a.value().data()), "clSetKernelArg");
   }
-  members = groups.z.value_or(members);
+  const extents whole{groups.x, groups.y, groups.z.value_or(members)};
   const double work = groups.work.value_or(element_work * static_cast<double>(elements));
-  const double per_group = std::max(work / static_cast<double>(groups.x * members), 1.0);
-  const auto affordable = std::max<extent>(
-      static_cast<extent>(static_cast<double>(launch_work(key.scalar)) / per_group), 1);
-  const extent across = std::min(groups.x, affordable);
-  // NVIDIA's grids are at most this deep.
-  const extent deep = std::min<extent>(affordable / across, 65535);
 
-  // The offsets tell a piece where it starts, and how many groups there are in all. See kernel.cl.
   const std::size_t group = to_size(tiles(key.scalar).group);
-  for (extent member = 0; member < members; member += deep) {
-    for (extent first = 0; first < groups.x; first += across) {
-      const cl::NDRange offsets(to_size(first) * group, to_size(groups.x), to_size(member));
-      const cl::NDRange items(to_size(std::min(across, groups.x - first)) * group,
-                              to_size(groups.y), to_size(std::min(deep, members - member)));
-      in_order([&] {
-        const cl_int status =
-            cl_->queue.enqueueNDRangeKernel(object, offsets, items, {group, 1, 1});
-        if (status != CL_SUCCESS) fail_launch(status, kernel, object, cl_->device, group);
-      });
-    }
+  const auto range = [](const extents& n) {
+    return cl::NDRange(to_size(n[0]), to_size(n[1]), to_size(n[2]));
+  };
+  for (const piece& one : pieces_of(whole, tiles(key.scalar), work, launch_work(key.scalar))) {
+    in_order([&] {
+      const cl_int status = cl_->queue.enqueueNDRangeKernel(object, range(one.offsets),
+                                                            range(one.items), {group, 1, 1});
+      if (status != CL_SUCCESS) fail_launch(status, kernel, object, cl_->device, group);
+    });
   }
 }
 

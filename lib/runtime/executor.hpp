@@ -19,8 +19,8 @@ struct grid {
   extent y = 1;
   /// By default, one for each member of the largest batch among the arguments.
   std::optional<extent> z = std::nullopt;
-  /// The multiply-adds of the whole grid, which is split along x and z to keep to the profile's
-  /// `launch_work`. By default, a pass over the largest view or vector among the arguments.
+  /// The multiply-adds of the whole grid, which is split to keep to the profile's `launch_work`.
+  /// By default, a pass over the largest view or vector among the arguments.
   std::optional<double> work = std::nullopt;
 };
 
