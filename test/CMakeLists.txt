@@ -52,6 +52,8 @@ endif()
 
 add_executable(clsolve-driver-faults drivers/run_kernel.cpp)
 target_link_libraries(clsolve-driver-faults PRIVATE clsolve::clsolve OpenCL::OpenCL)
+add_executable(clsolve-driver-second-copy drivers/pocl_second_copy.cpp)
+target_link_libraries(clsolve-driver-second-copy PRIVATE OpenCL::OpenCL)
 
 # Each default profile, forced on whatever device there is, with the kernels that it changes.
 foreach(profile nvidia amd-wave32 amd-wave64 intel intel-no-fp64 other-gpu cpu-128 cpu-256 cpu-512)
@@ -64,7 +66,7 @@ set(kernel_suites copies triangular_solves pivoting lu cholesky batches conditio
 
 # Whatever is not listed as needing a device runs once, so a new suite cannot be left out.
 set(device_suites ${kernel_suites} contexts accuracy solvers precompiling)
-set(shapeless_suites workspace backends caches threads memory)
+set(shapeless_suites workspace backends caches threads queues memory)
 string(REPLACE ";" "," excluded "${device_suites};${shapeless_suites};limits")
 add_test(NAME host COMMAND clsolve-test "--run_test=!${excluded}")
 
@@ -87,6 +89,8 @@ endforeach()
 foreach(suite IN LISTS shapeless_suites)
   add_test(NAME ${suite} COMMAND clsolve-test --run_test=${suite})
 endforeach()
+# PoCL runs one launch on each of its threads, and its faults here take three launches at once.
+set_tests_properties(queues PROPERTIES ENVIRONMENT POCL_MAX_PTHREAD_COUNT=8)
 foreach(cap 1 16 64)
   add_test(NAME limits.${cap} COMMAND clsolve-test --run_test=limits)
   set_tests_properties(limits.${cap} PROPERTIES ENVIRONMENT POCL_MAX_WORK_GROUP_SIZE=${cap})

@@ -1,4 +1,5 @@
 #include "support/driver_calls.hpp"
+#include "support/gate.hpp"
 #include "support/operand.hpp"
 #include "support/scratch_folder.hpp"
 #include "support/small_solve.hpp"
@@ -125,12 +126,10 @@ BOOST_AUTO_TEST_CASE(lu_and_its_solve_only_enqueue, *boost::unit_test::timeout(3
   const operand<float> on_a(ctx, a);
   const operand<float> on_b(ctx, b);
   buffer<std::int32_t> swaps(ctx, n);
-  cl_event gate = clCreateUserEvent(ctx.handle(), nullptr);
-  ctx.enqueue_wait(gate);
+  gate held(ctx);
   const pivot_status status = lu_factor(ctx, on_a.view(), swaps);
   lu_solve(ctx, on_a.view(), swaps, on_b.view());
-  clSetUserEventStatus(gate, CL_COMPLETE);
-  clReleaseEvent(gate);
+  held.open();
   BOOST_TEST(status.ok());
   BOOST_TEST(scaled_residual(a, on_b.read(), b) <= 4 * epsilon<float>);
 }

@@ -1,6 +1,7 @@
 #include <clsolve/viennacl.hpp>
 
 #include "problems/residual.hpp"
+#include "support/gate.hpp"
 #include "support/operand.hpp"
 
 #include <viennacl/linalg/bicgstab.hpp>
@@ -266,11 +267,9 @@ BOOST_AUTO_TEST_CASE(repeated_calls_neither_build_nor_wait, *boost::unit_test::t
   viennacl::vector<float> x = on_device_of<float>({16, 32}, second);
   vcl::inplace_solve(a, x, linalg::lower_tag());
   const extent built = vcl::context_of(a).statistics().builds();
-  cl_event gate = clCreateUserEvent(vcl::context_of(a).handle(), nullptr);
-  vcl::context_of(a).enqueue_wait(gate);
+  gate held(vcl::context_of(a));
   for (int call = 0; call < 3; ++call) vcl::inplace_solve(a, x, linalg::lower_tag());
-  clSetUserEventStatus(gate, CL_COMPLETE);
-  clReleaseEvent(gate);
+  held.open();
   BOOST_TEST(raw<float>(x)[1] == 2, boost::test_tools::tolerance(1e-5F));
   BOOST_TEST(built > 0);
   BOOST_TEST(vcl::context_of(a).statistics().builds() == built);
@@ -284,13 +283,11 @@ BOOST_AUTO_TEST_CASE(a_preconditioner_follows_a_change_of_queue) {
   const vcl::ilu0_precond<sparse_matrix> m(a);
   viennacl::vector<double> x = on_device_of<double>({0}, second);
   second.switch_queue(1);
-  cl_event gate = clCreateUserEvent(second.handle().get(), nullptr);
-  vcl::context_of(x).enqueue_wait(gate);
+  gate held(vcl::context_of(x));
   const double value = 8;
   viennacl::backend::memory_write(x.handle(), 0, sizeof value, &value, true);
   m.apply(x);
-  clSetUserEventStatus(gate, CL_COMPLETE);
-  clReleaseEvent(gate);
+  held.open();
   BOOST_TEST(raw<double>(x)[0] == 2);
   second.switch_queue(0);
 
