@@ -89,7 +89,7 @@ endforeach()
 foreach(suite IN LISTS shapeless_suites)
   add_test(NAME ${suite} COMMAND clsolve-test --run_test=${suite})
 endforeach()
-# PoCL runs one launch on each of its threads, and its faults here take three launches at once.
+# PoCL runs one launch on each of its threads, and its faults here take several launches at once.
 set_tests_properties(queues PROPERTIES ENVIRONMENT POCL_MAX_PTHREAD_COUNT=8)
 foreach(cap 1 16 64)
   add_test(NAME limits.${cap} COMMAND clsolve-test --run_test=limits)

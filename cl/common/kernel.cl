@@ -30,8 +30,8 @@
 #endif
 
 // A group's place in the whole grid, which is GROUPS by GROUPS_Y by any depth. A launch may be one
-// piece of the grid, so its offsets tell where it starts and, where they are free, the grid's size.
-// The CPU shape lines all groups up along z. See lib/runtime/pieces.cpp.
+// piece of the grid. Its offset along an axis that is split tells where it starts, and the other
+// offsets carry the grid's size. The CPU shape lines all groups up along z. See pieces.cpp.
 #define GROUPS ((long)get_global_offset(1))
 #if CPU_SHAPE
 #define GROUPS_Y ((long)get_global_offset(0))

@@ -23,7 +23,7 @@ template <class... Arguments>
 void convert(executor& exec, std::string_view kernel, const matrix_ref& wide,
              const matrix_ref& thin, const Arguments&... arguments) {
   const extent groups = exec.groups_for(wide.rows * wide.cols);
-  // A launch is split only along x, so y gets no more groups than fill the device.
+  // The work budget never splits y, so y gets no more groups than fill the device.
   const extent across =
       std::min({groups, wide.cols, extent{16} * exec.profile().compute_units, extent{65535}});
   exec.launch({family::convert, wide.type}, kernel, {groups / across, across},

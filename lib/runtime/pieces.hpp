@@ -16,7 +16,7 @@ struct piece {
 };
 
 /// The launches that cover a grid of `groups`, which shares `work` evenly. Each keeps to `budget`,
-/// but has at least as many groups as the grid has along y.
+/// unless that is less than one line of groups along y needs.
 std::vector<piece> pieces_of(const extents& groups, const tiles& shape, double work, extent budget);
 
 }  // namespace clsolve::detail

@@ -94,6 +94,32 @@ BOOST_AUTO_TEST_CASE(no_launch_of_a_copy_has_more_than_the_budget) {
   BOOST_TEST(to.read() == from.read());
 }
 
+// PoCL compiles a launch of under 2^16 groups on the belief that its offsets are as small.
+// U is all ones, and below it each row of L repeats one number.
+BOOST_AUTO_TEST_CASE(a_grid_may_be_far_larger_than_its_pieces) {
+  if (tiny() || shared_context().profile().shape != kernel_shape::cpu) return;
+  device_profile profile = small_blocks(shared_context().profile());
+  profile.vector_bytes = 16;
+  const context ctx = with_profile(profile);
+  const extent rows = 1'700'000;
+  const extent cols = 8;
+  std::vector<float> values(rows * cols);
+  std::vector<float> factors(values.size());
+  for (extent j = 0; j < cols; ++j) {
+    for (extent i = 0; i <= j; ++i) values[i + j * rows] = factors[i + j * rows] = 1;
+    for (extent i = cols; i < rows; ++i) {
+      factors[i + j * rows] = static_cast<float>(i % 61) / 64;
+      values[i + j * rows] = factors[i + j * rows] * static_cast<float>(j + 1);
+    }
+  }
+  buffer<float> a(ctx, values);
+  buffer<std::int32_t> swaps(ctx, cols);
+  take_most_groups();
+  lu_factor(ctx, a.matrix(rows, cols, layout::column_major), swaps).require_ok();
+  BOOST_TEST((calls_so_far().launches == 0 || take_most_groups() == 65535));
+  BOOST_TEST(same_bits(a.read(), factors));
+}
+
 // A diagonal is one level, which only its number of columns takes over the budget.
 BOOST_AUTO_TEST_CASE(the_columns_of_a_sparse_solve_count) {
   check_same_bits([](const context& ctx, random_source& random) {

@@ -29,7 +29,8 @@ bool is_in(level depth, const std::string& name, bool uses_clblast) {
   // Most of a first run's time goes on building kernels, which each type and profile does anew.
   return !name.ends_with("/complex_float") && !name.ends_with("/complex_double") &&
          !name.starts_with("mixed/") && name != "lu/work_groups_of_any_size" &&
-         name != "lu/vectors_of_any_width";
+         name != "lu/vectors_of_any_width" &&
+         name != "budgets/a_grid_may_be_far_larger_than_its_pieces";
 }
 
 struct case_collector : unit::test_tree_visitor {

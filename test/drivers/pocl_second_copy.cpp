@@ -14,6 +14,8 @@
 
 int main(int argc, char** argv) try {
   const std::string way = argc == 2 ? argv[1] : "";
+  if (way != "wider" && way != "deeper" && way != "binary" && way != "binary-any-size")
+    throw std::invalid_argument("give one of: wider, deeper, binary, binary-any-size");
   const std::string size = way == "binary" ? "__attribute__((reqd_work_group_size(1, 1, 1)))" : "";
   const cl::Program program(
       "kernel " + size + " void spin(long n) { for (volatile long i = 0; i < n; ++i) {} }", true);

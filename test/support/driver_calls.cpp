@@ -15,13 +15,14 @@ std::atomic<extent> buffers;
 std::atomic<extent> bytes;
 std::atomic<extent> launches;
 std::atomic<extent> groups;
+std::atomic<extent> wide_launches;
 std::atomic<extent> most_groups;
 driver_faults faults_now;
 bool ran_out = false;
 
 }  // namespace
 
-driver_calls calls_so_far() { return {buffers, bytes, launches, groups}; }
+driver_calls calls_so_far() { return {buffers, bytes, launches, groups, wide_launches}; }
 extent take_most_groups() { return most_groups.exchange(0); }
 
 faulty_driver::faulty_driver(const driver_faults& faults) {
@@ -76,6 +77,7 @@ extern "C" cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kerne
     count *= static_cast<extent>(items[k] / group[k]);
   ++launches;
   groups += count;
+  if (items[0] > 1 || (dimensions > 1 && items[1] > 1)) ++wide_launches;
   most_groups = std::max(most_groups.load(), count);
   return enqueue(queue, kernel, dimensions, offset, items, group, waits, after, event);
 }

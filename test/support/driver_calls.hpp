@@ -12,6 +12,8 @@ struct driver_calls {
   std::int64_t bytes = 0;
   std::int64_t launches = 0;
   std::int64_t groups = 0;
+  /// Launches of more than one work-item along x or y.
+  std::int64_t wide_launches = 0;
 };
 driver_calls calls_so_far();
 

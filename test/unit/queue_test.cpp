@@ -1,5 +1,6 @@
 // Queues that run one kernel at the same time. See test/drivers/pocl_second_copy.cpp.
 
+#include "support/driver_calls.hpp"
 #include "support/gate.hpp"
 #include "support/scratch_folder.hpp"
 #include "support/setting.hpp"
@@ -46,10 +47,14 @@ std::vector<sign_turner<T>> turners_beside(const context& ctx) {
 
 }  // namespace
 
-BOOST_AUTO_TEST_SUITE(queues)
+// The GPU shape does not avoid PoCL's fault.
+BOOST_AUTO_TEST_SUITE(queues, *boost::unit_test::timeout(600))
 
 BOOST_AUTO_TEST_CASE(grids_may_widen_while_other_queues_run_the_kernel) {
-  auto all = turners_beside<float>(context::create_default());
+  const context owner = context::create_default();
+  if (owner.profile().shape != kernel_shape::cpu) return;
+  auto all = turners_beside<float>(owner);
+  const extent wide_before = calls_so_far().wide_launches;
   for (extent columns = 64; columns <= sign_turner<float>::width; columns += 64) {
     std::vector<gate> gates;
     for (auto& one : all) {
@@ -59,13 +64,14 @@ BOOST_AUTO_TEST_CASE(grids_may_widen_while_other_queues_run_the_kernel) {
     gates.clear();
     for (const auto& one : all) one.ctx.finish();
   }
+  BOOST_TEST(calls_so_far().wide_launches == wide_before);
   for (const auto& one : all) BOOST_TEST(one.is_right());
 }
 
 BOOST_AUTO_TEST_CASE_TEMPLATE(a_program_may_be_saved_while_it_runs, T, scalars) {
-  if (!device_has<T>()) return;
-  const scratch_folder disk;
   const context owner = context::create_default();
+  if (!device_has<T>() || owner.profile().shape != kernel_shape::cpu) return;
+  const scratch_folder disk;
   sign_turner<T> saver(context::for_queue(owner.queue(), {.cache_folder = disk.path}));
   saver.turn(64);
   owner.finish();
