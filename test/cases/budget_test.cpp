@@ -97,7 +97,11 @@ BOOST_AUTO_TEST_CASE(no_launch_of_a_copy_has_more_than_the_budget) {
 // PoCL compiles a launch of under 2^16 groups on the belief that its offsets are as small.
 // U is all ones, and below it each row of L repeats one number.
 BOOST_AUTO_TEST_CASE(a_grid_may_be_far_larger_than_its_pieces) {
-  if (tiny() || shared_context().profile().shape != kernel_shape::cpu) return;
+  if (tiny()) return;
+  if (shared_context().profile().shape != kernel_shape::cpu) {
+    skip("only the CPU shape lines its groups up");
+    return;
+  }
   device_profile profile = small_blocks(shared_context().profile());
   profile.vector_bytes = 16;
   const context ctx = with_profile(profile);

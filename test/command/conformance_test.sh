@@ -23,6 +23,8 @@ expect 0 --tiny --seed 7 --json report.json --junit report.xml cpu/copies/a_sour
 report_has '[.passed, .failed, .skipped, .seed] == [1, 0, 1, 7] and (.device, .driver | length > 0)'
 report_has '.cases | sort_by(.result) | map(.result) == ["passed", "skipped"] and .[1].reason != ""'
 check grep -q 'tests="2" failures="0" skipped="1"' report.xml
+expect 0 --json report.json gpu/budgets/a_grid
+report_has '.skipped == 1 and (.cases[0].reason | contains("CPU shape"))'
 
 # caught CASE FIND PLANT: the case passes as it is, and fails with the fault.
 caught() {
