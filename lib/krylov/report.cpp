@@ -1,6 +1,6 @@
 #include "krylov/restarts.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace clsolve {
 const char* detail::describe(solve_outcome outcome) {

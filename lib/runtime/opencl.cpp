@@ -2,7 +2,7 @@
 
 #include <clsolve/error.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace clsolve::detail {
 namespace {

@@ -1,6 +1,6 @@
 #include "solver/ladder.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace clsolve {
 

@@ -1,7 +1,7 @@
 #include "bench/peers.hpp"
 #include "bench/process.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <fstream>
 #include <thread>

@@ -2,7 +2,7 @@
 
 #include "problems/text.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <fstream>

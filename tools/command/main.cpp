@@ -2,7 +2,7 @@
 
 #include "command/commands.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <CLI/CLI.hpp>
 
 namespace clsolve::command {
