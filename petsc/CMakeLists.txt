@@ -1,6 +1,14 @@
 find_package(PkgConfig QUIET)
 if(PKG_CONFIG_FOUND)
-  pkg_check_modules(PETSc QUIET IMPORTED_TARGET GLOBAL petsc>=3.18 mpi)
+  # Debian calls its default MPI `mpi`. Elsewhere PETSc's own MPI lies beside it, under its own name.
+  pkg_get_variable(petsc_folder petsc pcfiledir)
+  set(mpi_package mpi)
+  foreach(name mpich ompi mpi)
+    if(EXISTS "${petsc_folder}/${name}.pc")
+      set(mpi_package ${name})
+    endif()
+  endforeach()
+  pkg_check_modules(PETSc QUIET IMPORTED_TARGET GLOBAL petsc>=3.18 ${mpi_package})
 endif()
 # The ranks share out a CPU by their affinity masks, which only Linux gives in this form.
 if(NOT PETSc_FOUND OR NOT CMAKE_SYSTEM_NAME STREQUAL Linux OR CMAKE_CROSSCOMPILING)

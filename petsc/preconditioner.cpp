@@ -5,6 +5,7 @@
 
 #include "block_factors.hpp"
 #include "rank_device.hpp"
+#include "versions.hpp"
 
 #include <petsc/private/pcimpl.h>
 
@@ -143,7 +144,7 @@ PetscErrorCode apply(PC pc, Vec b, Vec x) {
   bool usable = false;
   PetscFunctionBegin;
   PetscCall(guarded([&] { usable = factors != nullptr && factors->fault() == pivot_fault::none; }));
-  if (!usable) PetscFunctionReturn(VecSetInf(x));
+  if (!usable) PetscFunctionReturn(fill_with_infinity(x));
   PetscCall(VecGetArrayRead(b, &from));
   PetscCall(VecGetArrayWrite(x, &to));
   const PetscErrorCode code = guarded([&] { factors->apply(from, to, Transposed); });
@@ -156,9 +157,9 @@ PetscErrorCode apply(PC pc, Vec b, Vec x) {
 // NOLINTBEGIN(readability-identifier-naming)
 
 template <class Enum, std::size_t Count>
-PetscErrorCode choice_option(PetscOptionItems* PetscOptionsObject, const char* name,
-                             const char* help, const std::array<const char*, Count>& names,
-                             Enum now, std::optional<Enum>& chosen) {
+PetscErrorCode choice_option(option_items PetscOptionsObject, const char* name, const char* help,
+                             const std::array<const char*, Count>& names, Enum now,
+                             std::optional<Enum>& chosen) {
   PetscInt index = 0;
   PetscBool given = PETSC_FALSE;
   PetscFunctionBegin;
@@ -168,7 +169,7 @@ PetscErrorCode choice_option(PetscOptionItems* PetscOptionsObject, const char* n
   PetscFunctionReturn(0);
 }
 
-PetscErrorCode text_option(PetscOptionItems* PetscOptionsObject, const char* name, const char* help,
+PetscErrorCode text_option(option_items PetscOptionsObject, const char* name, const char* help,
                            std::string& value) {
   std::array<char, PETSC_MAX_PATH_LEN> text{};
   PetscBool given = PETSC_FALSE;
@@ -179,7 +180,7 @@ PetscErrorCode text_option(PetscOptionItems* PetscOptionsObject, const char* nam
   PetscFunctionReturn(0);
 }
 
-PetscErrorCode set_from_options(PC pc, PetscOptionItems* PetscOptionsObject) {
+PetscErrorCode set_from_options(PC pc, option_items PetscOptionsObject) {
   preconditioner& p = data_of(pc);
   factor_settings s = p.settings;
   device_choice d;
@@ -215,7 +216,7 @@ PetscErrorCode set_from_options(PC pc, PetscOptionItems* PetscOptionsObject) {
   p.settings = s;
   p.device = std::move(d);
   p.factors.reset();
-  pc->setupcalled = 0;
+  pc->setupcalled = PETSC_FALSE;
   PetscFunctionReturn(0);
 }
 

@@ -6,7 +6,7 @@ blocks=(-pc_type bjacobi -sub_pc_type clsolve)
 every_block=(-ksp_view ::ascii_info_detail)
 
 petsc 0 1 -pc_type clsolve -help
-for option in factorization fill ordering zero_pivot boost device profile cache; do prints "-pc_clsolve_$option <"; done
+for option in factorization fill ordering zero_pivot boost device profile cache; do check grep -qE -- "-pc_clsolve_$option:? <" out; done
 
 petsc 0 1 -pc_type clsolve -pc_clsolve_fill 1 -pc_clsolve_boost 0.25 -steps 3 -ksp_view
 prints 'factorization: ilu, levels of fill: 1'
