@@ -14,7 +14,11 @@ constexpr std::size_t vector_bytes = sizeof(double) * 7 * 7 * 7;
 struct counts {
   int writes = 0;
   int reads = 0;
-  ~counts() { std::printf("{\"writes\": %d, \"reads\": %d}\n", writes, reads); }
+  /// The linker that PoCL starts inherits the preload, and must print nothing.
+  bool uses_opencl = false;
+  ~counts() {
+    if (uses_opencl) std::printf("{\"writes\": %d, \"reads\": %d}\n", writes, reads);
+  }
 } seen;
 
 template <class Function>
@@ -27,6 +31,7 @@ Function* real(Function* /*ours*/, const char* name) {
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
 cl_int clGetDeviceInfo(cl_device_id device, cl_device_info name, std::size_t size, void* value,
                        std::size_t* needed) {
+  seen.uses_opencl = true;
   const cl_int status = real(clGetDeviceInfo, __func__)(device, name, size, value, needed);
   if (name == CL_DEVICE_HOST_UNIFIED_MEMORY && value != nullptr && std::getenv("OWN_MEMORY"))
     *static_cast<cl_bool*>(value) = CL_FALSE;
