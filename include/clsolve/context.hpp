@@ -16,7 +16,9 @@ class executor;
 enum class update_backend {
   automatic,  ///< CLBlast from the profile's `clblast_crossover` up, if the library has it.
   builtin,
-  clblast  ///< For every product that CLBlast can express. `unsupported` if the library lacks it.
+  /// For every product that CLBlast can express, unless its parameters for the device are known to
+  /// give wrong results, which `log` is told. `unsupported` if the library lacks it.
+  clblast
 };
 
 struct context_options {

@@ -5,6 +5,7 @@
 #include "runtime/opencl.hpp"
 
 #include <clblast.h>
+#include <fmt/format.h>
 
 #include <mutex>
 
@@ -12,6 +13,9 @@ namespace clsolve::detail {
 namespace {
 
 using clblast::Transpose;
+
+/// Before version 1.6.1 CLBlast's caches are not thread-safe.
+std::mutex clblast_mutex;
 
 /// A view as a column-major BLAS operand.
 struct blas_operand {
@@ -64,23 +68,61 @@ void gemm(executor& exec, const product& p) {
   });
 }
 
+/// Why CLBlast's products of this type cannot be trusted on the device, if they cannot.
+///
+/// Before version 1.6.3, its GEMMK=1 kernel gives wrong results and writes out of bounds when MWG
+/// differs from NWG. The library that is loaded need not match the headers and cannot be asked for
+/// its version, so every version is distrusted. The answer is not kept, because the application
+/// may override the parameters at any time.
+template <class T, clblast::Precision Precision>
+std::optional<std::string> objection_to_clblast(const executor& exec) {
+  const std::scoped_lock lock(clblast_mutex);
+  // This query makes CLBlast keep what it finds in its tables, which the next would search each
+  // time.
+  cl_command_queue queue = exec.queue();
+  std::size_t bytes = 0;
+  clblast::GemmTempBufferSize<T>(clblast::Layout::kColMajor, Transpose::kNo, Transpose::kNo, 1, 1,
+                                 1, 0, 1, 0, 1, 0, 1, &queue, bytes);
+  std::unordered_map<std::string, std::size_t> parameters;
+  const clblast::StatusCode status =
+      clblast::RetrieveParameters(exec.device().handle(), "Xgemm", Precision, parameters);
+  if (status != clblast::StatusCode::kSuccess)
+    return fmt::format("it does not give its parameters (status {})", static_cast<int>(status));
+  if (parameters["GEMMK"] != 1 || parameters["MWG"] == parameters["NWG"]) return std::nullopt;
+  return fmt::format("its parameters GEMMK=1, MWG={} and NWG={} give wrong products before 1.6.3",
+                     parameters["MWG"], parameters["NWG"]);
+}
+
 }  // namespace
 
-bool prefers_clblast(const executor& exec, extent size, extent members) {
+bool prefers_clblast(executor& exec, element_type scalar, extent size, extent members) {
   if (members > 1 || exec.backend() == update_backend::builtin) return false;
   const int crossover = exec.profile().clblast_crossover;
-  return exec.backend() == update_backend::clblast || (crossover > 0 && size >= crossover);
+  if (exec.backend() != update_backend::clblast && (crossover == 0 || size < crossover))
+    return false;
+  using clblast::Precision;
+  constexpr std::array by_type{
+      objection_to_clblast<float, Precision::kSingle>,
+      objection_to_clblast<double, Precision::kDouble>,
+      objection_to_clblast<std::complex<float>, Precision::kComplexSingle>,
+      objection_to_clblast<std::complex<double>, Precision::kComplexDouble>};
+  const auto type = static_cast<std::size_t>(scalar);
+  const std::optional<std::string> objection = by_type.at(type)(exec);
+  if (!objection) return true;
+  constexpr std::array names{"float", "double", "complex float", "complex double"};
+  exec.log_once(fmt::format("clsolve's own kernel replaces CLBlast for {} on {}: {}",
+                            names.at(type), exec.device().name(), *objection));
+  return false;
 }
 
 bool try_clblast(executor& exec, const product& p) {
-  if (!prefers_clblast(exec, std::min({p.c.rows, p.c.cols, p.a.cols}), p.c.count)) return false;
   const std::optional<blas_operand> c = to_blas(p.c);
   if (!p.kept.covers(p.c) || !to_blas(p.a) || !to_blas(p.b) || !c || c->operation != Transpose::kNo)
     return false;
+  if (!prefers_clblast(exec, p.c.type, std::min({p.c.rows, p.c.cols, p.a.cols}), p.c.count))
+    return false;
 
-  // Before version 1.6.1 its caches are not thread-safe.
-  static std::mutex mutex;
-  const std::scoped_lock lock(mutex);
+  const std::scoped_lock lock(clblast_mutex);
   constexpr std::array by_type{gemm<float>, gemm<double>, gemm<std::complex<float>>,
                                gemm<std::complex<double>>};
   // The pieces bound its copies to 3 times 2048 by 2048 elements.
@@ -98,7 +140,8 @@ bool try_clblast(executor& exec, const product& p) {
 
 namespace clsolve::detail {
 
-bool prefers_clblast(const executor& /*exec*/, extent /*size*/, extent /*members*/) {
+bool prefers_clblast(executor& /*exec*/, element_type /*scalar*/, extent /*size*/,
+                     extent /*members*/) {
   return false;
 }
 bool try_clblast(executor& /*exec*/, const product& /*p*/) { return false; }

@@ -98,7 +98,7 @@ void subtract_product(executor& exec, const matrix_ref& a, const matrix_ref& b,
 
 void subtract_gram(executor& exec, const matrix_ref& a, const matrix_ref& c) {
   const extent top = c.rows / 2;
-  if (top < 32 || !prefers_clblast(exec, std::min(top, a.cols), c.count))
+  if (top < 32 || !prefers_clblast(exec, c.type, std::min(top, a.cols), c.count))
     return update(exec, {a, a.transposed().conjugate(), c, band_of({.upper = false})});
 
   // CLBlast computes only whole blocks, so give it the one below the diagonal.

@@ -95,6 +95,10 @@ cache_statistics executor::statistics() const { return cl_->programs->statistics
 
 void executor::save_programs() const { cl_->disk.save_waiting(); }
 
+void executor::log_once(const std::string& message) {
+  if (options_.log && logged_.insert(message).second) options_.log(message);
+}
+
 void executor::check_input(const matrix_ref& view, std::string_view name) const {
   if (is_double(view.type) && !device_.supports_double())
     fail(error_code::unsupported, "{} has no double precision; use float, or another device",

@@ -9,6 +9,7 @@
 
 #include <functional>
 #include <initializer_list>
+#include <set>
 #include <string_view>
 
 namespace clsolve::detail {
@@ -56,6 +57,9 @@ class executor : public std::enable_shared_from_this<executor> {
   cl_command_queue queue() const;
   cache_statistics statistics() const;
 
+  /// Tells the options' `log`, unless this context has already told it the same.
+  void log_once(const std::string& message);
+
   /// Throws unless kernels may read `view`: it lies inside a buffer of this OpenCL context, and the
   /// device has its type.
   void check_input(const matrix_ref& view, std::string_view name) const;
@@ -100,6 +104,7 @@ class executor : public std::enable_shared_from_this<executor> {
   device_profile profile_;
   context_options options_;
   std::array<detail::tiles, 4> tiles_{};
+  std::set<std::string> logged_;
   /// A failure in any call may empty it.
   mutable detail::workspace workspace_;
 };

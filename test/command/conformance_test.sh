@@ -16,7 +16,8 @@ complains 'absent.json: it cannot be read'
 expect 2 --json same --junit same
 CLSOLVE_PROFILE=nvidia expect 0 --shape cpu --list
 expect 0 --quick --profile nvidia --list
-prints variants/clblast.float
+prints variants/clblast.float.columns
+prints variants/clblast.float.large_kernel
 expect 2 --json absent/report.json cpu/copies/misuse
 
 expect 0 --tiny --seed 7 --json report.json --junit report.xml cpu/copies/a_source cpu/krylov/elasticity

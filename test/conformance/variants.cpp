@@ -1,8 +1,9 @@
 #include "cases/dense_checks.hpp"
 #include "cases/sparse_checks.hpp"
 #include "conformance/cases.hpp"
+#include "conformance/large_product.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 // The everyday cases cover these variants in pairs. Here each combination is a case of its own.
 
@@ -132,6 +133,7 @@ void check_clblast(const context& ctx, random_source& random) try {
 template <class T>
 void add_type() {
   add<T>("clblast", "columns", check_clblast<T>);
+  add<T>("clblast", "large_kernel", check_large_product<T>);
   add_dense<T>();
   add_sparse<T, std::int32_t>("int32");
   add_sparse<T, std::uint32_t>("uint32");

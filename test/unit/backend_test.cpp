@@ -1,19 +1,21 @@
-#include "support/factor_checks.hpp"
+#include "cases/dense_checks.hpp"
 
 #ifdef CLSOLVE_WITH_CLBLAST
-#define CL_TARGET_OPENCL_VERSION 120
-#include <clblast.h>
+#include "support/clblast_parameters.hpp"
 #endif
 
 namespace clsolve::test {
 namespace {
 
-context with_backend(update_backend backend, int crossover = 0) {
+context with_backend(update_backend backend, int crossover = 0,
+                     std::vector<std::string>* log = nullptr) {
   device_profile profile = shared_context().profile();
   profile.diagonal_block = 32;
   profile.panel_width = 16;
   profile.clblast_crossover = crossover;
-  return context::wrap(shared_context().queue(), {profile, backend});
+  context_options options{profile, backend};
+  if (log != nullptr) options.log = [log](const std::string& line) { log->push_back(line); };
+  return context::wrap(shared_context().queue(), options);
 }
 
 }  // namespace
@@ -42,14 +44,37 @@ extent solve(const context& ctx, random_source& random, bool upper, operation op
 
 /// Sets the size from which CLBlast copies its operands and uses its large kernel.
 template <class T>
-void set_large_size(const context& ctx, std::size_t size) {
-  using clblast::Precision;
-  const Precision precision = std::array{Precision::kSingle, Precision::kDouble,
-                                         Precision::kComplexSingle, Precision::kComplexDouble}
-                                  .at(type_number<T>);
-  BOOST_REQUIRE(clblast::OverrideParameters(ctx.device().handle(), "GemmRoutine", precision,
-                                            {{"XGEMM_MIN_INDIRECT_SIZE", size}}) ==
-                clblast::StatusCode::kSuccess);
+overridden<T> large_from(std::size_t size) {
+  return {"GemmRoutine", {{"XGEMM_MIN_INDIRECT_SIZE", size}}};
+}
+
+using gemm_row = std::array<std::size_t, 16>;
+
+template <class T>
+overridden<T> large_kernel(const gemm_row& row) {
+  constexpr std::array names{"GEMMK", "KREG", "KWG", "KWI", "MDIMA", "MDIMC", "MWG", "NDIMB",
+                             "NDIMC", "NWG",  "SA",  "SB",  "STRM",  "STRN",  "VWM", "VWN"};
+  clblast_parameters values;
+  for (std::size_t k = 0; k < row.size(); ++k) values[names.at(k)] = row.at(k);
+  return {"Xgemm", values};
+}
+
+/// CLBlast 1.5.3 chooses the first for Turing, and 1.6.2 the second for the RTX 3080.
+constexpr gemm_row turing{1, 1, 1, 1, 16, 16, 16, 16, 16, 32, 0, 0, 0, 0, 1, 1};
+constexpr gemm_row rtx_3080{1, 16, 1, 1, 16, 16, 32, 8, 8, 8, 0, 0, 0, 0, 1, 1};
+/// Each has one half of what makes those unsound.
+constexpr gemm_row square_tiles{1, 4, 1, 1, 8, 8, 16, 4, 4, 16, 0, 0, 0, 0, 1, 1};
+constexpr gemm_row other_kernel{0, 1, 8, 2, 8, 8, 16, 8, 8, 32, 0, 0, 0, 0, 1, 1};
+
+/// For tests that need CLBlast to be used, whatever it would choose for this device.
+template <class T>
+overridden<T> sound_kernel() {
+  return large_kernel<T>(other_kernel);
+}
+
+template <class T>
+extent own_launches(const context& ctx, random_source& random, bool upper = false) {
+  return solve<T>(ctx, random, upper, operation::plain, placing::columns, placing::columns);
 }
 
 template <class T>
@@ -71,15 +96,14 @@ void check_factorizations(const context& ctx, random_source& random) {
 
 BOOST_AUTO_TEST_CASE_TEMPLATE(clblast_gives_right_results_on_both_its_routes, T, scalars) {
   if (!device_has<T>()) return;
+  const auto sound = sound_kernel<T>();
   extent direct_workspace = 0;
   for (const std::size_t large_size : {4096, 1}) {
     const context forced = with_backend(update_backend::clblast);
-    set_large_size<T>(forced, large_size);
-    const auto plain = [&](const context& on, bool upper) {
-      return solve<T>(on, random, upper, operation::plain, placing::columns, placing::columns);
-    };
+    const auto route = large_from<T>(large_size);
     for (const bool upper : {false, true})
-      BOOST_TEST(plain(forced, upper) < plain(with_backend(update_backend::builtin), upper));
+      BOOST_TEST(own_launches<T>(forced, random, upper) <
+                 own_launches<T>(with_backend(update_backend::builtin), random, upper));
     // The large route shows in the temporary buffer that it borrows.
     BOOST_TEST(forced.workspace_bytes() >
                std::exchange(direct_workspace, forced.workspace_bytes()));
@@ -90,21 +114,80 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(clblast_gives_right_results_on_both_its_routes, T,
 BOOST_AUTO_TEST_CASE(what_clblast_cannot_express_is_still_right) {
   using T = std::complex<float>;
   const context forced = with_backend(update_backend::clblast);
-  set_large_size<T>(forced, 4096);
+  const auto sound = sound_kernel<T>();
+  const auto route = large_from<T>(4096);
   for (extent k = 0; k < 16; ++k)
     solve<T>(forced, random, k % 3 == 0, operation::adjoint, nth_placing(k), nth_placing(k / 4));
 }
 
 BOOST_AUTO_TEST_CASE(the_crossover_decides_unless_an_option_does) {
+  const auto sound = sound_kernel<float>();
+  const auto route = large_from<float>(4096);
   const auto launches = [&](update_backend backend, int crossover) {
-    return solve<float>(with_backend(backend, crossover), random, false, operation::plain,
-                        placing::columns, placing::columns);
+    return own_launches<float>(with_backend(backend, crossover), random);
   };
   const extent own = launches(update_backend::builtin, 1);
   BOOST_TEST(launches(update_backend::automatic, 0) == own);
   BOOST_TEST(launches(update_backend::automatic, 37) == own);
   BOOST_TEST(launches(update_backend::automatic, 36) < own);
   BOOST_TEST(launches(update_backend::clblast, 0) < launches(update_backend::automatic, 36));
+}
+
+BOOST_AUTO_TEST_CASE_TEMPLATE(unsound_parameters_are_avoided_and_logged_once, T, scalars) {
+  if (!device_has<T>()) return;
+  const auto route = large_from<T>(128);
+  const extent own = own_launches<T>(with_backend(update_backend::builtin), random);
+  for (const gemm_row& row : {turing, rtx_3080}) {
+    const auto unsound = large_kernel<T>(row);
+    for (const update_backend backend : {update_backend::clblast, update_backend::automatic}) {
+      std::vector<std::string> log;
+      const context on = with_backend(backend, 32, &log);
+      check_random_lu<T>(on, random, 256, 256, placing::columns);
+      check_factorizations<T>(on, random);
+      BOOST_TEST(own_launches<T>(on, random) == own);
+      BOOST_REQUIRE(log.size() == 1);
+      BOOST_TEST(log[0].find("CLBlast") != std::string::npos, log[0]);
+      BOOST_TEST(log[0].find("MWG=" + std::to_string(row[6])) != std::string::npos, log[0]);
+    }
+  }
+}
+
+BOOST_AUTO_TEST_CASE(sound_parameters_still_use_clblast) {
+  const auto route = large_from<float>(1);
+  const extent own = own_launches<float>(with_backend(update_backend::builtin), random);
+  for (const gemm_row& row : {square_tiles, other_kernel}) {
+    const auto sound = large_kernel<float>(row);
+    std::vector<std::string> log;
+    const context forced = with_backend(update_backend::clblast, 0, &log);
+    BOOST_TEST(own_launches<float>(forced, random) < own);
+    check_factorizations<float>(forced, random);
+    BOOST_TEST(log.empty());
+  }
+}
+
+BOOST_AUTO_TEST_CASE(a_context_follows_later_changes_to_the_parameters_of_each_type) {
+  const auto route = large_from<float>(1);
+  const auto sound = sound_kernel<float>();
+  const auto another_type = large_kernel<std::complex<float>>(turing);
+  const extent own = own_launches<float>(with_backend(update_backend::builtin), random);
+  std::vector<std::string> log;
+  const context forced = with_backend(update_backend::clblast, 0, &log);
+  for (const std::size_t told : {0, 1}) {
+    BOOST_TEST(own_launches<float>(forced, random) < own);
+    BOOST_TEST(log.size() == told);
+    const auto unsound = large_kernel<float>(turing);
+    BOOST_TEST(own_launches<float>(forced, random) == own);
+    BOOST_TEST(log.size() == 1);
+  }
+}
+
+BOOST_AUTO_TEST_CASE(unsound_parameters_are_not_logged_where_clblast_is_not_wanted) {
+  const auto unsound = large_kernel<float>(turing);
+  std::vector<std::string> log;
+  const extent own = own_launches<float>(with_backend(update_backend::builtin, 1, &log), random);
+  own_launches<float>(with_backend(update_backend::automatic, 1024, &log), random);
+  BOOST_TEST(log.empty());
+  BOOST_TEST(own_launches<float>(with_backend(update_backend::clblast), random) == own);
 }
 
 #else
