@@ -66,7 +66,7 @@ set(kernel_suites copies triangular_solves pivoting lu cholesky batches conditio
 
 # Whatever is not listed as needing a device runs once, so a new suite cannot be left out.
 set(device_suites ${kernel_suites} contexts accuracy solvers precompiling)
-set(shapeless_suites workspace backends caches threads queues memory)
+set(shapeless_suites workspace backends caches threads queues memory local_memory)
 string(REPLACE ";" "," excluded "${device_suites};${shapeless_suites};limits")
 add_test(NAME host COMMAND clsolve-test "--run_test=!${excluded}")
 

@@ -106,7 +106,7 @@ void validate(const device_profile& profile) {
             "the profile's {} is {}; it must be a power of two", name, value);
   };
   within("compute_units", profile.compute_units, 1, 1 << 16);
-  within("local_memory", profile.local_memory, 1 << 14, 1 << 30);
+  within("local_memory", profile.local_memory, least_local_memory, 1 << 30);
   power_within("group_size", profile.group_size, 1, 512);
   power_within("accumulator_bytes", profile.accumulator_bytes, 16, 512);
   power_within("vector_bytes", profile.vector_bytes, 16, 64);

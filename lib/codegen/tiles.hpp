@@ -73,6 +73,9 @@ constexpr int sort_classes(const tiles& t) {
 /// The words before the done flags of a schedule that runs in one launch.
 constexpr int progress_header = 3;
 
+/// The fewest bytes of local memory that a profile may have.
+constexpr int least_local_memory = 1 << 14;
+
 tiles tiles_for(const device_profile& profile, element_type scalar);
 
 /// Throws unless kernels can be generated from `profile`.

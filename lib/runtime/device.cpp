@@ -1,5 +1,6 @@
 #include <clsolve/device.hpp>
 
+#include "codegen/tiles.hpp"
 #include "core/fail.hpp"
 #include "core/numbers.hpp"
 #include "runtime/opencl.hpp"
@@ -28,6 +29,14 @@ std::string_view gpu_family(const cl::Device& handle, bool has_double) {
     case 0x1002: handle.getInfo(wave_query, &wave); return wave == 32 ? "amd-wave32" : "amd-wave64";
     default: return "other-gpu";
   }
+}
+
+/// The CPU shape declares all the local memory that its profile has, and a GPU's compiler may add
+/// some of its own: NVIDIA's is reported to add 4 bytes. The margin yields to a profile's minimum.
+cl_ulong less_margin(cl_ulong local_memory) {
+  constexpr cl_ulong margin = 1024;
+  if (local_memory <= least_local_memory) return local_memory;
+  return std::max<cl_ulong>(local_memory - margin, least_local_memory);
 }
 
 std::string_view environment(const char* name) {
@@ -115,8 +124,10 @@ device_profile device::profile(std::string_view name) const {
   device_profile p = default_profile(name);
   p.compute_units = static_cast<int>(info<CL_DEVICE_MAX_COMPUTE_UNITS>(handle));
   p.group_size = static_cast<int>(std::bit_floor(std::min(largest_group, to_size(p.group_size))));
-  p.local_memory = static_cast<int>(
-      std::min<cl_ulong>(info<CL_DEVICE_LOCAL_MEM_SIZE>(handle), to_size(p.local_memory)));
+  cl_ulong local_memory = info<CL_DEVICE_LOCAL_MEM_SIZE>(handle);
+  if (p.shape == kernel_shape::cpu && kind_ == device_kind::gpu)
+    local_memory = less_margin(local_memory);
+  p.local_memory = static_cast<int>(std::min<cl_ulong>(local_memory, to_size(p.local_memory)));
   if (p.shape == kernel_shape::gpu) return p;
   // Only where it has been measured to be faster than a launch for each level.
   p.one_launch = kind_ == device_kind::cpu && platform_ == pocl_platform;

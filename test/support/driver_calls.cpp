@@ -85,6 +85,13 @@ extern "C" cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kerne
 extern "C" cl_int clGetDeviceInfo(cl_device_id device, cl_device_info name, std::size_t room,
                                   void* value, std::size_t* size) {
   static const auto get = FORWARD(clGetDeviceInfo);
+  if (faults_now.gpu_local_memory > 0 && value != nullptr &&
+      (name == CL_DEVICE_TYPE || name == CL_DEVICE_LOCAL_MEM_SIZE)) {
+    const cl_int status = get(device, name, room, value, size);
+    *static_cast<cl_ulong*>(value) =
+        name == CL_DEVICE_TYPE ? CL_DEVICE_TYPE_GPU : faults_now.gpu_local_memory;
+    return status;
+  }
   const char* text = nullptr;
   if (name == CL_DEVICE_EXTENSIONS && faults_now.lacks_double) text = "cl_khr_icd";
   if (name == CL_DRIVER_VERSION) text = faults_now.version;

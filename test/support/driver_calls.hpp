@@ -30,6 +30,8 @@ struct driver_faults {
   bool refuses_binaries = false;
   /// What it gives as its version instead.
   const char* version = nullptr;
+  /// Unless 0, it calls its device a GPU with this many bytes of local memory.
+  std::uint64_t gpu_local_memory = 0;
 };
 
 /// The driver has these faults for as long as this lives.
