@@ -28,6 +28,11 @@ target_link_libraries(clsolve-test PRIVATE clsolve_cases clsolve_support clsolve
 add_executable(clsolve-test-threads EXCLUDE_FROM_ALL unit/main.cpp unit/thread_test.cpp)
 target_link_libraries(clsolve-test-threads PRIVATE clsolve_support)
 
+add_executable(clsolve-test-names names/clashes.cpp names/names_test.cpp names/reserved.cpp)
+target_include_directories(clsolve-test-names PRIVATE .)
+target_link_libraries(clsolve-test-names PRIVATE clsolve::clsolve Boost::unit_test_framework)
+add_test(NAME names COMMAND clsolve-test-names)
+
 if(TARGET clsolve_viennacl)
   add_executable(clsolve-test-viennacl unit/main.cpp viennacl/adapter_test.cpp)
   target_link_libraries(clsolve-test-viennacl PRIVATE clsolve_support clsolve_viennacl)

@@ -32,8 +32,8 @@ INLINE lanes lanes_minus_product(lanes c, lanes a, lanes b) {
 INLINE lanes lanes_over(lanes a, lanes b) {
   const reals size = fabs(b.re) > fabs(b.im) ? fabs(b.re) : fabs(b.im);
   const reals re = b.re / size, im = b.im / size;
-  const reals length = re * re + im * im;
-  const lanes turned = lanes_minus_product(spread(ZERO), a, lanes_of(-re / length, im / length));
+  const reals square = re * re + im * im;
+  const lanes turned = lanes_minus_product(spread(ZERO), a, lanes_of(-re / square, im / square));
   return lanes_of(turned.re / size, turned.im / size);
 }
 INLINE reals lanes_real_part(lanes a) { return a.re; }
@@ -111,7 +111,7 @@ INLINE scalar lanes_sum(lanes value) {
 // Transposes a square by log2(LANES) perfect shuffles.
 INLINE void transpose_square(lanes square[LANES]) {
 #pragma unroll
-  for (int round = 1; round < LANES; round *= 2) {
+  for (int stage = 1; stage < LANES; stage *= 2) {
     lanes next[LANES];
     UNROLLED(k, LANES / 2) {
       next[k] = BOTH2(EVENS, square[2 * k], square[2 * k + 1]);

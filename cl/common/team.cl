@@ -12,8 +12,8 @@ INLINE scalar team_sum(scalar value, int team, local scalar* room) {
   if (GROUP == 1 || team == 1) return value;
   room[ITEM] = value;
   SYNC();
-  for (int step = team / 2; step > 0; step /= 2) {
-    if ((ITEM & (team - 1)) < step) room[ITEM] = value += room[ITEM + step];
+  for (int gap = team / 2; gap > 0; gap /= 2) {
+    if ((ITEM & (team - 1)) < gap) room[ITEM] = value += room[ITEM + gap];
     SYNC();
   }
   return value;

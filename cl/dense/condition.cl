@@ -17,7 +17,7 @@ KERNEL fill_unit(long n, scalar size, global const int* row, global scalar* x) {
 // Each entry keeps only its direction.
 KERNEL keep_signs(long n, scalar size, global scalar* x) {
   FOR_EACH(i, n) {
-    const real length = modulus(x[i]);
-    x[i] = length >= REAL_MIN ? x[i] / length * real_part(size) : size;
+    const real radius = modulus(x[i]);
+    x[i] = radius >= REAL_MIN ? x[i] / radius * real_part(size) : size;
   }
 }

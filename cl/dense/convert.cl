@@ -4,12 +4,12 @@
 
 #if COMPLEX
 typedef float2 single;
-#define TO_SINGLE convert_float2
-#define TO_DOUBLE convert_double2
+#define TO_SINGLE(x) convert_float2(x)
+#define TO_DOUBLE(x) convert_double2(x)
 #else
 typedef float single;
-#define TO_SINGLE (float)
-#define TO_DOUBLE (double)
+#define TO_SINGLE(x) ((float)(x))
+#define TO_DOUBLE(x) ((double)(x))
 #endif
 
 #define FOR_COLUMNS(j) for (long j = GROUP_Y; j < cols; j += GROUPS_Y)

@@ -1,10 +1,10 @@
 // Moves LANES members of a batch between global memory and local `lanes`, a member to a lane.
 
-// The members, in the terms of memory: `runs` of `length` elements that are `step` apart.
+// The members, in the terms of memory: `runs` of `extent` elements that are `spacing` apart.
 typedef struct {
   global scalar* start[LANES];
-  long step, run_stride;
-  int length, runs, pitch;
+  long spacing, run_stride;
+  int extent, runs, pitch;
   int lines;  // The runs, before any were joined.
   int conjugated;
 } members;
@@ -20,7 +20,7 @@ typedef struct {
 INLINE bool runs_along_rows(long8 view, int cols) { return view.s1 != 1 && view.s2 == 1 && cols > 1; }
 
 // Long runs are padded, or a walk across them would keep to a few cache sets.
-#define PITCH(length) ((length) < 16 ? (length) : (length) | 1)
+#define PITCH(extent) ((extent) < 16 ? (extent) : (extent) | 1)
 
 INLINE interleaved interleaved_in(local lanes* room, long8 view, int rows, int cols) {
   const bool by_rows = runs_along_rows(view, cols);
@@ -36,35 +36,35 @@ INLINE members members_of(MATRIX(a), long first, int rows, int cols) {
   const bool by_rows = runs_along_rows(a_view, cols);
   members m;
   UNROLLED(lane, LANES) m.start[lane] = START_OF(a, first + lane);
-  m.step = by_rows ? a_view.s2 : a_view.s1;
+  m.spacing = by_rows ? a_view.s2 : a_view.s1;
   m.run_stride = by_rows ? a_view.s1 : a_view.s2;
-  m.length = by_rows ? cols : rows;
+  m.extent = by_rows ? cols : rows;
   m.lines = m.runs = by_rows ? rows : cols;
   m.conjugated = (int)a_view.s3;
-  m.pitch = PITCH(m.length);
-  if (m.run_stride == m.length * m.step && m.pitch == m.length) {
-    m.length *= m.runs;
+  m.pitch = PITCH(m.extent);
+  if (m.run_stride == m.extent * m.spacing && m.pitch == m.extent) {
+    m.extent *= m.runs;
     m.runs = 1;
   }
   return m;
 }
 
 // Whether runs move as squares, transposed in registers. The last square overlaps the one before.
-INLINE bool moves_in_squares(const members* m) { return m->step == 1 && m->length >= LANES; }
+INLINE bool moves_in_squares(const members* m) { return m->spacing == 1 && m->extent >= LANES; }
 
 static void load_members(const members* m, local lanes* out) {
   for (int run = 0; run < m->runs; ++run, out += m->pitch) {
     const long start = run * m->run_stride;
-    for (int e = 0; e < m->length && moves_in_squares(m); e += LANES) {
-      const long at = lesser(e, m->length - LANES);
+    for (int e = 0; e < m->extent && moves_in_squares(m); e += LANES) {
+      const long at = lesser(e, m->extent - LANES);
       lanes square[LANES];
       UNROLLED(lane, LANES) square[lane] = load_adjacent(m->start[lane] + start + at);
       transpose_square(square);
       UNROLLED(k, LANES) out[at + k] = m->conjugated ? lanes_conjugate(square[k]) : square[k];
     }
-    for (int e = 0; e < m->length && !moves_in_squares(m); ++e) {
+    for (int e = 0; e < m->extent && !moves_in_squares(m); ++e) {
       scalar each[LANES];
-      UNROLLED(lane, LANES) each[lane] = m->start[lane][start + e * m->step];
+      UNROLLED(lane, LANES) each[lane] = m->start[lane][start + e * m->spacing];
       const lanes value = UNZIP((const unaligned_reals*)each);
       out[e] = m->conjugated ? lanes_conjugate(value) : value;
     }
@@ -75,18 +75,18 @@ static void load_members(const members* m, local lanes* out) {
 static void store_members(const members* m, local const lanes* in) {
   for (int run = 0; run < m->runs; ++run, in += m->pitch) {
     const long start = run * m->run_stride;
-    for (int e = 0; e < m->length && moves_in_squares(m); e += LANES) {
-      const long at = lesser(e, m->length - LANES);
+    for (int e = 0; e < m->extent && moves_in_squares(m); e += LANES) {
+      const long at = lesser(e, m->extent - LANES);
       lanes square[LANES];
       UNROLLED(k, LANES) square[k] = m->conjugated ? lanes_conjugate(in[at + k]) : in[at + k];
       transpose_square(square);
       UNROLLED(lane, LANES) store_adjacent(m->start[lane] + start + at, square[lane]);
     }
-    for (int e = 0; e < m->length && !moves_in_squares(m); ++e) {
+    for (int e = 0; e < m->extent && !moves_in_squares(m); ++e) {
       scalar each[LANES];
       const lanes value = m->conjugated ? lanes_conjugate(in[e]) : in[e];
       ZIP((unaligned_reals*)each, value);
-      UNROLLED(lane, LANES) m->start[lane][start + e * m->step] = each[lane];
+      UNROLLED(lane, LANES) m->start[lane][start + e * m->spacing] = each[lane];
     }
   }
 }
@@ -94,7 +94,7 @@ static void store_members(const members* m, local const lanes* in) {
 // Starts to fetch the `count` elements of each member's column or row `line`. Called at each step of
 // the work on one set of members, it hides the wait for the next.
 INLINE void read_ahead(const members* m, int line, int count) {
-  if (m->step != 1) return;
+  if (m->spacing != 1) return;
   const long start = line * m->run_stride;
   for (int e = 0; e < count; e += 64 / sizeof(scalar))
     UNROLLED(lane, LANES) PREFETCH(m->start[lane] + start + e);

@@ -38,8 +38,8 @@ INLINE void subtract_column(interleaved y, interleaved a, interleaved x, int top
 INLINE void swap_in_lane(interleaved a, int cols, int lane, int row, int other_row) {
   local real* p = (local real*)&AT(a, row, 0) + lane;
   local real* q = (local real*)&AT(a, other_row, 0) + lane;
-  const int step = a.across * LANES * (1 + COMPLEX);
-  _Pragma("unroll 4") for (int j = 0; j < cols; ++j, p += step, q += step) {
+  const int jump = a.across * LANES * (1 + COMPLEX);
+  _Pragma("unroll 4") for (int j = 0; j < cols; ++j, p += jump, q += jump) {
     UNROLLED(part, 1 + COMPLEX) {
       const real held = p[part * LANES];
       p[part * LANES] = q[part * LANES];
@@ -163,8 +163,8 @@ INLINE void solve_row(interleaved a, interleaved x, int cols, int i, int first, 
 INLINE void permute(interleaved x, int n, int cols, ARRAY(const int, swaps), long first, bool undo) {
   global const int* lists[LANES];
   UNROLLED(lane, LANES) lists[lane] = START_OF(swaps, first + lane);
-  for (int step = 0; step < n; ++step) {
-    const int k = undo ? n - 1 - step : step;
+  for (int turn = 0; turn < n; ++turn) {
+    const int k = undo ? n - 1 - turn : turn;
     int targets[LANES];
     UNROLLED(lane, LANES) targets[lane] = swap_target(lists[lane], k, n);
     swap_with(x, n, cols, k, 0, targets);

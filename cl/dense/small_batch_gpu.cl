@@ -55,9 +55,9 @@ INLINE int pivot_row(local const scalar* a, int k, int rows) {
 
 KERNEL small_lu(MATRIX(a), long n, long count, ARRAY(int, swaps), global uint* codes) {
   OPEN_SYSTEM;
-  local scalar all[SYSTEMS][ORDER * PITCH];
+  local scalar systems[SYSTEMS][ORDER * PITCH];
   local int targets[SYSTEMS][ORDER];
-  local scalar* lu = all[SYSTEM];
+  local scalar* lu = systems[SYSTEM];
   transfer(MEMBER_OF(a, member, GENERAL), lu, rows, rows, ORDER, false, false);
   SYNC();
 
@@ -65,7 +65,7 @@ KERNEL small_lu(MATRIX(a), long n, long count, ARRAY(int, swaps), global uint* c
   // others search no rows.
   const int searched = ITEM < SYSTEMS && GROUP_X * SYSTEMS + ITEM < count ? (int)n : 0;
   for (int k = 0; k < n; ++k) {
-    const int target = pivot_row(all[ITEM % SYSTEMS], k, searched);
+    const int target = pivot_row(systems[ITEM % SYSTEMS], k, searched);
     if (k < searched) targets[ITEM][k] = target;
     SYNC();
     // The bound depends on k on purpose: PoCL 3.1 skips a block in a loop with barriers if its
@@ -92,8 +92,8 @@ KERNEL small_lu(MATRIX(a), long n, long count, ARRAY(int, swaps), global uint* c
 
 KERNEL small_cholesky(MATRIX(a), long n, long count, global uint* codes) {
   OPEN_SYSTEM;
-  local scalar all[SYSTEMS][ORDER * PITCH];
-  local scalar* l = all[SYSTEM];
+  local scalar systems[SYSTEMS][ORDER * PITCH];
+  local scalar* l = systems[SYSTEM];
   transfer(MEMBER_OF(a, member, GENERAL), l, rows, rows, ORDER, false, true);
   SYNC();
 
@@ -117,8 +117,8 @@ KERNEL small_cholesky(MATRIX(a), long n, long count, global uint* codes) {
 // A work-item takes a column, and makes each of its swaps.
 INLINE void permute(local scalar* x, int rows, int cols, global const int* swaps, bool undo) {
   FOR_TEAM(j, 0, cols) {
-    for (int step = 0; step < rows; ++step) {
-      const int k = undo ? rows - 1 - step : step;
+    for (int turn = 0; turn < rows; ++turn) {
+      const int k = undo ? rows - 1 - turn : turn;
       exchange(&AT(x, k, j), &AT(x, swap_target(swaps, k, rows), j));
     }
   }
@@ -127,8 +127,8 @@ INLINE void permute(local scalar* x, int rows, int cols, global const int* swaps
 // As in substitute.cl, x keeps the dividends until the end. The whole group must call this.
 INLINE void sweep(local const scalar* t, local scalar* x, int n, int rows, int cols, const bool upper,
                   bool unit) {
-  for (int step = 0; step + 1 < n; ++step) {
-    const int k = upper ? n - 1 - step : step;
+  for (int turn = 0; turn + 1 < n; ++turn) {
+    const int k = upper ? n - 1 - turn : turn;
     FOR_BLOCK(i, j, upper ? 0 : k + 1, upper ? k : rows, 0, cols) {
       const scalar solved = unit ? AT(x, k, j) : over(AT(x, k, j), AT(t, k, k));
       AT(x, i, j) = minus_product(AT(x, i, j), AT(t, i, k), solved);
@@ -143,8 +143,8 @@ INLINE void sweep(local const scalar* t, local scalar* x, int n, int rows, int c
 KERNEL small_solve(MATRIX(a), long n, long count, ARRAY(const int, swaps), long steps, MATRIX(b),
                    long width) {
   OPEN_SYSTEM;
-  local scalar all[SYSTEMS][ORDER * PITCH], all_x[SYSTEMS][COLUMNS * PITCH];
-  local scalar *t = all[SYSTEM], *x = all_x[SYSTEM];
+  local scalar systems[SYSTEMS][ORDER * PITCH], systems_x[SYSTEMS][COLUMNS * PITCH];
+  local scalar *t = systems[SYSTEM], *x = systems_x[SYSTEM];
   const matrix mine = from(MEMBER_OF(b, member, GENERAL), 0, GROUP_Y * COLUMNS);
   const int cols = rows == 0 ? 0 : (int)lesser(width - GROUP_Y * COLUMNS, COLUMNS);
 

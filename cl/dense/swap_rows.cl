@@ -10,9 +10,9 @@ typedef struct {
 #define OPEN_SWAP_LIST(list) \
   const swap_list list = {START_OF(targets, GROUP_Z), count, base, rows, undo}
 
-// The two rows of the swap made at `step`. A target out of range gives a swap that does nothing.
-INLINE int2 swap_at(swap_list list, long step) {
-  const long row = list.undo ? list.count - 1 - step : step;
+// The two rows of the swap made at `turn`. A target out of range gives a swap that does nothing.
+INLINE int2 swap_at(swap_list list, long turn) {
+  const long row = list.undo ? list.count - 1 - turn : turn;
   const long target = list.targets[row] - list.base;
   return (int2)((int)row, (int)(target >= 0 && target < list.rows ? target : row));
 }

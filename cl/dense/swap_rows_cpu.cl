@@ -7,8 +7,8 @@ KERNEL swap_rows(MATRIX(a), long cols, SWAP_LIST) {
 
 #if A_LAYOUT == ROW_MAJOR
   const matrix t = transposed(a);
-  for (long step = 0; step < count; ++step) {
-    const int2 swap = swap_at(list, step);
+  for (long turn = 0; turn < count; ++turn) {
+    const int2 swap = swap_at(list, turn);
     if (swap.x == swap.y) continue;
     for (long j = first; j < last; j += LANES) {
       const lanes held = get_lanes(t, j, swap.x, last - j);
@@ -19,8 +19,8 @@ KERNEL swap_rows(MATRIX(a), long cols, SWAP_LIST) {
 #else
   // A few columns at a time stay in cache while the whole list is applied to them.
   for (long j = first; j < last; j += COLUMNS) {
-    for (long step = 0; step < count; ++step) {
-      const int2 swap = swap_at(list, step);
+    for (long turn = 0; turn < count; ++turn) {
+      const int2 swap = swap_at(list, turn);
       UNROLLED(k, COLUMNS) {
         PREFETCH(address(a, swap.y, j + k + COLUMNS));
         if (j + k < last) exchange(address(a, swap.x, j + k), address(a, swap.y, j + k));

@@ -21,11 +21,11 @@ KERNEL swap_rows(MATRIX(a), long cols, SWAP_LIST) {
     // Several swaps may name one row. Only the first of them moves it.
     int2 source = mine;
     bool move_x = ITEM < size, move_y = ITEM < size && mine.x != mine.y;
-    for (int step = size - 1; step >= 0; --step) {
-      const int2 swap = batch[step];
+    for (int turn = size - 1; turn >= 0; --turn) {
+      const int2 swap = batch[turn];
       source = (int2)(before(swap, source.x), before(swap, source.y));
-      if (step < ITEM && (swap.x == mine.x || swap.y == mine.x)) move_x = false;
-      if (step < ITEM && (swap.x == mine.y || swap.y == mine.y)) move_y = false;
+      if (turn < ITEM && (swap.x == mine.x || swap.y == mine.x)) move_x = false;
+      if (turn < ITEM && (swap.x == mine.y || swap.y == mine.y)) move_y = false;
     }
 
     scalar held_x[COLUMNS], held_y[COLUMNS];

@@ -62,13 +62,13 @@ MANY_REGISTERS KERNEL update(MATRIX(a), MATRIX(b), MATRIX(c), long m, long n, lo
     fetch(from(a, top, next), m - top, k - next, BLOCK_ROWS, share_a);
     fetch(from(bt, left, next), n - left, k - next, BLOCK_COLS, share_b);
 #pragma unroll 2
-    for (int step = 0; step < DEPTH; ++step) {
+    for (int term = 0; term < DEPTH; ++term) {
       scalar column[TILE_ROWS];
       UNROLLED(i, TILE_ROWS) {
-        column[i] = slab_a[step * PITCH(BLOCK_ROWS) + owned(i, down, ITEMS_DOWN)];
+        column[i] = slab_a[term * PITCH(BLOCK_ROWS) + owned(i, down, ITEMS_DOWN)];
       }
       UNROLLED(j, TILE_COLS) {
-        const scalar factor = slab_b[step * PITCH(BLOCK_COLS) + owned(j, across, ITEMS_ACROSS)];
+        const scalar factor = slab_b[term * PITCH(BLOCK_COLS) + owned(j, across, ITEMS_ACROSS)];
         UNROLLED(i, TILE_ROWS) sum[j][i] = plus_product(sum[j][i], column[i], factor);
       }
     }

@@ -32,14 +32,14 @@ KERNEL half_step(SUMS, VECTOR(v), VECTOR(r)) {
 KERNEL fit(SUMS, VECTOR(t), VECTOR(r)) {
   local scalar room[GROUP];
   const scalar alpha = ALPHA;
-  lanes along = spread(ZERO), length = spread(ZERO);
+  lanes along = spread(ZERO), square = spread(ZERO);
   FOR_BLOCKS(i) {
     const lanes scaled = multiple(alpha, load(t, i));
     along = with_product(along, scaled, load(r, i));
-    length = with_product(length, scaled, scaled);
+    square = with_product(square, scaled, scaled);
   }
   leave_part(along, T_R, parts, room);
-  leave_part(length, T_T, parts, room);
+  leave_part(square, T_T, parts, room);
 }
 
 // x += alpha y + omega z and r -= omega t, where z may be r.
@@ -48,25 +48,25 @@ KERNEL full_step(SUMS, VECTOR(y), VECTOR(z), VECTOR(t), VECTOR(shadow), VECTOR(x
   const scalar along = TOTAL(T_R);
   const scalar alpha = ALPHA, omega = times(alpha, ratio(along, TOTAL(T_T)));
   if (IS_FIRST) OMEGA = omega;
-  lanes rho = spread(ZERO), length = spread(ZERO);
+  lanes rho = spread(ZERO), square = spread(ZERO);
   FOR_BLOCKS(i) {
     store(x, i, plus_multiple(plus_multiple(load(x, i), alpha, load(y, i)), omega, load(z, i)));
     const lanes residual = store(r, i, plus_multiple(load(r, i), -omega, load(t, i)));
     rho = with_product(rho, load(shadow, i), residual);
-    length = with_product(length, residual, residual);
+    square = with_product(square, residual, residual);
   }
   leave_part(rho, SHADOW_R, parts, room);
-  leave_part(length, R_R, parts, room);
+  leave_part(square, R_R, parts, room);
 }
 
 // p = r + beta (p - omega v)
 KERNEL turn(SUMS, VECTOR(r), VECTOR(v), VECTOR(p)) {
   local scalar room[GROUP];
-  const scalar rho = TOTAL(SHADOW_R), length = TOTAL(R_R);
+  const scalar rho = TOTAL(SHADOW_R), square = TOTAL(R_R);
   const scalar omega = OMEGA, beta = times(ratio(rho, OLD_RHO), ratio(ALPHA, omega));
   if (IS_FIRST) {
     RHO = rho;
-    SQUARED_RESIDUAL = length;
+    SQUARED_RESIDUAL = square;
   }
   FOR_BLOCKS(i)
     store(p, i, plus_multiple(load(r, i), beta, plus_multiple(load(p, i), -omega, load(v, i))));

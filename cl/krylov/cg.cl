@@ -19,19 +19,19 @@ KERNEL advance(SUMS, VECTOR(p), VECTOR(q), VECTOR(x), VECTOR(r)) {
     ALPHA = alpha;
     OLD_RHO = rho;
   }
-  lanes length = spread(ZERO);
+  lanes square = spread(ZERO);
   FOR_BLOCKS(i) {
     store(x, i, plus_multiple(load(x, i), alpha, load(p, i)));
     const lanes residual = store(r, i, plus_multiple(load(r, i), -alpha, load(q, i)));
-    length = with_product(length, residual, residual);
+    square = with_product(square, residual, residual);
   }
-  leave_part(length, R_R, parts, room);
+  leave_part(square, R_R, parts, room);
 }
 
 // p = z + beta p
 KERNEL turn(SUMS, VECTOR(z), VECTOR(p)) {
   local scalar room[GROUP];
-  const scalar beta = ratio(TOTAL(R_Z), OLD_RHO), length = TOTAL(R_R);
-  if (IS_FIRST) SQUARED_RESIDUAL = length;
+  const scalar beta = ratio(TOTAL(R_Z), OLD_RHO), square = TOTAL(R_R);
+  if (IS_FIRST) SQUARED_RESIDUAL = square;
   FOR_BLOCKS(i) store(p, i, plus_multiple(load(z, i), beta, load(p, i)));
 }

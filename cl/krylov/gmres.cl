@@ -47,7 +47,7 @@ KERNEL weigh(ARNOLDI, long again) {
 // which the host chooses to keep it in range.
 KERNEL subtract(ARNOLDI, long keep, scalar unit, VECTOR(w)) {
   local scalar room[GROUP];
-  lanes length = spread(ZERO);
+  lanes square = spread(ZERO);
   FOR_BLOCKS(i) {
     lanes value = keep ? load(w, i) : spread(ZERO);
     for (long j = 0; j < known; ++j) {
@@ -55,23 +55,23 @@ KERNEL subtract(ARNOLDI, long keep, scalar unit, VECTOR(w)) {
       value = plus_multiple(value, -WEIGHTS[j], load_adjacent(BASIS(j) + i * LANES));
     }
     const lanes scaled = multiple(unit, store(w, i, value));
-    length = with_product(length, scaled, scaled);
+    square = with_product(square, scaled, scaled);
   }
-  leave_part(length, 0, parts, room);
+  leave_part(square, 0, parts, room);
 }
 
 // One work-item applies the earlier Givens rotations to the new column, and finds the next.
-INLINE void rotate(global scalar* state, long restart, long last, real length) {
+INLINE void apply_givens(global scalar* state, long restart, long last, real norm) {
   global scalar* const h = COLUMN(last);
   for (long j = 0; j < last; ++j) {
     const scalar above = h[j], below = h[j + 1];
     h[j] = plus_product(times(conjugate(COSINES[j]), above), SINES[j], below);
     h[j + 1] = minus_product(times(COSINES[j], below), SINES[j], above);
   }
-  const scalar diagonal = from_real(hypot(modulus(h[last]), length));
+  const scalar diagonal = from_real(hypot(modulus(h[last]), norm));
   const bool singular = is_zero(diagonal);
   COSINES[last] = ratio(h[last], diagonal);
-  SINES[last] = singular ? ONE : over(from_real(length), diagonal);
+  SINES[last] = singular ? ONE : over(from_real(norm), diagonal);
   DIAGONAL = h[last] = diagonal;
   RESIDUAL = RIGHT_SIDE[last + 1] = -times(SINES[last], RIGHT_SIDE[last]);
   RIGHT_SIDE[last] = times(conjugate(COSINES[last]), RIGHT_SIDE[last]);
@@ -80,16 +80,16 @@ INLINE void rotate(global scalar* state, long restart, long last, real length) {
 // Scales w to length 1, and makes it the next vector of the basis if there is room.
 KERNEL extend(ARNOLDI, scalar unit, VECTOR(w)) {
   local scalar room[GROUP];
-  const real scaled_length = sqrt(real_part(TOTAL(0))), length = scaled_length / real_part(unit);
+  const real scaled_norm = sqrt(real_part(TOTAL(0))), norm = scaled_norm / real_part(unit);
   if (IS_FIRST) {
-    LENGTH = from_real(length);
+    LENGTH = from_real(norm);
     if (known == 0) {
-      RIGHT_SIDE[0] = from_real(length);
+      RIGHT_SIDE[0] = from_real(norm);
     } else {
-      rotate(state, restart, known - 1, length);
+      apply_givens(state, restart, known - 1, norm);
     }
   }
-  const scalar shrink = ratio(ONE, from_real(scaled_length));
+  const scalar shrink = ratio(ONE, from_real(scaled_norm));
   if (known < restart)
     FOR_BLOCKS(i) store(BASIS(known), i, store(w, i, multiple(shrink, multiple(unit, load(w, i)))));
 }

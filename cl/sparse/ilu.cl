@@ -185,8 +185,8 @@ INLINE void factor_row(factors m, origin a, task rows, int slot, bool hermitian,
     fill_table(row.right, team);
     SYNC();
   }
-  for (int step = 0; step < steps; ++step) {
-    const int e = row.left.start + step;
+  for (int turn = 0; turn < steps; ++turn) {
+    const int e = row.left.start + turn;
     const bool has_entry = CPU_SHAPE || e < row.left.end;
     scalar multiple = ZERO;
     if (has_entry) {

@@ -16,10 +16,10 @@ typedef struct {
 // probe ends. With no room, the row must be short.
 INLINE look_up look_up_in(global const int* columns, int start, int end, local int* table,
                           int capacity) {
-  const int length = end - start;
-  const bool merged = capacity == 0 || length <= SHORT_ROW;
-  const bool hashed = !merged && length <= capacity / 2;
-  const int bits = hashed ? 31 - clz((int)lesser(8 * length, capacity)) : 0;
+  const int row_size = end - start;
+  const bool merged = capacity == 0 || row_size <= SHORT_ROW;
+  const bool hashed = !merged && row_size <= capacity / 2;
+  const int bits = hashed ? 31 - clz((int)lesser(8 * row_size, capacity)) : 0;
   const look_up in = {columns, start, end, merged, table, bits};
   return in;
 }

@@ -7,7 +7,7 @@
 
 typedef struct {
   long start[WAYS];
-  int length[WAYS];
+  int row_size[WAYS];
   int count, longest;
 } batch;
 
@@ -16,7 +16,7 @@ INLINE void sort_batch(entries a, batch* rows) {
   uint* const each = (uint*)key;
   UNROLLED(k, SHORT_ROW) key[k] = UINT_MAX;
   for (int way = 0; way < rows->count; ++way)
-    ROLLED for (int k = 0; k < rows->length[way]; ++k)
+    ROLLED for (int k = 0; k < rows->row_size[way]; ++k)
       each[k * WAYS + way] = (uint)a.columns[rows->start[way] + k] * SHORT_ROW + k;
 
   if (rows->longest <= 8) {
@@ -30,8 +30,8 @@ INLINE void sort_batch(entries a, batch* rows) {
   for (int way = 0; way < rows->count; ++way) {
     const long start = rows->start[way];
     scalar held[SHORT_ROW];
-    for (int k = 0; k < rows->length[way]; ++k) held[k] = a.values[start + k];
-    ROLLED for (int k = 0; k < rows->length[way]; ++k) {
+    for (int k = 0; k < rows->row_size[way]; ++k) held[k] = a.values[start + k];
+    ROLLED for (int k = 0; k < rows->row_size[way]; ++k) {
       const uint column = each[k * WAYS + way] / SHORT_ROW, position = each[k * WAYS + way] % SHORT_ROW;
       place(a, start, k, key_of(column, position), held[position]);
     }
@@ -43,34 +43,35 @@ INLINE void sort_batch(entries a, batch* rows) {
 
 // `keys` has room for twice the row, and `held` for the row. Digits are about as wide as the row
 // is long, so that counting costs no more than moving.
-INLINE void radix_sort(entries a, long start, long length, global ulong* keys, global scalar* held) {
+INLINE void radix_sort(entries a, long start, long row_size, global ulong* keys,
+                       global scalar* held) {
   uint differing = 0;
-  for (long k = 0; k < length; ++k) {
+  for (long k = 0; k < row_size; ++k) {
     keys[k] = key_of(a.columns[start + k], k);
     held[k] = a.values[start + k];
     differing |= (uint)(a.columns[start + k] ^ a.columns[start]);
   }
   const int bits = 32 - clz(differing);
-  const int widest = (int)lesser(65 - clz(length), WIDEST_DIGIT);
+  const int widest = (int)lesser(65 - clz(row_size), WIDEST_DIGIT);
   const int passes = (bits + widest - 1) / widest, width = (bits + passes - 1) / passes;
   const uint mask = (1u << width) - 1;
 
-  global ulong* sorted = keys + length;
+  global ulong* sorted = keys + row_size;
   for (int shift = 32; shift < 32 + bits; shift += width) {
     uint next[1 << WIDEST_DIGIT];
     for (uint digit = 0; digit <= mask; ++digit) next[digit] = 0;
-    for (long k = 0; k < length; ++k) ++next[keys[k] >> shift & mask];
+    for (long k = 0; k < row_size; ++k) ++next[keys[k] >> shift & mask];
     for (uint digit = 0, before = 0; digit <= mask; ++digit) {
       const uint count = next[digit];
       next[digit] = before;
       before += count;
     }
-    for (long k = 0; k < length; ++k) sorted[next[keys[k] >> shift & mask]++] = keys[k];
+    for (long k = 0; k < row_size; ++k) sorted[next[keys[k] >> shift & mask]++] = keys[k];
     global ulong* const spare = keys;
     keys = sorted;
     sorted = spare;
   }
-  for (long k = 0; k < length; ++k) place(a, start, k, keys[k], held[position_in(keys[k])]);
+  for (long k = 0; k < row_size; ++k) place(a, start, k, keys[k], held[position_in(keys[k])]);
 }
 
 // Each task has `room` entries of the spare arrays. If that is 0, it has those beside its own rows.
@@ -86,16 +87,16 @@ KERNEL sort_rows(ENTRIES, long short_row, long room, global ulong* spare_keys,
   for (long i = first; i <= last; ++i) {
     if (waiting.count == WAYS || (i == last && waiting.count > 0)) sort_batch(a, &waiting);
     if (i == last) break;
-    const long start = ROW_START(i), length = ROW_START(i + 1) - start;
+    const long start = ROW_START(i), row_size = ROW_START(i + 1) - start;
     READ_AHEAD(a.columns + start);
-    if (is_sorted(a, start, start + length)) continue;
-    if (length > short_row) {
-      radix_sort(a, start, length, spare_keys + 2 * spare, spare_values + spare);
+    if (is_sorted(a, start, start + row_size)) continue;
+    if (row_size > short_row) {
+      radix_sort(a, start, row_size, spare_keys + 2 * spare, spare_values + spare);
       continue;
     }
-    for (long k = 0; k < length; k += 64 / sizeof(scalar)) READ_AHEAD(a.values + start + k);
+    for (long k = 0; k < row_size; k += 64 / sizeof(scalar)) READ_AHEAD(a.values + start + k);
     waiting.start[waiting.count] = start;
-    waiting.length[waiting.count++] = (int)length;
-    waiting.longest = (int)greater(waiting.longest, length);
+    waiting.row_size[waiting.count++] = (int)row_size;
+    waiting.longest = (int)greater(waiting.longest, row_size);
   }
 }

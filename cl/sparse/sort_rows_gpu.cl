@@ -29,21 +29,21 @@ KERNEL empty_lists(global int* lists, long count) {
   {                                                                                  \
     KEY key[size];                                                                   \
     scalar held[size];                                                               \
-    UNROLLED(k, size) key[k] = k < length ? key_of(a.columns[start + k], k) : NO_KEY; \
+    UNROLLED(k, size) key[k] = k < row_size ? key_of(a.columns[start + k], k) : NO_KEY; \
     network                                                                          \
-    UNROLLED(k, size) held[k] = a.values[start + (k < length ? position_in(key[k]) : 0)]; \
-    UNROLLED(k, size) if (k < length) place(a, start, k, key[k], held[k]);           \
+    UNROLLED(k, size) held[k] = a.values[start + (k < row_size ? position_in(key[k]) : 0)]; \
+    UNROLLED(k, size) if (k < row_size) place(a, start, k, key[k], held[k]);         \
   }
 
 MANY_REGISTERS KERNEL sort_short_rows(ENTRIES, global int* lists) {
   OPEN_ENTRIES(a);
   FOR_EACH(i, rows) {
-    const long start = ROW_START(i), length = ROW_START(i + 1) - start;
-    if (length <= TILE && is_sorted(a, start, start + length)) continue;
-    if (length > SHORT_ROW) {
-      const int k = length > TILE ? LONG_ROWS : 31 - clz((int)(length - 1) / SHORT_ROW);
+    const long start = ROW_START(i), row_size = ROW_START(i + 1) - start;
+    if (row_size <= TILE && is_sorted(a, start, start + row_size)) continue;
+    if (row_size > SHORT_ROW) {
+      const int k = row_size > TILE ? LONG_ROWS : 31 - clz((int)(row_size - 1) / SHORT_ROW);
       LISTED(k, atomic_add(&LENGTH(k), 1)) = (int2)((int)i, 0);
-    } else if (SHORT_ROW == 8 || length <= 8) {
+    } else if (SHORT_ROW == 8 || row_size <= 8) {
       SORT_IN_REGISTERS(8, NETWORK_8)
     } else {
       SORT_IN_REGISTERS(16, NETWORK_16)
@@ -118,21 +118,21 @@ MANY_REGISTERS KERNEL sort_runs(ENTRIES, global const int* lists, long k, long s
 }
 
 // A group takes a run of a long row, and runs the statement for each position k of it.
-#define FOR_LONG_ROWS(start, length, k)                                                       \
+#define FOR_LONG_ROWS(start, row_size, k)                                                     \
   for (long i = GROUP_X; i < LENGTH(LONG_RUNS); i += GROUPS)                                 \
     for (long row = LISTED(LONG_RUNS, i).x, start = ROW_START(row),                           \
-              length = ROW_START(row + 1) - start, first = (long)LISTED(LONG_RUNS, i).y * TILE, \
+              row_size = ROW_START(row + 1) - start, first = (long)LISTED(LONG_RUNS, i).y * TILE, \
               k = first + ITEM;                                                               \
-         k < lesser(first + TILE, length); k += GROUP)
+         k < lesser(first + TILE, row_size); k += GROUP)
 
 // Merges pairs of sorted stretches of `width` keys. Each key finds its own place.
 KERNEL merge_runs(ENTRIES, global const int* lists, long width, global const ulong* keys,
                   global ulong* merged) {
   OPEN_ENTRIES(a);
-  FOR_LONG_ROWS(start, length, k) {
+  FOR_LONG_ROWS(start, row_size, k) {
     const ulong key = keys[start + k];
-    const long other = lesser((k ^ width) & -width, length);
-    long low = other, high = lesser(other + width, length);
+    const long other = lesser((k ^ width) & -width, row_size);
+    long low = other, high = lesser(other + width, row_size);
     while (low < high) {
       const long middle = (low + high) / 2;
       if (keys[start + middle] < key) {
@@ -147,12 +147,12 @@ KERNEL merge_runs(ENTRIES, global const int* lists, long width, global const ulo
 
 KERNEL hold_values(ENTRIES, global const int* lists, global scalar* held) {
   OPEN_ENTRIES(a);
-  FOR_LONG_ROWS(start, length, k) held[start + k] = a.values[start + k];
+  FOR_LONG_ROWS(start, row_size, k) held[start + k] = a.values[start + k];
 }
 
 KERNEL place_values(ENTRIES, global const int* lists, global const ulong* keys,
                     global const scalar* held) {
   OPEN_ENTRIES(a);
-  FOR_LONG_ROWS(start, length, k)
+  FOR_LONG_ROWS(start, row_size, k)
     place(a, start, k, keys[start + k], held[start + position_in(keys[start + k])]);
 }
