@@ -10,7 +10,7 @@ get_target_property(library_type clsolve TYPE)
 
 install(TARGETS clsolve EXPORT clsolve-targets INCLUDES DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
 install(DIRECTORY include/clsolve TYPE INCLUDE)
-install(FILES README.md LICENSE TYPE DOC)
+install(FILES README.md LICENSE NOTICES TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
 set(origin "$<IF:$<PLATFORM_ID:Darwin>,@loader_path,$ORIGIN>")
 foreach(target clsolve-command clsolve-conformance clsolve_petsc)

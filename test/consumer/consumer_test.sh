@@ -13,7 +13,7 @@ export CLSOLVE_NO_CACHE=1 CMAKE_GENERATOR=Ninja
 
 copy_source() {
   mkdir source
-  cp -r "$root"/{CMakeLists.txt,LICENSE,README.md,cl,cmake,docs,examples,include,lib,petsc,test,tools} source
+  cp -r "$root"/{CMakeLists.txt,LICENSE,NOTICES,README.md,cl,cmake,docs,examples,include,lib,petsc,test,tools} source
 }
 
 solves() {
@@ -32,8 +32,14 @@ consume() {
 
 # Uses what is in `prefix`, after moving it.
 use_installed() {
-  local flags
+  local flags notices
   mv prefix moved
+  # Each library that the command loads has a notice, apart from the compiler's own.
+  notices=$(find moved -name NOTICES)
+  readelf -d moved/bin/clsolve | sed -n 's/.*NEEDED.*\[lib\([^.]*\)\..*/\1/p' >needed
+  grep -vxE 'c|m|dl|rt|pthread|stdc\+\+|gcc_s|clsolve' needed >libraries || true
+  xargs -a libraries -I{} grep -qw 'lib{}' "$notices"
+  grep -q 'Apache License' "$notices"
   consume find_package "$PWD/moved"
   flags=$(pkg-config --cflags --libs "$(find moved -name clsolve.pc)")
   # shellcheck disable=SC2086 # The flags are several words.
@@ -55,7 +61,7 @@ case $1 in
     cpack --config "$build/CPackConfig.cmake" -B packages
     tar -tzf packages/clsolve-*.tar.gz >archive
     dpkg-deb --contents packages/clsolve_*.deb >package
-    for file in bin/clsolve include/clsolve/clsolve.hpp clsolve-config.cmake clsolve.pc; do
+    for file in bin/clsolve include/clsolve/clsolve.hpp clsolve-config.cmake clsolve.pc NOTICES; do
       grep -q "/$file\$" archive
       grep -q "/$file\$" package
     done
