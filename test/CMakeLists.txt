@@ -108,6 +108,12 @@ if(CLSOLVE_WITH_CLBLAST)
   add_test(NAME clblast.large_kernel COMMAND clsolve-conformance gpu/variants/clblast.float.large_kernel)
 endif()
 
+if(CMAKE_SYSTEM_NAME STREQUAL Linux)
+  foreach(script dev run_packed)
+    add_test(NAME tools.${script} COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/tools/${script}_test.sh")
+  endforeach()
+endif()
+
 if(CLSOLVE_BUILD_COMMAND)
   function(add_command_test name script)
     add_test(NAME command.${name}

@@ -1,20 +1,27 @@
 find_package(CLI11 2.1 REQUIRED)
 find_package(Eigen3 3.4 REQUIRED NO_MODULE)
 find_package(OpenMP REQUIRED)
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(OpenBLAS REQUIRED IMPORTED_TARGET openblas)
 find_library(CLBLAST_LIBRARY clblast REQUIRED)
 if(NOT TARGET clsolve_viennacl)
   message(FATAL_ERROR "The benchmarks need ViennaCL")
 endif()
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-add_executable(clsolve-bench ${sources})
+add_executable(clsolve-bench)
+option(CLSOLVE_PEER_OPENBLAS "Make OpenBLAS a peer of the benchmarks" ON)
+if(CLSOLVE_PEER_OPENBLAS)
+  find_package(PkgConfig REQUIRED)
+  pkg_check_modules(OpenBLAS REQUIRED IMPORTED_TARGET openblas)
+  target_link_libraries(clsolve-bench PRIVATE PkgConfig::OpenBLAS)
+else()
+  list(TRANSFORM sources REPLACE "/openblas_peer.cpp$" "/absent/openblas_peer.cpp")
+endif()
+target_sources(clsolve-bench PRIVATE ${sources})
 target_include_directories(clsolve-bench PRIVATE ..)
 target_compile_definitions(clsolve-bench PRIVATE VIENNACL_WITH_OPENMP)
 target_link_libraries(clsolve-bench PRIVATE
   clsolve_problems clsolve_viennacl CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json
-  Eigen3::Eigen OpenMP::OpenMP_CXX ${CMAKE_DL_LIBS} PkgConfig::OpenBLAS "${CLBLAST_LIBRARY}")
+  Eigen3::Eigen OpenMP::OpenMP_CXX ${CMAKE_DL_LIBS} "${CLBLAST_LIBRARY}")
 
 # The plain loops, Eigen, and ViennaCL's work on the host are compiled here.
 set(CLSOLVE_PEER_ARCH native CACHE STRING "The -march of the benchmark's header-only peers")

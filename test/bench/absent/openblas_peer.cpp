@@ -1,0 +1,35 @@
+// Takes the place of ../openblas_peer.cpp in a build without OpenBLAS, where it has no entrants.
+
+#include "bench/peers.hpp"
+
+namespace clsolve::bench {
+namespace {
+
+peer no_openblas() { return {"openblas", {}}; }
+
+}  // namespace
+
+void choose_openblas_kernels(char** /*argv*/) {}
+
+template <class T>
+peer openblas_trsm(const shared<triangular_work<T>>& /*work*/) {
+  return no_openblas();
+}
+
+template peer openblas_trsm(const shared<triangular_work<float>>&);
+template peer openblas_trsm(const shared<triangular_work<double>>&);
+template peer openblas_trsm(const shared<triangular_work<std::complex<double>>>&);
+
+template <class T>
+peer openblas_lu(const shared<lu_work<T>>& /*work*/) {
+  return no_openblas();
+}
+
+template peer openblas_lu(const shared<lu_work<float>>&);
+template peer openblas_lu(const shared<lu_work<double>>&);
+
+peer openblas_cholesky(const shared<cholesky_work>& /*work*/) { return no_openblas(); }
+peer openblas_gesv(const shared<dense_system_work>& /*work*/) { return no_openblas(); }
+peer openblas_batch_trsm(const shared<batch_work>& /*work*/) { return no_openblas(); }
+
+}  // namespace clsolve::bench
