@@ -12,7 +12,8 @@ namespace clsolve::bench {
 struct entrant {
   /// What sets it apart from the same library's other entrants.
   std::string settings;
-  /// Restores the inputs. It is not timed.
+  /// Restores the inputs and spoils the last result, so that only a run can be right. It is not
+  /// timed.
   std::function<void()> prepare;
   /// Returns once the result is complete.
   std::function<void()> run;
@@ -20,10 +21,12 @@ struct entrant {
   std::function<bool()> is_right;
   /// The last run's time, from an entrant that has a process and a clock of its own.
   std::function<double()> own_seconds = nullptr;
+  /// Whether the last run said that it had failed, from a method that does not suit every input.
+  std::function<bool()> gave_up = nullptr;
 };
 
 /// A library to compare with. Its fastest entrant that gives a right result stands for it.
-/// One with no entrants is not available here.
+/// One with no entrants is not available here, or not for this input.
 struct peer {
   std::string name;
   std::vector<entrant> entrants;
@@ -43,14 +46,16 @@ struct result {
   std::string settings;
   double seconds;
   double peer_seconds;
+  /// The parts that the times leave out, each with the reason.
+  std::vector<std::string> left_out = {};
 };
 
 /// Times clsolve and `other` in alternation, warm, and gives their medians.
-/// Throws if any result is wrong.
+/// Throws if any result is wrong, or if an entrant is right without having run.
 result race(const entrant& ours, const peer& other);
 
 /// The same over the parts of `whole` on which both are right, against their peer `number`.
-/// `report` gets the result of each.
+/// `report` gets the result of each. Throws if clsolve is wrong on one and has not given up.
 result race_parts(const contest& whole, std::size_t number,
                   const std::function<void(const std::string&, const result&)>& report);
 

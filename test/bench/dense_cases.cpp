@@ -130,7 +130,7 @@ contest mixed(const context& ctx, int n) {
     mixed_solve(ctx, a->matrix(n, n, by_columns), *b, *x).status().require_ok();
   };
   return {{"", [=] { x->write(work->b); }, run, [=] { return work->is_solved_by(x->read()); }},
-          {openblas_gesv(work)}};
+          {openblas_dsgesv(work)}};
 }
 
 }  // namespace

@@ -54,8 +54,12 @@ peer host_ilu0(const shared<operator_work>& work, ilu_step step) {
     if (step != ilu_step::apply) solve();
     return work->gives(*x);
   };
-  if (step == ilu_step::apply) return {"host", {{"serial", [] {}, solve, is_right}}};
-  return {"host", {{"serial", [] {}, [=] { m->factor(work->a.values()); }, is_right}}};
+  const auto prepare = [=] {
+    if (step != ilu_step::apply) m->factor(work->earlier_values());
+    *x = work->b;
+  };
+  if (step == ilu_step::apply) return {"host", {{"serial", prepare, solve, is_right}}};
+  return {"host", {{"serial", prepare, [=] { m->factor(work->a.values()); }, is_right}}};
 }
 
 peer host_sort(const shared<sort_work>& work) {

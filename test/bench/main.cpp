@@ -27,7 +27,7 @@ int run(int argc, char** argv) {
   app.add_option("CASE", chosen, "Default: all")->check(CLI::IsMember(names));
   app.add_option("--peer", peers, "Only this peer")->allow_extra_args(false);
   app.add_option("--size", size, "Another order for the cases on one dense matrix")
-      ->check(CLI::Range(1, 32768));
+      ->check(CLI::Range(2, 32768));
   app.add_option("--side", side, "Another side for the sparse cases' grid")
       ->check(CLI::Range(2, 400));
   app.add_flag("--json", as_json, "Print a JSON list; the table goes to standard error");
@@ -42,6 +42,7 @@ int run(int argc, char** argv) {
   const auto print = [&](const std::string& name, const result& r) {
     fmt::print(table, "{:<24}{:<10}{:>11.3f}{:>11.3f}{:>10.2f}  {}\n", name, r.peer,
                1e3 * r.seconds, 1e3 * r.peer_seconds, r.peer_seconds / r.seconds, r.settings);
+    for (const std::string& part : r.left_out) fmt::print(table, "  left out: {}\n", part);
     std::fflush(table);
   };
   const auto print_part = [&](const std::string& name, const result& r) { print("  " + name, r); };
@@ -55,7 +56,8 @@ int run(int argc, char** argv) {
       fmt::print(table, "{} is skipped: it needs CLSOLVE_TEST_DATA, or a part that is not built\n",
                  c.name);
     for (std::size_t k = 0; k < others.size(); ++k) {
-      if (others[k].entrants.empty() || !is_chosen(peers, others[k].name)) continue;
+      const bool absent = made.parts.empty() && others[k].entrants.empty();
+      if (absent || !is_chosen(peers, others[k].name)) continue;
       const result r =
           made.parts.empty() ? race(made.ours, others[k]) : race_parts(made, k, print_part);
       print(c.name, r);
@@ -63,7 +65,8 @@ int run(int argc, char** argv) {
                       {"peer", r.peer},
                       {"seconds", r.seconds},
                       {"peer_seconds", r.peer_seconds},
-                      {"peer_settings", r.settings}});
+                      {"peer_settings", r.settings},
+                      {"left_out", r.left_out}});
     }
   }
   if (list.empty()) throw std::runtime_error("none of these cases has such a peer");

@@ -10,8 +10,9 @@ extern "C" {
 void sgetrf_(const int* m, const int* n, float* a, const int* lda, int* swaps, int* info);
 void dgetrf_(const int* m, const int* n, double* a, const int* lda, int* swaps, int* info);
 void dpotrf_(const char* triangle, const int* n, double* a, const int* lda, int* info, std::size_t);
-void dgesv_(const int* n, const int* count, double* a, const int* lda, int* swaps, double* b,
-            const int* ldb, int* info);
+void dsgesv_(const int* n, const int* count, double* a, const int* lda, int* swaps, const double* b,
+             const int* ldb, double* x, const int* ldx, double* room, float* single_room,
+             int* steps, int* info);
 }
 // NOLINTEND(readability-identifier-naming)
 
@@ -105,18 +106,22 @@ peer openblas_cholesky(const shared<cholesky_work>& work) {
   return {"openblas", {in_triangle("L"), in_triangle("U")}};
 }
 
-peer openblas_gesv(const shared<dense_system_work>& work) {
-  const auto lu = std::make_shared<std::vector<double>>();
+peer openblas_dsgesv(const shared<dense_system_work>& work) {
+  const auto a = std::make_shared<std::vector<double>>();
   const auto x = std::make_shared<std::vector<double>>();
   const auto swaps = std::make_shared<std::vector<int>>(work->n);
+  const auto room = std::make_shared<std::vector<double>>(work->n);
+  const auto single_room = std::make_shared<std::vector<float>>(work->n * (work->n + int64_t{1}));
   const auto prepare = [=] {
-    *lu = work->a.values();
+    *a = work->a.values();
     *x = work->b;
   };
   const auto run = [=] {
     const int one = 1;
+    int steps = 0;
     int info = 0;
-    dgesv_(&work->n, &one, lu->data(), &work->n, swaps->data(), x->data(), &work->n, &info);
+    dsgesv_(&work->n, &one, a->data(), &work->n, swaps->data(), work->b.data(), &work->n, x->data(),
+            &work->n, room->data(), single_room->data(), &steps, &info);
   };
   return {"openblas", {{settings(), prepare, run, [=] { return work->is_solved_by(*x); }}}};
 }

@@ -13,7 +13,7 @@ peer openblas_trsm(const shared<triangular_work<T>>& work);
 template <class T>
 peer openblas_lu(const shared<lu_work<T>>& work);
 peer openblas_cholesky(const shared<cholesky_work>& work);
-peer openblas_gesv(const shared<dense_system_work>& work);
+peer openblas_dsgesv(const shared<dense_system_work>& work);
 peer openblas_batch_trsm(const shared<batch_work>& work);
 
 /// For orders 8 and 32.

@@ -41,7 +41,8 @@ entrant petsc_entrant(const shared<sparse_work>& work, const std::string& proble
         .read(reinterpret_cast<char*>(result->data()), std::ssize(*result) * 8);
     fs::remove(file);
   };
-  return {fmt::format("{} rank{}", ranks, ranks == 1 ? "" : "s"), [] {}, run,
+  return {fmt::format("{} rank{}", ranks, ranks == 1 ? "" : "s"),
+          [=] { std::ranges::fill(*result, 0); }, run,
           [=] { return work->is_solved_by({result->begin() + 1, result->end()}); },
           [=] { return result->front(); }};
 }

@@ -59,6 +59,11 @@ entrant our_ilu0(const context& ctx, const shared<operator_work>& work, ilu_step
   const auto m = std::make_shared<std::vector<ilu<double>>>(1, ilu<double>(ctx, s->a.view));
   const auto prepare = [=] {
     if (step == ilu_step::setup) m->clear();
+    if (step == ilu_step::refresh) {
+      s->a.values.write(work->earlier_values());
+      m->front().refresh(s->a.values);
+      s->a.values.write(work->a.values());
+    }
     s->x.write(work->b);
   };
   const auto run = [=] {
@@ -68,6 +73,7 @@ entrant our_ilu0(const context& ctx, const shared<operator_work>& work, ilu_step
     ctx.finish();
   };
   const auto is_right = [=] {
+    if (m->empty()) return false;
     if (step != ilu_step::apply) m->front().apply(s->x);
     return work->gives(s->x.read());
   };
@@ -103,21 +109,26 @@ contest spmv(const context& ctx, int side) {
     multiply(ctx, 1, s->a.view, s->b, 0, s->x);
     ctx.finish();
   };
-  return {{"", [] {}, run, [=] { return work->gives(s->x.read()); }}, {viennacl_spmv(ctx, work)}};
+  return {{"", [=] { s->x.write(work->b); }, run, [=] { return work->gives(s->x.read()); }},
+          {viennacl_spmv(ctx, work)}};
 }
 
 /// Set-up and solve, by IC0 and CG if `symmetric` and otherwise by ILU0 and BiCGStab.
-void solve_with_factors(const context& ctx, device_system& s, bool symmetric) {
+solve_report solve_with_factors(const context& ctx, device_system& s, bool symmetric) {
   const csr_view<double>& a = s.a.view;
   const krylov_options options{.relative_tolerance = sparse_work::tolerance};
-  (void)(symmetric ? cg(ctx, a, ic<double>(ctx, a), s.b, s.x, options)
-                   : bicgstab(ctx, a, ilu<double>(ctx, a), s.b, s.x, options));
+  return symmetric ? cg(ctx, a, ic<double>(ctx, a), s.b, s.x, options)
+                   : bicgstab(ctx, a, ilu<double>(ctx, a), s.b, s.x, options);
 }
 
 entrant our_solve(const context& ctx, const shared<sparse_work>& work, bool symmetric) {
   const auto s = std::make_shared<device_system>(ctx, *work);
-  return {"", [=] { s->x.write(work->b); }, [=] { solve_with_factors(ctx, *s, symmetric); },
-          [=] { return work->is_solved_by(s->x.read()); }};
+  const auto gave_up = std::make_shared<bool>();
+  return {.settings = "",
+          .prepare = [=] { s->x.write(work->b); },
+          .run = [=] { *gave_up = !solve_with_factors(ctx, *s, symmetric).converged(); },
+          .is_right = [=] { return work->is_solved_by(s->x.read()); },
+          .gave_up = [=] { return *gave_up; }};
 }
 
 contest ilu0_bicgstab(const context& ctx, int side) {
@@ -135,6 +146,9 @@ contest time_step(const context& ctx, int side) {
   const auto work = std::make_shared<const time_step_work>(side, 50);
   const auto systems = std::make_shared<std::deque<device_system>>();
   for (const sparse_work& step : work->steps) systems->emplace_back(ctx, step);
+  const auto prepare = [=] {
+    for (device_system& s : *systems) s.x.write(work->steps.front().b);
+  };
   const auto run = [=] {
     ilu<double> m(ctx, systems->front().a.view);
     const device_system* last = nullptr;
@@ -152,7 +166,7 @@ contest time_step(const context& ctx, int side) {
       return step.is_solved_by(s.x.read());
     });
   };
-  return {{"", [] {}, run, is_right}, {viennacl_time_steps(ctx, work)}};
+  return {{"", prepare, run, is_right}, {viennacl_time_steps(ctx, work)}};
 }
 
 shared<sparse_work> with_random_solution(const host_matrix<double>& a) {
@@ -199,7 +213,7 @@ entrant by_hand(const context& ctx, const shared<sparse_work>& work, bool symmet
   const auto x = std::make_shared<std::vector<double>>();
   const auto run = [=] {
     device_system s(ctx, *work);
-    solve_with_factors(ctx, s, symmetric);
+    (void)solve_with_factors(ctx, s, symmetric);
     *x = s.x.read();
   };
   return {symmetric ? "IC0 and CG" : "ILU0 and BiCGStab", [=] { x->clear(); }, run,

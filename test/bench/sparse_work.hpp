@@ -16,7 +16,7 @@ struct sparse_work {
       : a(std::move(matrix)), b(std::move(right)) {}
 
   bool is_solved_by(const std::vector<double>& x) const {
-    return problems::accuracy_of(a, x, b).relative_residual <= tolerance;
+    return x.size() == b.size() && problems::accuracy_of(a, x, b).relative_residual <= tolerance;
   }
 
   host_matrix<double> a;
@@ -69,6 +69,16 @@ struct operator_work : sparse_work {
 
   bool gives(const std::vector<double>& x) const {
     return agree<double>(std::vector<long double>(x.begin(), x.end()), expected);
+  }
+
+  /// What factors hold before a refresh: A's values, each changed by a different amount.
+  std::vector<double> earlier_values() const {
+    problems::random_source random(3);
+    std::vector<double> values;
+    a.for_each([&](int64_t i, int64_t j, double value) {
+      values.push_back(value * (i == j ? random.uniform(1.1, 1.5) : random.uniform(0.5, 0.9)));
+    });
+    return values;
   }
 
   std::vector<long double> expected;

@@ -2,7 +2,8 @@
 
 #include <clsolve/viennacl.hpp>
 
-#include <viennacl/compressed_matrix.hpp>
+#include "bench/viennacl_formats.hpp"
+
 #include <viennacl/linalg/bicgstab.hpp>
 #include <viennacl/linalg/cg.hpp>
 #include <viennacl/linalg/ichol.hpp>
@@ -18,7 +19,8 @@ using sparse_matrix = viennacl::compressed_matrix<double>;
 using exact_ilu = linalg::ilu0_precond<sparse_matrix>;
 
 struct sparse_system {
-  explicit sparse_system(const sparse_work& work) : b(work.b.size()), x(work.b.size()) {
+  sparse_system(const sparse_work& work, const viennacl_format& format)
+      : for_products(format.store(work.a)), b(work.b.size()), x(work.b.size()) {
     a.set(work.a.offsets().data(), work.a.columns().data(), work.a.values().data(), b.size(),
           b.size(), work.a.values().size());
     viennacl::fast_copy(work.b, b);
@@ -29,78 +31,121 @@ struct sparse_system {
     return values;
   }
 
+  void spoil_solution() {
+    x = b;
+    viennacl::backend::finish();
+  }
+
+  /// Preconditioners take only CSR.
   sparse_matrix a;
+  viennacl_matrix for_products;
   viennacl::vector<double> b;
   viennacl::vector<double> x;
 };
 
+/// The systems that a peer's entrants share. They have one pattern.
+class sparse_systems {
+ public:
+  /// `works` must outlive this, which `owner` sees to.
+  sparse_systems(std::span<const sparse_work> works, std::shared_ptr<const void> owner)
+      : works_(works), owner_(std::move(owner)) {}
+
+  /// The first call fills `all`, since a peer that is not chosen should cost nothing.
+  void prepare() {
+    if (all.empty()) {
+      const viennacl_format& format = fastest_viennacl_format(works_.front().a);
+      for (const sparse_work& work : works_) all.emplace_back(work, format);
+    }
+    for (sparse_system& s : all) s.spoil_solution();
+  }
+  bool are_solved() const {
+    return std::ranges::equal(works_, all, [](const auto& work, const auto& s) {
+      return work.is_solved_by(s.solution());
+    });
+  }
+
+  std::deque<sparse_system> all;
+
+ private:
+  std::span<const sparse_work> works_;
+  std::shared_ptr<const void> owner_;
+};
+
+std::shared_ptr<sparse_systems> systems_of(const shared<sparse_work>& work) {
+  return std::make_shared<sparse_systems>(std::span(work.get(), 1), work);
+}
+
 /// ViennaCL stops on the preconditioned residual. So that it does no more work than it must, the
 /// first `prepare` finds the loosest tolerance, in steps of 2, that gives the true one.
 /// `run` returns whether it ended before its iteration limit.
-entrant at_loosest_tolerance(const std::string& settings, const std::function<bool(double)>& run,
-                             const std::function<bool()>& is_right) {
+entrant at_loosest_tolerance(const std::string& settings,
+                             const std::shared_ptr<sparse_systems>& systems,
+                             const std::function<bool(double)>& run) {
   const auto tolerance = std::make_shared<double>(0);
   const auto prepare = [=] {
-    if (*tolerance > 0) return;
-    for (*tolerance = 2 * sparse_work::tolerance; *tolerance > 1e-13; *tolerance /= 2)
-      if (!run(*tolerance) || is_right()) return;
+    if (*tolerance == 0) {
+      systems->prepare();
+      for (*tolerance = 2 * sparse_work::tolerance; *tolerance > 1e-13; *tolerance /= 2)
+        if (!run(*tolerance) || systems->are_solved()) break;
+    }
+    systems->prepare();
   };
-  return {settings, prepare, [=] { run(*tolerance); }, is_right};
+  return {settings, prepare, [=] { run(*tolerance); }, [=] { return systems->are_solved(); }};
 }
 
 constexpr unsigned most_iterations = 1000;
 
 template <class Preconditioner, bool Symmetric = false>
-bool solve(const sparse_matrix& a, const viennacl::vector<double>& b, viennacl::vector<double>& x,
-           const auto& tag, double tolerance) {
+bool solve(sparse_system& s, const viennacl::vector<double>& b, const auto& tag, double tolerance) {
   const auto method = std::get<Symmetric ? 0 : 1>(
       std::pair(linalg::cg_tag(tolerance, most_iterations),
                 linalg::bicgstab_tag(tolerance, most_iterations, most_iterations)));
-  x = linalg::solve(a, b, method, Preconditioner(a, tag));
+  s.x = linalg::solve(s.for_products, b, method, Preconditioner(s.a, tag));
   viennacl::backend::finish();
   return method.iters() < most_iterations;
 }
 
 template <class Preconditioner, bool Symmetric = false>
-entrant one_solve(const std::string& settings, const shared<sparse_work>& work, const auto& tag) {
-  const auto s = std::make_shared<sparse_system>(*work);
-  return at_loosest_tolerance(
-      settings,
-      [=](double tolerance) {
-        return solve<Preconditioner, Symmetric>(s->a, s->b, s->x, tag, tolerance);
-      },
-      [=] { return work->is_solved_by(s->solution()); });
+entrant one_solve(const std::string& settings, const std::shared_ptr<sparse_systems>& systems,
+                  const auto& tag) {
+  return at_loosest_tolerance(settings, systems, [=](double tolerance) {
+    sparse_system& s = systems->all.front();
+    return solve<Preconditioner, Symmetric>(s, s.b, tag, tolerance);
+  });
 }
 
 /// ViennaCL takes no initial guess, so each step solves for the change from the last solution.
 template <class Preconditioner>
-entrant time_steps(const std::string& settings, const shared<time_step_work>& work,
+entrant time_steps(const std::string& settings, const std::shared_ptr<sparse_systems>& systems,
                    const auto& tag) {
-  const auto systems = std::make_shared<std::deque<sparse_system>>();
-  for (const sparse_work& step : work->steps) systems->emplace_back(step);
-  const auto run = [=](double tolerance) {
-    viennacl::vector<double> x = viennacl::zero_vector<double>(systems->front().b.size());
+  return at_loosest_tolerance(settings, systems, [=](double tolerance) {
+    viennacl::vector<double> x = viennacl::zero_vector<double>(systems->all.front().b.size());
     viennacl::vector<double> r = x;
-    const double b_norm = linalg::norm_2(systems->front().b);
-    for (sparse_system& s : *systems) {
-      r = linalg::prod(s.a, x);
+    const double b_norm = linalg::norm_2(systems->all.front().b);
+    for (sparse_system& s : systems->all) {
+      s.for_products.apply(x, r);
       r = s.b - r;
       const double r_norm = linalg::norm_2(r);
-      if (!solve<Preconditioner>(s.a, r, s.x, tag, tolerance * b_norm / r_norm)) return false;
+      if (!solve<Preconditioner>(s, r, tag, tolerance * b_norm / r_norm)) return false;
       x = s.x += x;
     }
     viennacl::backend::finish();
     return true;
-  };
-  return at_loosest_tolerance(settings, run, [=] {
-    return std::ranges::equal(work->steps, *systems, [](const auto& step, const auto& s) {
-      return step.is_solved_by(s.solution());
-    });
   });
 }
 
+entrant product(const shared<operator_work>& work, const viennacl_format& format) {
+  const auto s = std::make_shared<sparse_system>(*work, format);
+  const auto run = [=] {
+    s->for_products.apply(s->b, s->x);
+    viennacl::backend::finish();
+  };
+  return {format.name, [=] { s->spoil_solution(); }, run,
+          [=] { return work->gives(s->solution()); }};
+}
+
 entrant ilu0(const shared<operator_work>& work, ilu_step step, bool by_levels) {
-  const auto s = std::make_shared<sparse_system>(*work);
+  const auto s = std::make_shared<sparse_system>(*work, viennacl_formats().front());
   const auto m = std::make_shared<std::optional<exact_ilu>>();
   const auto set_up = [=] {
     m->emplace(s->a, linalg::ilu0_tag(by_levels));
@@ -113,10 +158,10 @@ entrant ilu0(const shared<operator_work>& work, ilu_step step, bool by_levels) {
   const auto prepare = [=] {
     if (step == ilu_step::setup) m->reset();
     if (step == ilu_step::apply && !*m) set_up();
-    s->x = s->b;
-    viennacl::backend::finish();
+    s->spoil_solution();
   };
   const auto is_right = [=] {
+    if (!*m) return false;
     if (step == ilu_step::setup) apply();
     return work->gives(s->solution());
   };
@@ -129,34 +174,41 @@ using chow_patel = linalg::chow_patel_ilu_precond<sparse_matrix>;
 }  // namespace
 
 peer viennacl_bicgstab(const context& ctx, const shared<sparse_work>& work) {
+  // Without a whole diagonal there is no ILU0, and ViennaCL's Chow-Patel sweep crashes or hangs.
+  int64_t diagonal = 0;
+  work->a.for_each([&](int64_t i, int64_t j, double /*value*/) { diagonal += i == j ? 1 : 0; });
+  if (diagonal < work->a.rows()) return {"viennacl", {}};
   share_queue_with_viennacl(ctx);
+  const auto systems = systems_of(work);
   return {"viennacl",
-          {one_solve<exact_ilu>("ILU0 on the host", work, linalg::ilu0_tag(false)),
-           one_solve<exact_ilu>("ILU0 by levels", work, linalg::ilu0_tag(true)),
-           one_solve<chow_patel>("Chow-Patel ILU", work, linalg::chow_patel_tag())}};
+          {one_solve<exact_ilu>("ILU0 on the host", systems, linalg::ilu0_tag(false)),
+           one_solve<exact_ilu>("ILU0 by levels", systems, linalg::ilu0_tag(true)),
+           one_solve<chow_patel>("Chow-Patel ILU", systems, linalg::chow_patel_tag())}};
 }
 
 entrant adapter_bicgstab(const context& ctx, const shared<sparse_work>& work) {
   share_queue_with_viennacl(ctx);
-  return one_solve<vcl::ilu0_precond<sparse_matrix>>("", work, linalg::ilu0_tag());
+  return one_solve<vcl::ilu0_precond<sparse_matrix>>("", systems_of(work), linalg::ilu0_tag());
 }
 
 peer viennacl_cg(const context& ctx, const shared<sparse_work>& work) {
   share_queue_with_viennacl(ctx);
   using exact = linalg::ichol0_precond<sparse_matrix>;
   using sweeps = linalg::chow_patel_icc_precond<sparse_matrix>;
+  const auto systems = systems_of(work);
   return {"viennacl",
-          {one_solve<exact, true>("IC0 on the host", work, linalg::ichol0_tag()),
-           one_solve<exact_ilu, true>("ILU0 on the host", work, linalg::ilu0_tag(false)),
-           one_solve<sweeps, true>("Chow-Patel IC", work, linalg::chow_patel_tag())}};
+          {one_solve<exact, true>("IC0 on the host", systems, linalg::ichol0_tag()),
+           one_solve<exact_ilu, true>("ILU0 on the host", systems, linalg::ilu0_tag(false)),
+           one_solve<sweeps, true>("Chow-Patel IC", systems, linalg::chow_patel_tag())}};
 }
 
 peer viennacl_time_steps(const context& ctx, const shared<time_step_work>& work) {
   share_queue_with_viennacl(ctx);
+  const auto systems = std::make_shared<sparse_systems>(work->steps, work);
   return {"viennacl",
-          {time_steps<exact_ilu>("ILU0 on the host", work, linalg::ilu0_tag(false)),
-           time_steps<exact_ilu>("ILU0 by levels", work, linalg::ilu0_tag(true)),
-           time_steps<chow_patel>("Chow-Patel ILU", work, linalg::chow_patel_tag())}};
+          {time_steps<exact_ilu>("ILU0 on the host", systems, linalg::ilu0_tag(false)),
+           time_steps<exact_ilu>("ILU0 by levels", systems, linalg::ilu0_tag(true)),
+           time_steps<chow_patel>("Chow-Patel ILU", systems, linalg::chow_patel_tag())}};
 }
 
 peer viennacl_ilu0(const context& ctx, const shared<operator_work>& work, ilu_step step) {
@@ -166,12 +218,10 @@ peer viennacl_ilu0(const context& ctx, const shared<operator_work>& work, ilu_st
 
 peer viennacl_spmv(const context& ctx, const shared<operator_work>& work) {
   share_queue_with_viennacl(ctx);
-  const auto s = std::make_shared<sparse_system>(*work);
-  const auto run = [=] {
-    s->x = linalg::prod(s->a, s->b);
-    viennacl::backend::finish();
-  };
-  return {"viennacl", {{"", [] {}, run, [=] { return work->gives(s->solution()); }}}};
+  peer all{"viennacl", {}};
+  for (const viennacl_format& format : viennacl_formats())
+    all.entrants.push_back(product(work, format));
+  return all;
 }
 
 }  // namespace clsolve::bench

@@ -152,7 +152,7 @@ struct batch_work {
         residual -= row[k * n] * column[k];
         size += std::abs(column[k]);
       }
-      if (std::isnan(residual) || std::abs(residual) > 1e-13 * size) return false;
+      if (!std::isfinite(residual) || std::abs(residual) > 1e-13 * size) return false;
     }
     return true;
   }

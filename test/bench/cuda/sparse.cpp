@@ -45,8 +45,14 @@ struct cuda_system {
   cuda_array<double> y;
 };
 
-/// Analyses one of ILU0's triangles, and returns the solve with it.
-std::function<void()> analysed(const cuda_system& s, bool upper) {
+struct cuda_triangle {
+  std::function<void()> solve;
+  /// The analysis may keep values of its own, so it has to be told of new ones.
+  std::function<void()> update;
+};
+
+/// Analyses one of ILU0's triangles.
+cuda_triangle analysed(const cuda_system& s, bool upper) {
   const auto t = owned<cusparseSpMatDescr_t>(
       cusparseCreateCsr, cusparseDestroySpMat, s.n, s.n, s.entries, s.offsets.data(),
       s.columns.data(), s.values.data(), CUSPARSE_INDEX_32I, CUSPARSE_INDEX_32I,
@@ -67,7 +73,15 @@ std::function<void()> analysed(const cuda_system& s, bool upper) {
   call(cusparseSpSV_bufferSize, &bytes);
   const cuda_array<char> room(bytes);
   call(cusparseSpSV_analysis, room.data());
-  return [call, room] { call(cusparseSpSV_solve); };
+  const auto update = [=, values = s.values] {
+#if CUSPARSE_VERSION >= 12101
+    check(cusparseSpSV_updateMatrix(sparse(), plan.get(), values.data(),
+                                    CUSPARSE_SPSV_UPDATE_GENERAL));
+#else
+    call(cusparseSpSV_analysis, room.data());
+#endif
+  };
+  return {[call, room] { call(cusparseSpSV_solve); }, update};
 }
 
 class cuda_ilu {
@@ -79,13 +93,18 @@ class cuda_ilu {
     upper_ = analysed(s, true);
   }
 
-  void factor() const { call(cusparseDcsrilu02, CUSPARSE_SOLVE_POLICY_USE_LEVEL, room_.data()); }
+  void refresh() const {
+    factor();
+    lower_.update();
+    upper_.update();
+  }
   void apply() const {
-    lower_();
-    upper_();
+    lower_.solve();
+    upper_.solve();
   }
 
  private:
+  void factor() const { call(cusparseDcsrilu02, CUSPARSE_SOLVE_POLICY_USE_LEVEL, room_.data()); }
   template <class Function, class... More>
   void call(Function function, More... more) const {
     check(function(sparse(), s_.n, s_.entries, general(), s_.values.data(), s_.offsets.data(),
@@ -101,8 +120,8 @@ class cuda_ilu {
   std::shared_ptr<csrilu02Info> info_ =
       owned<csrilu02Info_t>(cusparseCreateCsrilu02Info, cusparseDestroyCsrilu02Info);
   cuda_array<char> room_;
-  std::function<void()> lower_;
-  std::function<void()> upper_;
+  cuda_triangle lower_;
+  cuda_triangle upper_;
 };
 
 }  // namespace
@@ -113,16 +132,21 @@ entrant cusparse_ilu0_entrant(const shared<operator_work>& work, ilu_step step) 
   m->emplace_back(*s);
   const auto prepare = [=] {
     if (step == ilu_step::setup) m->clear();
+    if (step == ilu_step::refresh) {
+      s->values.write(work->earlier_values());
+      m->front().refresh();
+    }
     if (step != ilu_step::apply) s->values.write(work->a.values());
     s->x.write(work->b);
   };
   const auto run = [=] {
     if (step == ilu_step::setup) m->emplace_back(*s);
-    if (step == ilu_step::refresh) m->front().factor();
+    if (step == ilu_step::refresh) m->front().refresh();
     if (step == ilu_step::apply) m->front().apply();
     check(cudaDeviceSynchronize());
   };
   const auto is_right = [=] {
+    if (m->empty()) return false;
     if (step != ilu_step::apply) m->front().apply();
     return work->gives(s->x.read());
   };
@@ -147,6 +171,7 @@ entrant cusparse_sort_entrant(const shared<sort_work>& work) {
   const auto prepare = [=] {
     columns.write(work->columns);
     values.write(work->values);
+    moved.write(work->values);
   };
   const auto run = [=] {
     check(cusparseCreateIdentityPermutation(sparse(), entries, origins.data()));
