@@ -125,6 +125,11 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(singular_matrices, T, scalars) {
 BOOST_AUTO_TEST_CASE(mixed_precision) {
   for_each_kind<double>(random, false, [&](const table& a, extent count) {
     if (count > 1) return;
+    // Rounding can leave a matrix of condition 1 / eps with a pivot of exactly zero.
+    if (lu_of<double>(ctx, a, 1).status.fault() == pivot_fault::zero_pivot) {
+      BOOST_TEST(host_reciprocal_condition(a) < 4 * epsilon<double>);
+      return;
+    }
     const operand<double> on_a(ctx, a);
     check_solve<double>(ctx, random, a, 1, [&](const matrix_view<double>& x) {
       const operand<double> b(ctx, table(x.rows(), x.cols()));

@@ -18,6 +18,11 @@ std::vector<table> random_members(random_source& random, extent count, extent ro
   return make_members(count, [&] { return random_table<T>(random, rows, cols); });
 }
 
+template <class T>
+std::vector<table> regular_members(random_source& random, extent count, extent rows, extent cols) {
+  return make_members(count, [&] { return random_regular<T>(random, rows, cols); });
+}
+
 struct batch_case {
   extent number;
   extent n;
@@ -77,7 +82,7 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(triangular_solves, T, scalars) {
 
 BOOST_AUTO_TEST_CASE_TEMPLATE(lu_and_its_solves, T, scalars) {
   for_each_case<T>([&](const batch_case& c) {
-    const auto a = random_members<T>(random, c.count, c.n, c.n);
+    const auto a = regular_members<T>(random, c.count, c.n, c.n);
     const batch_operand<T> on_a(ctx, a, nth_batching(c.number));
     buffer<std::int32_t> swaps(ctx, c.count * c.n);
     BOOST_TEST(lu_factor(ctx, on_a.view(), swaps).ok());
@@ -122,7 +127,7 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(cholesky_and_its_solve, T, scalars) {
 BOOST_AUTO_TEST_CASE(members_may_share_one_matrix) {
   for (extent v = 0; v < 8; v += sized(1, 3)) {
     const extent n = v < 4 ? 5 : sized(45, 7);
-    const table a = random_table<float>(random, n, n);
+    const table a = random_regular<float>(random, n, n);
     const operand<float> lu(ctx, a);
     buffer<std::int32_t> swaps(ctx, n);
     lu_factor(ctx, lu.view(), swaps).require_ok();
@@ -137,7 +142,7 @@ BOOST_AUTO_TEST_CASE(members_may_share_one_matrix) {
 
 BOOST_AUTO_TEST_CASE(rectangular_members_are_factored) {
   for (const auto& [rows, cols] : {std::pair{7, 3}, {3, 7}}) {
-    const auto a = random_members<float>(random, 4, rows, cols);
+    const auto a = regular_members<float>(random, 4, rows, cols);
     const batch_operand<float> on_a(ctx, a, batching::padded_rows);
     buffer<std::int32_t> swaps(ctx, 12);
     BOOST_TEST(lu_factor(ctx, on_a.view(), swaps).ok());
@@ -176,7 +181,7 @@ BOOST_AUTO_TEST_CASE(a_bad_member_has_its_own_status_and_harms_no_other) {
 BOOST_AUTO_TEST_CASE(any_count_takes_a_few_launches) {
   const auto launches = [&] { return ctx.statistics().builds() + ctx.statistics().hits(); };
   for (const extent count : sized<std::vector<extent>>({65535, 65536, 65537}, {17})) {
-    const auto a = random_members<float>(random, count, 3, 3);
+    const auto a = regular_members<float>(random, count, 3, 3);
     const auto b = random_members<float>(random, count, 3, 1);
     const batch_operand<float> source(ctx, a, batching::by_table);
     const batch_operand<float> lu(ctx, std::vector(count, table(3, 3)), batching::packed);
@@ -197,7 +202,7 @@ BOOST_AUTO_TEST_CASE(any_count_takes_a_few_launches) {
 BOOST_AUTO_TEST_CASE(a_long_batch_of_larger_members_runs_in_stretches) {
   const extent n = sized(40, 5);
   const extent count = sized(700, 3);
-  const auto a = random_members<float>(random, count, n, n);
+  const auto a = regular_members<float>(random, count, n, n);
   const auto b = random_members<float>(random, count, n, 1);
   const batch_operand<float> lu(ctx, a, batching::by_table);
   const batch_operand<float> on_b(ctx, b, batching::packed);

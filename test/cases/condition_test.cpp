@@ -55,7 +55,8 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(estimates_are_close_and_not_too_small, T, scalars)
                    scale));
         const double ratio = estimate<T>(ctx, a, definite, nth_placing(type_number<T>)) /
                              host_reciprocal_condition(a);
-        BOOST_TEST((ratio > 0.95 && ratio < 4), "ratio " << ratio << " in case " << k);
+        BOOST_TEST((ratio > 0.95 && ratio < estimate_bound(a)),
+                   "ratio " << ratio << " in case " << k);
       }
     }
   }

@@ -64,7 +64,7 @@ template <class T>
 void check_random_lu(const context& ctx, random_source& random, extent rows, extent cols,
                      placing how) {
   BOOST_TEST_CONTEXT(rows << " by " << cols << ", " << how) {
-    const table a = random_table<T>(random, rows, cols);
+    const table a = random_regular<T>(random, rows, cols);
     const factored<T> f(ctx, a, how);
     BOOST_TEST(f.status.ok());
     f.check_against(a);

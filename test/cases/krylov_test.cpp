@@ -1,4 +1,5 @@
 #include "support/driver_calls.hpp"
+#include "support/generated.hpp"
 #include "support/host_factors.hpp"
 
 #include "problems/device_csr.hpp"
@@ -196,8 +197,14 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(scaling_changes_nothing, T, scalars) {
       const extent unscaled = iterations(1, preconditioned);
       for (const double scale : {large, 1 / large})
         BOOST_TEST(iterations(scale, preconditioned) == unscaled);
-      for (const double scale : {1e12, 1e-12})
-        BOOST_TEST(std::abs(iterations(scale, preconditioned) - unscaled) <= 2 + unscaled / 8);
+      // These change the rounding, on which BiCGStab's count depends without any useful bound.
+      // So each is also compared with a scale near 1 that has the same digits.
+      for (const double scale : {1e12, 1e-12}) {
+        const extent count = iterations(scale, preconditioned);
+        BOOST_TEST(count == iterations(std::scalbn(scale, -std::ilogb(scale)), preconditioned));
+        if (method != krylov_method::bicgstab)
+          BOOST_TEST(std::abs(count - unscaled) <= 2 + unscaled / 8);
+      }
     }
   });
 }
@@ -285,7 +292,8 @@ BOOST_AUTO_TEST_CASE(callbacks_and_strided_vectors) {
 BOOST_AUTO_TEST_CASE(unrestarted_gmres_ends_within_the_order) {
   using complex = std::complex<float>;
   const extent n = sized(20, 6);
-  system<complex> s(ctx, sparse<complex>(random_table<complex>(random, n, n)),
+  // A plain random matrix is sometimes too ill-conditioned for this tolerance.
+  system<complex> s(ctx, sparse<complex>(with_condition(random, n, 10, true, false)),
                     random.vector<complex>(n), krylov_method::gmres);
   const solve_report report = s.solve(false, {.relative_tolerance = 1e-4});
   check_outcome(report, solve_outcome::converged);

@@ -85,7 +85,7 @@ BOOST_AUTO_TEST_CASE(nan_gives_a_status_and_swaps_in_range) {
 BOOST_AUTO_TEST_CASE_TEMPLATE(solves_plain_transposed_and_adjoint, T, scalars) {
   if (!device_has<T>()) return;
   const extent n = sized(97, 10);
-  const table a = random_table<T>(random, n, n);
+  const table a = random_regular<T>(random, n, n);
   const factored<T> f(ctx, a, nth_placing(type_number<T>));
   for (const operation op : {operation::plain, operation::transposed, operation::adjoint}) {
     for (const extent count : {1, 6}) {
@@ -100,7 +100,7 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(solves_plain_transposed_and_adjoint, T, scalars) {
 BOOST_AUTO_TEST_CASE(a_conjugated_view_is_factored_as_seen) {
   using T = std::complex<float>;
   const extent n = sized(50, 7);
-  const table a = random_table<T>(random, n, n);
+  const table a = random_regular<T>(random, n, n);
   const table b = random_table<T>(random, n, 1);
   const operand<T> stored(ctx, a.conjugated());
   const operand<T> x(ctx, b);

@@ -6,10 +6,11 @@ namespace {
 
 using doubles = std::tuple<double, std::complex<double>>;
 
-/// Checks that each column of X is accurate, that A and B are intact, and which factors were used.
+/// Checks that each column of X is accurate, that A and B are intact, and which factors were used,
+/// if that is `expected`.
 template <class T>
 mixed_report check_solve(const context& ctx, const table& exact_a, const table& exact_b,
-                         mixed_fallback expected, const mixed_options& options = {},
+                         std::optional<mixed_fallback> expected, const mixed_options& options = {},
                          placing how = placing::columns) {
   const table a = rounded<T>(exact_a);
   const table b = rounded<T>(exact_b);
@@ -18,7 +19,7 @@ mixed_report check_solve(const context& ctx, const table& exact_a, const table& 
   const operand<T> on_x(ctx, scaled(b, not_a_number<double>()), how);
   mixed_report report = mixed_solve(ctx, on_a.view(), on_b.view(), on_x.view(), options);
   BOOST_TEST(report.ok());
-  BOOST_TEST(static_cast<int>(report.fallback()) == static_cast<int>(expected));
+  if (expected) BOOST_TEST(static_cast<int>(report.fallback()) == static_cast<int>(*expected));
   BOOST_TEST((on_a.is_unchanged() && on_b.is_unchanged()));
   const table x = on_x.read();
   for (extent j = 0; j < b.cols(); ++j) {
@@ -49,7 +50,7 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(single_factors_reach_double_accuracy, T, doubles) 
                                                {.estimate_condition = true}, nth_placing(k));
     BOOST_TEST((report.refinements() >= 1 && report.refinements() <= 6));
     const double ratio = report.reciprocal_condition().value_or(0) / host_reciprocal_condition(a);
-    BOOST_TEST((ratio > 0.9 && ratio < 4));
+    BOOST_TEST((ratio > 0.9 && ratio < estimate_bound(a)), "ratio " << ratio);
   }
 }
 
@@ -61,9 +62,19 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(each_fallback_is_reported, T, doubles) {
   (void)check_solve<T>(ctx, scaled(a, 1e60L), b, mixed_fallback::out_of_range);
   (void)check_solve<T>(ctx, scaled(a, 1e-60L), b, mixed_fallback::out_of_range);
   (void)check_solve<T>(ctx, {{1, 1}, {1, 1 + 1e-12L}}, {{1}, {2}}, mixed_fallback::bad_pivot);
-  (void)check_solve<T>(ctx, a, b, mixed_fallback::stalled, {.max_refinements = 0});
+  // With no refinement, only a solve without rounding is sure to be accurate in double.
+  (void)check_solve<T>(ctx, table(n, n).triangle(false, true), b, mixed_fallback::stalled,
+                       {.max_refinements = 0});
+  // In single precision its last pivots are rounding noise, which is sometimes exactly zero.
+  const mixed_report noisy =
+      check_solve<T>(ctx, with_condition(random, n, 1e13, is_complex<T>, false), b, std::nullopt);
+  BOOST_TEST((noisy.fallback() == mixed_fallback::stalled ||
+              noisy.fallback() == mixed_fallback::bad_pivot));
+  BOOST_TEST(noisy.refinements() < 10);
+  // Rounding to single precision parts these rows, so the factors are sound but of no use.
+  const long double halfway = 1 + 0x1p-24L;
   const mixed_report report = check_solve<T>(
-      ctx, with_condition(random, n, 1e13, is_complex<T>, false), b, mixed_fallback::stalled);
+      ctx, {{1, halfway - 0x1p-45L}, {1, halfway + 0x1p-45L}}, {{1}, {2}}, mixed_fallback::stalled);
   BOOST_TEST(report.refinements() < 10);
   BOOST_TEST(!report.reciprocal_condition());
 }
@@ -73,7 +84,10 @@ BOOST_AUTO_TEST_CASE(pivot_growth_is_repaired) {
   const extent n = sized(55, 20);
   table a = table(n, n).triangle(true, true, -1);
   for (extent i = 0; i < n; ++i) a(i, n - 1) = 1;
-  const table b = random_table<double>(random, n, 1);
+  // The last unknown grows to 2^n in the elimination, which rounds the last digits of a third away.
+  table x(n, 1);
+  for (extent i = 0; i < n; ++i) x(i, 0) = i == n - 1 ? 1 : (random.below(2) - 0.5L) * 2 / 3;
+  const table b = times(a, x);
   BOOST_TEST(
       check_solve<double>(ctx, scaled(a, 0x1p200L), b, mixed_fallback::out_of_range).refinements() >
       0);

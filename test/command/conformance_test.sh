@@ -27,6 +27,20 @@ check grep -q 'tests="2" failures="0" skipped="1"' report.xml
 expect 0 --json report.json gpu/budgets/a_grid
 report_has '.skipped == 1 and (.cases[0].reason | contains("CPU shape"))'
 
+# The command that repeats a failure holds the program's name, which XML may not be able to.
+ln -s "$clsolve" $'a\xef\xbf\xbe\x01'
+CLSOLVE_FAULT_FIND='a.conjugated ? conjugate(stored) : stored' CLSOLVE_FAULT_PLANT=stored \
+  clsolve=$'./a\xef\xbf\xbe\x01' expect 1 --tiny --seed 5 --seeds 3 --junit report.xml cpu/copies/between
+check grep -qF $'a\xef\xbf\xbd ' report.xml
+prints '--seed 5 --time-limit'
+
+# No case may depend on luck. These are the ones whose inputs come nearest to it.
+expect 0 --tiny --seed 90201 --seeds 20 gpu/mixed/each_fallback
+expect 0 --tiny --seeds 300 cpu/mixed/pivot_growth cpu/conditions/estimates_are_close_and_not_too_small/float
+expect 0 --seed 80 cpu/krylov/scaling_changes_nothing/float
+expect 0 --tiny --seed 7 --seeds 3 --json report.json cpu/copies/a_source
+report_has '.passed == 1 and (.cases[0].repeat | contains("--seed 9 "))'
+
 # caught CASE FIND PLANT: the case passes as it is, and fails with the fault.
 caught() {
   expect 0 --tiny "$1"

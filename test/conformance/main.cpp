@@ -18,6 +18,7 @@ struct options {
   std::string junit;
   level depth = level::full;
   std::uint64_t seed = 1;
+  int seeds = 1;
   int time_limit = 300;
   bool list = false;
 };
@@ -30,9 +31,10 @@ std::string shell_word(const std::string& text) {
   return '\'' + CLI::detail::find_and_replace(text, "'", "'\\''") + '\'';
 }
 
-std::string repeat_command(const options& o, const device& target, const std::string& name) {
+std::string repeat_command(const options& o, const device& target, const std::string& name,
+                           std::uint64_t seed) {
   return fmt::format("{} --device {} --seed {} --time-limit {}{}{} {}", shell_word(o.program),
-                     shell_word(o.device.empty() ? target.name() : o.device), o.seed, o.time_limit,
+                     shell_word(o.device.empty() ? target.name() : o.device), seed, o.time_limit,
                      o.depth == level::tiny ? " --tiny" : "",
                      o.profile.empty() ? "" : " --profile " + shell_word(o.profile), name);
 }
@@ -93,7 +95,7 @@ void run_with_time_limit(const options& o, const listed_case& c, case_result& re
     if (end.wait_for(std::chrono::seconds(o.time_limit)) == std::future_status::ready) return;
     result.reason =
         fmt::format("it did not end within {} seconds, so no later case was run", o.time_limit);
-    result.seconds = o.time_limit;
+    result.seconds += o.time_limit;
     print(result);
     std::_Exit(finish(o, report));
   });
@@ -102,7 +104,22 @@ void run_with_time_limit(const options& o, const listed_case& c, case_result& re
   ended.set_value();
   watchdog.wait();
   result = own;
-  result.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  result.seconds += std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+}
+
+/// Runs a case with each seed, up to the first that it does not pass with.
+void run_seeds(const options& o, const listed_case& c, case_result& result,
+               const run_report& report) {
+  for (std::uint64_t seed = o.seed; seed < o.seed + o.seeds; ++seed) {
+    test::use_seed(seed);
+    result.repeat = repeat_command(o, report.target, c.name, seed);
+    // If the driver crashes, this is what the reports are left saying.
+    result.outcome = verdict::failed;
+    result.reason = "the process ended during this case";
+    save(o, report);
+    run_with_time_limit(o, c, result, report);
+    if (result.outcome != verdict::passed) return;
+  }
 }
 
 int run_all(const options& o, const std::vector<listed_case>& cases) {
@@ -112,7 +129,8 @@ int run_all(const options& o, const std::vector<listed_case>& cases) {
                     o.seed,
                     {}};
   for (const listed_case& c : cases)
-    report.cases.push_back({.name = c.name, .repeat = repeat_command(o, report.target, c.name)});
+    report.cases.push_back(
+        {.name = c.name, .repeat = repeat_command(o, report.target, c.name, o.seed)});
   fmt::print("{} ({}, driver {}), seed {}\n", report.target.name(), report.target.platform(),
              report.target.driver_version(), o.seed);
 
@@ -120,13 +138,9 @@ int run_all(const options& o, const std::vector<listed_case>& cases) {
     if (k == 0 || cases[k].shape != cases[k - 1].shape)
       test::use({o.device, cases[k].shape, o.profile, o.depth == level::tiny, o.seed});
     case_result& result = report.cases[k];
-    // If the driver crashes, this is what the reports are left saying.
-    result.outcome = verdict::failed;
-    result.reason = "the process ended during this case";
-    save(o, report);
     fmt::print("[{}/{}] {} ", k + 1, cases.size(), result.name);
     std::fflush(stdout);
-    run_with_time_limit(o, cases[k], result, report);
+    run_seeds(o, cases[k], result, report);
     print(result);
   }
   test::use({});
@@ -157,6 +171,9 @@ int run(int argc, char** argv) {
   app.add_option("--seed", o.seed, "Of the random inputs")
       ->capture_default_str()
       ->check(CLI::Range(std::int64_t{0}, INT64_MAX));
+  app.add_option("--seeds", o.seeds, "How many seeds each case runs with, counting up from --seed")
+      ->capture_default_str()
+      ->check(CLI::Range(1, 1000000));
   app.add_option("--time-limit", o.time_limit, "The seconds after which a case has hung")
       ->capture_default_str()
       ->check(CLI::Range(1, 86400));

@@ -1,23 +1,13 @@
 #include "conformance/report.hpp"
 
+#include "io/whole_files.hpp"
 #include "problems/text.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <fstream>
 
 namespace clsolve::conformance {
-namespace {
-
-void save(const std::string& path, const std::string& text) {
-  std::ofstream file(path, std::ios::binary);
-  file << text;
-  file.close();
-  if (!file) throw std::runtime_error(path + ": cannot write the report");
-}
-
-}  // namespace
 
 std::ptrdiff_t run_report::count(verdict outcome) const {
   return std::ranges::count(cases, outcome, &case_result::outcome);
@@ -46,7 +36,7 @@ void write_json(const std::string& path, const run_report& report) {
                  {"profile", report.profile},
                  {"seed", report.seed},
                  {"cases", cases}};
-  save(path, all.dump(2, ' ', false, json::error_handler_t::replace) + '\n');
+  detail::write_whole_file(path, all.dump(2, ' ', false, json::error_handler_t::replace) + '\n');
 }
 
 void write_junit(const std::string& path, const run_report& report) {
@@ -69,7 +59,7 @@ void write_junit(const std::string& path, const run_report& report) {
                          xml_text(c.repeat));
     xml += "</testcase>\n";
   }
-  save(path, xml + "</testsuite>\n");
+  detail::write_whole_file(path, xml + "</testsuite>\n");
 }
 
 }  // namespace clsolve::conformance

@@ -24,6 +24,47 @@ long double residual_norm(const table& a, const table& b, const table& c) {
   return host_one_norm(residual);
 }
 
+table inverse_of(const table& a) {
+  const extent n = a.rows();
+  table left = a;
+  table inverse = table(n, n).triangle(false, true);
+  for (extent k = 0; k < n; ++k) {
+    extent best = k;
+    for (extent i = k; i < n; ++i) best = std::abs(left(i, k)) > std::abs(left(best, k)) ? i : best;
+    left.swap_rows(k, best);
+    inverse.swap_rows(k, best);
+    const number pivot = left(k, k);
+    for (table* side : {&left, &inverse})
+      for (extent j = 0; j < n; ++j) (*side)(k, j) /= pivot;
+    for (extent i = 0; i < n; ++i) {
+      const number multiple = i == k ? 0 : left(i, k);
+      for (table* side : {&left, &inverse})
+        for (extent j = 0; j < n; ++j) (*side)(i, j) -= multiple * (*side)(k, j);
+    }
+  }
+  return inverse;
+}
+
+/// The lower bound on the 1-norm that Hager's climb from column to column reaches in four steps.
+long double climbed_norm(const table& a) {
+  const extent n = a.rows();
+  const auto size = [](const number& z) { return std::abs(z.real()) + std::abs(z.imag()); };
+  table x(n, 1);
+  for (extent i = 0; i < n; ++i) x(i, 0) = 1.0L / n;
+  table y = times(a, x);
+  long double best = host_one_norm(y);
+  for (int step = 0; step < 4; ++step) {
+    for (extent i = 0; i < n; ++i) y(i, 0) = y(i, 0) == number() ? 1 : y(i, 0) / std::abs(y(i, 0));
+    const table gradient = times(a.apply(operation::adjoint), y);
+    extent column = 0;
+    for (extent j = 0; j < n; ++j)
+      if (size(gradient(j, 0)) > size(gradient(column, 0))) column = j;
+    for (extent i = 0; i < n; ++i) y(i, 0) = a(i, column);
+    best = std::max(best, host_one_norm(y));
+  }
+  return best;
+}
+
 }  // namespace
 
 table times(const table& a, const table& b) {
@@ -65,24 +106,12 @@ long double host_one_norm(const table& a) {
 }
 
 double host_reciprocal_condition(const table& a) {
-  const extent n = a.rows();
-  table left = a;
-  table inverse = table(n, n).triangle(false, true);
-  for (extent k = 0; k < n; ++k) {
-    extent best = k;
-    for (extent i = k; i < n; ++i) best = std::abs(left(i, k)) > std::abs(left(best, k)) ? i : best;
-    left.swap_rows(k, best);
-    inverse.swap_rows(k, best);
-    const number pivot = left(k, k);
-    for (table* side : {&left, &inverse})
-      for (extent j = 0; j < n; ++j) (*side)(k, j) /= pivot;
-    for (extent i = 0; i < n; ++i) {
-      const number multiple = i == k ? 0 : left(i, k);
-      for (table* side : {&left, &inverse})
-        for (extent j = 0; j < n; ++j) (*side)(i, j) -= multiple * (*side)(k, j);
-    }
-  }
-  return static_cast<double>(1 / (host_one_norm(a) * host_one_norm(inverse)));
+  return static_cast<double>(1 / (host_one_norm(a) * host_one_norm(inverse_of(a))));
+}
+
+double estimate_bound(const table& a) {
+  const table inverse = inverse_of(a);
+  return std::max(4.0, static_cast<double>(1.1 * host_one_norm(inverse) / climbed_norm(inverse)));
 }
 
 double lapack_ratio(const table& a, const table& b, const table& c, double epsilon) {

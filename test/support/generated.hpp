@@ -19,6 +19,10 @@ long double host_one_norm(const table& a);
 /// 1 / (||A|| ||A^-1||) in the 1-norm, by Gauss-Jordan elimination.
 double host_reciprocal_condition(const table& a);
 
+/// How many times too large an estimate of that may be. It is 4, except for the few matrices that
+/// mislead Hager's method on the host too.
+double estimate_bound(const table& a);
+
 /// Each entry as T holds it.
 template <class T>
 table rounded(table a) {

@@ -1,5 +1,7 @@
 #include "support/reference.hpp"
 
+#include <algorithm>
+
 namespace clsolve::test {
 namespace {
 
@@ -77,6 +79,25 @@ table table::triangle(bool upper, bool unit, number outside, number diagonal) co
 
 void table::swap_rows(extent row, extent other) {
   for (extent j = 0; j < cols_; ++j) std::swap((*this)(row, j), (*this)(other, j));
+}
+
+bool has_small_pivot(const table& a) {
+  // Double precision is ample here, and much faster.
+  using row = std::vector<std::complex<double>>;
+  const extent steps = std::min(a.rows(), a.cols());
+  std::vector<row> rows(a.rows(), row(steps));
+  for (extent j = 0; j < steps; ++j)
+    for (extent i = 0; i < a.rows(); ++i) rows[i][j] = std::complex<double>(a(i, j));
+  for (extent k = 0; k < steps; ++k) {
+    const auto size = [&](const row& r) { return std::abs(r[k].real()) + std::abs(r[k].imag()); };
+    rows[k].swap(*std::ranges::max_element(rows.begin() + k, rows.end(), {}, size));
+    if (size(rows[k]) < 0x1p-12) return true;
+    for (extent i = k + 1; i < a.rows(); ++i) {
+      const std::complex<double> multiple = rows[i][k] / rows[k][k];
+      for (extent j = k + 1; j < steps; ++j) rows[i][j] -= multiple * rows[k][j];
+    }
+  }
+  return false;
 }
 
 table product(const table& a, const table& b) {

@@ -56,6 +56,18 @@ table random_table(random_source& random, extent rows, extent cols) {
   return a;
 }
 
+/// Whether elimination with partial pivoting meets a pivot below 2^-12.
+bool has_small_pivot(const table& a);
+
+/// A random table whose LU cannot meet a zero pivot. Among plain ones in single precision, rounding
+/// gives one to about one in ten million, and a run factors hundreds of thousands.
+template <class T>
+table random_regular(random_source& random, extent rows, extent cols) {
+  table a = random_table<T>(random, rows, cols);
+  while (has_small_pivot(a)) a = random_table<T>(random, rows, cols);
+  return a;
+}
+
 /// Both of its triangles are well conditioned, with a unit diagonal or without.
 template <class T>
 table random_triangles(random_source& random, extent n) {

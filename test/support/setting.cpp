@@ -29,6 +29,8 @@ void use(const setting& next) {
   current().now = next;
 }
 
+void use_seed(std::uint64_t seed) { current().now.seed = seed; }
+
 void skip(const std::string& reason) {
   BOOST_TEST_MESSAGE("skipped: " << reason);
   current().skip_reason = reason;

@@ -48,6 +48,9 @@ device_profile profile_named(const device& target, const std::string& name);
 /// Applies to later cases, and releases the shared context.
 void use(const setting& next);
 
+/// Changes the seed alone, which keeps the programs that have been built.
+void use_seed(std::uint64_t seed);
+
 /// Notes why the current case checks nothing.
 void skip(const std::string& reason);
 std::string take_skip_reason();
