@@ -75,7 +75,7 @@ void cache_folder::trim() const {
   for (const fs::directory_entry& file : fs::directory_iterator(folder_, gone)) {
     const fs::file_time_type used = file.last_write_time(gone);
     if (gone) continue;
-    if (output_file::is_temporary(file.path()) && used < yesterday) fs::remove(file, gone);
+    if (temporary_file::is_one(file.path()) && used < yesterday) fs::remove(file, gone);
     const std::uintmax_t size = file.file_size(gone);
     if (!gone && file.path().extension() == entry_extension)
       entries.emplace_back(used, size, file.path());

@@ -1,8 +1,7 @@
 #include "io/output_file.hpp"
 
-#include <random>
-
 #include "core/fail.hpp"
+#include "io/whole_files.hpp"
 
 namespace clsolve::detail {
 namespace {
@@ -29,48 +28,37 @@ fs::path replaceable_target(const fs::path& path) {
 
 }  // namespace
 
-output_file::output_file(const fs::path& path) : path_(path), target_(replaceable_target(path)) {
-  // In a mode of gzopen, T writes plain text and x insists on a new file.
+output_file::output_file(const fs::path& path) : path_(path) {
+  // In a mode of gzopen, T writes plain text.
   const std::string encoding = path.extension() == ".gz" ? "b" : "bT";
-  if (target_.empty()) {
+  const fs::path target = replaceable_target(path);
+  if (target.empty()) {
     file_ = open_gzip_file(path, ("a" + encoding).c_str());
     if (!file_) fail(errno_message());
     return;
   }
 
   std::error_code ignored;
-  const auto old = fs::status(target_, ignored);
+  const auto old = fs::status(target, ignored);
   if (fs::exists(old) && (old.permissions() & fs::perms::owner_write) == fs::perms::none)
     fail("the file is read-only");
-  std::random_device random;
-  temporary_ = target_.parent_path() / fmt::format(".clsolve-{:08x}{:08x}.tmp", random(), random());
-  file_ = open_gzip_file(temporary_, ("wx" + encoding).c_str());
-  if (!file_) fail(errno_message());
-  // Some file systems have no permissions to set.
-  if (fs::exists(old)) fs::permissions(temporary_, old.permissions(), ignored);
+  try {
+    file_ = temporary_.emplace(target).create(encoding);
+  } catch (const std::system_error& e) {
+    fail(e.code().message());
+  }
 }
 
-output_file::~output_file() {
-  file_.reset();
-  std::error_code ignored;
-  if (!temporary_.empty()) fs::remove(temporary_, ignored);
-}
-
-void output_file::commit() {
+void output_file::commit() try {
   flush();
   if (gzclose(file_.release()) != Z_OK) fail(errno_message());
-  if (temporary_.empty()) return;
-  std::error_code error;
-  fs::rename(temporary_, target_, error);
-  if (error) fail(error.message());
-  temporary_.clear();
-}
-
-bool output_file::is_temporary(const fs::path& path) {
-  return path.filename().u8string().starts_with(u8".clsolve-") && path.extension() == ".tmp";
+  if (temporary_) temporary_->replace_target();
+} catch (const std::system_error& e) {
+  fail(e.code().message());
 }
 
 void output_file::flush() {
+  if (temporary_ && temporary_file::are_stopped()) fail("the process is ending");
   if (gzfwrite(text_.data(), 1, text_.size(), file_.get()) != text_.size()) fail(errno_message());
   text_.clear();
 }
@@ -78,5 +66,13 @@ void output_file::flush() {
 void output_file::fail(std::string_view cause) const {
   detail::fail(error_code::bad_file, "{}: cannot write: {}", display_name(path_), cause);
 }
+
+void write_whole_file(const fs::path& path, std::string_view text) {
+  output_file out(path);
+  out.print("{}", text);
+  out.commit();
+}
+
+void check_writable(const fs::path& path) { const output_file discarded(path); }
 
 }  // namespace clsolve::detail

@@ -3,10 +3,11 @@
 #include <fmt/format.h>
 
 #include <filesystem>
+#include <optional>
 #include <string_view>
 #include <utility>
 
-#include "io/gzip_file.hpp"
+#include "io/temporary_file.hpp"
 
 namespace clsolve::detail {
 
@@ -17,7 +18,6 @@ class output_file {
   explicit output_file(const std::filesystem::path& path);
   output_file(const output_file&) = delete;
   output_file& operator=(const output_file&) = delete;
-  ~output_file();
 
   template <class... Args>
   void print(fmt::format_string<Args...> format, Args&&... args) {
@@ -27,9 +27,6 @@ class output_file {
 
   void commit();
 
-  /// Whether `path` is one of the files that are written first. A killed process leaves it behind.
-  static bool is_temporary(const std::filesystem::path& path);
-
  private:
   static constexpr std::size_t flush_bytes = std::size_t{1} << 16;
 
@@ -37,9 +34,8 @@ class output_file {
   [[noreturn]] void fail(std::string_view cause) const;
 
   std::filesystem::path path_;
-  std::filesystem::path target_;     ///< `path_` with its links followed.
-  std::filesystem::path temporary_;  ///< Empty when writing directly, and once committed.
-  gzip_file file_;
+  std::optional<temporary_file> temporary_;  ///< Empty when writing directly.
+  gzip_file file_;  ///< It closes first, since Windows cannot remove an open file.
   fmt::memory_buffer text_;
 };
 

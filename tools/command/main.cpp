@@ -1,6 +1,7 @@
 #include <clsolve/error.hpp>
 
 #include "command/commands.hpp"
+#include "command/signals.hpp"
 
 #include <fmt/format.h>
 #include <CLI/CLI.hpp>
@@ -132,6 +133,7 @@ exit_status status_for(error_code code) {
 }
 
 exit_status complain(const char* message, exit_status status) {
+  end_if_signalled();
   std::fprintf(stderr, "clsolve: %s\n", message);
   return status;
 }
@@ -154,5 +156,8 @@ exit_status run_and_report(int argc, char** argv) {
 }  // namespace clsolve::command
 
 int main(int argc, char** argv) {
-  return static_cast<int>(clsolve::command::run_and_report(argc, argv));
+  clsolve::command::tidy_up_on_signals();
+  const clsolve::command::exit_status status = clsolve::command::run_and_report(argc, argv);
+  clsolve::command::end_if_signalled();
+  return static_cast<int>(status);
 }

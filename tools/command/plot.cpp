@@ -1,11 +1,13 @@
 #include "command/plot.hpp"
 
-#include "command/console.hpp"
+#include "io/whole_files.hpp"
 #include "problems/text.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
+#include <array>
 #include <cmath>
-#include <fstream>
 
 namespace clsolve::command {
 namespace {
@@ -96,28 +98,24 @@ std::string draw_curve(const chart& c, const std::vector<double>& curve, std::si
 void write_plot(const std::string& path, const std::string& title,
                 const std::vector<std::vector<double>>& curves, double tolerance) {
   const chart c(curves, tolerance);
-  std::ofstream file(path, std::ios::binary);
-  file
-      << fmt::format(
-             R"svg(<svg xmlns="http://www.w3.org/2000/svg" width="720" height="440" viewBox="0 0 720 440" font-family="sans-serif" font-size="13">
+  std::string svg = fmt::format(
+      R"svg(<svg xmlns="http://www.w3.org/2000/svg" width="720" height="440" viewBox="0 0 720 440" font-family="sans-serif" font-size="13">
 <title>{0}</title>
 <rect width="720" height="440" fill="white"/>
 <text x="350" y="28" text-anchor="middle" font-size="16">{0}</text>
 <text x="350" y="430" text-anchor="middle">iteration</text>
 <text transform="translate(22 220) rotate(-90)" text-anchor="middle">relative residual</text>
 )svg",
-             problems::xml_text(title))
-      << c.axes();
+      problems::xml_text(title));
+  svg += c.axes();
   if (tolerance > 0)
-    file << fmt::format(R"(<path d="M{0} {2:.1f}H{1}" stroke="#555" stroke-dasharray="6 4"/>)"
-                        R"(<text x="{0}" y="{2:.1f}" dx="6" dy="-5" fill="#555">tolerance</text>)"
-                        "\n",
-                        left, right, c.y(tolerance));
+    svg += fmt::format(R"(<path d="M{0} {2:.1f}H{1}" stroke="#555" stroke-dasharray="6 4"/>)"
+                       R"(<text x="{0}" y="{2:.1f}" dx="6" dy="-5" fill="#555">tolerance</text>)"
+                       "\n",
+                       left, right, c.y(tolerance));
   for (std::size_t j = 0; j < curves.size(); ++j)
-    file << draw_curve(c, curves[j], j, curves.size() > 1);
-  file << "</svg>\n";
-  file.close();
-  if (!file) refuse("{}: cannot write the plot", path);
+    svg += draw_curve(c, curves[j], j, curves.size() > 1);
+  detail::write_whole_file(path, svg + "</svg>\n");
 }
 
 }  // namespace clsolve::command

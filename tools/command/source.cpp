@@ -2,9 +2,9 @@
 
 #include "command/commands.hpp"
 #include "command/console.hpp"
+#include "io/whole_files.hpp"
 
 #include <filesystem>
-#include <fstream>
 
 namespace clsolve::command {
 namespace {
@@ -25,10 +25,7 @@ device_profile profile_for(const source_options& options) {
 void save(const program_source& source, const std::filesystem::path& folder) {
   std::filesystem::create_directories(folder);
   const std::filesystem::path path = folder / (source.name + ".cl");
-  std::ofstream file(path, std::ios::binary);
-  file << source.text;
-  file.close();
-  if (!file) refuse("{}: cannot write the file", path.string());
+  detail::write_whole_file(path, source.text);
   fmt::print("{}\n", path.string());
 }
 

@@ -4,10 +4,10 @@
 #include "command/console.hpp"
 #include "command/user_files.hpp"
 #include "command/workloads.hpp"
+#include "io/whole_files.hpp"
 
 #include <algorithm>
 #include <cmath>
-#include <fstream>
 
 namespace clsolve::command {
 namespace {
@@ -156,10 +156,7 @@ std::filesystem::path output_path(const tune_options& options, const device& tar
         "name a file with -o");
   if (path.extension() == ".gz") refuse("{}: a profile is not compressed", path.string());
   if (options.output.empty()) fs::create_directories(path.parent_path());
-  const bool is_new = !fs::exists(fs::symlink_status(path));
-  if (!std::ofstream(path, std::ios::app))
-    refuse("{}: a file cannot be written there", path.string());
-  if (is_new) fs::remove(path);
+  detail::check_writable(path);
   return path;
 }
 
