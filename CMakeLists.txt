@@ -6,7 +6,7 @@ list(TRANSFORM PROJECT_VERSION REPLACE ".* " "")
 list(JOIN PROJECT_VERSION . PROJECT_VERSION)
 set(PROJECT_DESCRIPTION "Dense and sparse linear solvers for any OpenCL device")
 # Raise it with any change to a class's layout, such as an appended option.
-set(CLSOLVE_SOVERSION 0)
+set(CLSOLVE_SOVERSION 1)
 
 option(CLSOLVE_BUILD_COMMAND "Build the clsolve command" ${PROJECT_IS_TOP_LEVEL})
 option(CLSOLVE_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})

@@ -83,6 +83,12 @@
 INLINE long lesser(long a, long b) { return a < b ? a : b; }
 INLINE long greater(long a, long b) { return a > b ? a : b; }
 
+// A number this near underflow may have lost digits, so no size is taken to be smaller.
+INLINE real at_least_tiny(real size) {
+  const real tiny = REAL_MIN / REAL_EPSILON;
+  return size < tiny ? tiny : size;
+}
+
 // OpenCL's own prefetch() does nothing on PoCL.
 #if defined(__clang__) && (defined(__x86_64__) || defined(__aarch64__))
 #define PREFETCH(address) __builtin_prefetch((const void*)(size_t)(address))

@@ -10,28 +10,31 @@ KERNEL combine(long n, scalar alpha, MATRIX(x), scalar beta, MATRIX(y)) {
   }
 }
 
-// y[i] = scales[i] x[order[i]]
+// y[i] = scales[i] x[order[i]], or scales[i] x[i] if there is no order.
 KERNEL permute(long n, global const int* order, global const real* scales, ARRAY(const scalar, x),
                ARRAY(scalar, y)) {
   OPEN_ARRAY(const scalar, x);
   OPEN_ARRAY(scalar, y);
-  FOR_EACH(i, n) y[i] = x[order[i]] * scales[i];
+  FOR_EACH(i, n) y[i] = x[order ? order[i] : i] * scales[i];
 }
 
-// A fixed pseudo-random number for each i, of either sign and of size 1/2 to 1.
-INLINE real noise(long i) {
-  uint bits = ((uint)i + 1) * 0x9e3779b9u;
+// A fixed pseudo-random number for each i and seed, of either sign and of size 1/2 to 1.
+INLINE real noise(long i, long seed) {
+  uint bits = ((uint)i + 1) * 0x9e3779b9u ^ (uint)seed * 0x68e31da5u;
   bits = (bits ^ bits >> 15) * 0x85ebca6bu;
   bits = (bits ^ bits >> 13) * 0xc2b2ae35u;
-  const real size = (real)(256 + (bits >> 24)) / 512;
-  return bits & 0x800000 ? -size : size;
+  bits ^= bits >> 16;
+  const real size = (real)(0x800000 + (bits >> 9)) / 0x1000000;
+  return bits & 0x100 ? -size : size;
 }
 
-KERNEL fill_with_noise(long n, global scalar* y) { FOR_EACH(i, n) y[i] = from_real(noise(i)); }
+KERNEL fill_with_noise(long n, long seed, global scalar* y) {
+  FOR_EACH(i, n) y[i] = from_real(noise(i, seed));
+}
 
-KERNEL scramble(long n, MATRIX(x), global scalar* y) {
+KERNEL scramble(long n, long seed, MATRIX(x), global scalar* y) {
   OPEN_VECTOR(x, GENERAL);
-  FOR_EACH(i, n) y[i] = x[i * x_stride] * noise(i);
+  FOR_EACH(i, n) y[i] = x[i * x_stride] * noise(i, seed);
 }
 
 // Blue's sums of squares, which neither overflow nor underflow. Elements above `limit` are

@@ -12,7 +12,13 @@
   OPEN_VECTOR(x, VECTORS_LAYOUT);       \
   global const scalar* const from_base = x - base * x_stride; \
   local scalar room[GROUP]
-#define TERM(sum, e) plus_product(sum, values[e], from_base[(long)columns[e] * x_stride])
+#define TERM(sum, e) plus_term(sum, values[e], from_base[(long)columns[e] * x_stride])
+
+// With OF_MODULI the product is |A| |x|.
+INLINE scalar plus_term(scalar sum, scalar a, scalar x) {
+  return OF_MODULI ? sum + from_real(magnitude(a) * at_least_tiny(magnitude(x)))
+                   : plus_product(sum, a, x);
+}
 
 // Adds this member's share of entries `first` to `last` to `sum`. On a CPU, rows are too short for
 // a loop over single entries to pay for its branches.

@@ -44,6 +44,10 @@ struct krylov_options {
   /// Makes GMRES keep a second vector for each, so that the preconditioner may be nearly singular
   /// or vary from call to call.
   bool flexible = false;
+  /// Whether each row must also meet the tolerance on its own scale, |A| |x| + |b|. Without that,
+  /// penalties, mixed units or a very uneven b can hide a wrong x behind a small residual. By
+  /// default it is on for a `solver`, and off for `cg`, `bicgstab` and `gmres`.
+  std::optional<bool> componentwise = std::nullopt;
 };
 
 enum class solve_outcome {
@@ -67,6 +71,10 @@ struct solve_summary {
   double backward_error = 0;
   /// About how far rounding may have moved the relative residual.
   double rounding = 0;
+  /// The largest residual of a row over that row's size, if the rows missed the tolerance.
+  double worst_row_error = 0;
+  /// More about a failure, and what to try.
+  std::string explanation = {};
 };
 }  // namespace detail
 
@@ -82,11 +90,11 @@ class [[nodiscard]] solve_report {
   double relative_residual() const noexcept { return summary_.relative_residual; }
   /// An upper bound on ||b - A x|| / (||A|| ||x|| + ||b||).
   double backward_error() const noexcept { return summary_.backward_error; }
-  /// A sentence for the user.
+  /// For the user. After a failure, a `solver` also says what it passed over and what to try.
   CLSOLVE_API std::string message() const;
 
   /// Not part of the API.
-  explicit solve_report(const detail::solve_summary& summary) : summary_(summary) {}
+  explicit solve_report(detail::solve_summary summary) : summary_(std::move(summary)) {}
   const detail::solve_summary& summary() const noexcept { return summary_; }
 
  private:

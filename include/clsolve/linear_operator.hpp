@@ -14,6 +14,9 @@ struct operator_ref {
   std::function<void(const context&, const matrix_ref& x, const matrix_ref& y)> apply;
   /// Set if the operator solves with factors, whose status can then be asked.
   std::shared_ptr<factors> source;
+  /// Enqueues y = |Op| |x|, if the entries are known.
+  std::function<void(const context&, const matrix_ref& x, const matrix_ref& y)> apply_moduli =
+      nullptr;
 };
 
 CLSOLVE_API operator_ref make_operator(const csr_ref& a);

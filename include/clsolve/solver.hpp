@@ -52,6 +52,8 @@ struct attempt_summary {
   std::string reason;
   std::int64_t iterations = 0;
   double seconds = 0;
+  double setup_seconds = 0;
+  std::optional<double> shift = std::nullopt;
 };
 
 }  // namespace detail
@@ -72,9 +74,14 @@ class solver_attempt {
   std::int64_t iterations() const noexcept { return summary_.iterations; }
   /// With its set-up.
   double seconds() const noexcept { return summary_.seconds; }
+  /// The part of those that went on orderings and factors.
+  double setup_seconds() const noexcept { return summary_.setup_seconds; }
+  /// As `ic::shift`, if the preconditioner was an incomplete Cholesky factorization.
+  std::optional<double> shift() const noexcept { return summary_.shift; }
 
   /// Not part of the API.
   explicit solver_attempt(detail::attempt_summary summary) : summary_(std::move(summary)) {}
+  const detail::attempt_summary& summary() const noexcept { return summary_; }
 
  private:
   detail::attempt_summary summary_;
@@ -143,7 +150,7 @@ class solver {
   std::int64_t size() const { return detail::order_of(*solver_); }
 
   /// Takes a matrix with the same pattern and new values, and keeps the method and the analysis.
-  /// If it throws, the solver is unchanged.
+  /// The next solve factors it. If this throws, the solver is unchanged.
   void refresh(host_matrix<T> a) { detail::refresh(*solver_, std::move(a)); }
   void refresh(const csr_view<const T>& a) { detail::refresh(*solver_, read(a)); }
   template <class U, class = detail::if_converts<U, const T>>

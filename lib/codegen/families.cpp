@@ -76,6 +76,14 @@ recipe sort_rows(const tiles& t) {
           .networks = t.cpu ? std::vector{8, 16, 32} : std::vector{8, 16}};
 }
 
+recipe csr_product(std::string_view name, bool of_moduli) {
+  return {.name = name,
+          .files = {"sparse/csr.cl", "sparse/multiply.cl"},
+          .operands = {never_row_major("VECTORS")},
+          .constants = {{"OF_MODULI", of_moduli ? 1 : 0}},
+          .indexed = true};
+}
+
 /// For a kernel that runs over a sparse triangle's schedule.
 recipe scheduled(const tiles& t, recipe r) {
   r.files.insert(r.files.begin(), {"sparse/triangle.cl", "sparse/schedule.cl"});
@@ -149,12 +157,8 @@ std::optional<recipe> recipe_for(const program_key& key, const tiles& t) {
     case family::check_csr:
       return recipe{"check_csr", {"sparse/csr.cl", "sparse/check_csr.cl"}, {}, {}, true};
     case family::sort_rows: return sort_rows(t);
-    case family::multiply:
-      return recipe{"multiply",
-                    {"sparse/csr.cl", "sparse/multiply.cl"},
-                    {never_row_major("VECTORS")},
-                    {},
-                    true};
+    case family::multiply: return csr_product("multiply", false);
+    case family::multiply_moduli: return csr_product("multiply_moduli", true);
     case family::gather:
       return recipe{"gather", {"sparse/triangle.cl", "sparse/sources.cl", "sparse/gather.cl"}};
     case family::sparse_solve:
@@ -167,7 +171,7 @@ std::optional<recipe> recipe_for(const program_key& key, const tiles& t) {
                            {"sparse/sources.cl", "sparse/look_up.cl", "sparse/ilu.cl"},
                            {},
                            {{"TABLE_SHARE", t.table_share}, {"WINDOW", t.cpu ? t.room / 2 : 1}}});
-    case family::vector: return recipe{"vector", {"krylov/vector.cl"}};
+    case family::vector: return recipe{"vector", {"krylov/vector.cl", "krylov/row_errors.cl"}};
     case family::cg: return krylov("cg", "krylov/cg.cl");
     case family::bicgstab: return krylov("bicgstab", "krylov/bicgstab.cl");
     case family::gmres: return krylov("gmres", "krylov/gmres.cl");

@@ -53,6 +53,7 @@ void write_types(source_writer& out, element_type scalar) {
   out.line("typedef {}{} scalar;", real, is_complex(scalar) ? "2" : "");
   out.define("COMPLEX", static_cast<int>(is_complex(scalar)));
   out.define("REAL_MIN", is_double(scalar) ? "DBL_MIN" : "FLT_MIN");
+  out.define("REAL_EPSILON", is_double(scalar) ? "DBL_EPSILON" : "FLT_EPSILON");
 }
 
 /// The vector type `reals`, and its rearrangements, which are spelled differently for each width.

@@ -28,6 +28,7 @@ enum class family : std::uint8_t {
   check_csr,
   sort_rows,
   multiply,
+  multiply_moduli,
   gather,
   sparse_solve,
   ilu,

@@ -47,4 +47,9 @@ constexpr double epsilon_of(element_type type) {
                          : double{std::numeric_limits<float>::epsilon()};
 }
 
+constexpr double smallest_normal_of(element_type type) {
+  return is_double(type) ? std::numeric_limits<double>::min()
+                         : double{std::numeric_limits<float>::min()};
+}
+
 }  // namespace clsolve::detail

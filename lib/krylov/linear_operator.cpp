@@ -1,12 +1,17 @@
 #include <clsolve/linear_operator.hpp>
 
+#include "sparse/multiply.hpp"
+
 namespace clsolve::detail {
 
 operator_ref make_operator(const csr_ref& a) {
   const auto product = [a](const context& ctx, const matrix_ref& x, const matrix_ref& y) {
     multiply(ctx.executor(), 1, a, x, 0, y);
   };
-  return {a.rows, a.cols, product, nullptr};
+  const auto moduli = [a](const context& ctx, const matrix_ref& x, const matrix_ref& y) {
+    multiply_moduli(ctx.executor(), a, x, y);
+  };
+  return {a.rows, a.cols, product, nullptr, moduli};
 }
 
 operator_ref make_operator(const factors_ref& m) {

@@ -20,9 +20,13 @@ const char* detail::describe(solve_outcome outcome) {
 }
 
 std::string solve_report::message() const {
-  return fmt::format("{} after {} iteration{}, with a relative residual of {:.2e}",
-                     detail::describe(outcome()), iterations(), iterations() == 1 ? "" : "s",
-                     relative_residual());
+  std::string text = fmt::format("{} after {} iteration{}, with a relative residual of {:.2e}",
+                                 detail::describe(outcome()), iterations(),
+                                 iterations() == 1 ? "" : "s", relative_residual());
+  // Otherwise a failure with a tiny residual would be a riddle.
+  if (summary_.worst_row_error > 10 * relative_residual())
+    text += fmt::format(" ({:.1e} in the worst row, on its own scale)", summary_.worst_row_error);
+  return summary_.explanation.empty() ? text : text + ". " + summary_.explanation;
 }
 
 }  // namespace clsolve

@@ -1,6 +1,6 @@
 #include "krylov/restarts.hpp"
 
-#include "core/fail.hpp"
+#include "krylov/verdict.hpp"
 #include "sparse/factors.hpp"
 
 #include <algorithm>
@@ -9,55 +9,32 @@
 namespace clsolve::detail {
 namespace {
 
-/// The triangle of GMRES's least-squares problem then takes up to 800 MB.
-constexpr extent longest_restart = 10000;
-
 using cycle_runner = cycle_end (*)(const cycle&);
-
-void check_problem(const executor& exec, const operator_ref& a, const operator_ref& m,
-                   const matrix_ref& b, const matrix_ref& x, const krylov_options& options) {
-  require(a.rows == a.cols, "the matrix is {} by {}, but a solve needs a square one", a.rows,
-          a.cols);
-  require(m.rows == a.rows && m.cols == a.rows,
-          "the matrix is {0} by {0}, but the preconditioner is {1} by {2}", a.rows, m.rows, m.cols);
-  for (const operator_ref* op : {&a, &m})
-    require(!op->source || &op->source->owner() == &exec,
-            "the factors belong to another context; solve with the one that made them");
-  require_size(b, a.rows, "the right-hand side");
-  require_size(x, a.rows, "the solution");
-  exec.check_input(b, "the right-hand side");
-  exec.check_output(x, "the solution");
-  require_distinct(b, x, "the right-hand side and the solution");
-  check_options(options);
-}
 
 double ratio(double part, double whole) { return part == 0 ? 0 : part / whole; }
 
 class restarted_solve {
  public:
-  restarted_solve(const context& ctx, const operator_ref& a, const operator_ref& m,
-                  const matrix_ref& b, const matrix_ref& x, const krylov_options& options)
-      : ctx_(ctx),
-        exec_(ctx.executor()),
-        a_(a),
-        m_(m),
-        b_(b),
-        x_(x),
+  restarted_solve(const krylov_problem& problem, const krylov_options& options,
+                  const work_vector& r)
+      : ctx_(problem.ctx),
+        exec_(ctx_.executor()),
+        a_(problem.a),
+        m_(problem.m),
+        b_(problem.b),
+        x_(problem.x),
         options_(options),
-        r_(exec_, x.type, x.rows),
-        d_(exec_, x.type, x.rows),
-        epsilon_(epsilon_of(x.type)),
-        b_norm_(norm(exec_, b)),
-        target_(std::max(relative_tolerance_of(options, x.type) * b_norm_,
-                         options.absolute_tolerance)) {}
+        r_(r),
+        d_(exec_, x_.type, x_.rows),
+        epsilon_(epsilon_of(x_.type)),
+        b_norm_(norm(exec_, b_)),
+        tolerance_(overall_tolerance(options, x_.type, b_norm_)),
+        target_(tolerance_ * b_norm_) {}
 
-  solve_report run(cycle_runner method) {
-    solve_outcome outcome = iterate(method);
-    if (outcome != solve_outcome::preconditioner_failed && std::isfinite(residual_) &&
-        residual_ <= target_)
-      outcome = solve_outcome::converged;
-    return solve_report({outcome, iterations_, ratio(residual_, b_norm_),
-                         ratio(residual_, magnitude_), ratio(epsilon_ * magnitude_, b_norm_)});
+  solve_summary run(cycle_runner method) {
+    const solve_outcome outcome = judge(iterate(method));
+    return {outcome, iterations_, ratio(residual_, b_norm_), ratio(residual_, magnitude_),
+            ratio(epsilon_ * magnitude_, b_norm_)};
   }
 
  private:
@@ -88,7 +65,8 @@ class restarted_solve {
     // Restarted GMRES, or any method near its goal, may gain little, but gains what it claims.
     const bool gained = residual_ <= 0.999 * before;
     if (end != cycle_end::breakdown && gained && residual_ <= 1.25 * claimed_) return std::nullopt;
-    if (at_precision_limit()) return solve_outcome::precision_limit;
+    if (judge(solve_outcome::stagnation) == solve_outcome::precision_limit)
+      return solve_outcome::stagnation;
     if (end == cycle_end::stopped || (end == cycle_end::restart && !gained))
       return solve_outcome::stagnation;
     if (end == cycle_end::breakdown && after_breakdown) return solve_outcome::breakdown;
@@ -154,10 +132,9 @@ class restarted_solve {
 
   void multiply_d() { a_.apply(ctx_, d_.ref(), r_.ref()); }
 
-  /// On a singular system x can grow until any residual looks like rounding, hence the second test.
-  bool at_precision_limit() const {
-    return residual_ <= 16 * epsilon_ * magnitude_ &&
-           residual_ <= std::pow(epsilon_, 0.25) * b_norm_;
+  solve_outcome judge(solve_outcome stopped) const {
+    return verdict({ratio(residual_, b_norm_), ratio(residual_, magnitude_)}, tolerance_, x_.type,
+                   stopped);
   }
 
   const context& ctx_;
@@ -167,12 +144,13 @@ class restarted_solve {
   matrix_ref b_;
   matrix_ref x_;
   const krylov_options& options_;
-  work_vector r_;
+  const work_vector& r_;
   work_vector d_;
   double epsilon_;
   double b_norm_;
+  double tolerance_;
   double target_;
-  extent limit_ = options_.max_iterations.value_or(1000);
+  extent limit_ = options_.max_iterations.value_or(default_iteration_limit);
   extent iterations_ = 0;
   /// Set when a cycle was stopped for a reason that ends the solve.
   std::optional<solve_outcome> stopped_for_;
@@ -187,30 +165,10 @@ class restarted_solve {
 
 }  // namespace
 
-void check_options(const krylov_options& options) {
-  require(options.relative_tolerance.value_or(0) >= 0 && options.absolute_tolerance >= 0,
-          "a tolerance cannot be negative or NaN");
-  require(options.max_iterations.value_or(0) >= 0, "the iteration limit cannot be negative");
-  require(options.restart >= 1 && options.restart <= longest_restart,
-          "the restart length is {}; it must be from 1 to {}", options.restart, longest_restart);
-}
-
-solve_report krylov_solve(krylov_method method, const context& ctx, const operator_ref& a,
-                          const operator_ref& m, const matrix_ref& b, const matrix_ref& x,
-                          const krylov_options& options) {
-  check_problem(ctx.executor(), a, m, b, x, options);
-  if (x.empty()) return solve_report({});
-  // Methods skip an identity preconditioner, but always apply A.
-  operator_ref matrix = a;
-  if (!matrix.apply)
-    matrix.apply = [](const context& on, const matrix_ref& from, const matrix_ref& to) {
-      assign(on.executor(), from, to);
-    };
+solve_summary run_with_restarts(krylov_method method, const krylov_problem& problem,
+                                const krylov_options& options, const work_vector& r) {
   constexpr std::array runners{run_cg, run_bicgstab, run_gmres};
-  const solve_report report = restarted_solve(ctx, matrix, m, b, x, options)
-                                  .run(runners.at(static_cast<std::size_t>(method)));
-  ctx.executor().save_programs();
-  return report;
+  return restarted_solve(problem, options, r).run(runners.at(static_cast<std::size_t>(method)));
 }
 
 }  // namespace clsolve::detail

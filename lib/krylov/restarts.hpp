@@ -4,12 +4,14 @@
 
 #include "krylov/vector.hpp"
 
+#include <algorithm>
+
 namespace clsolve::detail {
 
 /// One run of a Krylov method, which solves A d = r from d = 0. The norm of r is near 1.
 ///
-/// Everything else is the same for all methods, and is in restarts.cpp: checks, scaling, stopping
-/// and the report. A method's own residual drifts from the true one, so the true one is recomputed,
+/// Everything else is the same for all methods, and is in restarts.cpp: scaling, stopping and
+/// the report. A method's own residual drifts from the true one, so the true one is recomputed,
 /// and the method restarted from it, until it meets the tolerance or stops falling.
 struct cycle {
   const context& ctx;
@@ -30,10 +32,28 @@ struct cycle {
   work_vector new_vector() const { return {ctx.executor(), r.ref().type, r.ref().rows}; }
 };
 
+/// A x = b, with the preconditioner m. It has been checked, and is not empty.
+struct krylov_problem {
+  const context& ctx;
+  const operator_ref& a;
+  const operator_ref& m;
+  matrix_ref b;
+  matrix_ref x;
+};
+
+/// Solves until the norm of the true residual meets the tolerance, and leaves that residual in r.
+solve_summary run_with_restarts(krylov_method method, const krylov_problem& problem,
+                                const krylov_options& options, const work_vector& r);
+
+constexpr extent default_iteration_limit = 1000;
+
 /// Throws unless each is in its range.
 void check_options(const krylov_options& options);
-inline double relative_tolerance_of(const krylov_options& options, element_type type) {
-  return options.relative_tolerance.value_or(is_double(type) ? 1e-8 : 1e-5);
+inline double default_tolerance(element_type type) { return is_double(type) ? 1e-8 : 1e-5; }
+/// The relative residual at which one of the two tolerances is met.
+inline double overall_tolerance(const krylov_options& options, element_type type, double b_norm) {
+  const double relative = options.relative_tolerance.value_or(default_tolerance(type));
+  return b_norm > 0 ? std::max(relative, options.absolute_tolerance / b_norm) : relative;
 }
 /// What happened, for the user.
 const char* describe(solve_outcome outcome);

@@ -28,13 +28,28 @@ void combine(executor& exec, double alpha, const matrix_ref& x, double beta, con
               {y.rows, {y.type, alpha}, x, {y.type, beta}, y});
 }
 
-void fill_with_noise(executor& exec, const work_vector& y) {
-  const extent n = y.ref().rows;
-  exec.launch({family::vector, y.ref().type}, "fill_with_noise", {exec.groups_for(n)}, {n, y});
+device_array upload_reals(executor& exec, element_type type, const std::vector<double>& values) {
+  if (is_double(type)) return {exec, element_type::float64, std::ssize(values), values.data()};
+  std::vector<float> single(values.size());
+  std::ranges::transform(values, single.begin(), [](double v) { return static_cast<float>(v); });
+  return {exec, element_type::float32, std::ssize(single), single.data()};
 }
 
-void scramble(executor& exec, const matrix_ref& x, const work_vector& y) {
-  exec.launch({family::vector, x.type}, "scramble", {exec.groups_for(x.rows)}, {x.rows, x, y});
+void scale(executor& exec, const device_array& factors, const matrix_ref& x, const matrix_ref& y,
+           const device_array& order) {
+  exec.launch({family::vector, y.type}, "permute", {exec.groups_for(y.rows)},
+              {y.rows, {order, factors}, x, y});
+}
+
+void fill_with_noise(executor& exec, const work_vector& y, int seed) {
+  const extent n = y.ref().rows;
+  exec.launch({family::vector, y.ref().type}, "fill_with_noise", {exec.groups_for(n)},
+              {n, seed, y});
+}
+
+void scramble(executor& exec, const matrix_ref& x, const work_vector& y, int seed) {
+  exec.launch({family::vector, x.type}, "scramble", {exec.groups_for(x.rows)},
+              {x.rows, seed, x, y});
 }
 
 double norm(executor& exec, const matrix_ref& x) {

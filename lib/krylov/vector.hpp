@@ -33,10 +33,17 @@ inline void assign(executor& exec, const matrix_ref& x, const matrix_ref& y) {
 }
 inline void set_zero(executor& exec, const matrix_ref& y) { combine(exec, 0, y, 0, y); }
 
+/// A device copy of host numbers, in the precision of `type`.
+device_array upload_reals(executor& exec, element_type type, const std::vector<double>& values);
+
+/// y[i] = factors[i] x[order[i]], for contiguous vectors. With no order, y may be x.
+void scale(executor& exec, const device_array& factors, const matrix_ref& x, const matrix_ref& y,
+           const device_array& order = {});
+
 /// Fixed pseudo-random numbers, of either sign and from 1/2 to 1 in size.
-void fill_with_noise(executor& exec, const work_vector& y);
+void fill_with_noise(executor& exec, const work_vector& y, int seed = 0);
 /// y = x with each element multiplied by such a number.
-void scramble(executor& exec, const matrix_ref& x, const work_vector& y);
+void scramble(executor& exec, const matrix_ref& x, const work_vector& y, int seed = 0);
 
 /// The 2-norm, without overflow or underflow on the way. Waits.
 double norm(executor& exec, const matrix_ref& x);

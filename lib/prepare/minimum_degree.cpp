@@ -13,8 +13,13 @@ fill_reducing_order minimum_degree(const moduli& a) {
   std::array<double, AMD_INFO> info{};
   // It orders the pattern of A plus its transpose, so rows serve as columns.
   if (amd_order(a.size(), a.offsets.data(), a.columns.data(), order.data(), nullptr, info.data()) <
-      0)
-    fail(error_code::out_of_memory, "the matrix is too large for a minimum degree ordering");
+      0) {
+    // AMD gives the same status when its workspace would be too long for its indices.
+    if (1.2 * info[AMD_NZ_A_PLUS_AT] + 7.0 * a.size() >= static_cast<double>(max_index))
+      fail(error_code::out_of_memory,
+           "the matrix has too many entries for the minimum degree ordering");
+    fail(error_code::out_of_memory, "the host ran out of memory in the minimum degree ordering");
+  }
   return {symmetric_order(order), info[AMD_NMULTSUBS_LU]};
 }
 

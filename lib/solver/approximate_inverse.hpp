@@ -21,27 +21,36 @@ class approximate_inverse {
   /// working precision.
   virtual bool shows_singular() const = 0;
   virtual std::optional<double> reciprocal_condition() const { return std::nullopt; }
+  /// Of an incomplete Cholesky factorization.
+  virtual std::optional<double> shift() const { return std::nullopt; }
 };
 
 /// Throws `error_code::out_of_memory`, before it allocates, if it needs more than `bytes`.
 std::unique_ptr<approximate_inverse> make_sparse_inverse(const context& ctx, system_matrix& a,
                                                          const solver_step& step, extent bytes);
-std::unique_ptr<approximate_inverse> make_dense_inverse(const context& ctx, const system_matrix& a,
-                                                        solver_method method, extent bytes);
+std::unique_ptr<approximate_inverse> make_dense_inverse(const context& ctx, system_matrix& a,
+                                                        const solver_step& step, extent bytes);
 
 /// Throws `error_code::out_of_memory` if `needed` is more than `bytes`. Returns what is left.
 extent spend(extent bytes, extent needed, std::string_view what);
 
-/// y[i] = scales[i] x[order[i]], on the device.
-class scaled_permutation {
+/// The maps between the user's vectors and those of the system B y = c that a preparation makes.
+class preparation_maps {
  public:
-  scaled_permutation(executor& exec, element_type type, const std::vector<std::int32_t>& order,
-                     const std::vector<double>& scales);
-  void apply(executor& exec, const matrix_ref& x, const matrix_ref& y) const;
+  preparation_maps(executor& exec, element_type type, preparation by);
+
+  const preparation& by() const { return by_; }
+  /// Solves A x = b, given what solves with B in place.
+  void solve(executor& exec, const matrix_ref& b, const matrix_ref& x,
+             const std::function<void(const matrix_ref&)>& solve_prepared) const;
 
  private:
-  device_array order_;
-  device_array scales_;
+  preparation by_;
+  device_array row_order_;
+  device_array row_scales_;
+  device_array column_places_;
+  device_array column_scales_;
+  device_array between_;
 };
 
 }  // namespace clsolve::detail

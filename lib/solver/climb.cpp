@@ -1,6 +1,7 @@
 #include "core/fail.hpp"
 #include "krylov/restarts.hpp"
-#include "solver/solver.hpp"
+#include "solver/attempt.hpp"
+#include "solver/explain.hpp"
 
 #include <chrono>
 #include <cmath>
@@ -9,24 +10,15 @@ namespace clsolve::detail {
 namespace {
 
 constexpr extent default_iterations = 10000;
-/// Complete factors that need more refinement than this are not accurate enough to be worth it.
-constexpr extent most_refinements = 100;
-
-krylov_method krylov_method_of(solver_method method) {
-  if (method == solver_method::cg) return krylov_method::cg;
-  return method == solver_method::bicgstab ? krylov_method::bicgstab : krylov_method::gmres;
-}
-
-/// How one step ended.
-struct ending {
-  solve_summary summary;
-  /// Why it did not solve the system, where the outcome does not say it all.
-  std::string reason = {};
-  /// Whether it was left only for being slow.
-  bool slow = false;
-};
+/// An iterate with a larger relative residual may have gone astray, and is no guess for the next
+/// step.
+constexpr double worst_guess = 0.01;
 
 bool is_ok(solve_outcome outcome) { return solve_report({outcome}).ok(); }
+
+double seconds_since(std::chrono::steady_clock::time_point start) {
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+}
 
 /// One solve: tries steps until one works, and keeps the best iterate.
 class climber {
@@ -34,14 +26,15 @@ class climber {
   climber(automatic_solver& s, const krylov_options& options) : s_(s), options_(options) {}
 
   solver_report run() {
-    // No iteration is allowed here, so this only measures where the solve starts.
-    best_ = iterate(krylov_method::cg, {n_, n_, nullptr, nullptr}, s_.b.ref(), s_.best.ref(),
-                    limited(options_.use_initial_guess, 0));
+    best_ = judge_start(s_, options_);
     finished_ = best_.outcome == solve_outcome::converged;
-    if (!finished_ && s_.current) attempt(s_.current->step, s_.current->patient);
+    if (!finished_ && s_.current) try_step(s_.current->step, s_.current->patient);
     if (!finished_) climb_ladder();
     if (best_.outcome == solve_outcome::singular) s_.current.reset();
     best_.iterations = iterations_;
+    if (!is_ok(best_.outcome))
+      best_.explanation =
+          explain({best_.outcome, attempts_, skipped_, s_.options, stalled_, factored_});
     return {best_, std::move(attempts_), estimate_};
   }
 
@@ -51,228 +44,169 @@ class climber {
     if (s_.matrix.forget_stale_preparations()) tried_.clear();
     const std::vector<rung> ladder = ladder_for(s_.matrix.facts(), s_.options);
     for (auto r = ladder.begin(); r != ladder.end() && !finished_; ++r) {
-      const bool last =
-          std::all_of(r, ladder.end(), [&](const rung& later) { return later.step == r->step; });
-      if (is_worth_trying(*r)) attempt(r->step, last);
+      const bool last = std::all_of(r, ladder.end(), [&](const rung& later) {
+        return later.step == r->step || is_known_too_costly(later);
+      });
+      if (is_worth_trying(*r)) try_step(r->step, last);
     }
-    if (!finished_ && most_promising_) attempt(most_promising_->second, true);
+    if (!finished_ && most_promising_) try_step(most_promising_->second, true);
   }
 
   bool was_tried(const solver_step& step) const { return std::ranges::count(tried_, step) > 0; }
+
+  /// A dense step's cost is known at once, but a sparse one's takes an ordering.
+  bool is_known_too_costly(const rung& r) const {
+    return is_dense(r.step.method) && r.most_work && s_.matrix.work_of(r.step) > *r.most_work;
+  }
 
   bool is_worth_trying(const rung& r) {
     solver_step unmatched = r.step;
     unmatched.match = false;
     if (was_tried(r.step)) return false;
-    if (was_tried(unmatched) && !s_.matrix.matching_moves_rows()) return false;
-    return !r.most_work || s_.matrix.work_of(r.step) <= *r.most_work;
+    // Scaling alone changes the pivots of a dense LU, but not those of a sparse one.
+    if (!is_dense(r.step.method) && was_tried(unmatched) && !s_.matrix.matching_moves_rows())
+      return false;
+    std::erase_if(skipped_, [&](const skipped_step& s) { return s.step == r.step; });
+    if (!r.most_work) return true;
+    try {
+      const double work = s_.matrix.work_of(r.step);
+      if (work <= *r.most_work) return true;
+      skipped_.push_back({r.step, fmt::format("that would take {:.1e} multiplications, and it "
+                                              "takes on at most {:.1e} unasked",
+                                              work, *r.most_work)});
+    } catch (const error& e) {
+      if (e.code() != error_code::out_of_memory) throw;
+      skipped_.push_back({r.step, e.what(), true});
+    }
+    return false;
   }
 
-  void attempt(solver_step step, bool patient) {
+  void try_step(solver_step step, bool patient) {
     const auto start = std::chrono::steady_clock::now();
     const extent before = iterations_;
-    ending end = try_step(step, patient);
+    attempt_summary record{step, ""};
+    attempt_end end = set_up_and_solve(record, patient);
     const solve_outcome outcome = end.summary.outcome;
     const bool exhausted = iterations_ >= limit_ && outcome == solve_outcome::iteration_limit;
     finished_ = is_ok(outcome) || outcome == solve_outcome::cancelled ||
                 outcome == solve_outcome::singular || exhausted;
 
-    const double residual = end.summary.relative_residual;
-    if (is_ok(outcome) || residual < best_.relative_residual) {
-      assign(exec_, s_.x.ref(), s_.best.ref());
+    const double residual = std::max(end.summary.relative_residual, end.summary.worst_row_error);
+    if (is_ok(outcome) || is_better(end.summary)) {
+      assign(s_.ctx.executor(), s_.x.ref(), s_.best.ref());
       best_ = end.summary;
     }
     // A step that could not be tried says less about the system than one that failed.
-    if (outcome != solve_outcome::memory_limit || attempts_.empty()) best_.outcome = outcome;
+    if (outcome != solve_outcome::memory_limit || attempts_.empty()) last_outcome_ = outcome;
+    best_.outcome = last_outcome_;
+    stalled_ = end.stalled;
+    sensitivity_ = std::max(sensitivity_, end.sensitivity);
     if (end.slow && (!most_promising_ || residual < most_promising_->first))
       most_promising_ = {residual, step};
+    if (outcome == solve_outcome::memory_limit) skipped_.push_back({step, end.reason, true});
 
-    if (end.reason.empty() && !is_ok(outcome)) end.reason = describe(outcome);
-    const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;
-    attempts_.emplace_back(attempt_summary{step, end.reason, iterations_ - before, taken.count()});
+    record.reason = end.reason.empty() && !is_ok(outcome) ? describe(outcome) : end.reason;
+    record.iterations = iterations_ - before;
+    record.seconds = seconds_since(start);
+    attempts_.emplace_back(std::move(record));
     tried_.push_back(step);
     if (!finished_) s_.current.reset();
   }
 
-  static ending not_run(solve_outcome outcome, std::string reason = {}) {
+  /// The rows' errors are known only for an iterate that got far, so they count only between two.
+  bool is_better(const solve_summary& other) const {
+    if (other.worst_row_error > 0 && best_.worst_row_error > 0 &&
+        other.relative_residual < worst_guess && other.worst_row_error < best_.worst_row_error / 2)
+      return true;
+    return other.relative_residual < best_.relative_residual;
+  }
+
+  static attempt_end not_run(solve_outcome outcome, std::string reason = {}) {
     return {{.outcome = outcome, .relative_residual = HUGE_VAL}, std::move(reason)};
   }
 
-  ending try_step(const solver_step& step, bool patient) {
+  attempt_end set_up_and_solve(attempt_summary& record, bool patient) {
+    const auto start = std::chrono::steady_clock::now();
     estimate_.reset();
-    if (!s_.current && !keep_going(best_.relative_residual))
+    if ((!s_.current || s_.current->stale) && !keep_going({}))
       return not_run(solve_outcome::cancelled);
     try {
-      if (!s_.current) s_.current = {step, equip(step), patient};
-      const approximate_inverse& inverse = *s_.current->inverse;
+      const automatic_solver::equipment& equipment = set_up(record.step, patient);
+      const approximate_inverse& inverse = *equipment.inverse;
       estimate_ = inverse.reciprocal_condition();
+      record.shift = inverse.shift();
       const std::optional<std::string> fault = inverse.fault();
-      ending end = fault ? not_run(solve_outcome::preconditioner_failed, *fault)
-                         : solve_with(step, inverse.as_operator(), patient);
-      judge_singular(step, inverse, end);
+      record.setup_seconds = seconds_since(start);
+      attempt_end end =
+          fault ? not_run(solve_outcome::preconditioner_failed, *fault) : solve_with(equipment);
+      look_for_singular(record.step, inverse, end);
       return end;
     } catch (const error& e) {
+      // A dense matrix is matched only now, and that can show it to be structurally singular.
+      if (e.code() == error_code::numerical_failure)
+        return not_run(solve_outcome::singular, e.what());
       if (e.code() != error_code::out_of_memory) throw;
       return not_run(solve_outcome::memory_limit, e.what());
     }
   }
 
-  std::unique_ptr<approximate_inverse> equip(const solver_step& step) {
-    // Besides the method's own: three of the solver's, and seven of the test for a singular matrix.
-    const bool gmres = krylov_method_of(step.method) == krylov_method::gmres;
-    const extent vectors =
-        ((gmres ? 2 * std::min(options_.restart, n_) + 4 : 8) + 10) * (n_ + 16) * size_of(type_);
-    const extent bytes =
-        spend(s_.matrix.memory_limit() - bytes_of(s_.matrix.host()), vectors, "the vectors");
-    if (is_dense(step.method)) return make_dense_inverse(s_.ctx, s_.matrix, step.method, bytes);
-    return make_sparse_inverse(s_.ctx, s_.matrix, step, bytes);
-  }
-
-  /// Complete factors solve the system outright, and GMRES refines that only if it has to.
-  ending solve_with(const solver_step& step, const operator_ref& m, bool patient) {
-    const bool iterative = is_iterative(step.method);
-    const matrix_ref& x = s_.x.ref();
-    if (!iterative) m.apply(s_.ctx, s_.b.ref(), x);
-    // An earlier step's iterate is no guess if that step went astray, but then it is not the best.
-    const bool guessed = options_.use_initial_guess || best_.relative_residual < 1e-2;
-    if (iterative && guessed) assign(exec_, s_.best.ref(), x);
-
-    const extent left = limit_ - iterations_;
-    krylov_options options =
-        limited(!iterative || guessed, iterative ? left : std::min(left, most_refinements));
-    // Single precision's default tolerance is a hundred epsilons, and a few iterations more are
-    // cheap.
-    const bool polish =
-        !is_double(type_) && !options_.relative_tolerance && options_.absolute_tolerance == 0;
-    const double aim = polish ? tolerance_ / 10 : tolerance_;
-    if (polish) options.relative_tolerance = aim;
-    // Below epsilon there is nothing to extrapolate to.
-    pace watch(std::min(patience_for(n_), left), std::max(aim, epsilon_of(type_)));
-    bool slow = false;
-    options.progress = [&](const solve_progress& now) {
-      ++iterations_;
-      if (!keep_going(now.relative_residual())) return false;
-      slow = iterative && !patient && watch.is_hopeless(now.relative_residual());
-      return !slow;
-    };
-    ending end{iterate(krylov_method_of(step.method), m, s_.b.ref(), x, options)};
-    if (end.summary.relative_residual <= tolerance_) end.summary.outcome = solve_outcome::converged;
-    if (end.summary.outcome == solve_outcome::cancelled && slow) {
-      end.summary.outcome = solve_outcome::stagnation;
-      end.reason =
-          fmt::format("too slow: the relative residual was {:.1e}", end.summary.relative_residual);
-      end.slow = true;
+  const automatic_solver::equipment& set_up(const solver_step& step, bool patient) {
+    if (s_.current) {
+      if (s_.current->stale) s_.current->inverse->refresh();
+      s_.current->stale = false;
+      return *s_.current;
     }
-    confirm(end.summary);
-    return end;
+    const extent bytes = spend(s_.matrix.memory_limit() - bytes_of(s_.matrix.host()),
+                               bytes_for_vectors(s_, step, options_), "the vectors");
+    const auto make = is_dense(step.method) ? make_dense_inverse : make_sparse_inverse;
+    s_.current = {step, make(s_.ctx, s_.matrix, step, bytes), patient};
+    return *s_.current;
   }
 
-  /// A residual within rounding of the tolerance is recomputed in extended precision.
-  void confirm(solve_summary& summary) const {
-    if (summary.outcome != solve_outcome::converged ||
-        summary.relative_residual + summary.rounding <= tolerance_)
-      return;
-    summary.relative_residual = s_.matrix.exact_residual(s_.b.ref(), s_.x.ref());
-    if (summary.relative_residual > tolerance_) summary.outcome = solve_outcome::precision_limit;
+  attempt_end solve_with(const automatic_solver::equipment& equipment) {
+    const bool guessed = options_.use_initial_guess || best_.relative_residual < worst_guess;
+    if (guessed) assign(s_.ctx.executor(), s_.best.ref(), s_.x.ref());
+    return attempt_solve(s_, equipment,
+                         {options_, limit_ - iterations_, iterations_, guessed, sensitivity_,
+                          [this](std::optional<double> residual) { return keep_going(residual); }});
   }
 
-  /// On a singular system x can grow until what is inconsistent in b looks like rounding. So the
-  /// precision is blamed for a large residual just when a random right-hand side can be solved too.
-  void judge_singular(const solver_step& step, const approximate_inverse& inverse, ending& end) {
+  /// After a step has failed, its factors may show that no other would do better.
+  void look_for_singular(const solver_step& step, const approximate_inverse& inverse,
+                         attempt_end& end) {
     solve_outcome& outcome = end.summary.outcome;
-    if (outcome == solve_outcome::converged || outcome == solve_outcome::cancelled) return;
-    const double epsilon = epsilon_of(type_);
-    if (outcome == solve_outcome::precision_limit &&
-        end.summary.relative_residual <= 1000 * epsilon)
-      return;
-    const bool stuck = outcome == solve_outcome::stagnation && !end.slow &&
-                       end.summary.backward_error <= 16 * epsilon;
-    if (outcome == solve_outcome::precision_limit || stuck) {
-      outcome = solve_random_system(step, inverse.as_operator());
-      if (outcome == solve_outcome::converged)
-        outcome = solve_outcome::precision_limit;
-      else if (outcome != solve_outcome::cancelled)
-        outcome = solve_outcome::stagnation;
-      if (outcome != solve_outcome::stagnation) return;
-      end.reason = "it cannot solve for a random right-hand side";
-    }
+    if (is_ok(outcome) || outcome == solve_outcome::cancelled) return;
+    if (outcome != solve_outcome::iteration_limit) factored_ = factored_ || is_complete_lu(step);
     if (!inverse.shows_singular()) return;
     if (end.reason.empty()) end.reason = describe(outcome);
     outcome = solve_outcome::singular;
   }
 
-  /// About 1 / sqrt(n) of a random vector lies along any direction that A cannot produce. The rows
-  /// are scaled, so that small ones count as much as large ones.
-  solve_outcome solve_random_system(const solver_step& step, const operator_ref& m) {
-    std::vector<double> scales = s_.matrix.row_scales();
-    const preparation same(n_);
-    const scaled_permutation scale(exec_, type_, same.row_order(), scales);
-    for (double& factor : scales) factor = 1 / factor;
-    const scaled_permutation unscale(exec_, type_, same.row_order(), scales);
-    const work_vector b(exec_, type_, n_);
-    const work_vector x(exec_, type_, n_);
-    const work_vector between(exec_, type_, n_);
-    const auto product = [&, a = s_.matrix.on_device().as_operator()](
-                             const context& ctx, const matrix_ref& from, const matrix_ref& to) {
-      a.apply(ctx, from, between.ref());
-      scale.apply(exec_, between.ref(), to);
-    };
-    const auto solve = [&](const context& ctx, const matrix_ref& from, const matrix_ref& to) {
-      unscale.apply(exec_, from, m.apply ? between.ref() : to);
-      if (m.apply) m.apply(ctx, between.ref(), to);
-    };
-    fill_with_noise(exec_, b);
-    krylov_options options = limited(false, std::max(4 * iterations_, most_refinements));
-    options.relative_tolerance = 0.01 / std::sqrt(static_cast<double>(n_));
-    options.absolute_tolerance = 0;
-    options.progress = [&](const solve_progress& /*of another system*/) {
-      return keep_going(best_.relative_residual);
-    };
-    const auto method =
-        step.method == solver_method::cg ? krylov_method::bicgstab : krylov_method_of(step.method);
-    return krylov_solve(method, s_.ctx, {n_, n_, product, nullptr}, {n_, n_, solve, nullptr},
-                        b.ref(), x.ref(), options)
-        .outcome();
-  }
-
-  krylov_options limited(bool guessed, extent iterations) const {
-    return {options_.relative_tolerance,
-            options_.absolute_tolerance,
-            iterations,
-            guessed,
-            nullptr,
-            options_.restart,
-            true};
-  }
-
-  solve_summary iterate(krylov_method method, const operator_ref& m, const matrix_ref& b,
-                        const matrix_ref& x, const krylov_options& options) const {
-    return krylov_solve(method, s_.ctx, s_.matrix.on_device().as_operator(), m, b, x, options)
-        .summary();
-  }
-
-  bool keep_going(double residual) const {
-    return !options_.progress || options_.progress({iterations_, residual, std::ssize(attempts_)});
+  /// Counts an iteration if there is a new residual, and asks the caller.
+  bool keep_going(std::optional<double> residual) {
+    if (residual) ++iterations_;
+    return !options_.progress ||
+           options_.progress(
+               {iterations_, residual.value_or(best_.relative_residual), std::ssize(attempts_)});
   }
 
   automatic_solver& s_;
   const krylov_options& options_;
-  executor& exec_ = s_.ctx.executor();
-  element_type type_ = s_.b.ref().type;
-  extent n_ = s_.b.ref().rows;
   extent limit_ = options_.max_iterations.value_or(default_iterations);
-  /// Relative to b, whichever way it was given.
-  double tolerance_ = std::max(
-      relative_tolerance_of(options_, type_),
-      options_.absolute_tolerance > 0 ? options_.absolute_tolerance / norm(exec_, s_.b.ref()) : 0);
 
   extent iterations_ = 0;
   bool finished_ = false;
+  double sensitivity_ = 0;
   /// The figures of the best iterate, and the outcome of the solve so far.
   solve_summary best_;
+  solve_outcome last_outcome_ = solve_outcome::iteration_limit;
   std::optional<double> estimate_;
   std::vector<solver_attempt> attempts_;
   std::vector<solver_step> tried_;
+  std::vector<skipped_step> skipped_;
+  /// As in `failed_climb`.
+  bool stalled_ = false;
+  bool factored_ = false;
   /// Of the steps that were left for being slow, the one with the least residual.
   std::optional<std::pair<double, solver_step>> most_promising_;
 };

@@ -11,20 +11,23 @@ namespace {
 
 class dense_inverse final : public approximate_inverse {
  public:
-  dense_inverse(executor& exec, const system_matrix& a, bool cholesky)
+  dense_inverse(executor& exec, system_matrix& a, const solver_step& step)
       : exec_(exec),
         a_(a),
-        cholesky_(cholesky),
+        cholesky_(step.method == solver_method::cholesky),
         values_(exec, type_of(a.host()), a.facts().size * a.facts().size),
         swaps_(exec, element_type::int32, a.facts().size),
         factors_{values_.ref().memory, values_.ref().type, a.facts().size, a.facts().size, 1,
                  a.facts().size} {
+    if (step.match) maps_.emplace(exec, factors_.type, a.matching());
     refresh();
   }
 
   void refresh() override {
     std::visit(
         [&](const auto& m) {
+          if (maps_)
+            return exec_.write(maps_->by().matrix(m).to_dense().values().data(), values_.ref());
           exec_.write(m.is_dense() ? m.values().data() : m.to_dense().values().data(),
                       values_.ref());
         },
@@ -41,39 +44,49 @@ class dense_inverse final : public approximate_inverse {
   }
 
   std::optional<std::string> fault() const override { return fault_; }
-  bool shows_singular() const override { return estimate_.value_or(1) < epsilon_of(factors_.type); }
+  /// Bad scaling alone can make the estimate tiny.
+  bool shows_singular() const override {
+    return (maps_ || !a_.facts().badly_scaled) && estimate_.value_or(1) < epsilon_of(factors_.type);
+  }
   std::optional<double> reciprocal_condition() const override { return estimate_; }
 
   operator_ref as_operator() const override {
     const auto solve = [this](const context& /*the solver's own*/, const matrix_ref& b,
                               const matrix_ref& x) {
+      if (maps_)
+        return maps_->solve(exec_, b, x, [this](const matrix_ref& y) { solve_in_place(y); });
       assign(exec_, b, x);
-      if (cholesky_) return cholesky_solve(exec_, factors_, {}, x);
-      lu_solve(exec_, factors_, swaps_.ref(), x, operation::plain);
+      solve_in_place(x);
     };
     return {factors_.rows, factors_.rows, solve, nullptr};
   }
 
  private:
+  void solve_in_place(const matrix_ref& x) const {
+    if (cholesky_) return cholesky_solve(exec_, factors_, {}, x);
+    lu_solve(exec_, factors_, swaps_.ref(), x, operation::plain);
+  }
+
   executor& exec_;
   const system_matrix& a_;
   bool cholesky_;
   device_array values_;
   device_array swaps_;
   matrix_ref factors_;
+  std::optional<preparation_maps> maps_;
   std::optional<std::string> fault_;
   std::optional<double> estimate_;
 };
 
 }  // namespace
 
-std::unique_ptr<approximate_inverse> make_dense_inverse(const context& ctx, const system_matrix& a,
-                                                        solver_method method, extent bytes) {
+std::unique_ptr<approximate_inverse> make_dense_inverse(const context& ctx, system_matrix& a,
+                                                        const solver_step& step, extent bytes) {
   // The factorization's workspace is within a quarter of the matrix.
   const auto n = static_cast<double>(a.facts().size);
   const double needed = std::min(1.25 * n * n * size_of(type_of(a.host())), 0x1p62);
   spend(bytes, static_cast<extent>(needed), "a dense factorization");
-  return std::make_unique<dense_inverse>(ctx.executor(), a, method == solver_method::cholesky);
+  return std::make_unique<dense_inverse>(ctx.executor(), a, step);
 }
 
 }  // namespace clsolve::detail

@@ -2,7 +2,7 @@
 
 #include "core/fail.hpp"
 #include "dense/update.hpp"
-#include "krylov/vector.hpp"
+#include "krylov/row_errors.hpp"
 #include "solver/system_matrix.hpp"
 #include "sparse/check_csr.hpp"
 
@@ -90,7 +90,10 @@ operator_ref device_matrix::as_operator() const {
     subtract_product(ctx.executor(), a, x, y);
     combine(ctx.executor(), 0, y, -1, y);
   };
-  return {size_, size_, product, nullptr};
+  const auto moduli = [a](const context& ctx, const matrix_ref& x, const matrix_ref& y) {
+    multiply_dense_moduli(ctx.executor(), a, x, y);
+  };
+  return {size_, size_, product, nullptr, moduli};
 }
 
 }  // namespace clsolve::detail

@@ -1,37 +1,32 @@
 #include "solver/inspect.hpp"
 
 #include "prepare/moduli.hpp"
+#include "solver/entries.hpp"
 
 namespace clsolve::detail {
 namespace {
 
-/// Gives the mirror image of each entry, if they are asked for in the order of `for_each`.
+/// Rows or columns whose largest entries differ by more than this make a matrix badly scaled.
+constexpr double widest_even_spread = 1000;
+
+/// Whether entry (i, j) and its mirror image differ only as assembling them or printing them would
+/// make them. Terms that cancel leave noise of the size of the diagonal's rounding, not their own.
 template <class T>
-class mirror {
- public:
-  explicit mirror(const host_matrix<T>& a) : a_(a), next_(a.offsets()) {}
+bool mirrors(const host_matrix<T>& a, extent i, extent j, T value, T other) {
+  const double difference =
+      size_of_entry(std::complex<double>(value) - std::conj(std::complex<double>(other)));
+  if (difference == 0) return true;
+  const double noise =
+      std::max(1e-10, 64 * double{std::numeric_limits<decltype(std::abs(value))>::epsilon()});
+  return difference <= noise * std::abs(value) ||
+         difference <= noise * std::sqrt(std::abs(diagonal_entry(a, i))) *
+                           std::sqrt(std::abs(diagonal_entry(a, j)));
+}
 
-  T operator()(extent i, extent j) {
-    if (a_.is_dense()) return a_.values()[to_size(j + i * a_.rows())];
-    const std::int32_t end = a_.offsets()[to_size(j) + 1];
-    std::int32_t& e = next_[j];
-    while (e < end && a_.columns()[to_size(e)] < i) ++e;
-    return e < end && a_.columns()[to_size(e)] == i ? a_.values()[to_size(e)] : T();
-  }
-
- private:
-  const host_matrix<T>& a_;
-  index_list next_;
-};
-
-template <class T>
-bool is_conjugate(T value, T other) {
-  const auto difference =
-      std::abs(std::real(value) - std::real(other)) + std::abs(std::imag(value) + std::imag(other));
-  // Assembly can leave a few units of rounding between two sums that should be equal.
-  return difference == 0 ||
-         difference <=
-             64 * std::numeric_limits<decltype(std::abs(value))>::epsilon() * std::abs(value);
+bool is_uneven(const list<double>& sizes) {
+  if (sizes.empty()) return false;
+  const auto [least, greatest] = std::ranges::minmax(sizes);
+  return greatest > widest_even_spread * least;
 }
 
 template <class T>
@@ -41,17 +36,22 @@ matrix_facts facts_of(const host_matrix<T>& a, index_base base) {
   extent on_diagonal = 0;
   extent positive = 0;
   mirror<T> across(a);
+  auto in_row = list<double>::filled(a.rows());
+  auto in_column = in_row;
   a.for_each([&](extent i, extent j, const T& value) {
     if (value == T()) return;
     ++facts.nonzeros;
     facts.lower_triangular = facts.lower_triangular && j <= i;
     facts.upper_triangular = facts.upper_triangular && j >= i;
-    facts.hermitian = facts.hermitian && is_conjugate(value, across(i, j));
+    facts.hermitian = facts.hermitian && mirrors(a, i, j, value, across(i, j));
+    in_row[i] = std::max(in_row[i], size_of_entry(value));
+    in_column[j] = std::max(in_column[j], size_of_entry(value));
     on_diagonal += i == j ? 1 : 0;
     positive += i == j && std::real(value) > 0 ? 1 : 0;
   });
   facts.full_diagonal = on_diagonal == a.rows();
   facts.positive_diagonal = positive == a.rows();
+  facts.badly_scaled = is_uneven(in_row) || is_uneven(in_column);
   return facts;
 }
 

@@ -16,7 +16,11 @@ struct matrix_facts {
   /// To within rounding.
   bool hermitian = true;
   bool positive_diagonal = false;
+  /// Whether the largest entries of the rows, or of the columns, differ by several digits.
+  bool badly_scaled = false;
 
+  /// Whether it could be positive definite.
+  bool definite() const { return hermitian && positive_diagonal; }
   bool triangular() const { return (lower_triangular || upper_triangular) && full_diagonal; }
   /// From this density a dense factorization is the quickest, and at most doubles the memory.
   bool crowded() const { return 3 * nonzeros > size * size; }

@@ -11,8 +11,8 @@ namespace {
 using enum solver_method;
 using kind = preconditioner_kind;
 
-/// The largest order of a dense LU as the last resort: about 10^12 operations and a gigabyte.
-constexpr extent largest_dense_resort = 12000;
+/// The most multiplications of a dense LU as the last resort. Its factors take a gigabyte.
+constexpr double largest_dense_resort = work_of_dense_lu(12000);
 /// The most multiplications of a sparse factorization that the user did not ask for.
 constexpr double largest_sparse_resort = 2e11;
 
@@ -22,6 +22,9 @@ std::vector<rung> sparse_ladder(const matrix_facts& facts, bool definite) {
   const auto add_direct = [&](double most_work) {
     if (definite)
       ladder.push_back({{direct, kind::ic, complete_fill, ordering::minimum_degree}, most_work});
+    // A quasi-definite matrix factors stably as it is, and a matching would spoil that.
+    if (facts.hermitian && facts.full_diagonal && !facts.positive_diagonal)
+      ladder.push_back({{direct, kind::ilu, complete_fill, ordering::minimum_degree}, most_work});
     for (const bool large_boost : {false, true})
       ladder.push_back(
           {{direct, kind::ilu, complete_fill, ordering::minimum_degree, true, large_boost},
@@ -92,22 +95,30 @@ void check_choices(const matrix_facts& facts, const solver_options& o) {
           "a matching would spoil the symmetry that CG and IC need");
 }
 
-std::vector<rung> ladder_for(const matrix_facts& facts, const solver_options& o) {
-  if (o.method && !is_iterative(*o.method) && o.method != direct) return {{{*o.method}}};
-  const bool free = !o.method && !o.preconditioner && !o.fill && !o.ordering && !o.match;
-  if (free && facts.triangular()) return {{{triangular}}};
+bool leaves_all_choices(const solver_options& o) {
+  return !o.method && !o.preconditioner && !o.fill && !o.ordering && !o.match;
+}
 
-  const bool definite = facts.hermitian && facts.positive_diagonal && !o.match.value_or(false);
+std::vector<rung> ladder_for(const matrix_facts& facts, const solver_options& o) {
+  const bool free = leaves_all_choices(o);
+  if (o.method == triangular || (free && facts.triangular())) return {{{triangular}}};
+  if (o.method == cholesky) return {{{cholesky}}};
+
   std::vector<rung> ladder;
-  ladder.reserve(16);
-  if (free && facts.crowded()) {
-    if (definite) ladder.push_back({{cholesky}});
-    ladder.push_back({{lu}});
-    // If there is no room for a dense matrix, there may still be for the steps below.
-  }
+  ladder.reserve(20);
+  const auto add_dense_lu = [&](std::optional<double> most_work) {
+    ladder.push_back({{lu}, most_work});
+    // Partial pivoting goes by size, so rows in different units can mislead it.
+    if (facts.badly_scaled) ladder.push_back({{.method = lu, .match = true}, most_work});
+  };
+  const bool definite = facts.definite() && !o.match.value_or(false);
+  if (free && facts.crowded() && definite) ladder.push_back({{cholesky}});
+  if (o.method == lu || (free && facts.crowded())) add_dense_lu(std::nullopt);
+  if (o.method == lu) return ladder;
+  // If there is no room for a dense matrix, there may still be for these.
   for (rung r : sparse_ladder(facts, definite))
     if (constrain(r, o)) ladder.push_back(r);
-  if (free && facts.size <= largest_dense_resort) ladder.push_back({{lu}});
+  if (free) add_dense_lu(largest_dense_resort);
   return ladder;
 }
 
@@ -115,10 +126,18 @@ extent patience_for(extent size) {
   return 300 + 2 * static_cast<extent>(std::sqrt(static_cast<double>(size)));
 }
 
-/// From a tenth of the patience on, the gain of the latter half of the iterations is extrapolated.
-bool pace::is_hopeless(double residual) {
+void pace::note(double residual) {
+  latest_ = residual;
   least_.push_back(least_.empty() ? residual : std::min(least_.back(), residual));
-  if (residual > 1e10 * least_.front()) return true;
+}
+
+bool pace::has_stalled() const {
+  return least_.size() >= 50 && least_.back() > least_[least_.size() / 2] / 2;
+}
+
+/// From a tenth of the patience on, the gain of the latter half of the iterations is extrapolated.
+bool pace::is_hopeless() const {
+  if (latest_ > 1e10 * least_.front()) return true;
   const extent done = std::ssize(least_);
   if (done < std::max<extent>(patience_ / 10, 10) || least_.back() <= tolerance_) return false;
   const extent half = done / 2;

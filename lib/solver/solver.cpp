@@ -30,6 +30,7 @@ solver_report checked_climb(automatic_solver& s, const krylov_options& options) 
   if (s.matrix.facts().size == 0) return {{}, {}, std::nullopt};
   require_finite(s, s.b, "the right-hand side");
   if (options.use_initial_guess) require_finite(s, s.best, "the initial guess");
+  s.matrix.restore_device_values();
   try {
     return climb(s, options);
   } catch (...) {
@@ -57,7 +58,8 @@ void refresh(automatic_solver& solver, any_host_matrix a) {
                               (before.upper_triangular && !now.upper_triangular);
   // Sparse factors of a dense matrix have the pattern of its old zeros.
   if (!kept || lost_structure || (solver.matrix.is_dense() && !is_dense(kept->step.method))) return;
-  kept->inverse->refresh();
+  // Factoring can fail, so it is left to the next solve, which has other steps to fall back on.
+  kept->stale = true;
   kept->patient = false;
   solver.current = std::move(kept);
 }

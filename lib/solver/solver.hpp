@@ -17,6 +17,8 @@ class automatic_solver {
     std::unique_ptr<approximate_inverse> inverse;
     /// Whether it is given as many iterations as it takes.
     bool patient = false;
+    /// Whether the factors are still those of earlier values.
+    bool stale = false;
   };
 
   context ctx;

@@ -12,18 +12,10 @@ namespace {
 /// The matrix B that a preparation makes, and the maps between its vectors and the user's.
 struct prepared_system {
   prepared_system(executor& exec, const any_host_matrix& a, preparation made)
-      : by(std::move(made)),
-        matrix(exec, prepared(a, by)),
-        into(exec, type_of(a), by.row_order(), by.row_scales()),
-        out_of(exec, type_of(a), inverse_of(by.column_order()),
-               by.solution(std::vector(by.row_order().size(), 1.0))),
-        between(exec, type_of(a), std::ssize(by.row_order())) {}
+      : maps(exec, type_of(a), std::move(made)), matrix(exec, prepared(a, maps.by())) {}
 
-  preparation by;
+  preparation_maps maps;
   device_matrix matrix;
-  scaled_permutation into;
-  scaled_permutation out_of;
-  device_array between;
 };
 
 class sparse_inverse final : public approximate_inverse {
@@ -46,7 +38,7 @@ class sparse_inverse final : public approximate_inverse {
 
   void refresh() override {
     if (!factors_.of) return;
-    if (prepared_) prepared_->matrix.write(exec_, prepared(a_.host(), prepared_->by));
+    if (prepared_) prepared_->matrix.write(exec_, prepared(a_.host(), prepared_->maps.by()));
     if (step_.preconditioner == preconditioner_kind::ic)
       return find_shift(factors_, matrix().values);
     detail::refresh(factors_, matrix().values);
@@ -55,8 +47,15 @@ class sparse_inverse final : public approximate_inverse {
   std::optional<std::string> fault() const override {
     if (!factors_.of || factors_.of->is_usable()) return std::nullopt;
     const pivot_status status = status_of(factors_);
-    const extent row = prepared_ ? prepared_->by.row_order()[to_size(status.row())] : status.row();
+    const extent row =
+        prepared_ ? prepared_->maps.by().row_order()[to_size(status.row())] : status.row();
     return describe(status.fault(), row + first_index(a_.numbering()));
+  }
+
+  std::optional<double> shift() const override {
+    const bool incomplete_cholesky =
+        step_.preconditioner == preconditioner_kind::ic && step_.method != solver_method::direct;
+    return incomplete_cholesky ? std::optional(shift_of(factors_)) : std::nullopt;
   }
 
   operator_ref as_operator() const override {
@@ -65,9 +64,7 @@ class sparse_inverse final : public approximate_inverse {
     if (!prepared_) return make_operator(factors_);
     const auto solve = [this, &p = *prepared_](const context& /*the solver's own*/,
                                                const matrix_ref& b, const matrix_ref& x) {
-      p.into.apply(exec_, b, p.between.ref());
-      apply(factors_, p.between.ref(), p.between.ref());
-      p.out_of.apply(exec_, p.between.ref(), x);
+      p.maps.solve(exec_, b, x, [&](const matrix_ref& y) { apply(factors_, y, y); });
     };
     return {n, n, solve, nullptr};
   }
@@ -75,6 +72,7 @@ class sparse_inverse final : public approximate_inverse {
   /// Looks for a vector that the scaled matrix takes to rounding noise. A solve with complete
   /// factors magnifies such a direction, and refining B z = 0 then removes the others.
   bool shows_singular() const override {
+    if (step_.method == solver_method::triangular) return fault().has_value();
     if (!step_.large_boost || !prepared_ || fault()) return false;
     const element_type type = matrix().values.type;
     const work_vector z(exec_, type, matrix().rows);
@@ -134,28 +132,6 @@ class sparse_inverse final : public approximate_inverse {
 std::unique_ptr<approximate_inverse> make_sparse_inverse(const context& ctx, system_matrix& a,
                                                          const solver_step& step, extent bytes) {
   return std::make_unique<sparse_inverse>(ctx.executor(), a, step, bytes);
-}
-
-extent spend(extent bytes, extent needed, std::string_view what) {
-  if (needed > bytes)
-    fail(error_code::out_of_memory, "{} would take {} bytes, but the memory limit leaves {}", what,
-         needed, bytes);
-  return bytes - needed;
-}
-
-scaled_permutation::scaled_permutation(executor& exec, element_type type,
-                                       const std::vector<std::int32_t>& order,
-                                       const std::vector<double>& scales)
-    : order_(upload(exec, order)) {
-  std::vector<float> single(is_double(type) ? 0 : scales.size());
-  for (std::size_t i = 0; i < single.size(); ++i) single[i] = static_cast<float>(scales[i]);
-  scales_ = {exec, real_type(type), std::ssize(scales),
-             is_double(type) ? static_cast<const void*>(scales.data()) : single.data()};
-}
-
-void scaled_permutation::apply(executor& exec, const matrix_ref& x, const matrix_ref& y) const {
-  exec.launch({family::vector, y.type}, "permute", {exec.groups_for(y.rows)},
-              {y.rows, {order_, scales_}, x, y});
 }
 
 }  // namespace clsolve::detail

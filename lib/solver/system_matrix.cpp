@@ -1,6 +1,7 @@
 #include "solver/system_matrix.hpp"
 
 #include "core/fail.hpp"
+#include "solver/entries.hpp"
 #include "solver/ladder.hpp"
 
 #include <algorithm>
@@ -20,9 +21,12 @@ moduli moduli_of_any(const any_host_matrix& a, index_base base) {
 }
 
 /// Only a matrix with a zero on its diagonal can be structurally singular. A dense one is left to
-/// LU.
+/// LU. A Krylov method with no factors and no matching can solve a consistent singular system.
 std::optional<preparation> matching_if_needed(const any_host_matrix& a, const matrix_facts& facts,
-                                              index_base base) {
+                                              const solver_options& options) {
+  if (options.preconditioner == preconditioner_kind::none && options.match == false)
+    return std::nullopt;
+  const index_base base = options.numbering;
   const bool dense = std::visit([](const auto& m) { return m.is_dense(); }, a);
   if (facts.full_diagonal || (dense && facts.crowded())) return std::nullopt;
   return match_diagonal(moduli_of_any(a, base), base);
@@ -38,23 +42,6 @@ bool still_matches(const preparation& matching, const any_host_matrix& a) {
   return found == matching.row_order().size();
 }
 
-template <class T>
-double residual_of(const host_matrix<T>& a, const std::vector<T>& b, const std::vector<T>& x) {
-  using wide =
-      std::conditional_t<std::is_floating_point_v<T>, long double, std::complex<long double>>;
-  const auto two_norm = [](const std::vector<wide>& v) {
-    long double length = 0;
-    for (const wide& value : v) length = std::hypot(length, std::abs(value));
-    return length;
-  };
-  std::vector<wide> r(b.begin(), b.end());
-  const long double b_norm = two_norm(r);
-  a.for_each([&](extent i, extent j, const T& value) {
-    r[to_size(i)] -= wide(value) * wide(x[to_size(j)]);
-  });
-  return b_norm == 0 ? 0 : static_cast<double>(two_norm(r) / b_norm);
-}
-
 }  // namespace
 
 any_host_matrix prepared(const any_host_matrix& a, const preparation& by) {
@@ -67,7 +54,7 @@ system_matrix::system_matrix(executor& exec, any_host_matrix a, const solver_opt
       memory_limit_(options.memory_limit.value_or(static_cast<extent>(exec.device().memory()))),
       host_(std::move(a)),
       facts_(inspect(host_, numbering_)),
-      matching_(matching_if_needed(host_, facts_, numbering_)) {
+      matching_(matching_if_needed(host_, facts_, options)) {
   require(memory_limit_ >= 0, "the memory limit cannot be negative");
   if (bytes_of(host_) > memory_limit_)
     fail(error_code::out_of_memory, "the matrix alone takes {} bytes, but the memory limit is {}",
@@ -82,17 +69,26 @@ void system_matrix::refresh(any_host_matrix a, const solver_options& options) {
   require(same, "the new matrix has another size or pattern, so it needs a new solver");
   const matrix_facts facts = inspect(a, numbering_);
   check_choices(facts, options);
-  if (!matching_ || !still_matches(*matching_, a)) (void)matching_if_needed(a, facts, numbering_);
+  if (!matching_ || !still_matches(*matching_, a)) (void)matching_if_needed(a, facts, options);
+  device_is_damaged_ = true;
   on_device().write(exec_, a);
+  device_is_damaged_ = false;
   stale_ = true;
+  found_ = {};
   host_ = std::move(a);
   facts_ = facts;
+}
+
+void system_matrix::restore_device_values() {
+  if (device_is_damaged_) on_device().write(exec_, host_);
+  device_is_damaged_ = false;
 }
 
 bool system_matrix::forget_stale_preparations() {
   if (!stale_) return false;
   stale_ = false;
   matching_.reset();
+  found_.row_scales.reset();
   fill_orders_ = {};
   return true;
 }
@@ -123,6 +119,7 @@ const fill_reducing_order& system_matrix::fill_order(bool matched) {
 }
 
 double system_matrix::work_of(const solver_step& step) {
+  if (detail::is_dense(step.method)) return work_of_dense_lu(facts_.size);
   return fill_order(step.match).work / (step.preconditioner == preconditioner_kind::ic ? 2 : 1);
 }
 
@@ -132,24 +129,40 @@ std::optional<preparation> system_matrix::preparation_for(const solver_step& ste
     return is_dense() ? std::optional(preparation(facts_.size)) : std::nullopt;
   }
   preparation scaled = step.match ? matching() : equilibrate(sizes(false));
+  // Rounding in a nearly symmetric matrix must not grow into a factor of two.
+  if (step.preconditioner == preconditioner_kind::ic)
+    scaled = preparation(
+        {scaled.row_order(), scaled.row_order(), scaled.row_scales(), scaled.row_scales()});
   if (step.ordering == ordering::natural) return scaled;
   if (step.ordering == ordering::minimum_degree) return scaled.then(fill_order(step.match).order);
   return scaled.then(reverse_cuthill_mckee(sizes(step.match)));
 }
 
-double system_matrix::exact_residual(const matrix_ref& b, const matrix_ref& x) const {
-  return std::visit(
-      [&]<class T>(const host_matrix<T>& a) {
-        return residual_of(a, exec_.read<T>(b), exec_.read<T>(x));
-      },
-      host_);
+/// A matching undoes any scaling of rows and columns, which equilibrating does only roughly.
+preparation system_matrix::scaling() {
+  try {
+    return matching();
+  } catch (const error& e) {
+    if (e.code() != error_code::numerical_failure) throw;
+    return equilibrate(sizes(false));
+  }
 }
 
-std::vector<double> system_matrix::row_scales() {
-  auto scales = list<double>::filled(facts_.size);
-  for (std::size_t i = 0; i < scales.size(); ++i)
-    scales[matching().row_order()[i]] = matching().row_scales()[i];
-  return scales;
+const list<double>& system_matrix::row_scales() {
+  if (found_.row_scales) return *found_.row_scales;
+  auto scales = list<double>::filled(facts_.size, 1);
+  if (facts_.definite()) {
+    scales = std::visit([](const auto& m) { return diagonal_sizes(m); }, host_);
+    for (double& s : scales) s = power_of_two_near(1 / std::sqrt(s), type_of(host_));
+  } else if (facts_.badly_scaled) {
+    const preparation by = scaling();
+    for (std::size_t i = 0; i < scales.size(); ++i) scales[by.row_order()[i]] = by.row_scales()[i];
+  }
+  return found_.row_scales.emplace(std::move(scales));
+}
+
+const fields& system_matrix::fields() {
+  return found_.fields ? *found_.fields : found_.fields.emplace(host_);
 }
 
 }  // namespace clsolve::detail

@@ -2,6 +2,7 @@
 
 #include "prepare/moduli.hpp"
 #include "runtime/executor.hpp"
+#include "solver/fields.hpp"
 #include "solver/inspect.hpp"
 
 namespace clsolve::detail {
@@ -35,7 +36,8 @@ class system_matrix {
  public:
   /// Throws as `solver`'s constructor does.
   system_matrix(executor& exec, any_host_matrix a, const solver_options& options);
-  /// Throws, and changes nothing, unless the pattern is the same and the values are acceptable.
+  /// Throws unless the pattern is the same and the values are acceptable. Whatever it throws for,
+  /// the old matrix stays.
   void refresh(any_host_matrix a, const solver_options& options);
   /// Drops the preparations if they were found for earlier values, and returns whether they were.
   bool forget_stale_preparations();
@@ -54,13 +56,28 @@ class system_matrix {
   /// The multiplications of this step's complete factorization, at most.
   double work_of(const solver_step& step);
 
-  /// ||b - A x|| / ||b|| in extended precision, on the host. Waits.
-  double exact_residual(const matrix_ref& b, const matrix_ref& x) const;
-  /// The factor by which the matching multiplies each row of A.
-  std::vector<double> row_scales();
+  /// Throws `error_code::numerical_failure` if the matrix is structurally singular.
+  const preparation& matching();
+
+  /// Sets r to b - A x, computed in extended precision on the host, and returns its norm over b's.
+  double exact_residual(const matrix_ref& b, const matrix_ref& x, const matrix_ref& r) const;
+  /// Factors that bring the rows of A to one scale.
+  const list<double>& row_scales();
+  const detail::fields& fields();
+  bool is_known_regular() const { return found_.regular; }
+  void note_regular() { found_.regular = true; }
+  /// Repairs the device's copy if a refresh failed while writing it.
+  void restore_device_values();
 
  private:
-  const preparation& matching();
+  /// What has been found out, when it was first needed, for the current values.
+  struct findings {
+    std::optional<list<double>> row_scales;
+    std::optional<detail::fields> fields;
+    bool regular = false;
+  };
+
+  preparation scaling();
   const fill_reducing_order& fill_order(bool matched);
   moduli sizes(bool matched);
 
@@ -72,6 +89,8 @@ class system_matrix {
   std::optional<device_matrix> device_;
   std::optional<preparation> matching_;
   bool stale_ = false;
+  bool device_is_damaged_ = false;
+  findings found_;
   /// Without the matching, and with it.
   std::array<std::optional<fill_reducing_order>, 2> fill_orders_;
 };

@@ -1,19 +1,12 @@
 #include "support/driver_calls.hpp"
 #include "support/host_factors.hpp"
+#include "support/scaled_system.hpp"
 
 #include "problems/device_csr.hpp"
 #include "problems/residual.hpp"
 
 namespace clsolve::test {
 namespace {
-
-template <class T>
-std::vector<T> times(const host_matrix<T>& a, const std::vector<T>& x) {
-  const auto product = problems::product(a, x);
-  std::vector<T> b(product.size());
-  std::ranges::transform(product, b.begin(), narrow<T>);
-  return b;
-}
 
 /// Solves for a random solution, and checks the true residual.
 template <class T>
@@ -35,20 +28,6 @@ std::string steps_for(const host_matrix<T>& a, const solver_options& options = {
   for (const solver_attempt& attempt : report.attempts())
     steps += (steps.empty() ? "" : "; ") + attempt.description();
   return steps;
-}
-
-/// Five points on a square. With `free` edges its rows sum to `shift`.
-host_matrix<double> plate(std::int32_t side, double shift, bool free = false) {
-  std::vector<triplet<double>> entries;
-  for (std::int32_t i = 0; i < side * side; ++i) {
-    entries.push_back({i, i, (free ? 0 : 4) + shift});
-    for (const std::int32_t step : {1, side}) {
-      if (i / step % side == 0) continue;
-      entries.insert(entries.end(), {{i, i - step, -1.0}, {i - step, i, -1.0}});
-      if (free) entries.insert(entries.end(), {{i, i, 1.0}, {i - step, i - step, 1.0}});
-    }
-  }
-  return host_matrix<double>::sparse(extent{side} * side, extent{side} * side, entries);
 }
 
 }  // namespace

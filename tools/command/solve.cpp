@@ -120,37 +120,16 @@ linear_system<Single> in_single(const linear_system<T>& s) {
   return {a, convert_all<Single>(s.b), convert_all<Single>(s.initial_guess), {}};
 }
 
-/// Runs the method on `working`, which is the system in the precision chosen.
-template <class T, class Working>
-columns<T> run_method(const context& ctx, const linear_system<Working>& working,
-                      const solve_options& options, const progress_line& progress,
-                      method_notes& notes) {
-  progress.show("factoring (the first run on a device also builds kernels)");
-  notes.method = options.method;
-  notes.preconditioner = options.preconditioner.empty()
-                             ? "none"
-                             : with_level(options.preconditioner, options.fill.value_or(0));
-  notes.columns.resize(working.b.size());
-  attempt<Working> run{ctx, working, options, progress, notes};
-  const bool sparse = options.triangle.empty() ? is_krylov(options.method) : !working.a.is_dense();
-  if (is_automatic(options.method)) {
-    run_automatic(run);
-  } else {
-    (sparse ? run_sparse<Working> : run_dense<Working>)(run);
-  }
-  notes.solve_seconds += run.watch.lap();
-  return convert_all<T>(run.x);
-}
-
 template <class T>
 void measure(const linear_system<T>& s, const columns<T>& x, solve_result& result) {
   result.columns.resize(s.b.size());
   for (std::size_t j = 0; j < x.size(); ++j) {
+    if (x[j].size() != s.b[j].size()) continue;
     const problems::accuracy accuracy = problems::accuracy_of(s.a, x[j], s.b[j]);
     result.columns[j].relative_residual = accuracy.relative_residual;
     result.columns[j].backward_error = accuracy.backward_error;
   }
-  if (!x.empty() && !s.known_solution.empty())
+  if (!x.empty() && !x[0].empty() && !s.known_solution.empty())
     result.relative_error =
         problems::ratio(problems::two_norm(problems::difference(x[0], s.known_solution)),
                         problems::two_norm(s.known_solution));
@@ -192,9 +171,10 @@ exit_status solve_system(const linear_system<T>& s, solve_options options, doubl
   result.entries = std::ssize(s.a.values());
   result.read_seconds = read_seconds;
   result.notes.setup_seconds = watch.lap();
-  const auto x = options.precision == "double"
-                     ? run_method<T>(ctx, s, options, progress, result.notes)
-                     : run_method<T>(ctx, in_single<single>(s), options, progress, result.notes);
+  const auto x =
+      options.precision == "double"
+          ? run_method(ctx, s, options, progress, result.notes)
+          : convert_all<T>(run_method(ctx, in_single<single>(s), options, progress, result.notes));
   measure(s, x, result);
   judge(result, options);
   progress.show("");

@@ -13,22 +13,6 @@ const char* name_of(verdict outcome) {
   return outcome == verdict::precision_limit ? "precision_limit" : "failed";
 }
 
-/// Why a residual missed the tolerance, or nothing if the precision is to blame: if x solves a
-/// system within rounding of the user's. On a singular system a huge x does that too, so the
-/// residual must also be small.
-std::string failure_of(const column_result& r, std::int64_t rows, const std::string& precision,
-                       double epsilon) {
-  if (!std::isfinite(r.relative_residual))
-    return fmt::format("the solution overflows {} precision", precision);
-  if (r.backward_error > std::max(32.0, 8 * std::sqrt(static_cast<double>(rows))) * epsilon)
-    return fmt::format("rounding errors grew beyond repair, and left a relative residual of {:.2e}",
-                       r.relative_residual);
-  if (r.relative_residual > std::pow(epsilon, 0.25))
-    return fmt::format("the matrix is singular to {} precision: the relative residual is {:.2e}",
-                       precision, r.relative_residual);
-  return {};
-}
-
 json to_json(const column_result& r) {
   return {{"converged", r.outcome == verdict::converged},
           {"outcome", name_of(r.outcome)},
@@ -138,13 +122,13 @@ void judge(solve_result& result, const solve_options& options) {
                              : double{std::numeric_limits<float>::epsilon()};
   for (std::size_t j = 0; j < result.columns.size(); ++j) {
     column_result& c = result.columns[j];
-    c.iterations = result.notes.columns[j].iterations;
-    c.outcome = verdict::converged;
-    if (c.relative_residual <= options.tolerance) continue;
-    c.message = result.notes.columns[j].failure;
-    if (c.message.empty() && !result.notes.columns[j].at_precision_limit)
-      c.message = failure_of(c, result.rows, options.precision, epsilon);
-    c.outcome = c.message.empty() ? verdict::precision_limit : verdict::failed;
+    const column_notes& notes = result.notes.columns[j];
+    c.iterations = notes.iterations;
+    c.message = notes.failure;
+    if (!c.message.empty()) continue;
+    // In single precision the solver saw a rounded system, and this residual is of the one read.
+    c.outcome =
+        c.relative_residual <= options.tolerance ? verdict::converged : verdict::precision_limit;
   }
   result.worst = worst_of(result.columns);
   const double residual = result.worst.relative_residual;

@@ -10,7 +10,7 @@ enum class verdict { converged, precision_limit, failed };
 
 constexpr double unknown = std::numeric_limits<double>::quiet_NaN();
 
-/// How one right-hand side went, judged on the host against the user's own system.
+/// How one right-hand side went. Its figures are recomputed on the host from the system as read.
 struct column_result {
   verdict outcome = verdict::failed;
   /// Why it failed.

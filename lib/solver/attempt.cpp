@@ -1,0 +1,171 @@
+#include "solver/attempt.hpp"
+
+#include "core/fail.hpp"
+#include "krylov/refinement.hpp"
+#include "solver/regularity.hpp"
+
+namespace clsolve::detail {
+namespace {
+
+/// Complete factors that need more refinement than this are not accurate enough to be worth it.
+constexpr extent most_refinements = 100;
+
+krylov_method krylov_method_of(solver_method method) {
+  if (method == solver_method::cg) return krylov_method::cg;
+  return method == solver_method::bicgstab ? krylov_method::bicgstab : krylov_method::gmres;
+}
+
+/// The caller's tolerances and restart, with no callback.
+krylov_options limited(krylov_options options, bool guessed, extent iterations) {
+  options.max_iterations = iterations;
+  options.use_initial_guess = guessed;
+  options.progress = nullptr;
+  options.flexible = true;
+  return options;
+}
+
+refinement_help help_from(automatic_solver& s) {
+  system_matrix& a = s.matrix;
+  const executor& exec = s.ctx.executor();
+  refinement_help help{.badly_scaled = a.facts().badly_scaled};
+  help.exact_residual = [&a](const matrix_ref& b, const matrix_ref& x, const matrix_ref& r) {
+    return a.exact_residual(b, x, r);
+  };
+  help.tail_floors = [&a](const row_sizes& rows) { return a.fields().tail_floors(rows); };
+  help.residual_where_terms_cancel = [&a, &exec](const row_sizes& rows, const matrix_ref& x) {
+    return residual_where_terms_cancel(a.host(), exec.read_moduli(x), rows);
+  };
+  return help;
+}
+
+class attempt {
+ public:
+  attempt(automatic_solver& s, const automatic_solver::equipment& with, const attempt_terms& terms)
+      : s_(s), with_(with), terms_(terms) {}
+
+  attempt_end run() {
+    const refinement_end solved = solve();
+    end_.summary = solved.summary;
+    end_.sensitivity = solved.sensitivity;
+    solve_outcome& outcome = end_.summary.outcome;
+    // Running out of refinements is not the caller's limit.
+    if (outcome == solve_outcome::iteration_limit && allowed_ < terms_.iterations_left)
+      outcome = solve_outcome::stagnation;
+    outcome = verdict(solved.found, solved.tolerance, type_, outcome, [&] { return is_regular(); });
+
+    if (cancelled_ && !solve_report(end_.summary).ok()) {
+      outcome = solve_outcome::cancelled;
+    } else if (outcome == solve_outcome::cancelled) {
+      outcome = solve_outcome::stagnation;
+      end_.slow = true;
+      end_.reason = fmt::format("too slow: {}", residual_in_words());
+    } else if (outcome == solve_outcome::iteration_limit && watch_.has_stalled()) {
+      end_.stalled = true;
+      end_.reason = fmt::format("it had stalled: {}", residual_in_words());
+    }
+    return end_;
+  }
+
+ private:
+  /// Complete factors solve the system outright, and GMRES refines that only if it has to.
+  refinement_end solve() {
+    if (!iterative_) m_.apply(s_.ctx, s_.b.ref(), s_.x.ref());
+    refinement_help help = help_from(s_);
+    help.direct = !iterative_;
+    help.sensitivity = terms_.sensitivity;
+    // Single precision's default tolerance is a hundred epsilons, and a few iterations more are
+    // cheap.
+    const krylov_options& given = terms_.options;
+    if (!is_double(type_) && !given.relative_tolerance && given.absolute_tolerance == 0)
+      help.aim = default_tolerance(type_) / 10;
+    help.on_run = [&](double goal) {
+      watch_ = pace(std::min(patience_for(s_.b.ref().rows), terms_.iterations_left), goal);
+      // A method that has just met one goal gets as long again for the next.
+      grace_ = 2 * iterations_;
+    };
+
+    krylov_options options = limited(given, terms_.guessed, allowed_);
+    options.progress = [&](const solve_progress& now) {
+      if (!keep_going(now.relative_residual())) return false;
+      watch_.note(now.relative_residual());
+      iterations_ = now.iteration();
+      return !iterative_ || with_.patient || iterations_ <= grace_ || !watch_.is_hopeless();
+    };
+    return solve_and_refine(method_, {s_.ctx, a_, m_, s_.b.ref(), s_.x.ref()}, options, help);
+  }
+
+  bool is_regular() {
+    if (s_.matrix.is_known_regular()) return true;
+    const extent spent = terms_.iterations_before + iterations_;
+    krylov_options options =
+        limited({.restart = terms_.options.restart}, false, std::max(4 * spent, most_refinements));
+    options.progress = [&](const solve_progress& /*of another system*/) { return keep_going({}); };
+    if (solves_random_systems(method_, s_.ctx, s_.matrix, m_, options)) s_.matrix.note_regular();
+    if (!s_.matrix.is_known_regular()) end_.reason = "it cannot solve for a random right-hand side";
+    return s_.matrix.is_known_regular();
+  }
+
+  bool keep_going(std::optional<double> residual) {
+    cancelled_ = cancelled_ || !terms_.keep_going(residual);
+    return !cancelled_;
+  }
+
+  std::string residual_in_words() const {
+    const solve_summary& s = end_.summary;
+    return s.worst_row_error > s.relative_residual
+               ? fmt::format("a row's residual was {:.1e} of its size", s.worst_row_error)
+               : fmt::format("the relative residual was {:.1e}", s.relative_residual);
+  }
+
+  automatic_solver& s_;
+  const automatic_solver::equipment& with_;
+  const attempt_terms& terms_;
+  element_type type_ = s_.b.ref().type;
+  bool iterative_ = is_iterative(with_.step.method);
+  krylov_method method_ = krylov_method_of(with_.step.method);
+  operator_ref a_ = s_.matrix.on_device().as_operator();
+  operator_ref m_ = with_.inverse->as_operator();
+  extent allowed_ =
+      iterative_ ? terms_.iterations_left : std::min(terms_.iterations_left, most_refinements);
+
+  pace watch_{0, 0};
+  extent iterations_ = 0;
+  /// The iteration until which it is not left for being slow.
+  extent grace_ = 0;
+  bool cancelled_ = false;
+  attempt_end end_;
+};
+
+}  // namespace
+
+attempt_end attempt_solve(automatic_solver& solver, const automatic_solver::equipment& with,
+                          const attempt_terms& terms) {
+  return attempt(solver, with, terms).run();
+}
+
+solve_summary judge_start(automatic_solver& s, const krylov_options& options) {
+  const extent n = s.b.ref().rows;
+  refinement_end end =
+      solve_and_refine(krylov_method::cg,
+                       {s.ctx,
+                        s.matrix.on_device().as_operator(),
+                        {n, n, nullptr, nullptr},
+                        s.b.ref(),
+                        s.best.ref()},
+                       limited(options, options.use_initial_guess, 0), help_from(s));
+  end.summary.outcome =
+      verdict(end.found, end.tolerance, s.b.ref().type, solve_outcome::iteration_limit,
+              [&] { return s.matrix.is_known_regular(); });
+  return end.summary;
+}
+
+extent bytes_for_vectors(const automatic_solver& s, const solver_step& step,
+                         const krylov_options& options) {
+  const extent n = s.b.ref().rows;
+  const bool gmres = krylov_method_of(step.method) == krylov_method::gmres;
+  const extent of_method = gmres ? 2 * std::min(options.restart, n) + 4 : 8;
+  // The solver has three. A correction takes seven, and so does the test for a singular matrix.
+  return (of_method + 10) * (n + 16) * size_of(s.b.ref().type);
+}
+
+}  // namespace clsolve::detail

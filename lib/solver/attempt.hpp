@@ -1,0 +1,49 @@
+#pragma once
+
+#include "solver/solver.hpp"
+
+namespace clsolve::detail {
+
+/// How one step ended.
+struct attempt_end {
+  solve_summary summary;
+  /// Why it did not solve the system, where the outcome does not say it all.
+  std::string reason = {};
+  /// Whether it was left only for being slow.
+  bool slow = false;
+  /// Whether it had stopped gaining when it reached the iteration limit.
+  bool stalled = false;
+  /// As in `refinement_end`.
+  double sensitivity = 0;
+};
+
+/// What a step is given, besides the solver's current equipment.
+struct attempt_terms {
+  /// The caller's own.
+  const krylov_options& options;
+  extent iterations_left = 0;
+  /// The iterations of the earlier steps.
+  extent iterations_before = 0;
+  /// Whether the solver's `x` holds a guess.
+  bool guessed = false;
+  /// The greatest that an earlier step ended with.
+  double sensitivity = 0;
+  /// Called for each iteration that counts, with the running estimate of the relative residual,
+  /// and with nothing during other work. Returning false cancels.
+  std::function<bool(std::optional<double>)> keep_going;
+};
+
+/// Solves for the solver's `b`, into its `x`, with factors that have no fault, and gives the
+/// verdict.
+attempt_end attempt_solve(automatic_solver& solver, const automatic_solver::equipment& with,
+                          const attempt_terms& terms);
+
+/// The figures of the solver's `best`, or of zero if there is no initial guess. The outcome is
+/// `converged` if there is nothing to do.
+solve_summary judge_start(automatic_solver& solver, const krylov_options& options);
+
+/// The most device memory that the vectors of a solve with this step take.
+extent bytes_for_vectors(const automatic_solver& solver, const solver_step& step,
+                         const krylov_options& options);
+
+}  // namespace clsolve::detail

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <clsolve/host_matrix.hpp>
+
+#include "core/list.hpp"
+
+#include <algorithm>
+
+// Looking up the entries of a square host matrix. One that is not stored is zero.
+
+namespace clsolve::detail {
+
+/// Within a factor of sqrt(2) of the modulus, and much quicker for a complex number.
+template <class T>
+double size_of_entry(T value) {
+  return std::max(std::abs(std::real(value)), std::abs(std::imag(value)));
+}
+
+template <class T>
+T diagonal_entry(const host_matrix<T>& a, extent i) {
+  if (a.is_dense()) return a.values()[to_size(i + i * a.rows())];
+  const auto begin = a.columns().begin();
+  const auto last = begin + a.offsets()[to_size(i) + 1];
+  const auto found = std::lower_bound(begin + a.offsets()[to_size(i)], last, i);
+  return found != last && *found == i ? a.values().begin()[found - begin] : T();
+}
+
+template <class T>
+list<double> diagonal_sizes(const host_matrix<T>& a) {
+  auto sizes = list<double>::filled(a.rows());
+  for (extent i = 0; i < a.rows(); ++i) sizes[i] = size_of_entry(diagonal_entry(a, i));
+  return sizes;
+}
+
+/// Gives the mirror image of each entry, if they are asked for in the order of `for_each`.
+template <class T>
+class mirror {
+ public:
+  explicit mirror(const host_matrix<T>& a) : a_(a), next_(a.offsets()) {}
+
+  T operator()(extent i, extent j) {
+    if (a_.is_dense()) return a_.values()[to_size(j + i * a_.rows())];
+    const std::int32_t end = a_.offsets()[to_size(j) + 1];
+    std::int32_t& e = next_[j];
+    while (e < end && a_.columns()[to_size(e)] < i) ++e;
+    return e < end && a_.columns()[to_size(e)] == i ? a_.values()[to_size(e)] : T();
+  }
+
+ private:
+  const host_matrix<T>& a_;
+  index_list next_;
+};
+
+}  // namespace clsolve::detail

@@ -1,0 +1,105 @@
+#include "solver/regularity.hpp"
+
+#include "krylov/weighted_system.hpp"
+#include "solver/entries.hpp"
+#include "solver/groups.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace clsolve::detail {
+namespace {
+
+/// A term of A x matters in its row if it is at least this fraction of the largest.
+constexpr double matters = 0.01;
+
+/// Unknowns belong to one part if their terms matter in the same row, and that row belongs there
+/// too. No scaling changes the parts. What drives one is its b, and the terms of other parts.
+template <class T>
+double worst_part(const host_matrix<T>& a, const list<double>& x, const row_sizes& rows,
+                  double epsilon) {
+  const extent n = a.rows();
+  const auto for_each_term = [&](auto visit) {
+    a.for_each([&](extent i, extent j, const T& v) { visit(i, j, size_of_entry(v) * x[j]); });
+  };
+  auto largest = list<double>::filled(n);
+  auto leader = list<extent>::filled(n);
+  for_each_term([&](extent i, extent j, double term) {
+    if (term <= largest[i]) return;
+    largest[i] = term;
+    leader[i] = j;
+  });
+  groups linked(n);
+  for_each_term([&](extent i, extent j, double term) {
+    if (term > matters * largest[i]) linked.join(leader[i], j);
+  });
+  const index_list part = linked.take();
+
+  list<double> driving = rows.b;
+  list<double> size = rows.b;
+  for_each_term([&](extent i, extent j, double term) {
+    size[i] += term;
+    if (part[j] != part[leader[i]]) driving[i] += term;
+  });
+  auto drive = list<double>::filled(n);
+  auto doubt = drive;
+  for (extent i = 0; i < n; ++i) {
+    if (largest[i] == 0) continue;
+    const extent p = part[leader[i]];
+    drive[p] = std::max(drive[p], driving[i] / size[i]);
+    // A row with a larger error hides nothing. It has passed as a tail, or as noise round zero.
+    const double error = rows.residual[i] / size[i];
+    if (error < matters) doubt[p] = std::max(doubt[p], error + epsilon);
+  }
+  double worst = 0;
+  for (extent p = 0; p < n; ++p)
+    if (drive[p] < matters && doubt[p] > 0) worst = std::max(worst, doubt[p] / drive[p]);
+  return worst;
+}
+
+}  // namespace
+
+double residual_where_terms_cancel(const any_host_matrix& a, const list<double>& x,
+                                   const row_sizes& rows) {
+  return std::visit([&](const auto& m) { return worst_part(m, x, rows, epsilon_of(type_of(a))); },
+                    a);
+}
+
+/// A singular matrix misses some direction, and about 1 / sqrt(n) of a random vector lies along it.
+/// So sqrt(n) times the relative residual that was reached is the chance that it got that far by
+/// luck. Further vectors are tried until the product of those chances is negligible.
+bool solves_random_systems(krylov_method method, const context& ctx, system_matrix& a,
+                           const operator_ref& m, krylov_options options) {
+  constexpr double greatest_chance = 0.01;
+  executor& exec = ctx.executor();
+  const element_type type = type_of(a.host());
+  const extent n = a.facts().size;
+  const double root = std::sqrt(static_cast<double>(n));
+  // A large system's solves are costly, and its x seldom grows so far.
+  const double negligible = std::clamp(1e-8 * static_cast<double>(n), 1e-7, greatest_chance);
+
+  // Weighting the rows makes the small ones count as much as the large ones.
+  const weighted_system system(exec, type, a.on_device().as_operator(), m, a.row_scales());
+  const work_vector b(exec, type, n);
+  const work_vector x(exec, type, n);
+  const work_vector r(exec, type, n);
+  double chance = 1;
+  // Seed 0 is BiCGStab's own after a breakdown.
+  for (int seed = 1; chance > negligible; ++seed) {
+    fill_with_noise(exec, b, seed);
+    options.relative_tolerance = std::min(
+        std::max(negligible / chance / root, 100 * epsilon_of(type)), greatest_chance / root);
+    const solve_summary end = run_with_restarts(
+        method == krylov_method::cg ? krylov_method::bicgstab : method,
+        {ctx, system.matrix(), system.preconditioner(), b.ref(), x.ref()}, options, r);
+    // A residual below its own rounding was only computed to be that small.
+    const double this_chance = root * std::max(end.relative_residual, end.rounding / 2);
+    if (end.outcome == solve_outcome::cancelled || std::isnan(this_chance) ||
+        this_chance > greatest_chance)
+      return false;
+    chance *= this_chance;
+  }
+  return true;
+}
+
+}  // namespace clsolve::detail

@@ -1,0 +1,114 @@
+#include "support/scaled_system.hpp"
+
+// A system with no solution must never end `ok()`, and one that has a solution should.
+
+namespace clsolve::test {
+namespace {
+
+template <class T>
+T small_integer(random_source& random) {
+  const auto part = [&] {
+    return static_cast<long double>((1 + random.below(9)) * (2 * random.below(2) - 1));
+  };
+  return narrow<T>({part(), part()});
+}
+
+/// Small integers, with one row a sum of multiples of others. It is exactly singular, and `b` is
+/// `miss` away from consistent in that row.
+template <class T>
+known_system<T> dependent_rows(random_source& random, real_of<T> miss) {
+  const extent n = 2 + random.below(random.below(4) == 0 ? 40 : 12);
+  known_system<T> s{stored_rows<T>(n), {}, std::vector<T>(n), std::vector<double>(n, 1)};
+  const extent most = 1 + random.below(4);
+  const bool ones = random.below(2) == 0;
+  for (extent i = 0; i < n; ++i) {
+    s.rows[i].emplace_back(i, small_integer<T>(random));
+    for (extent k = random.below(most + 1); k > 0; --k)
+      s.rows[i].emplace_back(random.below(n), small_integer<T>(random));
+    s.b.push_back(ones ? T(1) : small_integer<T>(random));
+  }
+  const extent last = random.below(n);
+  const extent first = (last + 1 + random.below(n - 1)) % n;
+  // Sharing a column makes it regular in structure.
+  s.rows[first].emplace_back(last, small_integer<T>(random));
+  s.rows[last].clear();
+  s.b[last] = miss;
+  for (extent k = 0, count = 1 + random.below(3); k < count; ++k) {
+    const extent i = k == 0 ? first : (last + 1 + random.below(n - 1)) % n;
+    const T factor = count == 1 ? T(1) : small_integer<T>(random);
+    for (const auto& [j, value] : s.rows[i]) s.rows[last].emplace_back(j, factor * value);
+    s.b[last] += factor * s.b[i];
+  }
+  return s;
+}
+
+/// Entries that cancel can leave it singular in structure too, which the constructor refuses.
+template <class T>
+bool is_called_solved(const known_system<T>& s, const solver_options& options) {
+  try {
+    std::vector<T> x;
+    return solver<T>(shared_context(), s.matrix(), options).solve(s.b, x).ok();
+  } catch (const error& e) {
+    if (e.code() != error_code::numerical_failure) throw;
+    return false;
+  }
+}
+
+}  // namespace
+
+BOOST_FIXTURE_TEST_SUITE(singular, on_device)
+
+BOOST_AUTO_TEST_CASE_TEMPLATE(no_inconsistent_system_is_called_solved, T, scalars) {
+  if (!device_has<T>()) return;
+  const bool single = sizeof(real_of<T>) == 4;
+  const std::array<solver_options, 4> choices{
+      {{}, {}, {solver_method::direct}, {solver_method::lu}}};
+  for (int k = 0; k < 2000; ++k) {
+    known_system<T> s = dependent_rows<T>(random, k % 7 == 0 && !single ? 0x1p-10 : 1);
+    const int width = k % 3 * (single ? 8 : 30);
+    s.rescale(random_exponents(random, s.size(), width),
+              random_exponents(random, s.size(), k % 2 * width));
+    BOOST_TEST(!is_called_solved(s, choices.at(random.below(4))), "system " << k);
+  }
+}
+
+BOOST_AUTO_TEST_CASE(nor_is_an_inconsistent_part_with_a_tiny_b) {
+  if (!device_has<double>()) return;
+  for (int k = 0; k < 200; ++k) {
+    known_system<double> s = with_random_solution(random, plate(3, 1));
+    s.append(dependent_rows<double>(random, 1), -40 - k % 50);
+    BOOST_TEST(!is_called_solved(s, {}), "system " << k);
+  }
+}
+
+BOOST_AUTO_TEST_CASE_TEMPLATE(regular_systems_with_wild_scales_stay_solved, T, scalars) {
+  if (!device_has<T>()) return;
+  for (int k = 0; k < 200; ++k) {
+    const extent n = 2 + random.below(20);
+    known_system<T> s{
+        random_rows<T>(random, n, n, 4, true), {}, std::vector<T>(n), std::vector<double>(n, 1)};
+    for (extent i = n - 1; i > 0; --i) std::swap(s.rows[i], s.rows[random.below(i + 1)]);
+    s.b = s.x;
+    const int width = sizeof(real_of<T>) == 4 ? 20 : 45;
+    s.rescale(random_exponents(random, n, width), random_exponents(random, n, k % 2 * width));
+    // This b takes no notice of the scales, so even the rounded solution has a huge residual.
+    s.b = random.vector<T>(n);
+    BOOST_TEST(is_called_solved(s, {}), "system " << k);
+  }
+}
+
+BOOST_AUTO_TEST_CASE(consistent_systems_stay_solved) {
+  if (!device_has<double>()) return;
+  for (const int exponent : {0, 10, 20, 40}) {
+    BOOST_TEST_INFO_SCOPE("exponent " << exponent);
+    known_system<double> s = with_random_solution(random, plate(30, 0, true));
+    std::vector<int> half(s.size());
+    std::fill(half.begin(), half.begin() + s.size() / 2, exponent);
+    s.rescale(half, half);
+    BOOST_TEST(is_called_solved(s, {solver_method::cg}));
+    BOOST_TEST(is_called_solved(s, {solver_method::direct}));
+  }
+}
+
+BOOST_AUTO_TEST_SUITE_END()
+}  // namespace clsolve::test

@@ -1,0 +1,234 @@
+#include "command/methods.hpp"
+
+#include <clsolve/buffer.hpp>
+#include <clsolve/condition.hpp>
+#include <clsolve/mixed.hpp>
+
+namespace clsolve::command {
+namespace {
+
+/// In the order of `solver_method` and of `preconditioner_kind`.
+constexpr std::array methods{"triangular", "cg", "bicgstab", "gmres", "direct", "cholesky", "lu"};
+constexpr std::array preconditioners{"none", "jacobi", "ilu0", "ic0"};
+
+/// A named Krylov method gets fewer iterations than all of `auto`'s attempts together.
+constexpr std::int64_t named_method_iterations = 1000;
+
+template <class Enum, std::size_t size>
+std::optional<Enum> named(const std::array<const char*, size>& names, const std::string& name) {
+  const auto* found = std::ranges::find(names, name);
+  if (found == names.end()) return std::nullopt;
+  return static_cast<Enum>(found - names.begin());
+}
+
+/// The name of a preconditioner, such as ilu2 for ilu0 with two levels of fill.
+std::string with_level(const std::string& name, int fill) {
+  return name.ends_with('0') ? name.substr(0, name.size() - 1) + std::to_string(fill) : name;
+}
+
+solver_options choices_of(const solve_options& o) {
+  solver_options choices{.method = named<solver_method>(methods, o.method),
+                         .fill = o.fill,
+                         .memory_limit = o.memory_limit,
+                         .numbering = index_base::one};
+  if (o.method == "mixed") choices.method = solver_method::lu;
+  if (o.method == "auto" || is_krylov(o.method))
+    choices.preconditioner = named<preconditioner_kind>(preconditioners, o.preconditioner);
+  if (o.preconditioner.ends_with('0')) choices.fill = o.fill.value_or(0);
+  if (is_krylov(o.method)) {
+    choices.ordering = ordering::natural;
+    choices.match = false;
+  }
+  return choices;
+}
+
+void name_method(const solver_attempt& last, method_notes& notes) {
+  notes.method = methods.at(static_cast<std::size_t>(last.method()));
+  const char* kind = preconditioners.at(static_cast<std::size_t>(last.preconditioner()));
+  notes.preconditioner = is_krylov(notes.method) ? with_level(kind, last.fill()) : "none";
+}
+
+/// The library's advice names its options, and the command's should name its flags.
+std::string with_flags(std::string text) {
+  using words = std::pair<std::string_view, std::string_view>;
+  for (const auto& [option, flag] :
+       {words{"max_iterations", "--max-iterations"}, words{"memory_limit", "--memory-limit"},
+        words{"method = direct", "--method direct"},
+        words{"leaving the method to the solver", "--method auto"}})
+    if (const std::size_t at = text.find(option); at != std::string::npos)
+      text.replace(at, option.size(), flag);
+  return text;
+}
+
+std::string failure_of(const solver_report& report, const solve_options& o) {
+  if (report.ok()) return {};
+  if (report.outcome() != solve_outcome::singular) return with_flags(report.message());
+  const solver_attempt& last = report.attempts().back();
+  if (!is_automatic(o.method) && report.reciprocal_condition() == 0.0)
+    return "the matrix is singular: " + last.reason();
+  return fmt::format(
+      "the matrix is singular to working precision, and no solution was found ({}: {})",
+      last.description(), last.reason());
+}
+
+template <class T>
+class method_run {
+ public:
+  method_run(const context& ctx, const linear_system<T>& system, const solve_options& options,
+             const progress_line& progress, method_notes& notes)
+      : ctx_(ctx), system_(system), options_(options), progress_(progress), notes_(notes) {}
+
+  columns<T> run() {
+    notes_.method = options_.method;
+    notes_.preconditioner = options_.preconditioner.empty()
+                                ? "none"
+                                : with_level(options_.preconditioner, options_.fill.value_or(0));
+    notes_.columns.resize(system_.b.size());
+    require_room_if_dense();
+    columns<T> x = options_.method == "mixed" ? solve_in_mixed_precision() : system_.initial_guess;
+    std::optional<solver<T>> s = make_solver();
+    notes_.setup_seconds += watch_.lap();
+    if (!s) return {};
+
+    x.resize(system_.b.size());
+    for (std::size_t j = 0; j < x.size(); ++j) solve_column(*s, j, x[j]);
+    notes_.solve_seconds += watch_.lap();
+    return x;
+  }
+
+ private:
+  void require_room_if_dense() const {
+    const std::int64_t n = system_.a.rows();
+    const double bytes = static_cast<double>(n) * static_cast<double>(n) * sizeof(T);
+    const std::string& method = options_.method;
+    if ((method == "lu" || method == "cholesky" || method == "mixed") && !system_.a.is_dense() &&
+        2 * bytes > static_cast<double>(ctx_.device().memory()))
+      refuse("--method {0} would store all {1} by {1} entries, {2:.0f} GB; use --method auto",
+             method, n, bytes / 1e9);
+  }
+
+  /// The solver takes these as guesses. It judges them, and factors again only if they fail.
+  columns<T> solve_in_mixed_precision() {
+    if constexpr (std::is_same_v<decltype(std::abs(T())), double>) {
+      const std::int64_t n = system_.a.rows();
+      const std::int64_t count = std::ssize(system_.b);
+      buffer<T> values(ctx_, system_.a.to_dense().values());
+      buffer<T> b(ctx_, joined(system_.b));
+      buffer<T> x(ctx_, b.size());
+      const matrix_view<T> a = values.matrix(n, n, layout::column_major);
+      notes_.setup_seconds += watch_.lap();
+      const mixed_report report =
+          mixed_solve(ctx_, a, b.matrix(n, count, layout::column_major),
+                      x.matrix(n, count, layout::column_major), {.estimate_condition = true});
+      for (column_notes& column : notes_.columns) column.iterations = report.refinements();
+      if (std::isfinite(one_norm(ctx_, a)))
+        notes_.reciprocal_condition = report.reciprocal_condition();
+      notes_.fallback =
+          std::array{"none", "out_of_range", "bad_pivot", "stalled", "ill_conditioned"}.at(
+              static_cast<std::size_t>(report.fallback()));
+      const std::vector<T> all = x.read();
+      notes_.solve_seconds += watch_.lap();
+      if (report.status().ok() && std::ranges::all_of(all, is_finite<T>)) return split(all, count);
+    }
+    return {};
+  }
+
+  /// Nothing if the pattern alone shows that there is no solution.
+  std::optional<solver<T>> make_solver() {
+    const host_matrix<T>& a = system_.a;
+    const auto give_up = [&](const std::string& why) {
+      for (column_notes& column : notes_.columns) column.failure = why;
+      return std::nullopt;
+    };
+    for (std::int64_t i = 0; !options_.triangle.empty() && i < a.rows(); ++i)
+      if (entry(a, i, i) == T())
+        return give_up(fmt::format(
+            "the triangle is singular: row {} has no diagonal entry, or a zero there", i + 1));
+    try {
+      return solver<T>(ctx_, is_krylov(options_.method) ? a.to_sparse() : a, choices_of(options_));
+    } catch (const error& e) {
+      if (e.code() != error_code::numerical_failure) throw;
+      return give_up(e.what());
+    }
+  }
+
+  /// x is the guess, or empty.
+  void solve_column(solver<T>& s, std::size_t j, std::vector<T>& x) {
+    column_notes& column = notes_.columns[j];
+    const solver_report report = s.solve(system_.b[j], x, iteration_options(column, !x.empty()));
+    if (report.outcome() == solve_outcome::memory_limit)
+      throw error(error_code::out_of_memory,
+                  "no method fits in the memory allowed: " + report.attempts().front().reason());
+    column.iterations += report.iterations();
+    column.failure = failure_of(report, options_);
+    if (report.attempts().empty()) return;
+
+    const solver_attempt& last = report.attempts().back();
+    notes_.reciprocal_condition = report.reciprocal_condition();
+    notes_.shift = last.shift();
+    if (notes_.fallback == "none") notes_.fallback = "stalled";
+    if (is_automatic(options_.method)) {
+      column.attempts = report.attempts();
+      return name_method(last, notes_);
+    }
+    notes_.setup_seconds += last.setup_seconds();
+    notes_.solve_seconds -= last.setup_seconds();
+    // Its factors failed, so there is no x to give figures of.
+    if (report.iterations() == 0 && !report.ok() &&
+        report.outcome() != solve_outcome::iteration_limit)
+      x.clear();
+  }
+
+  /// For one right-hand side, whose history they record.
+  krylov_options iteration_options(column_notes& column, bool guessed) const {
+    const auto show = [this, &column](const solve_progress& now) {
+      if (now.iteration() > std::ssize(column.history))
+        column.history.push_back(now.relative_residual());
+      if (now.iteration() == 0) return true;
+      progress_.show(
+          fmt::format("{}iteration {}, residual {:.2e}",
+                      now.attempt() > 0 ? fmt::format("method {}, ", now.attempt() + 1) : "",
+                      now.iteration(), now.relative_residual()));
+      return true;
+    };
+    krylov_options o{.relative_tolerance = options_.tolerance,
+                     .max_iterations = options_.max_iterations,
+                     .use_initial_guess = guessed,
+                     .progress = show,
+                     .restart = options_.restart.value_or(krylov_options().restart)};
+    if (options_.default_tolerance && is_automatic(options_.method)) o.relative_tolerance.reset();
+    if (is_krylov(options_.method))
+      o.max_iterations = options_.max_iterations.value_or(named_method_iterations);
+    // The limit is not for the refinement of a named factorization.
+    if (!is_krylov(options_.method) && !is_automatic(options_.method)) o.max_iterations.reset();
+    return o;
+  }
+
+  const context& ctx_;
+  const linear_system<T>& system_;
+  const solve_options& options_;
+  const progress_line& progress_;
+  method_notes& notes_;
+  stopwatch watch_;
+};
+
+}  // namespace
+
+template <class T>
+columns<T> run_method(const context& ctx, const linear_system<T>& system,
+                      const solve_options& options, const progress_line& progress,
+                      method_notes& notes) {
+  progress.show("factoring (the first run on a device also builds kernels)");
+  return method_run<T>(ctx, system, options, progress, notes).run();
+}
+
+#define CLSOLVE_INSTANTIATE(T)                                                                  \
+  template columns<T> run_method(const context&, const linear_system<T>&, const solve_options&, \
+                                 const progress_line&, method_notes&);
+CLSOLVE_INSTANTIATE(float)
+CLSOLVE_INSTANTIATE(double)
+CLSOLVE_INSTANTIATE(std::complex<float>)
+CLSOLVE_INSTANTIATE(std::complex<double>)
+#undef CLSOLVE_INSTANTIATE
+
+}  // namespace clsolve::command
