@@ -71,8 +71,8 @@ endforeach()
 set(kernel_suites copies triangular_solves pivoting lu cholesky batches conditions mixed csr sparse_solves ilu0 krylov budgets)
 
 # Whatever is not listed as needing a device runs once, so a new suite cannot be left out.
-set(device_suites ${kernel_suites} contexts accuracy solvers precompiling)
-set(shapeless_suites workspace backends caches threads queues memory local_memory)
+set(device_suites ${kernel_suites} contexts accuracy solvers scaling precompiling)
+set(shapeless_suites workspace backends caches threads queues memory local_memory singular)
 string(REPLACE ";" "," excluded "${device_suites};${shapeless_suites};limits")
 add_test(NAME host COMMAND clsolve-test "--run_test=!${excluded}")
 

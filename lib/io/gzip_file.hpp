@@ -14,7 +14,7 @@ struct gzip_closer {
   void operator()(gzFile file) const noexcept { gzclose(file); }
 };
 
-/// A zlib stream. It reads and writes plain files as well as gzipped ones.
+/// A zlib stream. It writes plain files as well as gzipped ones.
 using gzip_file = std::unique_ptr<gzFile_s, gzip_closer>;
 
 /// Takes a mode of `gzopen`. On failure the result is null and `errno` says why.

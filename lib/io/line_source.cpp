@@ -7,11 +7,7 @@
 namespace clsolve::detail {
 
 line_source::line_source(const std::filesystem::path& path)
-    : path_(path), buffer_(line_limit + 1), file_(open_gzip_file(path, "rb")) {
-  if (!file_) {
-    const auto cause = errno_message();
-    detail::fail(error_code::bad_file, "{}: cannot open: {}", display_name(path_), cause);
-  }
+    : path_(path), buffer_(line_limit + 1), file_(path) {
   refill();
   if (unread_.starts_with("\xFF\xFE") || unread_.starts_with("\xFE\xFF"))
     fail("the file is UTF-16 text; save it as ASCII or UTF-8");
@@ -40,23 +36,18 @@ std::optional<std::int64_t> line_source::max_bytes() const {
   std::error_code unknown;
   const auto size = static_cast<std::int64_t>(std::filesystem::file_size(path_, unknown));
   if (unknown || size == 0) return std::nullopt;
-  return gzdirect(file_.get()) != 0 ? size : size * best_deflate_ratio;
+  return file_.is_gzipped() ? size * best_deflate_ratio : size;
 }
 
 bool line_source::refill() {
   const auto kept = unread_.size();
   if (kept > 0) std::memmove(buffer_.data(), unread_.data(), kept);
-  // Otherwise zlib takes a stream that is cut just where the last read ended for a whole one.
-  if (gzdirect(file_.get()) == 0) gzclearerr(file_.get());
-  const int count =
-      gzread(file_.get(), buffer_.data() + kept, static_cast<unsigned>(buffer_.size() - kept));
-  int status = Z_OK;
-  gzerror(file_.get(), &status);
-  if (status == Z_BUF_ERROR) fail("the gzip stream is cut short; fetch the file again");
-  if (status == Z_DATA_ERROR) fail("the gzip stream is corrupt; fetch the file again");
-  if (status != Z_OK) fail("cannot read: {}", errno_message());
-  unread_ = {buffer_.data(), kept + static_cast<std::size_t>(count)};
-  return count > 0;
+  try {
+    unread_ = {buffer_.data(), kept + file_.read(std::span(buffer_).subspan(kept))};
+  } catch (const std::runtime_error& e) {
+    fail("{}", e.what());
+  }
+  return unread_.size() > kept;
 }
 
 }  // namespace clsolve::detail

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "core/fail.hpp"
+#include "io/byte_source.hpp"
 #include "io/gzip_file.hpp"
 
 namespace clsolve::detail {
@@ -37,7 +38,7 @@ class line_source {
 
   std::filesystem::path path_;
   std::vector<char> buffer_;
-  gzip_file file_;
+  byte_source file_;
   std::string_view unread_;
   std::int64_t line_ = 0;
 };

@@ -13,6 +13,28 @@ namespace {
 /// A term of A x matters in its row if it is at least this fraction of the largest.
 constexpr double matters = 0.01;
 
+/// A term in a row of one part whose unknown is in another, as a fraction of that row's size.
+struct weak_link {
+  extent from = 0;
+  extent to = 0;
+  double share = 0;
+};
+
+/// A part passes on no more drive than it has. Otherwise two parts that have both grown without
+/// bound would seem to drive each other. A chain that is too long is left with too little.
+void pass_on(const std::vector<weak_link>& links, list<double>& drive) {
+  constexpr int most_sweeps = 32;
+  bool changed = true;
+  for (int sweep = 0; changed && sweep < most_sweeps; ++sweep) {
+    changed = false;
+    for (const weak_link& l : links) {
+      const double passed = std::min(l.share, drive[l.from]);
+      changed = changed || passed > drive[l.to];
+      drive[l.to] = std::max(drive[l.to], passed);
+    }
+  }
+}
+
 /// Unknowns belong to one part if their terms matter in the same row, and that row belongs there
 /// too. No scaling changes the parts. What drives one is its b, and the terms of other parts.
 template <class T>
@@ -35,22 +57,24 @@ double worst_part(const host_matrix<T>& a, const list<double>& x, const row_size
   });
   const index_list part = linked.take();
 
-  list<double> driving = rows.b;
   list<double> size = rows.b;
+  for_each_term([&](extent i, extent /*j*/, double term) { size[i] += term; });
+  std::vector<weak_link> links;
   for_each_term([&](extent i, extent j, double term) {
-    size[i] += term;
-    if (part[j] != part[leader[i]]) driving[i] += term;
+    if (term > 0 && part[j] != part[leader[i]])
+      links.push_back({part[j], part[leader[i]], term / size[i]});
   });
   auto drive = list<double>::filled(n);
   auto doubt = drive;
   for (extent i = 0; i < n; ++i) {
     if (largest[i] == 0) continue;
     const extent p = part[leader[i]];
-    drive[p] = std::max(drive[p], driving[i] / size[i]);
+    drive[p] = std::max(drive[p], rows.b[i] / size[i]);
     // A row with a larger error hides nothing. It has passed as a tail, or as noise round zero.
     const double error = rows.residual[i] / size[i];
     if (error < matters) doubt[p] = std::max(doubt[p], error + epsilon);
   }
+  pass_on(links, drive);
   double worst = 0;
   for (extent p = 0; p < n; ++p)
     if (drive[p] < matters && doubt[p] > 0) worst = std::max(worst, doubt[p] / drive[p]);

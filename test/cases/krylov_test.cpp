@@ -1,6 +1,7 @@
 #include "support/driver_calls.hpp"
 #include "support/generated.hpp"
 #include "support/host_factors.hpp"
+#include "support/scaled_system.hpp"
 
 #include "problems/device_csr.hpp"
 #include "problems/krylov_methods.hpp"
@@ -287,6 +288,38 @@ BOOST_AUTO_TEST_CASE(callbacks_and_strided_vectors) {
     }
     BOOST_TEST(problems::accuracy_of(s.a, twice_x, s.b).relative_residual <= 1.1e-5);
   });
+}
+
+BOOST_AUTO_TEST_CASE(the_componentwise_test_sees_past_a_penalty) {
+  const known_system<float> known = held_by_penalty<float>(sized(12, 4), 1e12);
+  for_each_method([&](krylov_method method) {
+    system<float> s(ctx, known.matrix(), known.b, method);
+    const auto& a = s.device_a.view;
+    const linear_operator<float> callback(
+        known.size(),
+        [&](const context& on, const auto& x, const auto& y) { multiply(on, 1, a, x, 0, y); });
+    const jacobi<float> m(ctx, a);
+    const buffer<float> b(ctx, s.b);
+    const auto error_with = [&](const linear_operator<float>& op, const krylov_options& options) {
+      check_outcome(solver_for<float>(method)(ctx, op, m, b, s.x, options),
+                    solve_outcome::converged);
+      return known.error_of(s.x.read());
+    };
+    BOOST_TEST(error_with(a, {}) > 0.1);
+    BOOST_TEST(error_with(a, {.componentwise = true}) < 1e-2);
+    BOOST_TEST(error_with(callback, {.componentwise = true}) < 1e-2);
+  });
+}
+
+BOOST_AUTO_TEST_CASE(a_dense_guess_is_judged_row_by_row) {
+  solver<float> s(ctx, host_matrix<float>::dense(2, 2, {1e12F, 1, 1, 2}));
+  const auto is_accepted = [&](std::vector<float> guess) {
+    return s.solve({1e12F, 3}, guess, {.max_iterations = 0, .use_initial_guess = true})
+        .attempts()
+        .empty();
+  };
+  BOOST_TEST(is_accepted({1, 1}));
+  BOOST_TEST(!is_accepted({1, 1.01F}));
 }
 
 BOOST_AUTO_TEST_CASE(unrestarted_gmres_ends_within_the_order) {

@@ -97,6 +97,72 @@ BOOST_AUTO_TEST_CASE(fixed_choices_are_kept_to) {
   check_throws([&] { solver<float>(ctx, a, {.method = lu, .fill = 1}); }, "level of fill");
 }
 
+BOOST_AUTO_TEST_CASE(rounding_in_the_assembly_does_not_cost_the_symmetry) {
+  if (!device_has<double>()) return;
+  const auto skewed = [](double factor) {
+    stored_rows<double> rows = rows_of(plate(12, 0));
+    for (extent i = 0; i < std::ssize(rows); ++i)
+      for (auto& [j, value] : rows[i]) value *= j < i ? factor : 1;
+    return to_host_matrix(rows);
+  };
+  const host_matrix<double> a = skewed(1 + 2 * epsilon<double>);
+  BOOST_TEST(steps_for(a) == "CG with IC(0)");
+  BOOST_TEST(steps_for(a, {solver_method::cg}) == "CG with IC(0)");
+  BOOST_TEST(steps_for(a, {solver_method::cholesky}) == "dense Cholesky");
+  BOOST_TEST(steps_for(a, {solver_method::direct}).starts_with("sparse Cholesky"));
+  BOOST_TEST(steps_for(skewed(1.001)) == "BiCGStab with ILU(0)");
+
+  // Its symmetric part alone would leave a residual near 1e-11.
+  const host_matrix<double> rough = skewed(1 + 1e-11);
+  const std::vector<double> b = times(rough, random.vector<double>(144, 0.5, 1.5));
+  std::vector<double> x;
+  BOOST_TEST(solver<double>(ctx, rough, {solver_method::cholesky})
+                 .solve(b, x, {.relative_tolerance = 1e-14})
+                 .ok());
+  BOOST_TEST(problems::accuracy_of(rough, x, b).relative_residual <= 1e-14);
+}
+
+BOOST_AUTO_TEST_CASE(a_failure_says_what_was_skipped_and_what_to_try) {
+  if (!device_has<double>()) return;
+  const host_matrix<double> waves = plate(40, -1.3);
+  const auto check_says = [&](const solver_options& options, extent iterations,
+                              std::string_view said, std::string_view unsaid) {
+    std::vector<double> x;
+    const std::string message =
+        solver<double>(ctx, waves, options)
+            .solve(std::vector(1600, 1.0), x, {.max_iterations = iterations})
+            .message();
+    BOOST_TEST(message.find(said) != std::string::npos, message);
+    BOOST_TEST(message.find(unsaid) == std::string::npos, message);
+    BOOST_TEST(message.find("singular") == std::string::npos, message);
+  };
+  check_says({}, 3, "Try a higher max_iterations", "stalled");
+  check_says({.method = solver_method::bicgstab,
+              .preconditioner = preconditioner_kind::ilu,
+              .fill = 0,
+              .ordering = ordering::natural,
+              .match = false},
+             300, "stalled", "max_iterations");
+  check_says({.memory_limit = 1000000}, 2000, "It skipped sparse", "method = direct");
+}
+
+// The float nearest to each unknown leaves a residual just within the tolerance.
+BOOST_AUTO_TEST_CASE(a_residual_within_rounding_of_the_tolerance_is_recomputed) {
+  const host_matrix<float> a = plate<float>(24, 0);
+  const std::vector<float> b(a.rows(), 1);
+  std::vector<float> x;
+  solver<float> s(ctx, a);
+  (void)s.solve(b, x, {.relative_tolerance = 1e-12});
+  const double least = problems::accuracy_of(a, x, b).relative_residual;
+  for (const double factor : {0.1, 0.5, 1.0, 1.5, 3.0}) {
+    const solver_report report = s.solve(b, x, {.relative_tolerance = factor * least});
+    BOOST_TEST(report.ok(), report.message());
+    BOOST_TEST(report.converged() ==
+               (problems::accuracy_of(a, x, b).relative_residual <= factor * least));
+    if (factor > 1) BOOST_TEST(report.converged(), report.message());
+  }
+}
+
 BOOST_AUTO_TEST_CASE(device_views_and_a_guess) {
   const stored_rows<float> rows = random_rows<float>(random, 50, 50, 4, true);
   const csr_operand<float, extent> a(ctx, rows, 50, index_base::one);

@@ -34,6 +34,19 @@ for method in auto direct; do
 done
 check grep -qx precious x.mtx
 
+# A bar whose ends are held at 0 and 1 by a penalty, so that x is a straight line.
+awk 'BEGIN {
+  print "%%MatrixMarket matrix coordinate real symmetric\n41 41 81"
+  for (i = 1; i <= 41; i++) print i, i, (i == 1 || i == 41 ? 1e30 : 2)
+  for (i = 2; i <= 41; i++) print i, i - 1, -1 }' >penalty.mtx
+matrix penalty-b.mtx 'coordinate real general' '41 1 1' '41 1 1e30'
+for method in auto cg bicgstab gmres; do
+  expect 0 solve penalty.mtx -b penalty-b.mtx --method $method --preconditioner jacobi -o line.mtx
+  check jq -es 'to_entries | length == 41 and all(.value - .key / 40 | fabs < 1e-5)' <(tail -n 41 line.mtx)
+done
+
+expect 1 solve poisson3d:8 --max-iterations 2
+complains 'a higher --max-iterations'
 expect 3 solve poisson3d:20 --method direct --memory-limit 8M
 complains 'no method fits in the memory allowed'
 expect 0 solve poisson3d:20 --memory-limit 8M

@@ -5,6 +5,8 @@
 
 #include "matrix_market_files.hpp"
 
+#include <zlib.h>
+
 namespace {
 
 using namespace std::complex_literals;
@@ -182,6 +184,21 @@ BOOST_AUTO_TEST_CASE(gzip_is_known_by_content_and_damage_is_refused) {
     check_refused(packed.substr(0, length), "1: the gzip stream is cut short");
   packed[packed.size() - 8] ^= 1;  // The checksum.
   check_refused(packed, "1: the gzip stream is corrupt");
+}
+
+BOOST_AUTO_TEST_CASE(gzip_members_are_joined_and_padding_is_ignored) {
+  const auto member = [](const std::string& line) {
+    const auto size = static_cast<char>(line.size());
+    const uLong sum = crc32(0, reinterpret_cast<const Bytef*>(line.data()), size);
+    auto packed =
+        "\x1F\x8B\x08\0\0\0\0\0\0\0\x01"s + size + '\0' + static_cast<char>(~size) + '\xFF' + line;
+    for (int shift = 0; shift < 32; shift += 8) packed += static_cast<char>(sum >> shift);
+    return packed + size + "\0\0\0"s;
+  };
+  const std::string both = member("1\n2") + member("5\n");
+  for (const std::string& packed : {both, both + "\0\0\0"s})
+    check_equal(parse(packed), clsolve::host_matrix<double>::dense(2, 1, {1, 25}));
+  check_refused(both.substr(0, both.size() - 1), "1: the gzip stream is cut short");
 }
 
 BOOST_AUTO_TEST_CASE(gzip_cut_at_the_end_of_a_buffer_is_refused) {

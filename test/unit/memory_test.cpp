@@ -4,6 +4,7 @@
 #include "support/small_solve.hpp"
 
 #include "problems/device_csr.hpp"
+#include "problems/residual.hpp"
 
 #define CL_TARGET_OPENCL_VERSION 120
 #include <CL/opencl.h>
@@ -69,6 +70,26 @@ void check_running_out(const std::function<job()>& make) {
   }
 }
 
+#ifdef __linux__
+/// While it lives, the process can map only that much more memory.
+class address_space_limit {
+ public:
+  explicit address_space_limit(rlim_t megabytes) {
+    rlim_t pages = 0;
+    std::ifstream("/proc/self/statm") >> pages;
+    getrlimit(RLIMIT_AS, &usual_);
+    const rlimit low{pages * getpagesize() + (megabytes << 20), usual_.rlim_max};
+    BOOST_REQUIRE(setrlimit(RLIMIT_AS, &low) == 0);
+  }
+  address_space_limit(const address_space_limit&) = delete;
+  address_space_limit& operator=(const address_space_limit&) = delete;
+  ~address_space_limit() { setrlimit(RLIMIT_AS, &usual_); }
+
+ private:
+  rlimit usual_{};
+};
+#endif
+
 std::vector<float> factor_and_solve(const context& ctx, extent n) {
   std::vector<float> values = random_source(1).vector<float>(n * n);
   for (extent i = 0; i < n; ++i) values[i * (n + 1)] += static_cast<float>(n);
@@ -100,20 +121,34 @@ BOOST_AUTO_TEST_CASE(a_cpu_device_really_runs_out) {
     ctx.finish();
   };
   take(1);
-  rlim_t pages = 0;
-  std::ifstream("/proc/self/statm") >> pages;
-  rlimit usual{};
-  getrlimit(RLIMIT_AS, &usual);
-  const rlimit low{pages * getpagesize() + (300 << 20), usual.rlim_max};
-  BOOST_REQUIRE(setrlimit(RLIMIT_AS, &low) == 0);
   check_throws(
       [&] {
+        const address_space_limit limit(300);
         for (int k = 0; k < 9; ++k) take(extent{32} << 20);
       },
       "allocating", error_code::out_of_memory);
   held.clear();
-  setrlimit(RLIMIT_AS, &usual);
   BOOST_TEST(solves(ctx));
+}
+
+BOOST_AUTO_TEST_CASE(an_ordering_that_runs_out_says_so) {
+  std::vector<triplet<float>> diagonal(4000000);
+  for (std::int32_t i = 0; i < std::ssize(diagonal); ++i) diagonal[i] = {i, i, 1};
+  const auto a = host_matrix<float>::sparse(4000000, 4000000, diagonal);
+  // Which limit leaves room for all but the ordering's own workspace depends on the allocator.
+  std::string message;
+  for (rlim_t megabytes = 0; megabytes < 2000 && message.empty(); megabytes += 30) {
+    try {
+      const address_space_limit limit(megabytes);
+      (void)minimum_degree(a);
+      break;
+    } catch (const error& e) {
+      message = e.what();
+    } catch (const std::bad_alloc&) {
+      continue;
+    }
+  }
+  BOOST_TEST(message == "the host ran out of memory in the minimum degree ordering");
 }
 #endif
 
@@ -145,6 +180,33 @@ BOOST_AUTO_TEST_CASE(a_solver_survives_running_out) {
       };
     });
   }
+}
+
+BOOST_AUTO_TEST_CASE(a_refresh_that_throws_leaves_the_old_matrix) {
+  const auto a = problems::seven_point<float>(3, -1, -1);
+  const auto other = problems::seven_point<float>(3, -0.5F, -0.25F);
+  const std::vector<float> b(27, 1);
+  extent thrown = 0;
+  for (const auto left : {&driver_faults::allocations_left, &driver_faults::launches_left}) {
+    for (extent turn = 0; turn == 0 || faulty_driver::has_run_out(); ++turn) {
+      solver<float> s(ctx.clone(), a);
+      std::vector<float> x;
+      BOOST_TEST(s.solve(b, x).converged());
+      const host_matrix<float>* installed = &other;
+      try {
+        driver_faults faults;
+        faults.*left = turn;
+        const faulty_driver driver(faults);
+        s.refresh(other);
+      } catch (const error&) {
+        installed = &a;
+        ++thrown;
+      }
+      BOOST_TEST(s.solve(b, x).converged());
+      BOOST_TEST(problems::accuracy_of(*installed, x, b).relative_residual < 1e-5);
+    }
+  }
+  BOOST_TEST(thrown > 0);
 }
 
 BOOST_AUTO_TEST_CASE(workspace_is_released_on_request_or_to_make_room) {
