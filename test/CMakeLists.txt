@@ -97,6 +97,8 @@ foreach(suite IN LISTS shapeless_suites)
 endforeach()
 # PoCL runs one launch on each of its threads, and its faults here take several launches at once.
 set_tests_properties(queues PROPERTIES ENVIRONMENT POCL_MAX_PTHREAD_COUNT=8)
+# These solves are so small that waking PoCL's threads would take half the time.
+set_tests_properties(singular PROPERTIES ENVIRONMENT POCL_DEVICES=basic)
 foreach(cap 1 16 64)
   add_test(NAME limits.${cap} COMMAND clsolve-test --run_test=limits)
   set_tests_properties(limits.${cap} PROPERTIES ENVIRONMENT POCL_MAX_WORK_GROUP_SIZE=${cap})

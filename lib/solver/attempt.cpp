@@ -24,16 +24,17 @@ krylov_options limited(krylov_options options, bool guessed, extent iterations) 
   return options;
 }
 
-refinement_help help_from(automatic_solver& s) {
+refinement_help help_from(automatic_solver& s, bool direct) {
   system_matrix& a = s.matrix;
   const executor& exec = s.ctx.executor();
-  refinement_help help{.badly_scaled = a.facts().badly_scaled};
+  refinement_help help{.direct = direct, .badly_scaled = a.facts().badly_scaled};
   help.exact_residual = [&a](const matrix_ref& b, const matrix_ref& x, const matrix_ref& r) {
     return a.exact_residual(b, x, r);
   };
   help.tail_floors = [&a](const row_sizes& rows) { return a.fields().tail_floors(rows); };
-  help.residual_where_terms_cancel = [&a, &exec](const row_sizes& rows, const matrix_ref& x) {
-    return residual_where_terms_cancel(a.host(), exec.read_moduli(x), rows);
+  help.residual_where_terms_cancel = [&a, &exec, direct](const row_sizes& rows,
+                                                         const matrix_ref& x) {
+    return residual_where_terms_cancel(a.host(), exec.read_moduli(x), rows, direct);
   };
   return help;
 }
@@ -70,8 +71,7 @@ class attempt {
   /// Complete factors solve the system outright, and GMRES refines that only if it has to.
   refinement_end solve() {
     if (!iterative_) m_.apply(s_.ctx, s_.b.ref(), s_.x.ref());
-    refinement_help help = help_from(s_);
-    help.direct = !iterative_;
+    refinement_help help = help_from(s_, !iterative_);
     help.sensitivity = terms_.sensitivity;
     // Single precision's default tolerance is a hundred epsilons, and a few iterations more are
     // cheap.
@@ -152,7 +152,7 @@ solve_summary judge_start(automatic_solver& s, const krylov_options& options) {
                         {n, n, nullptr, nullptr},
                         s.b.ref(),
                         s.best.ref()},
-                       limited(options, options.use_initial_guess, 0), help_from(s));
+                       limited(options, options.use_initial_guess, 0), help_from(s, false));
   end.summary.outcome =
       verdict(end.found, end.tolerance, s.b.ref().type, solve_outcome::iteration_limit,
               [&] { return s.matrix.is_known_regular(); });

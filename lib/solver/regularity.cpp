@@ -15,6 +15,7 @@ constexpr double matters = 0.01;
 
 /// A term in a row of one part whose unknown is in another, as a fraction of that row's size.
 struct weak_link {
+  extent row = 0;
   extent from = 0;
   extent to = 0;
   double share = 0;
@@ -35,11 +36,27 @@ void pass_on(const std::vector<weak_link>& links, list<double>& drive) {
   }
 }
 
+/// A part that has grown without bound can take in a few rows that have hardly grown, whose
+/// drive would speak for all of it. So the drive counts for less where few rows come near it.
+void discount_outliers(const list<double>& shares, const list<extent>& part_of_row,
+                       list<double>& drive) {
+  constexpr extent enough = 16;
+  auto driven = list<extent>::filled(drive.count());
+  auto near_greatest = driven;
+  for (extent i = 0; i < shares.count(); ++i) {
+    const extent p = part_of_row[i];
+    driven[p] += shares[i] > 0 ? 1 : 0;
+    near_greatest[p] += shares[i] > drive[p] / 10 ? 1 : 0;
+  }
+  for (extent p = 0; p < drive.count(); ++p)
+    if (near_greatest[p] < std::min(driven[p] / 2, enough)) drive[p] /= 100;
+}
+
 /// Unknowns belong to one part if their terms matter in the same row, and that row belongs there
 /// too. No scaling changes the parts. What drives one is its b, and the terms of other parts.
 template <class T>
 double worst_part(const host_matrix<T>& a, const list<double>& x, const row_sizes& rows,
-                  double epsilon) {
+                  double epsilon, bool direct) {
   const extent n = a.rows();
   const auto for_each_term = [&](auto visit) {
     a.for_each([&](extent i, extent j, const T& v) { visit(i, j, size_of_entry(v) * x[j]); });
@@ -62,31 +79,38 @@ double worst_part(const host_matrix<T>& a, const list<double>& x, const row_size
   std::vector<weak_link> links;
   for_each_term([&](extent i, extent j, double term) {
     if (term > 0 && part[j] != part[leader[i]])
-      links.push_back({part[j], part[leader[i]], term / size[i]});
+      links.push_back({i, part[j], part[leader[i]], term / size[i]});
   });
   auto drive = list<double>::filled(n);
   auto doubt = drive;
+  auto shares = drive;
+  auto part_of_row = list<extent>::filled(n);
   for (extent i = 0; i < n; ++i) {
     if (largest[i] == 0) continue;
-    const extent p = part[leader[i]];
-    drive[p] = std::max(drive[p], rows.b[i] / size[i]);
+    const extent p = part_of_row[i] = part[leader[i]];
+    shares[i] = rows.b[i] / size[i];
+    drive[p] = std::max(drive[p], shares[i]);
     // A row with a larger error hides nothing. It has passed as a tail, or as noise round zero.
     const double error = rows.residual[i] / size[i];
     if (error < matters) doubt[p] = std::max(doubt[p], error + epsilon);
   }
   pass_on(links, drive);
+  for (const weak_link& l : links)
+    shares[l.row] = std::max(shares[l.row], std::min(l.share, drive[l.from]));
+  if (direct) discount_outliers(shares, part_of_row, drive);
   double worst = 0;
   for (extent p = 0; p < n; ++p)
-    if (drive[p] < matters && doubt[p] > 0) worst = std::max(worst, doubt[p] / drive[p]);
+    if ((direct || drive[p] < matters) && doubt[p] > 0)
+      worst = std::max(worst, doubt[p] / drive[p]);
   return worst;
 }
 
 }  // namespace
 
 double residual_where_terms_cancel(const any_host_matrix& a, const list<double>& x,
-                                   const row_sizes& rows) {
-  return std::visit([&](const auto& m) { return worst_part(m, x, rows, epsilon_of(type_of(a))); },
-                    a);
+                                   const row_sizes& rows, bool direct) {
+  return std::visit(
+      [&](const auto& m) { return worst_part(m, x, rows, epsilon_of(type_of(a)), direct); }, a);
 }
 
 /// A singular matrix misses some direction, and about 1 / sqrt(n) of a random vector lies along it.
