@@ -125,7 +125,7 @@ class refinement {
   const list<double>& raise_to_floors() {
     row_sizes& now = rows();
     const list<double> tails =
-        help_.tail_floors ? help_.tail_floors(now) : list<double>::filled(p_.b.rows);
+        help_.floors ? help_.floors(now, p_.x) : list<double>::filled(p_.b.rows);
     peaks_.resize(now.size.size());
     for (extent i = 0; i < p_.b.rows; ++i) {
       if (now.b[i] == 0) peaks_[i] = std::max(peaks_[i], now.size[i]);

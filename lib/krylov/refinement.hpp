@@ -15,9 +15,9 @@ struct refinement_help {
   /// Sets r to b - A x, computed in higher precision, and returns its norm over b's.
   std::function<double(const matrix_ref& b, const matrix_ref& x, const matrix_ref& r)>
       exact_residual = nullptr;
-  /// For each row, a size below which it is only the faint tail of something larger, and need not
-  /// be right to its own scale.
-  std::function<list<double>(const row_sizes&)> tail_floors = nullptr;
+  /// For each row, a size below which it is only the faint tail of something larger, or noise
+  /// round zero, and need not be right to its own scale.
+  std::function<list<double>(const row_sizes&, const matrix_ref& x)> floors = nullptr;
   /// For a given x, the relative residual of the worst part of the system whose terms nearly
   /// cancel.
   std::function<double(const row_sizes&, const matrix_ref& x)> residual_where_terms_cancel =

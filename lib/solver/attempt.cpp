@@ -2,6 +2,7 @@
 
 #include "core/fail.hpp"
 #include "krylov/refinement.hpp"
+#include "solver/constraints.hpp"
 #include "solver/regularity.hpp"
 
 namespace clsolve::detail {
@@ -31,10 +32,20 @@ refinement_help help_from(automatic_solver& s, bool direct) {
   help.exact_residual = [&a](const matrix_ref& b, const matrix_ref& x, const matrix_ref& r) {
     return a.exact_residual(b, x, r);
   };
-  help.tail_floors = [&a](const row_sizes& rows) { return a.fields().tail_floors(rows); };
-  help.residual_where_terms_cancel = [&a, &exec, direct](const row_sizes& rows,
-                                                         const matrix_ref& x) {
-    return residual_where_terms_cancel(a.host(), exec.read_moduli(x), rows, direct);
+  const auto noise_floors = [&a, &exec](const row_sizes& rows, const matrix_ref& x) {
+    return a.facts().full_diagonal
+               ? list<double>::filled(x.rows)
+               : floors_at_rest(a.host(), a.fields(), exec.read_moduli(x), rows);
+  };
+  help.floors = [&a, noise_floors](const row_sizes& rows, const matrix_ref& x) {
+    list<double> floors = a.fields().tail_floors(rows);
+    std::ranges::transform(floors, noise_floors(rows, x), floors.begin(), std::ranges::max);
+    return floors;
+  };
+  help.residual_where_terms_cancel = [&a, &exec, noise_floors, direct](const row_sizes& rows,
+                                                                       const matrix_ref& x) {
+    return residual_where_terms_cancel(a.host(), exec.read_moduli(x), rows, noise_floors(rows, x),
+                                       direct);
   };
   return help;
 }

@@ -176,7 +176,13 @@ class climber {
                          attempt_end& end) {
     solve_outcome& outcome = end.summary.outcome;
     if (is_ok(outcome) || outcome == solve_outcome::cancelled) return;
-    if (outcome != solve_outcome::iteration_limit) factored_ = factored_ || is_complete_lu(step);
+    if (outcome != solve_outcome::iteration_limit && is_complete_lu(step)) {
+      if (estimate_ > std::sqrt(epsilon_of(s_.b.ref().type))) {
+        end.reason = "the matrix is well conditioned, but rounding errors grew in its factors";
+      } else {
+        factored_ = true;
+      }
+    }
     if (!inverse.shows_singular()) return;
     if (end.reason.empty()) end.reason = describe(outcome);
     outcome = solve_outcome::singular;

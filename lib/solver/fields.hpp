@@ -11,12 +11,17 @@ namespace clsolve::detail {
 ///
 /// Far from its sources a field can fall by hundreds of digits. Solving that tail to its own scale
 /// would take many times the iterations, so where b is zero a field is held to the scale of its
-/// largest row. Where b fades gradually, as a time step's does, it is followed some digits further.
+/// sources. Where b itself fades gradually to nothing, as a time step's does, it is followed some
+/// digits further.
 class fields {
  public:
   explicit fields(const any_host_matrix& a);
 
-  /// As `refinement_help::tail_floors`.
+  /// A field is known by its first row.
+  extent field_of(extent row) const { return first_[row]; }
+  /// For each field, the size of its largest row, less what their units could account for.
+  list<double> scales(const row_sizes& rows) const;
+  /// For each row, a size below which it is only the faint tail of something larger.
   list<double> tail_floors(const row_sizes& rows) const;
 
  private:

@@ -56,7 +56,7 @@ void discount_outliers(const list<double>& shares, const list<extent>& part_of_r
 /// too. No scaling changes the parts. What drives one is its b, and the terms of other parts.
 template <class T>
 double worst_part(const host_matrix<T>& a, const list<double>& x, const row_sizes& rows,
-                  double epsilon, bool direct) {
+                  const list<double>& noise_floors, double epsilon, bool direct) {
   const extent n = a.rows();
   const auto for_each_term = [&](auto visit) {
     a.for_each([&](extent i, extent j, const T& v) { visit(i, j, size_of_entry(v) * x[j]); });
@@ -86,7 +86,7 @@ double worst_part(const host_matrix<T>& a, const list<double>& x, const row_size
   auto shares = drive;
   auto part_of_row = list<extent>::filled(n);
   for (extent i = 0; i < n; ++i) {
-    if (largest[i] == 0) continue;
+    if (largest[i] <= matters * noise_floors[i]) continue;
     const extent p = part_of_row[i] = part[leader[i]];
     shares[i] = rows.b[i] / size[i];
     drive[p] = std::max(drive[p], shares[i]);
@@ -108,9 +108,13 @@ double worst_part(const host_matrix<T>& a, const list<double>& x, const row_size
 }  // namespace
 
 double residual_where_terms_cancel(const any_host_matrix& a, const list<double>& x,
-                                   const row_sizes& rows, bool direct) {
+                                   const row_sizes& rows, const list<double>& noise_floors,
+                                   bool direct) {
   return std::visit(
-      [&](const auto& m) { return worst_part(m, x, rows, epsilon_of(type_of(a)), direct); }, a);
+      [&](const auto& m) {
+        return worst_part(m, x, rows, noise_floors, epsilon_of(type_of(a)), direct);
+      },
+      a);
 }
 
 /// A singular matrix misses some direction, and about 1 / sqrt(n) of a random vector lies along it.

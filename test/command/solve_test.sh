@@ -141,6 +141,17 @@ expect 1 solve ones.mtx --method mixed -o x.mtx
 complains 'singular: the pivot in row 2 is zero'
 expect 1 solve ones.mtx --method cholesky -o x.mtx
 complains 'the pivot in row 2 is not positive'
+printf '0\n0\n' >zero-b.txt
+for method in lu mixed cholesky; do
+  expect 1 solve ones.mtx --method $method -b zero-b.txt
+  complains 'the pivot in row 2'
+done
+complains 'the matrix is not positive definite'
+expect 0 solve close.mtx --method lu -b zero-b.txt --json
+json_has '.reciprocal_condition > 0'
+printf '1\n1e-50\n0\n' >faint-b.txt
+expect 0 solve dense.mtx -b faint-b.txt --precision single
+complains 'too small for single precision'
 expect 1 solve nearly.mtx -b b.txt -o x.mtx
 complains 'singular'
 expect 1 solve poisson3d:8 --max-iterations 1 -o x.mtx

@@ -182,31 +182,32 @@ BOOST_AUTO_TEST_CASE(a_solver_survives_running_out) {
   }
 }
 
-BOOST_AUTO_TEST_CASE(a_refresh_that_throws_leaves_the_old_matrix) {
+BOOST_AUTO_TEST_CASE(a_refresh_takes_effect_only_if_it_returns) {
   const auto a = problems::seven_point<float>(3, -1, -1);
   const auto other = problems::seven_point<float>(3, -0.5F, -0.25F);
   const std::vector<float> b(27, 1);
-  extent thrown = 0;
+  extent failures = 0;
   for (const auto left : {&driver_faults::allocations_left, &driver_faults::launches_left}) {
     for (extent turn = 0; turn == 0 || faulty_driver::has_run_out(); ++turn) {
       solver<float> s(ctx.clone(), a);
       std::vector<float> x;
       BOOST_TEST(s.solve(b, x).converged());
-      const host_matrix<float>* installed = &other;
+      const host_matrix<float>* installed = &a;
       try {
         driver_faults faults;
         faults.*left = turn;
         const faulty_driver driver(faults);
         s.refresh(other);
+        installed = &other;
+        failures += s.solve(b, x).ok() ? 0 : 1;
       } catch (const error&) {
-        installed = &a;
-        ++thrown;
+        ++failures;
       }
       BOOST_TEST(s.solve(b, x).converged());
       BOOST_TEST(problems::accuracy_of(*installed, x, b).relative_residual < 1e-5);
     }
   }
-  BOOST_TEST(thrown > 0);
+  BOOST_TEST(failures > 0);
 }
 
 BOOST_AUTO_TEST_CASE(workspace_is_released_on_request_or_to_make_room) {

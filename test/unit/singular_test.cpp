@@ -54,6 +54,36 @@ bool is_called_solved(const known_system<T>& s, const solver_options& options) {
   }
 }
 
+constexpr extent box_side = 16;
+constexpr extent cells = box_side * box_side;
+
+/// Stokes flow on a staggered grid: two velocities, then the pressure, which is free up to a
+/// constant. The load is the gradient of `pressure`.
+template <class T>
+std::pair<stored_rows<T>, std::vector<T>> closed_box(const std::vector<T>& pressure) {
+  stored_rows<T> rows;
+  std::vector<T> b;
+  for (const extent first : {extent{0}, cells})
+    for (auto row : rows_of(plate<T>(box_side, 0))) {
+      for (auto& entry : row) entry.first += first;
+      rows.push_back(row);
+    }
+  rows.resize(3 * cells);
+  b.resize(rows.size());
+  for (extent face = 0; face < 2 * cells; ++face) {
+    const extent cell = face % cells;
+    const extent step = face < cells ? 1 : box_side;
+    if (cell / step % box_side == 0) continue;
+    for (const auto& [at, value] :
+         {std::pair(cell, narrow<T>(0.3)), {cell - step, narrow<T>(-0.3)}}) {
+      rows[face].emplace_back(2 * cells + at, value);
+      rows[2 * cells + at].emplace_back(face, value);
+      b[face] += value * pressure[at];
+    }
+  }
+  return {rows, b};
+}
+
 }  // namespace
 
 BOOST_FIXTURE_TEST_SUITE(singular, on_device)
@@ -107,6 +137,37 @@ BOOST_AUTO_TEST_CASE(consistent_systems_stay_solved) {
     s.rescale(half, half);
     BOOST_TEST(is_called_solved(s, {solver_method::cg}));
     BOOST_TEST(is_called_solved(s, {solver_method::direct}));
+  }
+}
+
+// The pressure balances the load, so the velocity is zero.
+BOOST_AUTO_TEST_CASE_TEMPLATE(a_fluid_at_rest_is_solved, T, scalars) {
+  if (!device_has<T>()) return;
+  const std::vector<T> pressure = random.vector<T>(cells, 0.5, 1.5);
+  const auto [rows, b] = closed_box(pressure);
+  for (const solver_options& options : {solver_options{}, {solver_method::direct}}) {
+    std::vector<T> x;
+    solver<T> s(ctx, to_host_matrix(rows), options);
+    const solver_report report = s.solve(b, x);
+    BOOST_TEST(report.converged(), report.message());
+    const double allowed = sizeof(real_of<T>) == 4 ? 1e-2 : 1e-5;
+    for (extent i = 0; i < cells; ++i) {
+      BOOST_TEST(std::abs(x[i]) + std::abs(x[cells + i]) <= allowed);
+      BOOST_TEST(std::abs(x[2 * cells + i] - x[2 * cells] - pressure[i] + pressure[0]) <= allowed);
+    }
+  }
+}
+
+BOOST_AUTO_TEST_CASE(a_flow_into_a_closed_box_is_not) {
+  if (!device_has<double>()) return;
+  for (const double penalty : {1.0, 1e8, 1e30}) {
+    auto [rows, b] = closed_box(random.vector<double>(cells, 0.5, 1.5));
+    // Face 0 is in the wall.
+    rows[0] = {{0, penalty}};
+    b[0] = penalty;
+    rows[2 * cells].emplace_back(0, 0.3);
+    for (const solver_options& options : {solver_options{}, {solver_method::direct}})
+      BOOST_TEST(!is_called_solved<double>({rows, b, {}, {}}, options), "penalty " << penalty);
   }
 }
 

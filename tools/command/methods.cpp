@@ -62,6 +62,9 @@ std::string with_flags(std::string text) {
 
 std::string failure_of(const solver_report& report, const solve_options& o) {
   if (report.ok()) return {};
+  if (o.method == "cholesky" && report.outcome() == solve_outcome::preconditioner_failed)
+    return fmt::format("the matrix is not positive definite: {}; try --method lu",
+                       report.attempts().back().reason());
   if (report.outcome() != solve_outcome::singular) return with_flags(report.message());
   const solver_attempt& last = report.attempts().back();
   if (!is_automatic(o.method) && report.reciprocal_condition() == 0.0)
@@ -86,12 +89,14 @@ class method_run {
     notes_.columns.resize(system_.b.size());
     require_room_if_dense();
     columns<T> x = options_.method == "mixed" ? solve_in_mixed_precision() : system_.initial_guess;
+    const bool solved_in_mixed = options_.method == "mixed" && !x.empty();
     std::optional<solver<T>> s = make_solver();
     notes_.setup_seconds += watch_.lap();
     if (!s) return {};
 
     x.resize(system_.b.size());
     for (std::size_t j = 0; j < x.size(); ++j) solve_column(*s, j, x[j]);
+    if (!is_set_up_ && !is_automatic(options_.method) && !solved_in_mixed) factor_anyway(*s);
     notes_.solve_seconds += watch_.lap();
     return x;
   }
@@ -163,6 +168,7 @@ class method_run {
     column.failure = failure_of(report, options_);
     if (report.attempts().empty()) return;
 
+    is_set_up_ = true;
     const solver_attempt& last = report.attempts().back();
     notes_.reciprocal_condition = report.reciprocal_condition();
     notes_.shift = last.shift();
@@ -177,6 +183,20 @@ class method_run {
     if (report.iterations() == 0 && !report.ok() &&
         report.outcome() != solve_outcome::iteration_limit)
       x.clear();
+  }
+
+  /// A solver factors nothing if b is zero or the guess is right, but whoever names a method is
+  /// still told what its factors show.
+  void factor_anyway(solver<T>& s) {
+    std::vector<T> unused;
+    const solver_report report =
+        s.solve(std::vector<T>(system_.b[0].size(), T(1)), unused, {.max_iterations = 0});
+    if (report.attempts().empty()) return;
+    notes_.reciprocal_condition = report.reciprocal_condition();
+    notes_.shift = report.attempts().back().shift();
+    if (report.outcome() == solve_outcome::preconditioner_failed ||
+        report.reciprocal_condition() == 0.0)
+      for (column_notes& column : notes_.columns) column.failure = failure_of(report, options_);
   }
 
   /// For one right-hand side, whose history they record.
@@ -210,6 +230,7 @@ class method_run {
   const progress_line& progress_;
   method_notes& notes_;
   stopwatch watch_;
+  bool is_set_up_ = false;
 };
 
 }  // namespace

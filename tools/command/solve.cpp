@@ -98,7 +98,7 @@ columns<To> convert_all(const columns<From>& from) {
 
 /// The system rounded to single precision, unless that would change more than last digits.
 template <class Single, class T>
-linear_system<Single> in_single(const linear_system<T>& s) {
+linear_system<Single> in_single(const linear_system<T>& s, std::vector<std::string>& warnings) {
   using limits = std::numeric_limits<float>;
   const auto fits = [](long double size) {
     return size == 0 || (size >= limits::min() && size <= limits::max());
@@ -115,6 +115,11 @@ linear_system<Single> in_single(const linear_system<T>& s) {
     if (!fits(row_sizes[i])) refuse("row {} {}", i + 1, outside);
   for (const std::vector<T>& b : s.b)
     if (!fits(problems::largest(b))) refuse("the right-hand side {}", outside);
+  const auto is_lost = [&](const T& value) { return !fits(std::abs(value)); };
+  if (std::ranges::any_of(s.b, [&](const auto& b) { return std::ranges::any_of(b, is_lost); }))
+    warnings.emplace_back(
+        "some values of the right-hand side are too small for single precision, so the part of x "
+        "that they drive is lost");
   for (const std::vector<T>& x : s.initial_guess)
     if (problems::largest(x) > limits::max()) refuse("the initial guess {}", outside);
   return {a, convert_all<Single>(s.b), convert_all<Single>(s.initial_guess), {}};
@@ -171,10 +176,10 @@ exit_status solve_system(const linear_system<T>& s, solve_options options, doubl
   result.entries = std::ssize(s.a.values());
   result.read_seconds = read_seconds;
   result.notes.setup_seconds = watch.lap();
-  const auto x =
-      options.precision == "double"
-          ? run_method(ctx, s, options, progress, result.notes)
-          : convert_all<T>(run_method(ctx, in_single<single>(s), options, progress, result.notes));
+  const auto x = options.precision == "double"
+                     ? run_method(ctx, s, options, progress, result.notes)
+                     : convert_all<T>(run_method(ctx, in_single<single>(s, result.warnings),
+                                                 options, progress, result.notes));
   measure(s, x, result);
   judge(result, options);
   progress.show("");
