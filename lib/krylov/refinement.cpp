@@ -181,7 +181,9 @@ class refinement {
 
     // While rows are unsolved the errors stay near 1, and progress shows in those rows' size.
     const bool reached_further = end.solved && had_unsolved && can_go_on();
-    const bool gained = shortfall() < shortfall_before / 2 ||
+    // One that saw to only some of the rows can gain only their share.
+    const double enough = end.solved && end.left_out_rows ? 0.9 : 0.5;
+    const bool gained = shortfall() < enough * shortfall_before ||
                         (end.solved && row_tolerance() < row_tolerance_before / 2) ||
                         (reached_further && faults(rows()).largest_unsolved < least_unsolved_ / 10);
     if (gained) return true;

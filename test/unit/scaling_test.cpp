@@ -146,6 +146,23 @@ BOOST_AUTO_TEST_CASE(a_small_part_of_b_within_one_field) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(a_staircase_of_loads_needs_no_second_method) {
+  if (!device_has<double>()) return;
+  constexpr extent width = 20;
+  constexpr extent n = 300 * width;
+  known_system<double> s{stored_rows<double>(n), {}, {}, {}};
+  for (extent i = 0; i < n; ++i) {
+    s.rows[i].emplace_back(i, 4);
+    for (const extent j : {i - width, i - 1, i + 1, i + width})
+      if (j >= 0 && j < n && (j / width == i / width || j % width == i % width))
+        s.rows[i].emplace_back(j, -1);
+    s.b.push_back(std::pow(1e3, 5 - i / 1000));
+  }
+  BOOST_TEST(solver<double>(ctx, s.matrix(), {solver_method::direct}).solve(s.b, s.x).converged());
+  s.units = s.x;
+  BOOST_TEST(check_right(s).attempts().size() == 1);
+}
+
 BOOST_AUTO_TEST_CASE(a_faint_source_or_background_is_not_taken_for_a_tail) {
   if (!device_has<double>()) return;
   // Along this chain a load's effect halves at each step. Elimination adds only positive terms,
