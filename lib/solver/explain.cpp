@@ -49,7 +49,7 @@ std::string explain(const failed_climb& climb) {
     return std::ranges::none_of(climb.skipped,
                                 [&](const skipped_step& s) { return s.step == a.summary().step; });
   };
-  const auto last = std::find_if(climb.attempts.rbegin(), climb.attempts.rend(), was_run);
+  const auto last = std::ranges::find_if(climb.attempts.rbegin(), climb.attempts.rend(), was_run);
   if (last != climb.attempts.rend())
     sentences.push_back(
         last->reason() == describe(climb.outcome)

@@ -11,6 +11,13 @@ bool is_chosen(const std::vector<std::string>& chosen, const std::string& name) 
   return chosen.empty() || std::ranges::count(chosen, name) > 0;
 }
 
+void print_row(std::FILE* table, const std::string& name, const result& r) {
+  fmt::print(table, "{:<24}{:<10}{:>11.3f}{:>11.3f}{:>10.2f}  {}\n", name, r.peer, 1e3 * r.seconds,
+             1e3 * r.peer_seconds, r.peer_seconds / r.seconds, r.settings);
+  for (const std::string& part : r.left_out) fmt::print(table, "  left out: {}\n", part);
+  std::fflush(table);
+}
+
 int run(int argc, char** argv) {
   std::vector<bench_case> cases = dense_cases();
   for (const auto& more : {batch_cases(), sparse_cases(), integration_cases()})
@@ -39,13 +46,9 @@ int run(int argc, char** argv) {
              ctx.device().name(), ctx.device().platform(), "case", "peer", "clsolve/ms", "peer/ms",
              "speed-up");
   auto list = nlohmann::ordered_json::array();
-  const auto print = [&](const std::string& name, const result& r) {
-    fmt::print(table, "{:<24}{:<10}{:>11.3f}{:>11.3f}{:>10.2f}  {}\n", name, r.peer,
-               1e3 * r.seconds, 1e3 * r.peer_seconds, r.peer_seconds / r.seconds, r.settings);
-    for (const std::string& part : r.left_out) fmt::print(table, "  left out: {}\n", part);
-    std::fflush(table);
+  const auto print_part = [&](const std::string& name, const result& r) {
+    print_row(table, "  " + name, r);
   };
-  const auto print_part = [&](const std::string& name, const result& r) { print("  " + name, r); };
   for (const bench_case& c : cases) {
     if (!is_chosen(chosen, c.name)) continue;
     const int asked = std::array{0, size, side}.at(static_cast<std::size_t>(c.option));
@@ -60,7 +63,7 @@ int run(int argc, char** argv) {
       if (absent || !is_chosen(peers, others[k].name)) continue;
       const result r =
           made.parts.empty() ? race(made.ours, others[k]) : race_parts(made, k, print_part);
-      print(c.name, r);
+      print_row(table, c.name, r);
       list.push_back({{"case", c.name},
                       {"peer", r.peer},
                       {"seconds", r.seconds},

@@ -52,6 +52,24 @@ host_matrix<T> coupled_plates(std::int32_t side, double coupling, double back) {
   return to_host_matrix(rows);
 }
 
+/// Along this chain a load's effect halves at each step. Elimination adds only positive terms, so
+/// it gets every unknown right to its own scale.
+known_system<double> chain_with(const std::function<double(double)>& load) {
+  constexpr extent n = 600;
+  known_system<double> s{stored_rows<double>(n), {}, {}, {}};
+  std::vector<double> pivots(n, 2.5);
+  for (extent i = 0; i < n; ++i) {
+    for (extent j = std::max<extent>(i - 1, 0); j < std::min(i + 2, n); ++j)
+      s.rows[i].emplace_back(j, i == j ? 2.5 : -1);
+    s.b.push_back(load(static_cast<double>(i)));
+    s.x.push_back(s.b[i] + (i > 0 ? s.x[i - 1] / pivots[i - 1] : 0));
+    if (i > 0) pivots[i] -= 1 / pivots[i - 1];
+  }
+  for (extent i = n - 1; i >= 0; --i) s.x[i] = (s.x[i] + (i + 1 < n ? s.x[i + 1] : 0)) / pivots[i];
+  s.units = s.x;
+  return s;
+}
+
 }  // namespace
 
 BOOST_FIXTURE_TEST_SUITE(scaling, on_device)
@@ -156,7 +174,8 @@ BOOST_AUTO_TEST_CASE(a_staircase_of_loads_needs_no_second_method) {
     for (const extent j : {i - width, i - 1, i + 1, i + width})
       if (j >= 0 && j < n && (j / width == i / width || j % width == i % width))
         s.rows[i].emplace_back(j, -1);
-    s.b.push_back(std::pow(1e3, 5 - i / 1000));
+    const extent step = i / 1000;
+    s.b.push_back(std::pow(1e3, 5 - step));
   }
   BOOST_TEST(solver<double>(ctx, s.matrix(), {solver_method::direct}).solve(s.b, s.x).converged());
   s.units = s.x;
@@ -165,24 +184,6 @@ BOOST_AUTO_TEST_CASE(a_staircase_of_loads_needs_no_second_method) {
 
 BOOST_AUTO_TEST_CASE(a_faint_source_or_background_is_not_taken_for_a_tail) {
   if (!device_has<double>()) return;
-  // Along this chain a load's effect halves at each step. Elimination adds only positive terms,
-  // so it gets every unknown right to its own scale.
-  constexpr extent n = 600;
-  const auto chain_with = [&](const std::function<double(double)>& load) {
-    known_system<double> s{stored_rows<double>(n), {}, {}, {}};
-    std::vector<double> pivots(n, 2.5);
-    for (extent i = 0; i < n; ++i) {
-      for (extent j = std::max<extent>(i - 1, 0); j < std::min(i + 2, n); ++j)
-        s.rows[i].emplace_back(j, i == j ? 2.5 : -1);
-      s.b.push_back(load(static_cast<double>(i)));
-      s.x.push_back(s.b[i] + (i > 0 ? s.x[i - 1] / pivots[i - 1] : 0));
-      if (i > 0) pivots[i] -= 1 / pivots[i - 1];
-    }
-    for (extent i = n - 1; i >= 0; --i)
-      s.x[i] = (s.x[i] + (i + 1 < n ? s.x[i + 1] : 0)) / pivots[i];
-    s.units = s.x;
-    return s;
-  };
   const solver_options weak{.preconditioner = preconditioner_kind::jacobi};
   for (const double peak : {1e14, 1e50})
     (void)check_right(chain_with([&](double i) { return 1 + peak * std::exp(-i * i / 400); }),
@@ -190,16 +191,15 @@ BOOST_AUTO_TEST_CASE(a_faint_source_or_background_is_not_taken_for_a_tail) {
   (void)check_right(chain_with([](double i) { return std::pow(1e3, 5 - std::floor(i / 100)); }),
                     weak);
 
-  known_system<double> points = chain_with([](double i) {
-    return i == 50 ? 1e20 : i == 500 ? 1 : 0;
-  });
-  for (extent i = 0; i < n; ++i) points.units[i] = i < 300 ? 1e20 : 1;
+  known_system<double> points =
+      chain_with([](double i) { return (i == 50 ? 1e20 : 0) + (i == 500 ? 1 : 0); });
+  for (extent i = 0; i < points.size(); ++i) points.units[i] = i < 300 ? 1e20 : 1;
   (void)check_right(points, weak);
 
   // Another field's fading b must not fill the gap in this one's.
   known_system<double> two = chain_with([](double i) { return i < 100 ? 1e20 : 1; });
   known_system<double> fading = chain_with([](double i) { return std::exp(-i / 2); });
-  fading.units.assign(n, 1);
+  fading.units.assign(fading.size(), 1);
   two.append(fading, 0);
   (void)check_right(two, weak);
 }
