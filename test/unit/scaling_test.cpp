@@ -213,7 +213,10 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(small_systems_with_zeros_in_x_and_wild_scales, T, 
     known_system<T> s{
         random_rows<T>(random, n, n, 1 + random.below(n), true), {}, {}, std::vector<double>(n, 1)};
     for (extent i = n - 1; i > 0; --i) std::swap(s.rows[i], s.rows[random.below(i + 1)]);
-    for (extent i = 0; i < n; ++i) s.x.push_back(narrow<T>(random.below(2 + k % 3) / 2 + k % 2));
+    for (extent i = 0; i < n; ++i) {
+      const extent value = random.below(2 + k % 3) / 2 + k % 2;
+      s.x.push_back(narrow<T>(value));
+    }
     s.b = times(s.matrix(), s.x);
     const int width = k % 5 * widest<T> / 4;
     s.rescale(random_exponents(random, n, width), random_exponents(random, n, width));
