@@ -84,6 +84,7 @@ double worst_part(const host_matrix<T>& a, const list<double>& x, const row_size
   auto drive = list<double>::filled(n);
   auto doubt = drive;
   auto shares = drive;
+  double worst = 0;
   auto part_of_row = list<extent>::filled(n);
   for (extent i = 0; i < n; ++i) {
     if (largest[i] <= matters * noise_floors[i]) continue;
@@ -93,12 +94,15 @@ double worst_part(const host_matrix<T>& a, const list<double>& x, const row_size
     // A row with a larger error hides nothing. It has passed as a tail, or as noise round zero.
     const double error = rows.residual[i] / size[i];
     if (error < matters) doubt[p] = std::max(doubt[p], error + epsilon);
+    // A boosted pivot leaves all that is inconsistent in its own row, whatever drives the rest.
+    const bool misses_own_b =
+        shares[i] > 100 * epsilon && error > 16 * epsilon && error > matters * shares[i];
+    if (direct && misses_own_b && error < matters) worst = std::max(worst, error / shares[i]);
   }
   pass_on(links, drive);
   for (const weak_link& l : links)
     shares[l.row] = std::max(shares[l.row], std::min(l.share, drive[l.from]));
   if (direct) discount_outliers(shares, part_of_row, drive);
-  double worst = 0;
   for (extent p = 0; p < n; ++p)
     if ((direct || drive[p] < matters) && doubt[p] > 0)
       worst = std::max(worst, doubt[p] / drive[p]);
