@@ -41,7 +41,6 @@ endif()
 
 file(GLOB sources CONFIGURE_DEPENDS conformance/*.cpp)
 add_library(clsolve_harness OBJECT ${sources})
-target_include_directories(clsolve_harness PRIVATE ../lib)
 target_link_libraries(clsolve_harness PUBLIC
   clsolve_cases CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
 add_executable(clsolve-conformance)

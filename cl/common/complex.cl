@@ -1,5 +1,6 @@
 // Arithmetic on a complex scalar, (x, y) = (re, im). real.cl defines the same names.
 
+enum { PARTS = 2 };
 #define ZERO ((scalar)(0, 0))
 #define ONE ((scalar)(1, 0))
 
@@ -22,7 +23,7 @@ INLINE scalar plus_product(scalar c, scalar a, scalar b) {
 INLINE scalar minus_product(scalar c, scalar a, scalar b) { return plus_product(c, -a, b); }
 
 // Dividing both by b's larger part first means that nothing overflows before the quotient does.
-INLINE scalar over(scalar a, scalar b) {
+INLINE scalar divide(scalar a, scalar b) {
   const real size = fabs(b.x) > fabs(b.y) ? fabs(b.x) : fabs(b.y);
   const scalar direction = b / size;
   return times(a, conjugate(direction) / squared(direction)) / size;

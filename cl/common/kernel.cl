@@ -1,6 +1,7 @@
-// How every kernel is declared, and how it shares out loops in either shape.
+// How every kernel is declared, and how a group shares out loops in either shape.
 
-// Intel's CPU runtime would vectorize even a group of one, which takes it minutes for some programs.
+// Intel's CPU runtime would vectorize even a group of one, which takes it minutes for some
+// programs.
 #if GROUP == 1 && defined(cl_intel_vec_len_hint)
 #define KERNEL kernel __attribute__((reqd_work_group_size(1, 1, 1), intel_vec_len_hint(1))) void
 #elif CPU_SHAPE
@@ -11,8 +12,9 @@
 #endif
 #define UNROLLED(i, count) _Pragma("unroll") for (int i = 0; i < (count); ++i)
 
-// Goes before a kernel that keeps much in registers. Intel's compiler would choose 32 lanes for Ponte
-// Vecchio, which leaves each too few. It alone has no images; on Intel's other GPUs 16 is too many.
+// Goes before a kernel that keeps much in registers. Intel's compiler would choose 32 lanes for
+// Ponte Vecchio, which leaves each too few. It alone has no images; on Intel's other GPUs 16 is too
+// many.
 #if defined(cl_intel_required_subgroup_size) && !defined(__IMAGE_SUPPORT__) && GROUP >= 16
 #define MANY_REGISTERS __attribute__((intel_reqd_sub_group_size(16)))
 #else
@@ -29,31 +31,10 @@
 #define INLINE static
 #endif
 
-// A group's place in the whole grid, which is GROUPS by GROUPS_Y by any depth. A launch may be one
-// piece of the grid. Its offset along an axis that is split tells where it starts, and the other
-// offsets carry the grid's size. The CPU shape lines all groups up along z. See pieces.cpp.
-#define GROUPS ((long)get_global_offset(1))
-#if CPU_SHAPE
-#define GROUPS_Y ((long)get_global_offset(0))
-#define GROUP_X ((long)(get_global_id(2) % GROUPS))
-#define GROUP_Y ((long)(get_global_id(2) / GROUPS % GROUPS_Y))
-#define GROUP_Z ((long)(get_global_id(2) / GROUPS / GROUPS_Y))
-#else
-#define GROUPS_Y ((long)get_num_groups(1))
-#define GROUP_X \
-  ((long)(GROUP == 1 ? get_global_id(0) : get_global_offset(0) / GROUP + get_group_id(0)))
-#define GROUP_Y ((long)get_group_id(1))
-#define GROUP_Z ((long)get_global_id(2))
-#endif
-
-// PoCL 7 puts barriers into the loops that it thinks all work-items share, even in a group of one,
-// and then crashes or gives wrong results. So in such a group everything seems to depend on the
-// work-item: GROUP_X does, and so does all that follows a view's opening.
-#if GROUP == 1
-#define DIVERGE if (get_local_id(0) != 0) return;
-#else
-#define DIVERGE
-#endif
+// No group has such a work-item, but kernels begin by returning if this is one. PoCL 7 puts
+// barriers into the loops that it thinks all work-items share, even in a group of one, and then
+// crashes or gives wrong results. After this test, it takes everything to depend on the work-item.
+INLINE bool is_extra_item(void) { return GROUP == 1 && get_local_id(0) != 0; }
 
 // SYNC() makes a group's writes to local memory visible to it, and SYNC_ALL() those to any memory.
 #if GROUP == 1
@@ -68,16 +49,6 @@
 
 // The group shares first <= i < last.
 #define FOR_GROUP(i, first, last) for (long i = (first) + ITEM; i < (last); i += GROUP)
-
-// The whole launch shares 0 <= i < count: a stretch to each CPU task, or neighbouring i to
-// neighbouring GPU work-items.
-#if CPU_SHAPE
-#define FOR_EACH(i, count)                                                                  \
-  for (long i = (count) * GROUP_X / GROUPS, i##_end = (count) * (GROUP_X + 1) / GROUPS; \
-       i < i##_end; ++i)
-#else
-#define FOR_EACH(i, count) for (long i = GROUP_X * GROUP + ITEM; i < (count); i += GROUPS * GROUP)
-#endif
 
 // The built-in min and max are library calls on PoCL, which hide loop bounds from the optimiser.
 INLINE long lesser(long a, long b) { return a < b ? a : b; }

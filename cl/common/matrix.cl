@@ -1,9 +1,7 @@
-// Views, as kernels receive and index them.
+// Dense views, as kernels receive and index them.
 
 // Which neighbours are adjacent in memory, forwards or backwards.
-#define GENERAL 0
-#define COLUMN_MAJOR 1
-#define ROW_MAJOR 2
+enum { GENERAL, COLUMN_MAJOR, ROW_MAJOR };
 
 typedef struct {
   global scalar* data;
@@ -13,38 +11,25 @@ typedef struct {
   int conjugated;
 } matrix;
 
-// A view arrives as a buffer, a table of its members' offsets or null, and
+// A view arrives as three arguments: a buffer, a table of its members' offsets or null, and
 // (offset, row stride, column stride, conjugated, member stride, last member, first table entry).
-#define ARRAY(type, a) global type *a##_buffer, global const long *a##_table, long8 a##_view
-#define MATRIX(a) ARRAY(scalar, a)
-
 // Members past the last repeat it, which is how a batch shares a single matrix.
 INLINE long member_offset(global const long* table, long8 view, long member) {
   member = lesser(member, view.s5);
   return view.s0 + (table ? table[view.s6 + member] : member * view.s4);
 }
 
-INLINE matrix matrix_at(global scalar* data, long8 view, int layout) {
-  const matrix a = {data, view.s1, view.s2, layout, (int)view.s3};
+INLINE matrix member_of(global scalar* buffer, global const long* table, long8 view, long member,
+                        int layout) {
+  const matrix a = {buffer + member_offset(table, view, member), view.s1, view.s2, layout,
+                    (int)view.s3};
   return a;
 }
 
-#define START_OF(a, member) (a##_buffer + member_offset(a##_table, a##_view, member))
-#define MEMBER_OF(a, member, layout) matrix_at(START_OF(a, member), a##_view, layout)
-
-// The grid's third dimension counts the members. A contiguous array opens as a pointer.
-#define OPEN(a, layout) DIVERGE const matrix a = MEMBER_OF(a, GROUP_Z, layout)
-#define OPEN_ARRAY(type, a) DIVERGE global type* const a = START_OF(a, GROUP_Z)
-
-// A vector opens as a pointer and a_stride, which is the constant 1 unless the layout is general.
-#define OPEN_VECTOR(a, layout) \
-  OPEN_ARRAY(scalar, a);       \
-  const long a##_stride = (layout) == GENERAL ? a##_view.s1 : 1
-
-// Likewise columns, as a matrix whose row stride is the constant 1 unless the layout is general.
-#define OPEN_COLUMNS(a, layout)                                                              \
-  const matrix a = {START_OF(a, 0), (layout) == GENERAL ? a##_view.s1 : 1, a##_view.s2, layout, \
-                    (int)a##_view.s3}
+// This group's member of a view whose layout is not known. The grid's third dimension counts them.
+INLINE matrix open_any(global scalar* buffer, global const long* table, long8 view) {
+  return member_of(buffer, table, view, GROUP_Z, GENERAL);
+}
 
 INLINE global scalar* address(matrix a, long i, long j) {
   return a.data + i * a.row_stride + j * a.col_stride;
@@ -72,13 +57,18 @@ INLINE matrix transposed(matrix a) {
   return result;
 }
 
-// The diagonals j - i that an operation touches.
-#define BAND long lowest, long highest
-#define IN_BAND(i, j) ((j) - (i) >= lowest && (j) - (i) <= highest)
+// A band is the diagonals j - i that an operation touches.
+INLINE bool in_band(long i, long j, long lowest, long highest) {
+  return j - i >= lowest && j - i <= highest;
+}
 
 // The group shares the elements (i, j) of a block of constant size, in the order that they have in
 // memory, so that a GPU's accesses coalesce and a CPU's are sequential.
-#define FOR_TILE(i, j, height, width, layout)                                         \
-  for (int at = ITEM, i, j; i = (layout) == ROW_MAJOR ? at / (width) : at % (height), \
-           j = (layout) == ROW_MAJOR ? at % (width) : at / (height), at < (height) * (width); \
-       at += GROUP)
+// clang-format off
+#define FOR_TILE(i, j, height, width, layout)                           \
+  for (int i##_at = ITEM, i, j;                                         \
+       i = (layout) == ROW_MAJOR ? i##_at / (width) : i##_at % (height), \
+       j = (layout) == ROW_MAJOR ? i##_at % (width) : i##_at / (height), \
+       i##_at < (height) * (width);                                     \
+       i##_at += GROUP)
+// clang-format on

@@ -1,5 +1,6 @@
 // Arithmetic on a real scalar. complex.cl defines the same names.
 
+enum { PARTS = 1 };
 #define ZERO ((scalar)0)
 #define ONE ((scalar)1)
 
@@ -15,4 +16,4 @@ INLINE bool is_finite(scalar a) { return isfinite(a); }
 INLINE scalar times(scalar a, scalar b) { return a * b; }
 INLINE scalar plus_product(scalar c, scalar a, scalar b) { return c + a * b; }
 INLINE scalar minus_product(scalar c, scalar a, scalar b) { return c - a * b; }
-INLINE scalar over(scalar a, scalar b) { return a / b; }
+INLINE scalar divide(scalar a, scalar b) { return a / b; }

@@ -1,108 +1,115 @@
-// The steps of GMRES between its products. The launch shares the elements, except where it says.
-// The basis has room for `restart` vectors, of which `known` have been found.
+// The steps of GMRES between its products. V is the basis, of which `known` vectors have been
+// found. Givens rotations keep the Hessenberg matrix H triangular, and g is the right side of its
+// least-squares problem.
 
-#define ARNOLDI SUMS, long restart, long known, long groups, global scalar *basis
-#define BASIS(j) (basis + (j) * blocks * LANES)
+INLINE global scalar* basis_vector(global scalar* v, long blocks, long j) {
+  return v + j * blocks * LANES;
+}
 
-// The method's scalars, which stay on the device. The host reads the first three.
-#define RESIDUAL state[0]
-#define LENGTH state[1]
-#define DIAGONAL state[2]
-// What is taken from w along each vector of the basis.
-#define WEIGHTS (state + 3)
-#define COSINES (WEIGHTS + restart)
-#define SINES (COSINES + restart)
-// The least-squares problem, which the rotations keep triangular: its right side and its columns.
-#define RIGHT_SIDE (SINES + restart)
-#define COLUMN(j) (RIGHT_SIDE + restart + 1 + (j) * ((j) + 1) / 2)
+// H is packed column after column, without what the rotations make zero.
+INLINE global scalar* column_of(global scalar* h, long j) { return h + j * (j + 1) / 2; }
 
-// Vectors of the basis are taken a few at a time, so that w is read less often.
-#define FEW 4
-
-// Sum j is (basis j, w).
-KERNEL project(ARNOLDI, VECTOR(w)) {
-  local scalar room[GROUP];
-  for (long j = 0; j < known; j += FEW) {
-    lanes sums[FEW];
-    UNROLLED(k, FEW) sums[k] = spread(ZERO);
-    FOR_BLOCKS(i) {
+// Leaves V^H w as sums 0 to `known`.
+KERNEL project(long blocks, global scalar* partial_sums, global scalar* v, long known,
+               global const scalar* w) {
+  local scalar scratch[GROUP];
+  for (long j = 0; j < known; j += AT_ONCE) {
+    lanes sums[AT_ONCE];
+    UNROLLED(k, AT_ONCE) sums[k] = spread(ZERO);
+    FOR_EACH(i, blocks) {
       const lanes value = load(w, i);
-      UNROLLED(k, FEW) sums[k] = with_product(sums[k], load(BASIS(lesser(j + k, known - 1)), i), value);
+      UNROLLED(k, AT_ONCE) {
+        sums[k] =
+            plus_dot(sums[k], load(basis_vector(v, blocks, lesser(j + k, known - 1)), i), value);
+      }
     }
-    UNROLLED(k, FEW) leave_part(sums[k], j + k, parts, room);
+    UNROLLED(k, AT_ONCE) store_dot(sums[k], j + k, partial_sums, scratch);
   }
 }
 
-// Group j adds up sum j, and enters it in the new column, which `again` says has been begun.
-KERNEL weigh(ARNOLDI, long again) {
-  local scalar room[GROUP];
-  const scalar weight = total_of(parts + GROUP_X * groups, groups, room);
+// Group j adds up the `parts` of sum j into y[j], and enters it in H's newest column. A second pass
+// adds to what the first entered.
+KERNEL enter_column(global const scalar* partial_sums, long parts, global scalar* y,
+                    global scalar* h, long known, long second_pass) {
+  local scalar scratch[GROUP];
+  const scalar projection = sum_of(partial_sums + GROUP_X * parts, parts, scratch);
   if (ITEM != 0) return;
-  global scalar* const entry = COLUMN(known - 1) + GROUP_X;
-  WEIGHTS[GROUP_X] = weight;
-  *entry = again ? *entry + weight : weight;
+  global scalar* const entry = column_of(h, known - 1) + GROUP_X;
+  y[GROUP_X] = projection;
+  *entry = second_pass ? *entry + projection : projection;
 }
 
-// w = keep w - the weighted basis, where `keep` is 1 or 0. Sum 0 is the square of w times `unit`,
-// which the host chooses to keep it in range.
-KERNEL subtract(ARNOLDI, long keep, scalar unit, VECTOR(w)) {
-  local scalar room[GROUP];
+// w -= V y, or w = -V y unless `keep` is set. Leaves the square of `unit` times w as sum 0. The
+// host chooses the unit to keep that in range.
+KERNEL subtract_basis(long blocks, global scalar* partial_sums, global scalar* v, long known,
+                      global const scalar* y, long keep, scalar unit, global scalar* w) {
+  local scalar scratch[GROUP];
   lanes square = spread(ZERO);
-  FOR_BLOCKS(i) {
+  FOR_EACH(i, blocks) {
     lanes value = keep ? load(w, i) : spread(ZERO);
     for (long j = 0; j < known; ++j) {
-      PREFETCH(BASIS(j) + (i + 4) * LANES);
-      value = plus_multiple(value, -WEIGHTS[j], load_adjacent(BASIS(j) + i * LANES));
+      PREFETCH(basis_vector(v, blocks, j) + (i + 4) * LANES);
+      value = axpy(-y[j], load_adjacent(basis_vector(v, blocks, j) + i * LANES), value);
     }
-    const lanes scaled = multiple(unit, store(w, i, value));
-    square = with_product(square, scaled, scaled);
+    const lanes scaled = scal(unit, store(w, i, value));
+    square = plus_dot(square, scaled, scaled);
   }
-  leave_part(square, 0, parts, room);
+  store_dot(square, 0, partial_sums, scratch);
 }
 
-// One work-item applies the earlier Givens rotations to the new column, and finds the next.
-INLINE void apply_givens(global scalar* state, long restart, long last, real norm) {
-  global scalar* const h = COLUMN(last);
+// Applies the earlier rotations to column `last` of H, then finds the one that zeroes the entry
+// `below` its diagonal, and applies that to g.
+INLINE void apply_givens(global scalar* column, global scalar* cosines, global scalar* sines,
+                         global scalar* g, long last, real below) {
   for (long j = 0; j < last; ++j) {
-    const scalar above = h[j], below = h[j + 1];
-    h[j] = plus_product(times(conjugate(COSINES[j]), above), SINES[j], below);
-    h[j + 1] = minus_product(times(COSINES[j], below), SINES[j], above);
+    const scalar upper = column[j], lower = column[j + 1];
+    column[j] = plus_product(times(conjugate(cosines[j]), upper), sines[j], lower);
+    column[j + 1] = minus_product(times(cosines[j], lower), sines[j], upper);
   }
-  const scalar diagonal = from_real(hypot(modulus(h[last]), norm));
-  const bool singular = is_zero(diagonal);
-  COSINES[last] = ratio(h[last], diagonal);
-  SINES[last] = singular ? ONE : over(from_real(norm), diagonal);
-  DIAGONAL = h[last] = diagonal;
-  RESIDUAL = RIGHT_SIDE[last + 1] = -times(SINES[last], RIGHT_SIDE[last]);
-  RIGHT_SIDE[last] = times(conjugate(COSINES[last]), RIGHT_SIDE[last]);
+  const scalar diagonal = from_real(hypot(modulus(column[last]), below));
+  cosines[last] = ratio(column[last], diagonal);
+  sines[last] = is_zero(diagonal) ? ONE : divide(from_real(below), diagonal);
+  column[last] = diagonal;
+  g[last + 1] = -times(sines[last], g[last]);
+  g[last] = times(conjugate(cosines[last]), g[last]);
 }
 
-// Scales w to length 1, and makes it the next vector of the basis if there is room.
-KERNEL extend(ARNOLDI, scalar unit, VECTOR(w)) {
-  local scalar room[GROUP];
-  const real scaled_norm = sqrt(real_part(TOTAL(0))), norm = scaled_norm / real_part(unit);
-  if (IS_FIRST) {
-    LENGTH = from_real(norm);
+// Scales w to length 1 and, unless the basis is full, appends it. One work-item also finishes H's
+// newest column with w's length.
+KERNEL extend_basis(long blocks, global const scalar* partial_sums, global scalar* scalars,
+                    global scalar* v, long known, long restart, global scalar* h,
+                    global scalar* cosines, global scalar* sines, global scalar* g, scalar unit,
+                    global scalar* w) {
+  local scalar scratch[GROUP];
+  const real scaled_norm = sqrt(real_part(total(0, partial_sums, scratch)));
+  const real norm = scaled_norm / real_part(unit);
+  if (is_first_item()) {
+    scalars[SUBDIAGONAL] = from_real(norm);
     if (known == 0) {
-      RIGHT_SIDE[0] = from_real(norm);
+      g[0] = from_real(norm);
     } else {
-      apply_givens(state, restart, known - 1, norm);
+      apply_givens(column_of(h, known - 1), cosines, sines, g, known - 1, norm);
+      scalars[DIAGONAL] = column_of(h, known - 1)[known - 1];
+      scalars[RESIDUAL] = g[known];
     }
   }
   const scalar shrink = ratio(ONE, from_real(scaled_norm));
-  if (known < restart)
-    FOR_BLOCKS(i) store(BASIS(known), i, store(w, i, multiple(shrink, multiple(unit, load(w, i)))));
+  if (known < restart) {
+    FOR_EACH(i, blocks) {
+      store(basis_vector(v, blocks, known), i, store(w, i, scal(shrink, scal(unit, load(w, i)))));
+    }
+  }
 }
 
-// One group solves the least-squares problem. Subtracting these weights from zero gives the answer.
-KERNEL find_weights(ARNOLDI) {
+// One group solves H y = -g by back substitution. The sign is for subtract_basis().
+KERNEL solve_least_squares(global scalar* h, global scalar* g, long known, global scalar* y) {
   for (long j = known - 1; j >= 0; --j) {
-    const scalar weight = -ratio(RIGHT_SIDE[j], COLUMN(j)[j]);
+    const scalar solved = -ratio(g[j], column_of(h, j)[j]);
     FOR_GROUP(i, 0, j + 1) {
       if (i == j) {
-        WEIGHTS[j] = weight;
+        y[j] = solved;
       } else {
-        RIGHT_SIDE[i] = plus_product(RIGHT_SIDE[i], weight, COLUMN(j)[i]);
+        g[i] = plus_product(g[i], solved, column_of(h, j)[i]);
       }
     }
     SYNC_ALL();

@@ -1,7 +1,9 @@
-// Lowers found[0] to the first row whose offsets fall or pass `capacity`, and raises found[1] to the
-// length of the longest row. The launch shares the rows.
-KERNEL check_offsets(CSR_ROWS, long capacity, global int* found) {
-  OPEN_ARRAY(const csr_index, offsets);
+// Lowers found[0] to the first row whose offsets fall or pass `capacity`, and raises found[1] to
+// the length of the longest row. The launch shares the rows.
+KERNEL check_offsets(global const csr_index* offsets, long first_offset, long rows, long base,
+                     long capacity, global int* found) {
+  if (is_extra_item()) return;
+  offsets += first_offset;
   long longest = 0;
   FOR_EACH(i, rows) {
     const long start = offsets[i], end = offsets[i + 1];
@@ -15,13 +17,16 @@ KERNEL check_offsets(CSR_ROWS, long capacity, global int* found) {
 }
 
 // Lowers found[0] to the first row with a column out of range. The launch shares the entries.
-KERNEL check_columns(CSR_ROWS, ARRAY(const csr_index, columns), long cols, global int* found) {
-  OPEN_ARRAY(const csr_index, offsets);
-  OPEN_ARRAY(const csr_index, columns);
-  FOR_EACH(entry, ROW_START(rows)) {
+KERNEL check_columns(global const csr_index* offsets, long first_offset, long rows, long base,
+                     global const csr_index* columns, long first_column,
+                     long cols, global int* found) {
+  if (is_extra_item()) return;
+  const csr_rows csr = {offsets + first_offset, rows, base};
+  columns += first_column;
+  FOR_EACH(entry, row_start(csr, rows)) {
     const long column = columns[entry];
     if (column < base || column - base >= cols) {
-      atomic_min(found, (int)row_of(entry, offsets, rows, base));
+      atomic_min(found, (int)row_of(entry, csr));
       break;
     }
   }
@@ -29,14 +34,17 @@ KERNEL check_columns(CSR_ROWS, ARRAY(const csr_index, columns), long cols, globa
 
 // Adds to *falls the entries whose column is below the one before it in the same row. Those that
 // open a row are counted with the rest and then taken off, so that no entry has to find its row.
-KERNEL count_falls(CSR_ROWS, ARRAY(const csr_index, columns), global uint* falls) {
-  OPEN_ARRAY(const csr_index, offsets);
-  OPEN_ARRAY(const csr_index, columns);
+KERNEL count_falls(global const csr_index* offsets, long first_offset, long rows, long base,
+                   global const csr_index* columns, long first_column,
+                   global uint* falls) {
+  if (is_extra_item()) return;
+  const csr_rows csr = {offsets + first_offset, rows, base};
+  columns += first_column;
   uint count = 0;
-  FOR_EACH(e, ROW_START(rows) - 1) count += columns[e + 1] < columns[e];
+  FOR_EACH(e, row_start(csr, rows) - 1) count += columns[e + 1] < columns[e];
   FOR_EACH(i, rows) {
-    const long e = ROW_START(i);
-    if (e > 0 && e < ROW_START(i + 1)) count -= columns[e] < columns[e - 1];
+    const long e = row_start(csr, i);
+    if (e > 0 && e < row_start(csr, i + 1)) count -= columns[e] < columns[e - 1];
   }
   if (count != 0) atomic_add(falls, count);
 }

@@ -1,16 +1,18 @@
-// The caller's CSR arrays, in their own index type and base.
-
-#define CSR_ROWS ARRAY(const csr_index, offsets), long rows, long base
+// The rows of the caller's CSR arrays, in their own index type and base.
+typedef struct {
+  global const csr_index* offsets;
+  long rows, base;
+} csr_rows;
 
 // Where row i starts, counted from 0.
-#define ROW_START(i) ((long)offsets[i] - base)
+INLINE long row_start(csr_rows csr, long i) { return (long)csr.offsets[i] - csr.base; }
 
 // The row that holds an entry.
-INLINE long row_of(long entry, global const csr_index* offsets, long rows, long base) {
-  long low = 0, high = rows;
+INLINE long row_of(long entry, csr_rows csr) {
+  long low = 0, high = csr.rows;
   while (high - low > 1) {
     const long middle = (low + high) / 2;
-    if (ROW_START(middle) <= entry) {
+    if (row_start(csr, middle) <= entry) {
       low = middle;
     } else {
       high = middle;
@@ -21,12 +23,12 @@ INLINE long row_of(long entry, global const csr_index* offsets, long rows, long 
 
 // For CPU tasks that take whole rows: the first of task `t`, such that each has about the same
 // number of rows and entries together.
-INLINE long first_row_of_task(long t, global const csr_index* offsets, long rows, long base) {
-  const long before = (rows + ROW_START(rows)) * t / GROUPS;
-  long low = 0, high = rows;
+INLINE long first_row_of_task(long t, csr_rows csr) {
+  const long before = (csr.rows + row_start(csr, csr.rows)) * t / GROUPS;
+  long low = 0, high = csr.rows;
   while (low < high) {
     const long middle = (low + high) / 2;
-    if (middle + ROW_START(middle) < before) {
+    if (middle + row_start(csr, middle) < before) {
       low = middle + 1;
     } else {
       high = middle;

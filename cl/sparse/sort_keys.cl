@@ -1,13 +1,12 @@
 // What both shapes' row sorts share. A key is a column above a position in the row, so no two are
 // equal, any sort of them is stable, and each says where its value is.
 
-// The generator defines NETWORK_8, NETWORK_16 and NETWORK_32, which sort key[0], key[1] and so on.
-#define ORDER_PAIR(i, j)                                       \
-  {                                                            \
-    const KEY low = key[i] < key[j] ? key[i] : key[j];         \
-    key[j] = key[i] < key[j] ? key[j] : key[i];                \
-    key[i] = low;                                              \
-  }
+// One step of a sorting network.
+INLINE void order_pair(sort_key* key, const int i, const int j) {
+  const sort_key a = key[i], b = key[j];
+  key[i] = a < b ? a : b;
+  key[j] = a < b ? b : a;
+}
 
 INLINE ulong key_of(csr_index column, long position) { return (ulong)column << 32 | position; }
 INLINE csr_index column_in(ulong key) { return (csr_index)(key >> 32); }
@@ -19,13 +18,6 @@ typedef struct {
   global scalar* values;
   global csr_index* origins;
 } entries;
-
-#define ENTRIES \
-  CSR_ROWS, ARRAY(csr_index, columns), ARRAY(scalar, values), ARRAY(csr_index, origins)
-#define OPEN_ENTRIES(a)                                       \
-  OPEN_ARRAY(const csr_index, offsets);                       \
-  const entries a = {START_OF(columns, 0), START_OF(values, 0), \
-                     origins_buffer ? START_OF(origins, 0) : 0}
 
 INLINE bool is_sorted(entries a, long start, long end) {
   for (long e = start + 1; e < end; ++e)
@@ -41,7 +33,7 @@ INLINE void place(entries a, long start, long k, ulong key, scalar value) {
 }
 
 // Sorted rows are not written, so each entry starts as its own origin.
-KERNEL number_entries(long count, ARRAY(csr_index, origins)) {
-  OPEN_ARRAY(csr_index, origins);
-  FOR_EACH(e, count) origins[e] = (csr_index)e;
+KERNEL number_entries(long count, global csr_index* origins, long first_origin) {
+  if (is_extra_item()) return;
+  FOR_EACH(e, count) origins[first_origin + e] = (csr_index)e;
 }

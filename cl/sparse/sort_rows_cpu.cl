@@ -2,8 +2,7 @@
 // sorting network eight at a time, one in each vector lane. Longer ones get a radix sort.
 
 // The network's keys have 32 bits, since few processors have a minimum of wider integers.
-#define KEY uint8
-#define WAYS 8
+enum { WAYS = 8, WIDEST_DIGIT = 11 };
 
 typedef struct {
   long start[WAYS];
@@ -12,36 +11,31 @@ typedef struct {
 } batch;
 
 INLINE void sort_batch(entries a, batch* rows) {
-  KEY key[SHORT_ROW];
+  sort_key key[SHORT_ROW];
   uint* const each = (uint*)key;
   UNROLLED(k, SHORT_ROW) key[k] = UINT_MAX;
   for (int way = 0; way < rows->count; ++way)
-    ROLLED for (int k = 0; k < rows->row_size[way]; ++k)
+    ROLLED
+    for (int k = 0; k < rows->row_size[way]; ++k)
       each[k * WAYS + way] = (uint)a.columns[rows->start[way] + k] * SHORT_ROW + k;
 
-  if (rows->longest <= 8) {
-    NETWORK_8
-  } else if (rows->longest <= 16) {
-    NETWORK_16
-  } else {
-    NETWORK_32
-  }
+  sort_keys(key, rows->longest);
 
   for (int way = 0; way < rows->count; ++way) {
     const long start = rows->start[way];
     scalar held[SHORT_ROW];
     for (int k = 0; k < rows->row_size[way]; ++k) held[k] = a.values[start + k];
-    ROLLED for (int k = 0; k < rows->row_size[way]; ++k) {
-      const uint column = each[k * WAYS + way] / SHORT_ROW, position = each[k * WAYS + way] % SHORT_ROW;
+    ROLLED
+    for (int k = 0; k < rows->row_size[way]; ++k) {
+      const uint column = each[k * WAYS + way] / SHORT_ROW,
+                 position = each[k * WAYS + way] % SHORT_ROW;
       place(a, start, k, key_of(column, position), held[position]);
     }
   }
   rows->count = rows->longest = 0;
 }
 
-#define WIDEST_DIGIT 11
-
-// `keys` has room for twice the row, and `held` for the row. Digits are about as wide as the row
+// `keys` holds twice the row, and `held` the row. Digits are about as wide as the row
 // is long, so that counting costs no more than moving.
 INLINE void radix_sort(entries a, long start, long row_size, global ulong* keys,
                        global scalar* held) {
@@ -74,20 +68,26 @@ INLINE void radix_sort(entries a, long start, long row_size, global ulong* keys,
   for (long k = 0; k < row_size; ++k) place(a, start, k, keys[k], held[position_in(keys[k])]);
 }
 
-// Each task has `room` entries of the spare arrays. If that is 0, it has those beside its own rows.
-// Rows of up to `short_row` entries go through the network.
-KERNEL sort_rows(ENTRIES, long short_row, long room, global ulong* spare_keys,
+// Each task has `spare_size` entries of the spare arrays. If that is 0, it has those beside its own
+// rows. Rows of up to `short_row` entries go through the network.
+KERNEL sort_rows(global const csr_index* offsets, long first_offset, long rows, long base,
+                 global csr_index* columns, long first_column,
+                 global scalar* values, long first_value,
+                 global csr_index* origins, long first_origin,
+                 long short_row, long spare_size, global ulong* spare_keys,
                  global scalar* spare_values) {
-  OPEN_ENTRIES(a);
-  const long first = first_row_of_task(GROUP_X, offsets, rows, base);
-  const long last = first_row_of_task(GROUP_X + 1, offsets, rows, base);
-  const long spare = room > 0 ? room * GROUP_X : ROW_START(first);
+  if (is_extra_item()) return;
+  const csr_rows csr = {offsets + first_offset, rows, base};
+  const entries a = {columns + first_column, values + first_value, origins + first_origin};
+  const long first = first_row_of_task(GROUP_X, csr);
+  const long last = first_row_of_task(GROUP_X + 1, csr);
+  const long spare = spare_size > 0 ? spare_size * GROUP_X : row_start(csr, first);
   batch waiting;
   waiting.count = waiting.longest = 0;
   for (long i = first; i <= last; ++i) {
     if (waiting.count == WAYS || (i == last && waiting.count > 0)) sort_batch(a, &waiting);
     if (i == last) break;
-    const long start = ROW_START(i), row_size = ROW_START(i + 1) - start;
+    const long start = row_start(csr, i), row_size = row_start(csr, i + 1) - start;
     READ_AHEAD(a.columns + start);
     if (is_sorted(a, start, start + row_size)) continue;
     if (row_size > short_row) {

@@ -9,19 +9,14 @@ typedef struct {
   global const scalar* values;
 } origin;
 
-#define ORIGIN(a)                                                                       \
-  global const int *a##_diagonals, global const int *a##_sources, global const int *a##_duplicates, \
-      ARRAY(const scalar, a##_values)
-#define OPEN_ORIGIN(a) \
-  const origin a = {a##_diagonals, a##_sources, a##_duplicates, START_OF(a##_values, 0)}
-
 INLINE scalar value_of(origin a, int entry) {
   if (!a.sources) return a.values[entry];
   const int source = a.sources[entry];
   scalar sum = source >= 0 ? a.values[source] : ZERO;
   if (source < -1) {
     global const int* list = a.duplicates + (-2 - source);
-    ROLLED for (int k = 1; k <= list[0]; ++k) sum += a.values[list[k]];
+    ROLLED
+    for (int k = 1; k <= list[0]; ++k) sum += a.values[list[k]];
   }
   return sum;
 }
@@ -32,7 +27,8 @@ INLINE real gather_side(origin a, int row, bool upper, global scalar* to, int st
                         int team) {
   const int shift = a.diagonals[row] + (upper ? 1 - start : -end);
   real size = 0;
-  ROLLED for (int e = start + MEMBER; e < end; e += TEAM)
+  ROLLED
+  for (int e = start + place_in(team); e < end; e += team)
     size += magnitude(to[e] = value_of(a, e + shift));
   return size;
 }

@@ -22,4 +22,6 @@
 #include <clsolve/profile_file.hpp>
 #include <clsolve/solver.hpp>
 #include <clsolve/source.hpp>
+#include <clsolve/timings.hpp>
+#include <clsolve/tuning.hpp>
 #include <clsolve/views.hpp>

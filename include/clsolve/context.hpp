@@ -1,6 +1,7 @@
 #pragma once
 
 #include <clsolve/device.hpp>
+#include <clsolve/timings.hpp>
 
 #include <filesystem>
 #include <functional>
@@ -35,6 +36,9 @@ struct context_options {
   std::filesystem::path cache_folder = {};
   /// The bytes to which that cache is cut back, by removing what has gone unused for longest.
   std::int64_t cache_limit = std::int64_t{256} << 20;
+  /// Whether to time each kernel on the device, for `context::timings`. A queue that is wrapped
+  /// must then have `CL_QUEUE_PROFILING_ENABLE`.
+  bool timings = false;
 };
 
 /// Counts of the program cache, which all contexts on one `cl_context` and device share.
@@ -99,6 +103,10 @@ class context {
   CLSOLVE_API cl_context handle() const noexcept;
   CLSOLVE_API cl_command_queue queue() const noexcept;
   CLSOLVE_API cache_statistics statistics() const noexcept;
+  /// Where the device's time has gone, longest first. Waits. These throw unless the options asked
+  /// for timings.
+  CLSOLVE_API std::vector<kernel_timing> timings() const;
+  CLSOLVE_API void reset_timings() const;
   /// The bytes of device memory that the context keeps for its operations to reuse.
   CLSOLVE_API std::int64_t workspace_bytes() const noexcept;
   /// Gives that memory back, once enqueued work is done with it. Later calls allocate it again.
@@ -113,9 +121,9 @@ class context {
 
   /// Not part of the API.
   detail::executor& executor() const noexcept { return *executor_; }
+  explicit context(std::shared_ptr<detail::executor> executor) : executor_(std::move(executor)) {}
 
  private:
-  explicit context(std::shared_ptr<detail::executor> executor);
   std::shared_ptr<detail::executor> executor_;
 };
 

@@ -2,11 +2,21 @@
 
 #include <clsolve/types.hpp>
 
+#include <array>
 #include <string>
 #include <string_view>
 #include <vector>
 
 namespace clsolve {
+namespace detail {
+
+/// A kernel family's parameter that has been set. A free place has no hash.
+struct tuned_value {
+  std::uint32_t name_hash = 0;
+  std::int32_t value = 0;
+};
+
+}  // namespace detail
 
 /// How kernels divide their work. Either shape runs on any device.
 enum class kernel_shape {
@@ -22,14 +32,14 @@ struct device_profile {
   int compute_units = 1;
   /// Bytes of local memory that a work-group may use, at least 16 KiB.
   int local_memory = 32768;
-  /// GPU shape: work-items in a group, a power of two.
+  /// GPU shape: work-items in a group, a power of two. `set_tuning` can give a family its own.
   int group_size = 256;
-  /// GPU shape: bytes of accumulators that a work-item of the matrix update keeps in registers.
+  /// GPU shape: bytes of accumulators that a work-item of gemm keeps in registers.
   int accumulator_bytes = 128;
   /// CPU shape: bytes in a vector register (16, 32 or 64), and the number of registers.
   int vector_bytes = 32;
   int vector_registers = 16;
-  /// CPU shape: the block of A that a task of the update C -= A B packs.
+  /// CPU shape: the block of A that a task of gemm, the update C -= A B, packs.
   int update_rows = 192;
   int update_depth = 256;
   /// The largest triangle that one launch solves, and (CPU shape) the same for a few vectors.
@@ -54,6 +64,8 @@ struct device_profile {
   /// An element that is read from memory to be used once counts as 16. One group's share is not
   /// split.
   std::int64_t launch_work = std::int64_t{1} << 32;
+  /// Not part of the API. `set_tuning` keeps the parameters of single kernel families here.
+  std::array<detail::tuned_value, 128> tuned = {};
 };
 
 /// The profile for a family of devices, such as `nvidia` or `cpu-256`, not yet fitted to one.

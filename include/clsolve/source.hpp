@@ -9,7 +9,7 @@ namespace clsolve {
 
 /// One of the OpenCL programs that the library can build. Names and text may change in any release.
 struct program_source {
-  /// The family, then what it is specialised for, such as `update.double.column.column`.
+  /// The family, then what it is specialised for, such as `gemm.double.column.column`.
   std::string name;
   /// Self-contained OpenCL C 1.2, exactly as it is given to the driver.
   std::string text;

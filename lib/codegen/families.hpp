@@ -38,6 +38,6 @@ struct recipe {
 /// Nothing if the shape or the scalar type has no use for the family.
 std::optional<recipe> recipe_for(const program_key& key, const tiles& t);
 
-constexpr family last_family = family::gmres;
+constexpr family last_family = families::gmres;
 
 }  // namespace clsolve::detail

@@ -1,12 +1,10 @@
 #pragma once
 
-#include <clsolve/source.hpp>
-
-#include "codegen/program_key.hpp"
+#include "codegen/program_writer.hpp"
 
 namespace clsolve::detail {
 
-/// Assembles one program: its types and constants, then the files of its family.
-program_source generate(const program_key& key, const device_profile& profile);
+/// Assembles one program: its types, the files that all programs have, and its family's part.
+generated_program generate(const program_key& key, const device_profile& profile);
 
 }  // namespace clsolve::detail

@@ -1,60 +1,42 @@
 #pragma once
 
-#include "core/view.hpp"
+#include "codegen/family.hpp"
 
-#include <array>
 #include <compare>
 
 namespace clsolve::detail {
 
-/// A group of kernels that are built together. `families.cpp` says what each is made of.
-enum class family : std::uint8_t {
-  copy,
-  check_diagonal,
-  find_pivot,
-  swap_rows,
-  pack,
-  update,
-  update_vector,
-  substitute,
-  solve_strip,
-  solve_vector,
-  lu_panel,
-  cholesky_block,
-  small_batch,
-  column_sizes,
-  condition,
-  convert,
-  check_csr,
-  sort_rows,
-  multiply,
-  multiply_moduli,
-  gather,
-  sparse_solve,
-  ilu,
-  vector,
-  cg,
-  bicgstab,
-  gmres
+/// The value of one of a family's parameters: an operand's layout, an index type, a size or a flag.
+struct setting {
+  constexpr setting() = default;
+  template <class Value>
+  constexpr setting(std::string_view parameter, Value given)
+      : value(static_cast<int>(given)), name(parameter) {}
+
+  int value = 0;
+  std::string_view name;
+
+  friend auto operator<=>(const setting&, const setting&) = default;
 };
 
-/// Whether its kernels run over a sparse triangle's schedule.
-constexpr bool is_scheduled(family kind) {
-  return kind == family::sparse_solve || kind == family::ilu;
-}
-
-/// With a device profile, everything that a program's text depends on.
+/// With a device profile, everything that a program's text depends on. The family's generator
+/// decides which parameters there are, and ignores a setting that its shape has no use for.
 struct program_key {
-  family kind{};
-  element_type scalar = element_type::float32;
-  /// Of the operands that the family names, in its order.
-  std::array<operand_layout, 2> layouts{};
-  /// Of the caller's CSR arrays.
-  element_type index = element_type::int32;
-  /// Of a batch of small systems: the bucket that their order is in.
-  int order = 0;
-  /// Whether that is their order exactly. See `has_exact_program`.
-  bool exact = false;
+  program_key(const family& of, element_type type, std::initializer_list<setting> given = {})
+      : kernels(&of), scalar(type) {
+    for (const setting& one : given) add(one);
+  }
+
+  void add(const setting& one) { settings.at(count++) = one; }
+  std::optional<int> find(std::string_view name) const {
+    const auto* found = std::ranges::find(settings, name, &setting::name);
+    return found == settings.end() ? std::nullopt : std::optional(found->value);
+  }
+
+  const family* kernels;
+  element_type scalar;
+  std::size_t count = 0;
+  std::array<setting, 4> settings = {};
 
   friend auto operator<=>(const program_key&, const program_key&) = default;
 };

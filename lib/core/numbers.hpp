@@ -32,9 +32,24 @@ constexpr element_type real_type(element_type type) {
   return is_double(type) ? element_type::float64 : element_type::float32;
 }
 
+constexpr element_type single_type(element_type type) {
+  return is_complex(type) ? element_type::complex_float : element_type::float32;
+}
+
 constexpr int size_of(element_type type) {
   if (!is_scalar(type)) return type == element_type::int64 ? 8 : 4;
   return (is_double(type) ? 8 : 4) * (is_complex(type) ? 2 : 1);
+}
+
+/// Calls `visit` with a zero of the scalar type.
+template <class Visitor>
+auto with_scalar_type(element_type type, Visitor visit) {
+  switch (type) {
+    case element_type::float32: return visit(float{});
+    case element_type::float64: return visit(double{});
+    case element_type::complex_float: return visit(std::complex<float>{});
+    default: return visit(std::complex<double>{});
+  }
 }
 
 template <class T>

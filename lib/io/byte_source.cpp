@@ -1,7 +1,7 @@
 #include "io/byte_source.hpp"
 
 #include "core/fail.hpp"
-#include "io/gzip_file.hpp"
+#include "core/gzip_file.hpp"
 
 #include <algorithm>
 #include <cstring>

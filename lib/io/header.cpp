@@ -97,9 +97,9 @@ file_size read_size(scanner& in, const banner& kind) {
   const bool matrix = kind.object == file_object::matrix;
   const bool coordinate = kind.format == file_format::coordinate;
   file_size size;
-  size.rows = in.integer("number of rows", 0, max_count);
-  size.cols = matrix ? in.integer("number of columns", 0, max_count) : 1;
-  size.entries = coordinate ? in.integer("number of entries", 0, max_count)
+  size.rows = in.integer("number of rows", 0, max_index);
+  size.cols = matrix ? in.integer("number of columns", 0, max_index) : 1;
+  size.entries = coordinate ? in.integer("number of entries", 0, max_index)
                             : array_entries(size, kind.symmetry);
   in.end_line(fmt::format("the numbers of rows{}{}", matrix ? " and columns" : "",
                           coordinate ? " and entries" : ""));

@@ -1,16 +1,11 @@
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
-#include <limits>
+#include "core/numbers.hpp"
 
 namespace clsolve::detail {
 
-/// The most rows, columns or sparse entries that a matrix can have.
-inline constexpr std::int64_t max_count = std::numeric_limits<std::int32_t>::max();
-
 /// How many rows or columns a file may claim beyond those that its entries could fill. Empty rows
-/// take memory but no room in the file, so nothing else bounds what a tiny file can allocate.
+/// take memory but no space in the file, so nothing else bounds what a tiny file can allocate.
 inline constexpr std::int64_t max_empty_rows = std::int64_t{1} << 24;
 
 /// A line of a file must be shorter than this many bytes.

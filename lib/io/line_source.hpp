@@ -9,8 +9,8 @@
 #include <vector>
 
 #include "core/fail.hpp"
+#include "core/gzip_file.hpp"
 #include "io/byte_source.hpp"
-#include "io/gzip_file.hpp"
 
 namespace clsolve::detail {
 

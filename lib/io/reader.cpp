@@ -42,7 +42,7 @@ template <class T>
 host_matrix<T> read_bare(scanner& in) {
   std::vector<T> values;
   while (in.skip_comments()) {
-    if (std::ssize(values) == max_count) in.fail("there are more than {} rows", max_count);
+    if (std::ssize(values) == max_index) in.fail("there are more than {} rows", max_index);
     values.push_back(read_value<T>(in, matrix_field::real));
     in.end_line("one number, as the file has no %%MatrixMarket banner");
   }
@@ -100,8 +100,8 @@ host_matrix<T> read_coordinate(scanner& in, const banner& kind) {
           name(kind.symmetry), i + 1, j + 1);
     entries.push_back({j, i, mirrored(kind.symmetry, value)});
   });
-  if (std::ssize(entries) > max_count)
-    in.fail("with both triangles there are more than {} entries", max_count);
+  if (std::ssize(entries) > max_index)
+    in.fail("with both triangles there are more than {} entries", max_index);
   return host_matrix<T>::sparse(size.rows, size.cols, entries);
 }
 

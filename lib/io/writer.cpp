@@ -6,8 +6,8 @@
 #include <type_traits>
 
 #include "core/fail.hpp"
+#include "core/output_file.hpp"
 #include "io/header.hpp"
-#include "io/output_file.hpp"
 #include "io/symmetry.hpp"
 
 namespace clsolve {

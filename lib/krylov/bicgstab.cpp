@@ -6,9 +6,8 @@ namespace clsolve::detail {
 
 /// Van der Vorst's BiCGStab, preconditioned on the right. The steps are in bicgstab.cl.
 cycle_end run_bicgstab(const cycle& c) {
-  enum sum { shadow_r, shadow_v };
   executor& exec = c.ctx.executor();
-  const fused_steps step(c, family::bicgstab, 5, 5);
+  const fused_steps run(c, families::bicgstab, bicgstab_scalar::count, bicgstab_sum::count);
   const preconditioned first_solve(c);
   const preconditioned second_solve(c);
   const work_vector shadow = c.new_vector();
@@ -21,26 +20,26 @@ cycle_end run_bicgstab(const cycle& c) {
     assign(exec, c.r.ref(), shadow.ref());
   }
   assign(exec, c.r.ref(), p.ref());
-  step("inner_product", int{shadow_r}, shadow, c.r);
+  run.dot(bicgstab_sum::shadow_r, shadow, c.r);
 
   for (const double epsilon = epsilon_of(c.r.ref().type);;) {
     const work_vector& y = first_solve(p);
     c.a.apply(c.ctx, y.ref(), v.ref());
-    step("inner_product", int{shadow_v}, shadow, v);
-    step("half_step", v, c.r);
+    run.dot(bicgstab_sum::shadow_v, shadow, v);
+    run.step("half_step", v, c.r);
 
     const work_vector& z = second_solve(c.r);
     c.a.apply(c.ctx, z.ref(), t.ref());
-    step("fit", t, c.r);
-    step("full_step", y, z, t, shadow, c.d, c.r);
-    step("turn", c.r, v, p);
+    run.step("omega_dots", t, c.r);
+    run.step("update_solution", y, z, t, shadow, c.d, c.r);
+    run.step("update_direction", c.r, v, p);
 
-    const std::vector<double> scalars = step.read(3);
-    const double residual = std::sqrt(scalars[0]);
-    const double rho = scalars[1];
-    const double omega = scalars[2];
+    const std::vector<double> scalars = run.read(bicgstab_scalar::on_host);
+    const double residual = std::sqrt(scalars[bicgstab_scalar::squared_residual]);
     if (!c.proceed(residual)) return cycle_end::stopped;
-    if (omega == 0 || rho <= epsilon * epsilon * residual) return cycle_end::breakdown;
+    if (scalars[bicgstab_scalar::omega] == 0 ||
+        scalars[bicgstab_scalar::rho] <= epsilon * epsilon * residual)
+      return cycle_end::breakdown;
   }
 }
 

@@ -3,66 +3,132 @@
 #include <algorithm>
 
 namespace clsolve::detail {
+namespace {
 
-/// One cycle of Saad and Schultz's GMRES, preconditioned on the right. Classical Gram-Schmidt, done
-/// twice, keeps the basis orthogonal with a fixed number of launches. The steps are in gmres.cl.
+/// Arnoldi's process, with the least-squares problem that GMRES solves on it. The names are those
+/// of gmres.cl, and everything stays on the device.
+class arnoldi {
+ public:
+  /// Starts the basis with the cycle's residual, which it scales to length 1.
+  arnoldi(const cycle& c, extent restart)
+      : exec_(c.ctx.executor()),
+        type_(c.r.ref().type),
+        padded_(c.r.padded().rows),
+        restart_(restart),
+        run_(c, families::gmres, gmres_scalar::count, round_up(restart, gmres_vectors_at_once)) {
+    run_.dot(0, c.r, c.r);
+    extend_basis(c.r);
+  }
+
+  /// The columns of H.
+  extent size() const { return known_; }
+  const scratch& basis() const { return v_; }
+
+  struct new_column {
+    double residual;
+    /// Whether it is only rounding noise. It would get a huge weight, so it has been left out.
+    bool negligible;
+    /// Whether the basis now spans a space that A maps to itself.
+    bool invariant;
+  };
+
+  /// Given w = A times the newest vector, adds a column to H and makes w the next vector. Waits.
+  new_column step(const work_vector& w) {
+    if (++known_ == 1) unit_ = 1 / power_of_two_near(nrm2(exec_, w.ref()), type_);
+    orthogonalize(w);
+    extend_basis(w);
+    const std::vector<double> scalars = run_.read(gmres_scalar::count);
+    const bool negligible = scalars[gmres_scalar::diagonal] * unit_ <= epsilon_of(type_);
+    if (negligible) --known_;
+    return {scalars[gmres_scalar::residual], negligible, scalars[gmres_scalar::subdiagonal] == 0};
+  }
+
+  /// Sets `result` to the combination of `vectors` whose weights minimise the residual.
+  void combine(const scratch& vectors, const work_vector& result) const {
+    launch(exec_, run_.key(), "solve_least_squares", {},
+           {h_.memory(), g_.memory(), known_, y_.memory()});
+    subtract(vectors, false, result);
+  }
+
+ private:
+  /// Classical Gram-Schmidt, done twice, is as stable as the modified kind and takes a fixed number
+  /// of launches.
+  void orthogonalize(const work_vector& w) const {
+    for (const bool second_pass : {false, true}) {
+      run_.sum("project", known_part(v_), known_, w);
+      launch(exec_, run_.key(), "enter_column", {known_},
+             {run_.partial_sums(), run_.groups(), y_.memory(), h_.memory(), known_, second_pass});
+      subtract(v_, true, w);
+    }
+  }
+
+  void subtract(const scratch& vectors, bool keep, const work_vector& w) const {
+    run_.sum("subtract_basis", known_part(vectors), known_, y_.memory(), keep,
+             argument(type_, unit_), w);
+  }
+
+  void extend_basis(const work_vector& w) const {
+    run_.step("extend_basis", v_.memory(), known_, restart_, h_.memory(), cosines_.memory(),
+              sines_.memory(), g_.memory(), argument(type_, unit_), w);
+  }
+
+  argument known_part(const scratch& vectors) const { return {vectors.memory(), known_ * padded_}; }
+
+  executor& exec_;
+  element_type type_;
+  extent padded_;
+  extent restart_;
+  fused_steps run_;
+  scratch v_{exec_, type_, restart_* padded_};
+  scratch h_{exec_, type_, (restart_ + 1) * restart_ / 2};
+  scratch cosines_{exec_, type_, restart_};
+  scratch sines_{exec_, type_, restart_};
+  scratch g_{exec_, type_, restart_ + 1};
+  scratch y_{exec_, type_, restart_};
+  extent known_ = 0;
+  /// About 1 / ||A v||, which keeps the square of w in range.
+  double unit_ = 1;
+};
+
+}  // namespace
+
+/// One cycle of Saad and Schultz's GMRES, preconditioned on the right, or of Saad's flexible GMRES.
 cycle_end run_gmres(const cycle& c) {
   executor& exec = c.ctx.executor();
-  const element_type type = c.r.ref().type;
   const extent restart = std::min(c.longest_basis, c.r.ref().rows);
-  const fused_steps launch(c, family::gmres, 4 + 4 * restart + restart * (restart + 1) / 2,
-                           restart + 3);
   const extent padded = c.r.padded().rows;
-  const scratch basis(exec, type, restart * padded);
-  const scratch solved_basis(exec, type, c.flexible ? restart * padded : 0);
+  arnoldi process(c, restart);
+  const scratch all_z(exec, c.r.ref().type, c.flexible ? restart * padded : 0);
   const preconditioned solve(c);
   const work_vector spare = c.new_vector();
-
-  extent known = 0;
-  const auto step = [&](extent groups, std::string_view kernel, const auto&... more) {
-    launch.on_groups(groups, kernel, restart, known, launch.groups(),
-                     argument(basis.memory(), known * padded), more...);
-  };
-  const extent all = launch.groups();
   const work_vector* v = &c.r;
   const work_vector* w = &spare;
-  double unit = 1;
-  launch("inner_product", 0, *v, *v);
-  step(all, "extend", argument(type, unit), *v);
 
   std::optional<cycle_end> end;
   while (!end) {
     const work_vector& z = solve(*v);
-    if (c.flexible) assign(exec, z.padded(), row_range(solved_basis.ref(), known * padded, padded));
+    if (c.flexible)
+      assign(exec, z.padded(), row_range(all_z.ref(), process.size() * padded, padded));
     c.a.apply(c.ctx, z.ref(), w->ref());
-    if (++known == 1) unit = 1 / power_of_two_near(norm(exec, w->ref()), type);
-    for (const bool again : {false, true}) {
-      step(all, "project", *w);
-      step(known, "weigh", again);
-      step(all, "subtract", true, argument(type, unit), *w);
-    }
-    step(all, "extend", argument(type, unit), *w);
+    const arnoldi::new_column column = process.step(*w);
     std::swap(v, w);
 
-    const std::vector<double> scalars = launch.read(3);
-    const double length = scalars[1];
-    const double diagonal = scalars[2];
-    // A column that is only rounding noise would get a huge weight, so it is left out.
-    const bool singular = diagonal * unit <= epsilon_of(type);
-    if (singular) --known;
-    if (!c.proceed(singular ? std::nullopt : std::optional(scalars[0]))) {
+    if (!c.proceed(column.negligible ? std::nullopt : std::optional(column.residual))) {
       end = cycle_end::stopped;
-    } else if (singular) {
+    } else if (column.negligible) {
       end = cycle_end::breakdown;
-    } else if (known == restart || length == 0) {
+    } else if (process.size() == restart || column.invariant) {
       end = cycle_end::restart;
     }
   }
-  step(1, "find_weights");
-  launch("subtract", restart, known, all,
-         argument((c.flexible ? solved_basis : basis).memory(), known * padded), false,
-         argument(type, unit), c.flexible ? c.d : *w);
-  if (!c.flexible) assign(exec, solve(*w).ref(), c.d.ref());
+
+  // d = Z y, or M^-1 V y.
+  if (c.flexible) {
+    process.combine(all_z, c.d);
+  } else {
+    process.combine(process.basis(), *w);
+    assign(exec, solve(*w).ref(), c.d.ref());
+  }
   return *end;
 }
 

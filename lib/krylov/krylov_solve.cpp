@@ -1,6 +1,7 @@
 #include "core/fail.hpp"
 #include "krylov/refinement.hpp"
-#include "sparse/factors.hpp"
+#include "precond/factors.hpp"
+#include "runtime/validation.hpp"
 
 namespace clsolve::detail {
 namespace {
@@ -19,8 +20,8 @@ void check_problem(const executor& exec, const operator_ref& a, const operator_r
             "the factors belong to another context; solve with the one that made them");
   require_size(b, a.rows, "the right-hand side");
   require_size(x, a.rows, "the solution");
-  exec.check_input(b, "the right-hand side");
-  exec.check_output(x, "the solution");
+  check_input(exec, b, "the right-hand side");
+  check_output(exec, x, "the solution");
   require_distinct(b, x, "the right-hand side and the solution");
   check_options(options);
 }

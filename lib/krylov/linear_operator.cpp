@@ -1,6 +1,6 @@
 #include <clsolve/linear_operator.hpp>
 
-#include "sparse/multiply.hpp"
+#include "sparse/spmv.hpp"
 
 namespace clsolve::detail {
 
@@ -9,7 +9,7 @@ operator_ref make_operator(const csr_ref& a) {
     multiply(ctx.executor(), 1, a, x, 0, y);
   };
   const auto moduli = [a](const context& ctx, const matrix_ref& x, const matrix_ref& y) {
-    multiply_moduli(ctx.executor(), a, x, y);
+    spmv_moduli(ctx.executor(), a, x, y);
   };
   return {a.rows, a.cols, product, nullptr, moduli};
 }

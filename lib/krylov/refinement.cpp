@@ -1,6 +1,7 @@
 #include "krylov/refinement.hpp"
 
 #include "krylov/weighted_system.hpp"
+#include "runtime/transfer.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -93,7 +94,7 @@ class refinement {
       return;
     }
     multiply_moduli(p_.ctx, p_.a, p_.x, products_);
-    const double terms = 1 + norm(exec_, products_.ref()) / b_norm_;
+    const double terms = 1 + nrm2(exec_, products_.ref()) / b_norm_;
     summary_.rounding = std::max(summary_.rounding, epsilon_ * terms);
     double& residual = summary_.relative_residual;
     if (help_.exact_residual && residual + summary_.rounding > tolerance_ &&
@@ -105,7 +106,7 @@ class refinement {
     if (errors_.hold() || !options_.componentwise.value_or(true) ||
         (options_.absolute_tolerance > 0 && residual * b_norm_ <= options_.absolute_tolerance))
       return;
-    errors_ = test_rows(exec_, r_, products_, p_.b, upload_reals(exec_, type_, raise_to_floors()),
+    errors_ = test_rows(exec_, r_, products_, p_.b, device_copy(exec_, type_, raise_to_floors()),
                         row_tolerance());
     found_.rows_hold = errors_.hold();
     if (!found_.rows_hold) summary_.worst_row_error = faults(rows()).worst_error;
@@ -225,7 +226,7 @@ class refinement {
       chosen[i] = drowns ? 0 : weights[i];
       end.left_out_rows = end.left_out_rows || drowns;
     }
-    scale(exec_, upload_reals(exec_, type_, chosen), r_.ref(), r_.ref());
+    permute(exec_, {}, device_copy(exec_, type_, chosen), r_.ref(), r_.ref());
 
     std::optional<weighted_system> system;
     if (weighted) system.emplace(exec_, type_, p_.a, p_.m, weights);
@@ -238,11 +239,11 @@ class refinement {
                           options_for_correction(), work_vector(exec_, type_, p_.x.rows));
     note(run);
     corrected_ = true;
-    combine(exec_, 1, correction, 1, p_.x);
+    axpby(exec_, 1, correction, 1, p_.x);
     end.solved = run.relative_residual <= 0.1;
 
     multiply_moduli(p_.ctx, p_.a, correction, r_);
-    const list<double> terms = exec_.read_moduli(r_.ref());
+    const list<double> terms = download_moduli(exec_, r_.ref());
     for (extent i = 0; i < p_.b.rows; ++i)
       end.change = std::max(end.change, terms[i] / (sizes[i] + terms[i]));
     return end;
@@ -296,7 +297,7 @@ class refinement {
   executor& exec_ = p_.ctx.executor();
   element_type type_ = p_.x.type;
   double epsilon_ = epsilon_of(type_);
-  double b_norm_ = norm(exec_, p_.b);
+  double b_norm_ = nrm2(exec_, p_.b);
   double tolerance_ = overall_tolerance(options_, type_, b_norm_);
   double aim_ = help_.aim.value_or(tolerance_);
   extent limit_ = options_.max_iterations.value_or(default_iteration_limit);

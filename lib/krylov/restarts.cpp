@@ -1,7 +1,7 @@
 #include "krylov/restarts.hpp"
 
 #include "krylov/verdict.hpp"
-#include "sparse/factors.hpp"
+#include "precond/factors.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -27,7 +27,7 @@ class restarted_solve {
         r_(r),
         d_(exec_, x_.type, x_.rows),
         epsilon_(epsilon_of(x_.type)),
-        b_norm_(norm(exec_, b_)),
+        b_norm_(nrm2(exec_, b_)),
         tolerance_(overall_tolerance(options, x_.type, b_norm_)),
         target_(tolerance_ * b_norm_) {}
 
@@ -77,7 +77,7 @@ class restarted_solve {
   cycle_end run_cycle(cycle_runner method, bool after_breakdown) {
     // This keeps the method's squares in range.
     const double scale = power_of_two_near(residual_, x_.type);
-    combine(exec_, 0, r_.ref(), 1 / scale, r_.ref());
+    axpby(exec_, 0, r_.ref(), 1 / scale, r_.ref());
     set_zero(exec_, d_.ref());
 
     // Rounding x alone leaves a residual of about epsilon times the magnitude, so aim no lower.
@@ -104,9 +104,9 @@ class restarted_solve {
         method({ctx_, a_, m_, r_, d_, after_breakdown, basis, options_.flexible, proceed});
     claimed_ = residual;
     // GMRES's last solve with the preconditioner comes after its last residual.
-    if (!std::isfinite(norm(exec_, d_.ref()))) stopped_for_ = solve_outcome::not_finite;
+    if (!std::isfinite(nrm2(exec_, d_.ref()))) stopped_for_ = solve_outcome::not_finite;
     if (stopped_for_ == solve_outcome::not_finite || diverged()) return cycle_end::breakdown;
-    combine(exec_, scale, d_.ref(), 1, x_);
+    axpby(exec_, scale, d_.ref(), 1, x_);
     return end;
   }
 
@@ -120,11 +120,11 @@ class restarted_solve {
     }
     scramble(exec_, x_, d_);
     multiply_d();
-    magnitude_ += norm(exec_, r_.ref());
+    magnitude_ += nrm2(exec_, r_.ref());
     assign(exec_, x_, d_.ref());
     multiply_d();
-    combine(exec_, 1, b_, -1, r_.ref());
-    residual_ = norm(exec_, r_.ref());
+    axpby(exec_, 1, b_, -1, r_.ref());
+    residual_ = nrm2(exec_, r_.ref());
   }
 
   /// A little below the target, so that rounding in the residual does not hide a miss.

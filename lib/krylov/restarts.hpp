@@ -2,7 +2,7 @@
 
 #include <clsolve/krylov.hpp>
 
-#include "krylov/vector.hpp"
+#include "blas/vector.hpp"
 
 #include <algorithm>
 

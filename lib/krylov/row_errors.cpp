@@ -1,5 +1,9 @@
 #include "krylov/row_errors.hpp"
 
+#include "blas/moduli.hpp"
+#include "codegen/blas_families.hpp"
+#include "runtime/transfer.hpp"
+
 #include <cmath>
 #include <numeric>
 
@@ -16,17 +20,8 @@ void multiply_moduli(const context& ctx, const operator_ref& a, const matrix_ref
   for (int seed = 0; seed < samples; ++seed) {
     scramble(exec, x, scrambled, seed);
     a.apply(ctx, scrambled.ref(), sample.ref());
-    exec.launch({family::vector, x.type}, "keep_greater", {exec.groups_for(x.rows)},
-                {x.rows, seed == 0, sample, y});
+    keep_greater(exec, sample, y.ref(), seed == 0);
   }
-}
-
-void multiply_dense_moduli(executor& exec, const matrix_ref& a, const matrix_ref& x,
-                           const matrix_ref& y) {
-  // A CPU task needs a few cache lines of each column.
-  const extent groups = std::min(exec.groups_for(a.rows * a.cols), ceil_div(a.rows, 256));
-  exec.launch({family::vector, x.type}, "multiply_dense_moduli", {groups},
-              {a.rows, {a.memory, a.rows * a.cols}, x, y.memory});
 }
 
 double row_error_limit(double tolerance, element_type type) {
@@ -35,13 +30,13 @@ double row_error_limit(double tolerance, element_type type) {
 
 row_errors test_rows(executor& exec, const work_vector& r, const work_vector& products,
                      const matrix_ref& b, const device_array& floors, double tolerance) {
-  const extent groups = exec.groups_for(b.rows);
+  const extent groups = groups_for(exec, families::vector, b.rows);
   const scratch parts(exec, b.type, 4 * groups);
-  exec.launch({family::vector, b.type}, "sum_row_errors", {groups},
-              {b.rows, r, products, b, floors, argument(b.type, row_error_limit(tolerance, b.type)),
-               parts.memory()});
+  launch(exec, {families::vector, b.type}, "sum_row_errors", {groups},
+         {b.rows, r, products, argument::vector(b), floors,
+          argument(b.type, row_error_limit(tolerance, b.type)), parts.memory()});
 
-  const std::vector<double> sums = exec.read_moduli(parts.ref());
+  const std::vector<double> sums = download_moduli(exec, parts.ref());
   const auto sum = [&](extent which) {
     const auto first = sums.begin() + which * groups;
     return std::accumulate(first, first + groups, 0.0);
@@ -56,8 +51,8 @@ row_sizes read_row_sizes(executor& exec, const work_vector& r, const work_vector
                          const matrix_ref& b) {
   const work_vector contiguous(exec, b.type, b.rows);
   assign(exec, b, contiguous.ref());
-  row_sizes rows{exec.read_moduli(r.ref()), exec.read_moduli(contiguous.ref()),
-                 exec.read_moduli(products.ref())};
+  row_sizes rows{download_moduli(exec, r.ref()), download_moduli(exec, contiguous.ref()),
+                 download_moduli(exec, products.ref())};
   for (extent i = 0; i < b.rows; ++i) rows.size[i] += rows.b[i] + smallest_normal_of(b.type);
   return rows;
 }

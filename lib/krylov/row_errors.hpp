@@ -2,8 +2,8 @@
 
 #include <clsolve/linear_operator.hpp>
 
+#include "blas/vector.hpp"
 #include "core/list.hpp"
-#include "krylov/vector.hpp"
 
 // A row's size is |A| |x| + |b| there, and its error is its residual over its size (Oettli and
 // Prager). Unlike a norm of the residual, these errors do not depend on anybody's units.
@@ -13,10 +13,6 @@ namespace clsolve::detail {
 /// y = |A| |x|. For a callback it is an estimate from below.
 void multiply_moduli(const context& ctx, const operator_ref& a, const matrix_ref& x,
                      const work_vector& y);
-/// The same for a square column-major matrix with no padding. `y` is contiguous from its buffer's
-/// start.
-void multiply_dense_moduli(executor& exec, const matrix_ref& a, const matrix_ref& x,
-                           const matrix_ref& y);
 
 /// The most that one row's error may be. Errors are uneven, so this is more than the tolerance.
 double row_error_limit(double tolerance, element_type type);

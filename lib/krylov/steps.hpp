@@ -1,36 +1,45 @@
 #pragma once
 
+#include "codegen/krylov_families.hpp"
 #include "krylov/restarts.hpp"
+#include "runtime/transfer.hpp"
 
 namespace clsolve::detail {
 
-/// Launches one method's fused kernels, whose first arguments are the `SUMS` of sums.cl.
+/// Launches one method's kernels, and holds its scalars and partial sums on the device.
 class fused_steps {
  public:
-  /// There is room for `scalars` of the method's own, and for `sums` sums over a vector.
-  fused_steps(const cycle& c, family method, extent scalars, extent sums)
+  fused_steps(const cycle& c, const family& method, extent scalars, extent sums)
       : exec_(c.ctx.executor()),
-        key_{method, c.r.ref().type},
+        key_(method, c.r.ref().type),
         blocks_(c.r.blocks()),
-        groups_(summing_groups(exec_, c.r.ref().rows)),
-        state_(exec_, key_.scalar, scalars),
-        parts_(exec_, key_.scalar, sums * groups_) {}
+        groups_(groups_for(exec_, method, c.r.ref().rows, krylov_groups_per_unit)),
+        scalars_(exec_, key_.scalar, scalars),
+        partial_sums_(exec_, key_.scalar, sums * groups_) {}
 
-  extent blocks() const { return blocks_; }
+  const program_key& key() const { return key_; }
+  /// Each sum has this many parts.
   extent groups() const { return groups_; }
+  cl_mem partial_sums() const { return partial_sums_.memory(); }
 
+  /// For a kernel over the vectors, whose first parameters are their blocks and the partial sums.
   template <class... More>
-  void on_groups(extent groups, std::string_view kernel, const More&... more) const {
-    exec_.launch(key_, kernel, {groups}, {blocks_, state_.memory(), parts_.memory(), more...});
+  void sum(std::string_view kernel, const More&... more) const {
+    launch(exec_, key_, kernel, {groups_}, {blocks_, partial_sums(), more...});
   }
+  /// For one that takes the method's scalars next.
   template <class... More>
-  void operator()(std::string_view kernel, const More&... more) const {
-    on_groups(groups_, kernel, more...);
+  void step(std::string_view kernel, const More&... more) const {
+    sum(kernel, scalars_.memory(), more...);
+  }
+  /// Leaves sum number `which` as (x, y).
+  void dot(int which, const work_vector& x, const work_vector& y) const {
+    sum("dotc", which, x, y);
   }
 
   /// The moduli of the method's first scalars. Waits.
   std::vector<double> read(extent count) const {
-    return exec_.read_moduli(row_range(state_.ref(), 0, count));
+    return download_moduli(exec_, row_range(scalars_.ref(), 0, count));
   }
 
  private:
@@ -38,24 +47,25 @@ class fused_steps {
   program_key key_;
   extent blocks_;
   extent groups_;
-  scratch state_;
-  scratch parts_;
+  scratch scalars_;
+  scratch partial_sums_;
 };
 
 /// Applies the cycle's preconditioner into a vector of its own, or passes the input on if none.
 class preconditioned {
  public:
   explicit preconditioned(const cycle& c)
-      : c_(c), room_(c.ctx.executor(), c.r.ref().type, c.m.apply ? c.r.ref().rows : 0) {}
+      : c_(c), result_(c.ctx.executor(), c.r.ref().type, c.m.apply ? c.r.ref().rows : 0) {}
 
   const work_vector& operator()(const work_vector& input) const {
-    if (c_.m.apply) c_.m.apply(c_.ctx, input.ref(), room_.ref());
-    return c_.m.apply ? room_ : input;
+    if (!c_.m.apply) return input;
+    c_.m.apply(c_.ctx, input.ref(), result_.ref());
+    return result_;
   }
 
  private:
   const cycle& c_;
-  work_vector room_;
+  work_vector result_;
 };
 
 }  // namespace clsolve::detail

@@ -2,7 +2,7 @@
 
 #include <clsolve/linear_operator.hpp>
 
-#include "krylov/vector.hpp"
+#include "blas/vector.hpp"
 
 namespace clsolve::detail {
 

@@ -6,17 +6,17 @@
 
 #include <array>
 #include <cstring>
-#include <span>
 
 namespace clsolve::detail {
 
-/// One argument of a kernel, as the kernel's source sees it.
+/// One operand of a kernel, which is one or more of its parameters: some pointers, then some
+/// values.
 class argument {
  public:
   /// Every integer is a `long`.
   template <std::integral Integer>
   argument(Integer number) {
-    store(static_cast<extent>(number));
+    store(std::array{static_cast<extent>(number)});
   }
   /// A `global` pointer, which is null for an empty array. `elements` are those that are all used.
   argument(cl_mem memory, extent elements = 0)
@@ -27,44 +27,70 @@ class argument {
   argument(const device_array& first, const device_array& second, const More&... more)
       : pointers_{first.ref().memory, second.ref().memory, more.ref().memory...},
         pointer_count_(2 + sizeof...(more)) {}
-  /// A `MATRIX` or an `ARRAY` of matrix.cl.
-  argument(const matrix_ref& view)
-      : pointers_{view.memory, view.table != nullptr ? view.table->on_device.memory : nullptr},
-        pointer_count_(2),
-        members_(view.count),
-        elements_(view.rows * view.cols * view.count) {
-    store(std::array<extent, 8>{view.offset, view.row_stride, view.col_stride,
-                                view.conjugated ? 1 : 0, view.member_stride, view.count - 1,
-                                view.first_in_table, 0});
+  /// A matrix or a batch of them: the buffer, the table and the `long8` of matrix.cl.
+  argument(const matrix_ref& a) : argument(a, std::array<long8, 1>{view_of(a)}) {
+    pointers_[pointer_count_++] = a.table != nullptr ? a.table->on_device.memory : nullptr;
   }
   /// A `scalar` of the given type.
   argument(element_type type, std::complex<double> value) {
     if (is_double(type)) {
-      store(value);
+      store(std::array{value});
     } else {
-      store(std::complex<float>(value));
+      store(std::array{std::complex<float>(value)});
     }
-    size_ = to_size(size_of(type));
+    value_size_ = to_size(size_of(type));
   }
 
-  std::span<const cl_mem> pointers() const { return {pointers_.data(), pointer_count_}; }
+  /// A contiguous array: its buffer and its offset.
+  static argument array(const matrix_ref& x) { return {x, std::array{x.offset}}; }
+  /// A vector: its buffer, its offset and its increment.
+  static argument vector(const matrix_ref& x) { return {x, std::array{x.offset, x.row_stride}}; }
+  /// A contiguous array for each member: the buffer, the offset and the distance between members.
+  static argument batch(const matrix_ref& x) {
+    return {x, std::array{x.offset, x.count > 1 ? x.member_stride : 0}};
+  }
+
+  /// Calls `set(size, address)` for each parameter.
+  template <class Setter>
+  void for_each_parameter(Setter set) const {
+    for (std::size_t i = 0; i < pointer_count_; ++i)
+      set(sizeof(cl_mem), static_cast<const void*>(&pointers_[i]));
+    for (std::size_t i = 0; i < value_count_; ++i) set(value_size_, &bytes_[i * value_size_]);
+  }
   extent elements() const { return elements_; }
   extent members() const { return members_; }
-  std::span<const std::byte> value() const { return {bytes_.data(), size_}; }
 
  private:
-  template <class Value>
-  void store(const Value& value) {
-    std::memcpy(bytes_.data(), &value, sizeof value);
-    size_ = sizeof value;
+  using long8 = std::array<extent, 8>;
+
+  template <class Value, std::size_t Count>
+  argument(const matrix_ref& a, const std::array<Value, Count>& values)
+      : pointers_{a.memory},
+        pointer_count_(1),
+        members_(a.count),
+        elements_(a.rows * a.cols * a.count) {
+    store(values);
   }
 
-  std::array<std::byte, 64> bytes_{};
+  static long8 view_of(const matrix_ref& a) {
+    return {a.offset,        a.row_stride, a.col_stride,     a.conjugated ? 1 : 0,
+            a.member_stride, a.count - 1,  a.first_in_table, 0};
+  }
+
+  template <class Value, std::size_t Count>
+  void store(const std::array<Value, Count>& values) {
+    std::memcpy(bytes_.data(), values.data(), sizeof values);
+    value_size_ = sizeof(Value);
+    value_count_ = Count;
+  }
+
   std::array<cl_mem, 5> pointers_{};
   std::size_t pointer_count_ = 0;
   extent members_ = 1;
   extent elements_ = 0;
-  std::size_t size_ = 0;
+  std::array<std::byte, 64> bytes_{};
+  std::size_t value_size_ = 0;
+  std::size_t value_count_ = 0;
 };
 
 }  // namespace clsolve::detail

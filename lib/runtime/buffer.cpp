@@ -1,29 +1,47 @@
 #include <clsolve/buffer.hpp>
 
 #include "core/fail.hpp"
+#include "runtime/command_queue.hpp"
 #include "runtime/executor.hpp"
-#include "runtime/opencl.hpp"
 
 namespace clsolve::detail {
+namespace {
+
+/// The caller releases the buffer. Idle workspace makes way for it if need be.
+cl_mem allocate(executor& exec, extent bytes, const void* data) {
+  const command_queue& queue = exec.queue();
+  const cl_ulong largest = info<CL_DEVICE_MAX_MEM_ALLOC_SIZE>(queue.device());
+  if (to_size(bytes) > largest)
+    fail(error_code::out_of_memory, "cannot allocate {} bytes: the largest buffer on {} has {}",
+         bytes, exec.device().name(), largest);
+  cl_int status = CL_SUCCESS;
+  cl_mem_flags flags = CL_MEM_READ_WRITE;
+  if (data != nullptr) flags |= CL_MEM_COPY_HOST_PTR;
+  // Without this PoCL allocates at the first launch, and aborts the process if it cannot.
+  if (exec.device().kind() == device_kind::cpu) flags |= CL_MEM_ALLOC_HOST_PTR;
+  const auto create = [&] {
+    return clCreateBuffer(queue.context()(), flags, to_size(bytes), const_cast<void*>(data),
+                          &status);
+  };
+  cl_mem memory = create();
+  if (status != CL_SUCCESS && exec.workspace().bytes() > 0) {
+    exec.workspace().release();
+    check(queue.handle().finish(), "clFinish");
+    memory = create();
+  }
+  if (status != CL_SUCCESS) fail_opencl(status, fmt::format("allocating {} bytes", bytes));
+  return memory;
+}
+
+}  // namespace
 
 device_array::device_array(executor& exec, element_type type, extent size, const void* data)
     : ref_(checked({nullptr, type, size, 1, 1, size})) {
-  if (size > 0) ref_.memory = exec.allocate(size * size_of(type), data);
+  if (size > 0) ref_.memory = allocate(exec, size * size_of(type), data);
 }
 
 device_array::~device_array() {
   if (ref_.memory != nullptr) clReleaseMemObject(ref_.memory);
-}
-
-void upload(executor& exec, const void* data, extent size, const matrix_ref& to) {
-  require(size == to.rows, "cannot write {} values to a buffer of {}", size, to.rows);
-  exec.write(data, to);
-}
-
-void download(executor& exec, const matrix_ref& from, void* data, extent size) {
-  require(size == from.rows, "cannot read {} values from a buffer of {}", size, from.rows);
-  exec.read(from, data);
-  exec.save_programs();
 }
 
 }  // namespace clsolve::detail

@@ -1,8 +1,9 @@
 #include <clsolve/context.hpp>
 
 #include "core/fail.hpp"
+#include "runtime/command_queue.hpp"
 #include "runtime/executor.hpp"
-#include "runtime/opencl.hpp"
+#include "runtime/kernel_table.hpp"
 
 namespace clsolve {
 
@@ -13,9 +14,16 @@ namespace {
 std::shared_ptr<executor> on_new_queue(const cl::Context& handle, const device& target,
                                        const context_options& options) {
   cl_int status = CL_SUCCESS;
-  const cl::CommandQueue queue(handle, cl::Device(target.handle(), true), 0, &status);
+  const cl::CommandQueue queue(handle, cl::Device(target.handle(), true),
+                               options.timings ? CL_QUEUE_PROFILING_ENABLE : 0, &status);
   check(status, "clCreateCommandQueue");
   return std::make_shared<executor>(queue(), true, options);
+}
+
+timing_log& log_of(const executor& exec) {
+  std::optional<timing_log>& log = exec.queue().timings();
+  if (!log) fail(error_code::invalid_argument, "this context's options did not ask for timings");
+  return *log;
 }
 
 }  // namespace
@@ -23,8 +31,6 @@ std::shared_ptr<executor> on_new_queue(const cl::Context& handle, const device& 
 event::event(cl_event owned) : handle_(owned, clReleaseEvent) {}
 
 void event::wait() const { check(cl::Event(handle(), true).wait(), "clWaitForEvents"); }
-
-context::context(std::shared_ptr<detail::executor> executor) : executor_(std::move(executor)) {}
 
 context context::create_default(const context_options& options) {
   return create(find_device(), options);
@@ -48,9 +54,12 @@ context context::clone() const {
 
 const device& context::device() const noexcept { return executor_->device(); }
 const device_profile& context::profile() const noexcept { return executor_->profile(); }
-cl_context context::handle() const noexcept { return executor_->handle(); }
-cl_command_queue context::queue() const noexcept { return executor_->queue(); }
-cache_statistics context::statistics() const noexcept { return executor_->statistics(); }
+cl_context context::handle() const noexcept { return executor_->queue().context()(); }
+cl_command_queue context::queue() const noexcept { return executor_->queue().handle()(); }
+cache_statistics context::statistics() const noexcept { return executor_->kernels().statistics(); }
+
+std::vector<kernel_timing> context::timings() const { return log_of(*executor_).totals(); }
+void context::reset_timings() const { log_of(*executor_).clear(); }
 
 std::int64_t context::workspace_bytes() const noexcept { return executor_->workspace().bytes(); }
 

@@ -1,6 +1,6 @@
 #include <clsolve/device.hpp>
 
-#include "codegen/tiles.hpp"
+#include "codegen/tuning.hpp"
 #include "core/fail.hpp"
 #include "core/numbers.hpp"
 #include "runtime/opencl.hpp"

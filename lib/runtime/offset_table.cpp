@@ -1,7 +1,8 @@
 #include <clsolve/offset_table.hpp>
 
 #include "core/fail.hpp"
-#include "runtime/executor.hpp"
+#include "runtime/transfer.hpp"
+#include "runtime/validation.hpp"
 
 #include <algorithm>
 
@@ -17,8 +18,8 @@ struct owned_offsets : member_offsets {
 
 std::vector<extent> read_offsets(const executor& exec, const matrix_ref& offsets) {
   require(is_contiguous(offsets), "the offsets must be contiguous");
-  exec.check_input(offsets, "the array of offsets");
-  return exec.read<extent>(offsets);
+  check_input(exec, offsets, "the array of offsets");
+  return download<extent>(exec, offsets);
 }
 
 }  // namespace

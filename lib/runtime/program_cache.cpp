@@ -43,7 +43,8 @@ program_cache::program_cache(cl::Context context, cl::Device device)
 
 cl::Program program_cache::get(const program_key& key, const device_profile& profile,
                                program_store& disk) {
-  const program_source source = generate(key, profile);
+  const generated_program generated = generate(key, profile);
+  const program_source& source = generated.source;
   std::unique_lock table_lock(mutex_);
   entry& found = entries_[source.text];
   table_lock.unlock();
@@ -54,8 +55,8 @@ cl::Program program_cache::get(const program_key& key, const device_profile& pro
     return found.program;
   }
   // -w, because some drivers print warnings to the application's standard error.
-  const bool fences = profile.one_launch && is_scheduled(key.kind);
-  const std::string flags = "-w -cl-std=" + (fences ? language_with_fences(device_) : "CL1.2");
+  const std::string flags =
+      "-w -cl-std=" + (generated.needs_device_fence ? language_with_fences(device_) : "CL1.2");
   found.program = disk.load(source, flags);
   if (found.program() != nullptr) {
     ++loads_;

@@ -3,7 +3,7 @@
 #include <clsolve/context.hpp>
 #include <clsolve/source.hpp>
 
-#include "io/cache_folder.hpp"
+#include "runtime/cache_folder.hpp"
 #include "runtime/opencl.hpp"
 
 namespace clsolve::detail {

@@ -1,5 +1,6 @@
 #include "runtime/workspace.hpp"
 
+#include "core/view.hpp"
 #include "runtime/executor.hpp"
 
 #include <algorithm>

@@ -1,7 +1,7 @@
 #include "solver/approximate_inverse.hpp"
 
+#include "blas/vector.hpp"
 #include "core/fail.hpp"
-#include "krylov/vector.hpp"
 
 namespace clsolve::detail {
 
@@ -14,18 +14,18 @@ extent spend(extent bytes, extent needed, std::string_view what) {
 
 preparation_maps::preparation_maps(executor& exec, element_type type, preparation by)
     : by_(std::move(by)),
-      row_order_(upload(exec, by_.row_order())),
-      row_scales_(upload_reals(exec, type, by_.row_scales())),
-      column_places_(upload(exec, inverse_of(by_.column_order()))),
+      row_order_(device_copy(exec, by_.row_order())),
+      row_scales_(device_copy(exec, type, by_.row_scales())),
+      column_places_(device_copy(exec, inverse_of(by_.column_order()))),
       column_scales_(
-          upload_reals(exec, type, by_.solution(std::vector(by_.row_order().size(), 1.0)))),
+          device_copy(exec, type, by_.solution(std::vector(by_.row_order().size(), 1.0)))),
       between_(exec, type, std::ssize(by_.row_order())) {}
 
 void preparation_maps::solve(executor& exec, const matrix_ref& b, const matrix_ref& x,
                              const std::function<void(const matrix_ref&)>& solve_prepared) const {
-  scale(exec, row_scales_, b, between_.ref(), row_order_);
+  permute(exec, row_order_, row_scales_, b, between_.ref());
   solve_prepared(between_.ref());
-  scale(exec, column_scales_, between_.ref(), x, column_places_);
+  permute(exec, column_places_, column_scales_, between_.ref(), x);
 }
 
 }  // namespace clsolve::detail

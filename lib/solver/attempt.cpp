@@ -35,7 +35,7 @@ refinement_help help_from(automatic_solver& s, bool direct) {
   const auto noise_floors = [&a, &exec](const row_sizes& rows, const matrix_ref& x) {
     return a.facts().full_diagonal
                ? list<double>::filled(x.rows)
-               : floors_at_rest(a.host(), a.fields(), exec.read_moduli(x), rows);
+               : floors_at_rest(a.host(), a.fields(), download_moduli(exec, x), rows);
   };
   help.floors = [&a, noise_floors](const row_sizes& rows, const matrix_ref& x) {
     list<double> floors = a.fields().tail_floors(rows);
@@ -44,8 +44,8 @@ refinement_help help_from(automatic_solver& s, bool direct) {
   };
   help.residual_where_terms_cancel = [&a, &exec, noise_floors, direct](const row_sizes& rows,
                                                                        const matrix_ref& x) {
-    return residual_where_terms_cancel(a.host(), exec.read_moduli(x), rows, noise_floors(rows, x),
-                                       direct);
+    return residual_where_terms_cancel(a.host(), download_moduli(exec, x), rows,
+                                       noise_floors(rows, x), direct);
   };
   return help;
 }

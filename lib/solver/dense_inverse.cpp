@@ -1,7 +1,7 @@
 #include <clsolve/condition.hpp>
 #include <clsolve/dense.hpp>
 
-#include "krylov/vector.hpp"
+#include "blas/vector.hpp"
 #include "solver/approximate_inverse.hpp"
 
 #include <cmath>
@@ -27,9 +27,9 @@ class dense_inverse final : public approximate_inverse {
     std::visit(
         [&](const auto& m) {
           if (maps_)
-            return exec_.write(maps_->by().matrix(m).to_dense().values().data(), values_.ref());
-          exec_.write(m.is_dense() ? m.values().data() : m.to_dense().values().data(),
-                      values_.ref());
+            return upload(exec_, maps_->by().matrix(m).to_dense().values().data(), values_.ref());
+          upload(exec_, m.is_dense() ? m.values().data() : m.to_dense().values().data(),
+                 values_.ref());
         },
         a_.host());
     const double norm = one_norm(exec_, factors_);

@@ -1,7 +1,8 @@
 #include <clsolve/dense.hpp>
 
+#include "blas/gemm.hpp"
+#include "blas/moduli.hpp"
 #include "core/fail.hpp"
-#include "dense/update.hpp"
 #include "krylov/row_errors.hpp"
 #include "solver/system_matrix.hpp"
 #include "sparse/check_csr.hpp"
@@ -40,28 +41,28 @@ any_host_matrix read_matrix(executor& exec, const csr_ref& a) {
   if (offsets.empty()) offsets.push_back(static_cast<std::int32_t>(base_of(a)));
   return for_type(a.values.type, [&]<class T>(T) {
     return host_matrix<T>::csr(a.rows, a.cols, std::move(offsets),
-                               read_indices<std::int32_t>(exec, a.columns), exec.read<T>(a.values),
-                               a.base);
+                               read_indices<std::int32_t>(exec, a.columns),
+                               download<T>(exec, a.values), a.base);
   });
 }
 
 any_host_matrix read_matrix(executor& exec, const matrix_ref& a) {
   require_single(a, "a solver");
-  exec.check_input(a, "the matrix");
+  check_input(exec, a, "the matrix");
   const device_array packed(exec, a.type, a.rows * a.cols);
   copy(exec, a, {packed.ref().memory, a.type, a.rows, a.cols, 1, a.rows});
   return for_type(a.type, [&]<class T>(T) {
-    return host_matrix<T>::dense(a.rows, a.cols, exec.read<T>(packed.ref()));
+    return host_matrix<T>::dense(a.rows, a.cols, download<T>(exec, packed.ref()));
   });
 }
 
 device_matrix::device_matrix(executor& exec, const any_host_matrix& a)
     : size_(std::visit([](const auto& m) { return m.rows(); }, a)) {
-  exec.check_input({.type = type_of(a)}, "the matrix");
+  check_input(exec, {.type = type_of(a)}, "the matrix");
   std::visit(
       [&](const auto& m) {
-        offsets_ = upload(exec, m.offsets());
-        columns_ = upload(exec, m.columns());
+        offsets_ = device_copy(exec, m.offsets());
+        columns_ = device_copy(exec, m.columns());
         values_ = {exec, type_of(a), std::ssize(m.values()), m.values().data()};
         csr_ = {size_,
                 size_,
@@ -79,7 +80,7 @@ device_matrix::device_matrix(executor& exec, const any_host_matrix& a)
 }
 
 void device_matrix::write(const executor& exec, const any_host_matrix& a) const {
-  std::visit([&](const auto& m) { exec.write(m.values().data(), values_.ref()); }, a);
+  std::visit([&](const auto& m) { upload(exec, m.values().data(), values_.ref()); }, a);
 }
 
 operator_ref device_matrix::as_operator() const {
@@ -87,11 +88,11 @@ operator_ref device_matrix::as_operator() const {
   const matrix_ref a{values_.ref().memory, values_.ref().type, size_, size_, 1, size_};
   const auto product = [a](const context& ctx, const matrix_ref& x, const matrix_ref& y) {
     set_zero(ctx.executor(), y);
-    subtract_product(ctx.executor(), a, x, y);
-    combine(ctx.executor(), 0, y, -1, y);
+    gemm(ctx.executor(), a, x, y);
+    axpby(ctx.executor(), 0, y, -1, y);
   };
   const auto moduli = [a](const context& ctx, const matrix_ref& x, const matrix_ref& y) {
-    multiply_dense_moduli(ctx.executor(), a, x, y);
+    gemv_moduli(ctx.executor(), a, x, y);
   };
   return {size_, size_, product, nullptr, moduli};
 }

@@ -29,7 +29,7 @@ double exact_residual(executor& exec, const host_matrix<T>& a, const std::vector
   });
   std::vector<T> rounded(b.size());
   for (std::size_t i = 0; i < b.size(); ++i) rounded[i] = static_cast<T>(residual[i] += wide(b[i]));
-  exec.write(rounded.data(), r);
+  upload(exec, rounded.data(), r);
   return static_cast<double>(two_norm(residual) / two_norm(b));
 }
 
@@ -39,7 +39,7 @@ double system_matrix::exact_residual(const matrix_ref& b, const matrix_ref& x,
                                      const matrix_ref& r) const {
   return std::visit(
       [&]<class T>(const host_matrix<T>& a) {
-        return detail::exact_residual(exec_, a, exec_.read<T>(b), exec_.read<T>(x), r);
+        return detail::exact_residual(exec_, a, download<T>(exec_, b), download<T>(exec_, x), r);
       },
       host_);
 }

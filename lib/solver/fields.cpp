@@ -1,7 +1,7 @@
 #include "solver/fields.hpp"
 
+#include "graph/groups.hpp"
 #include "solver/entries.hpp"
-#include "solver/groups.hpp"
 
 #include <cmath>
 #include <map>

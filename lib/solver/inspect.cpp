@@ -1,6 +1,6 @@
 #include "solver/inspect.hpp"
 
-#include "prepare/moduli.hpp"
+#include "graph/moduli.hpp"
 #include "solver/entries.hpp"
 
 namespace clsolve::detail {

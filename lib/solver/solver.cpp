@@ -18,8 +18,8 @@ void prepare_vectors(automatic_solver& s, extent given, const krylov_options& op
 
 void require_finite(const automatic_solver& s, const device_array& vector, std::string_view name) {
   executor& exec = s.ctx.executor();
-  if (std::isfinite(norm(exec, vector.ref()))) return;
-  const std::vector<double> sizes = exec.read_moduli(vector.ref());
+  if (std::isfinite(nrm2(exec, vector.ref()))) return;
+  const std::vector<double> sizes = download_moduli(exec, vector.ref());
   const auto bad = std::ranges::find_if_not(sizes, [](double size) { return std::isfinite(size); });
   require(bad != sizes.end(), "{} is so large that its norm overflows", name);
   fail(error_code::invalid_argument, "{} is NaN or infinite in row {}", name,
@@ -74,8 +74,8 @@ solver_report solve_on_device(automatic_solver& solver, const matrix_ref& b, con
   executor& exec = solver.ctx.executor();
   prepare_vectors(solver, b.rows, options);
   require_size(x, b.rows, "the solution");
-  exec.check_input(b, "the right-hand side");
-  exec.check_output(x, "the solution");
+  check_input(exec, b, "the right-hand side");
+  check_output(exec, x, "the solution");
   assign(exec, b, solver.b.ref());
   if (options.use_initial_guess) assign(exec, x, solver.best.ref());
   solver_report report = checked_climb(solver, options);
@@ -88,10 +88,10 @@ solver_report solve_on_host(automatic_solver& solver, const void* b, std::size_t
                             const krylov_options& options) {
   const executor& exec = solver.ctx.executor();
   prepare_vectors(solver, static_cast<extent>(size), options);
-  exec.write(b, solver.b.ref());
-  if (options.use_initial_guess) exec.write(x, solver.best.ref());
+  upload(exec, b, solver.b.ref());
+  if (options.use_initial_guess) upload(exec, x, solver.best.ref());
   solver_report report = checked_climb(solver, options);
-  exec.read(solver.best.ref(), x);
+  download(exec, solver.best.ref(), x);
   exec.save_programs();
   return report;
 }

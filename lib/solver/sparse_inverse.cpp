@@ -1,8 +1,8 @@
+#include "blas/vector.hpp"
 #include "core/fail.hpp"
-#include "dense/pivot_record.hpp"
-#include "krylov/vector.hpp"
+#include "lapack/pivot_record.hpp"
+#include "precond/factors.hpp"
 #include "solver/approximate_inverse.hpp"
-#include "sparse/factors.hpp"
 
 #include <cmath>
 
@@ -80,13 +80,13 @@ class sparse_inverse final : public approximate_inverse {
     fill_with_noise(exec_, z);
     apply(factors_, z.ref(), z.ref());
     for (int sweep = 0; sweep < 6; ++sweep) {
-      const double length = norm(exec_, z.ref());
+      const double length = nrm2(exec_, z.ref());
       if (length == 0 || !std::isfinite(length)) return false;
-      combine(exec_, 0, z.ref(), 1 / length, z.ref());
+      axpby(exec_, 0, z.ref(), 1 / length, z.ref());
       multiply(exec_, 1, matrix(), z.ref(), 0, image.ref());
-      if (norm(exec_, image.ref()) <= 16 * epsilon_of(type)) return true;
+      if (nrm2(exec_, image.ref()) <= 16 * epsilon_of(type)) return true;
       apply(factors_, image.ref(), image.ref());
-      combine(exec_, -1, image.ref(), 1, z.ref());
+      axpby(exec_, -1, image.ref(), 1, z.ref());
     }
     return false;
   }

@@ -1,7 +1,9 @@
 #pragma once
 
-#include "prepare/moduli.hpp"
+#include "graph/moduli.hpp"
 #include "runtime/executor.hpp"
+#include "runtime/transfer.hpp"
+#include "runtime/validation.hpp"
 #include "solver/fields.hpp"
 #include "solver/inspect.hpp"
 

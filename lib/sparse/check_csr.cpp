@@ -1,6 +1,7 @@
 #include "sparse/check_csr.hpp"
 
 #include "core/fail.hpp"
+#include "runtime/validation.hpp"
 
 namespace clsolve::detail {
 namespace {
@@ -47,9 +48,9 @@ void check_description(const csr_ref& a) {
 }  // namespace
 
 void check_arrays(const executor& exec, const csr_ref& a) {
-  exec.check_input(a.offsets, "the array of offsets");
-  exec.check_input(a.columns, "the array of columns");
-  exec.check_input(a.values, "the array of values");
+  check_input(exec, a.offsets, "the array of offsets");
+  check_input(exec, a.columns, "the array of columns");
+  check_input(exec, a.values, "the array of values");
 }
 
 csr_ref checked(executor& exec, csr_ref a) {
@@ -61,18 +62,18 @@ csr_ref checked(executor& exec, csr_ref a) {
     require(first == base, "row {0} starts at offset {1}, but with index base {0} it must be {0}",
             base, first);
 
-    const program_key key = csr_key(family::check_csr, a);
-    const device_array found = upload(exec, {max_index, 0});
-    exec.launch(key, "check_offsets", {exec.groups_for(a.rows)},
-                {a.offsets, a.rows, base, std::min(a.columns.rows, a.values.rows), found});
-    const auto findings = exec.read<std::int32_t>(found.ref());
+    const program_key key = csr_key(families::check_csr, a);
+    const device_array found = device_copy(exec, {max_index, 0});
+    launch_on_rows(exec, key, "check_offsets", groups_for(exec, families::check_csr, a.rows), a,
+                   std::min(a.columns.rows, a.values.rows), found);
+    const auto findings = download<std::int32_t>(exec, found.ref());
     if (findings[0] != max_index) refuse_offsets(exec, a, findings[0]);
     a.longest_row = findings[1];
     a.entries = offsets_at(exec, a, a.rows, 1)[0] - base;
 
-    exec.launch(key, "check_columns", {exec.groups_for(a.entries)},
-                {a.offsets, a.rows, base, a.columns, a.cols, found});
-    const extent bad_row = exec.read<std::int32_t>(found.ref())[0];
+    launch_on_rows(exec, key, "check_columns", groups_for(exec, families::check_csr, a.entries), a,
+                   argument::array(a.columns), a.cols, found);
+    const extent bad_row = download<std::int32_t>(exec, found.ref())[0];
     if (bad_row != max_index) refuse_columns(exec, a, bad_row);
   }
   a.offsets = row_range(a.offsets, 0, a.rows > 0 ? a.rows + 1 : 0);
@@ -84,10 +85,11 @@ csr_ref checked(executor& exec, csr_ref a) {
 bool has_sorted_rows(executor& exec, const csr_ref& a) {
   check_arrays(exec, a);
   if (a.longest_row <= 1) return true;
-  const device_array falls = upload(exec, {0});
-  exec.launch(csr_key(family::check_csr, a), "count_falls", {exec.groups_for(a.entries)},
-              {a.offsets, a.rows, base_of(a), a.columns, falls});
-  return exec.read<std::int32_t>(falls.ref())[0] == 0;
+  const device_array falls = device_copy(exec, {0});
+  launch_on_rows(exec, csr_key(families::check_csr, a), "count_falls",
+                 groups_for(exec, families::check_csr, a.entries), a, argument::array(a.columns),
+                 falls);
+  return download<std::int32_t>(exec, falls.ref())[0] == 0;
 }
 
 }  // namespace clsolve::detail

@@ -2,7 +2,9 @@
 
 #include <clsolve/csr.hpp>
 
-#include "runtime/executor.hpp"
+#include "codegen/sparse_families.hpp"
+#include "runtime/launch.hpp"
+#include "runtime/transfer.hpp"
 
 #include <algorithm>
 
@@ -11,8 +13,15 @@ namespace clsolve::detail {
 inline extent base_of(const csr_ref& a) { return first_index(a.base); }
 
 /// The key of a program that reads the arrays of `a`.
-inline program_key csr_key(family kind, const csr_ref& a, operand_layout vectors = {}) {
-  return {kind, a.values.type, {vectors}, a.offsets.type};
+inline program_key csr_key(const family& kernels, const csr_ref& a) {
+  return {kernels, a.values.type, {{"index", a.offsets.type}}};
+}
+
+/// Launches a kernel whose first parameters are the `csr_rows` of csr.cl.
+template <class... More>
+void launch_on_rows(const executor& exec, const program_key& key, std::string_view kernel,
+                    extent groups, const csr_ref& a, const More&... more) {
+  launch(exec, key, kernel, {groups}, {argument::array(a.offsets), a.rows, base_of(a), more...});
 }
 
 /// Throws unless this context's kernels may read the arrays of `a`.
@@ -22,7 +31,7 @@ void check_arrays(const executor& exec, const csr_ref& a);
 template <class Index>
 std::vector<Index> read_indices(const executor& exec, const matrix_ref& array) {
   const auto convert = [&]<class Stored>() {
-    std::vector<Stored> stored = exec.read<Stored>(array);
+    std::vector<Stored> stored = download<Stored>(exec, array);
     if constexpr (std::is_same_v<Stored, Index>) {
       return stored;
     } else {

@@ -63,7 +63,7 @@ list<chunk> cut_into_chunks(const pattern& a, bool upper, extent size) {
 
 /// Makes a level of the tasks that are in no stage yet, which have `entries` in all. A wide one
 /// gets a launch of its own, and a run of the others shares a launch of one group.
-void end_level(schedule& plan, bool wide, extent entries, const device_profile& profile) {
+void end_level(schedule& plan, bool wide, extent entries, const kernel_target& target) {
   // What the rest of a GPU could have done during a step between two barriers.
   constexpr double step_work = 8192;
   const extent first = plan.stages.empty() ? 0 : plan.stages.back().end_task;
@@ -71,16 +71,17 @@ void end_level(schedule& plan, bool wide, extent entries, const device_profile& 
   const double steps =
       1 + std::ranges::max(plan.tasks.range(first, end), {}, &task::longest).longest;
   const double work = steps * (step_work + static_cast<double>(element_work * entries));
-  const bool joins_run = !wide && !plan.stages.empty() && plan.stages.back().groups == 1 &&
-                         plan.stages.back().work + work <= static_cast<double>(profile.launch_work);
+  const bool joins_run =
+      !wide && !plan.stages.empty() && plan.stages.back().groups == 1 &&
+      plan.stages.back().work + work <= static_cast<double>(target.launch_work());
   if (!joins_run) plan.stages.push_back({first, end, wide ? end - first : 1, 0});
   plan.stages.back().end_task = end;
   plan.stages.back().work += work;
 }
 
 /// A level is wide only if other cores would take over a task's worth of work.
-schedule cpu_schedule(const pattern& a, bool upper, const device_profile& profile) {
-  const list<chunk> chunks = cut_into_chunks(a, upper, profile.task_size);
+schedule cpu_schedule(const pattern& a, bool upper, const kernel_target& target) {
+  const list<chunk> chunks = cut_into_chunks(a, upper, target.profile.task_size);
   const index_list sorted =
       order_by(chunks.count(), chunks.count(), [&](std::int32_t c) { return chunks[c].level; });
   schedule plan;
@@ -93,8 +94,8 @@ schedule cpu_schedule(const pattern& a, bool upper, const device_profile& profil
       work += chunks[*next].work;
       largest = std::max(largest, chunks[*next].work);
     }
-    end_level(plan, profile.compute_units > 1 && work - largest >= profile.task_size, work,
-              profile);
+    end_level(plan, target.profile.compute_units > 1 && work - largest >= target.profile.task_size,
+              work, target);
   }
   return plan;
 }
@@ -112,10 +113,12 @@ index_list levels_of(const pattern& a, bool upper) {
 /// Rows go by level and then by the size of team that they need, largest first, so that a task can
 /// give all its rows the team of its first. A level that one group covers in two tasks costs less
 /// behind a barrier than as a launch.
-schedule gpu_schedule(const pattern& a, bool upper, const device_profile& profile, const tiles& t) {
+schedule gpu_schedule(const pattern& a, bool upper, const kernel_target& target) {
+  const int group = target.group(families::sptrsv);
+  const int row_share = row_share_for(target);
   const auto team_for = [&](std::int32_t row) {
     const extent length = longer_side(a, row, upper);
-    return std::bit_ceil(to_size(std::min<extent>(ceil_div(length, t.row_share), t.group)));
+    return std::bit_ceil(to_size(std::min<extent>(ceil_div(length, row_share), group)));
   };
   const index_list levels = levels_of(a, upper);
   const index_list by_team =
@@ -132,7 +135,7 @@ schedule gpu_schedule(const pattern& a, bool upper, const device_profile& profil
     while (in_level()) {
       task next{slot, slot, static_cast<std::int32_t>(team_for(plan.order[slot])), 0};
       std::int32_t widest = 0;
-      for (; in_level() && (slot - next.first_slot) * next.team < t.group; ++slot) {
+      for (; in_level() && (slot - next.first_slot) * next.team < group; ++slot) {
         next.longest = std::max(next.longest, length_of(a, plan.order[slot], upper));
         widest = std::max(widest, longer_side(a, plan.order[slot], upper));
       }
@@ -140,16 +143,41 @@ schedule gpu_schedule(const pattern& a, bool upper, const device_profile& profil
       entries += extent{slot - next.first_slot} * (widest + 1);
       plan.tasks.push_back(next);
     }
-    end_level(plan, plan.tasks.count() - first_task > 2, entries, profile);
+    end_level(plan, plan.tasks.count() - first_task > 2, entries, target);
   }
   return plan;
 }
 
 }  // namespace
 
-schedule make_schedule(const pattern& a, bool upper, const device_profile& profile,
-                       const tiles& t) {
-  return t.cpu ? cpu_schedule(a, upper, profile) : gpu_schedule(a, upper, profile, t);
+schedule make_schedule(const pattern& a, bool upper, const kernel_target& target) {
+  return (target.cpu() ? cpu_schedule : gpu_schedule)(a, upper, target);
+}
+
+std::vector<planned_launch> launches_for(const schedule& plan, const kernel_target& target) {
+  const auto budget = static_cast<double>(target.launch_work());
+  std::vector<planned_launch> launches;
+  for (auto next = plan.stages.begin(); next != plan.stages.end();) {
+    // As many stages as the budget allows make one launch by tickets, if that saves any.
+    stage all = *next;
+    auto last = std::next(next);
+    for (;
+         target.profile.one_launch && last != plan.stages.end() && all.work + last->work <= budget;
+         ++last)
+      all = {all.first_task, last->end_task, std::max(all.groups, last->groups),
+             all.work + last->work};
+    if (last - next <= 2 || all.groups == 1) {
+      for (; next != last; ++next) launches.push_back({*next, dealing::by_position});
+      continue;
+    }
+    // Groups beyond the widest level, or beyond what the device holds at once, would only wait.
+    all.groups = std::min(all.groups, extent{target.profile.compute_units} * 4);
+    launches.push_back({all, dealing::by_ticket});
+    all.groups = 1;
+    launches.push_back({all, dealing::leftovers});
+    next = last;
+  }
+  return launches;
 }
 
 index_list needs_of(const schedule& plan, const pattern& a, bool upper) {

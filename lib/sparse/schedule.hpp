@@ -1,13 +1,11 @@
 #pragma once
 
-#include <clsolve/device.hpp>
-
-#include "codegen/tiles.hpp"
+#include "codegen/sparse_families.hpp"
 #include "sparse/pattern.hpp"
 
 namespace clsolve::detail {
 
-/// The rows that one work-group takes at a time, as `task` in schedule.cl. In the CPU shape they
+/// The rows that one work-group takes at a time, as `task` in triangle.cl. In the CPU shape they
 /// are consecutive and are solved in turn. In the GPU shape they are independent of each other.
 struct task {
   std::int32_t first_slot;
@@ -38,7 +36,14 @@ struct schedule {
   std::int32_t row(std::int32_t slot) const { return order.empty() ? slot : order[slot]; }
 };
 
-schedule make_schedule(const pattern& a, bool upper, const device_profile& profile, const tiles& t);
+schedule make_schedule(const pattern& a, bool upper, const kernel_target& target);
+
+struct planned_launch : stage {
+  dealing how;
+};
+
+/// With the profile's `one_launch`, runs of stages are joined into launches by tickets.
+std::vector<planned_launch> launches_for(const schedule& plan, const kernel_target& target);
 
 /// The tasks that each task needs, in one list: for task t, positions `list[t]` to `list[t + 1]`.
 index_list needs_of(const schedule& plan, const pattern& a, bool upper);

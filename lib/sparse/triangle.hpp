@@ -1,16 +1,17 @@
 #pragma once
 
-#include "runtime/executor.hpp"
+#include "runtime/launch.hpp"
+#include "runtime/transfer.hpp"
 #include "sparse/schedule.hpp"
 
 namespace clsolve::detail {
 
-/// Where a pattern's entries are in the caller's values, as `ORIGIN` in sources.cl.
+/// Where a pattern's entries are in the caller's values, as `origin` in sources.cl.
 struct value_map {
   value_map(executor& exec, const pattern& a)
-      : diagonals(upload(exec, a.diagonals)),
-        sources(upload(exec, a.sources)),
-        duplicates(upload(exec, a.duplicates)) {}
+      : diagonals(device_copy(exec, a.diagonals)),
+        sources(device_copy(exec, a.sources)),
+        duplicates(device_copy(exec, a.duplicates)) {}
 
   argument arguments() const { return {diagonals, sources, duplicates}; }
 
@@ -26,7 +27,7 @@ class sparse_triangle {
 
   bool upper() const { return upper_; }
   const matrix_ref& values() const { return values_.ref(); }
-  /// `TRIANGLE` in triangle.cl.
+  /// The arrays of `triangle` in triangle.cl.
   argument arguments() const { return {order_, slots_, starts_, columns_, values_}; }
   /// Reads back the triangle and the diagonal, and waits. The sources are positions in `values()`.
   pattern read_pattern(const executor& exec) const;
@@ -37,42 +38,36 @@ class sparse_triangle {
   /// Solves (T + D) x = b, where b may be x. A null `diagonal` means D = I.
   void solve(executor& exec, cl_mem diagonal, const matrix_ref& b, const matrix_ref& x) const;
 
-  /// Runs a kernel over the schedule. Its arguments are a `SCHEDULE`, this `TRIANGLE`, and `more`.
+  /// Runs a kernel over the schedule. Its arguments are the tasks, a `schedule`, this triangle, and
+  /// `more`.
   template <class... More>
   void run(executor& exec, const program_key& key, std::string_view kernel,
            const More&... more) const {
-    for (const launch& l : launches_)
-      exec.launch(key, kernel, {.x = l.groups, .work = l.how == dealing::by_position ? l.work : 0},
-                  {{tasks_, needs_, progress_},
-                   l.first_task,
-                   l.end_task,
-                   static_cast<int>(l.how),
-                   exec.profile().wait_limit,
-                   arguments(),
-                   more...});
+    for (const planned_launch& l : launches_)
+      launch(exec, key, kernel, {.x = l.groups, .work = l.how == dealing::by_position ? l.work : 0},
+             {{tasks_, needs_, progress_},
+              l.first_task,
+              l.end_task,
+              static_cast<int>(l.how),
+              exec.profile().wait_limit,
+              arguments(),
+              more...});
   }
 
   /// Runs a kernel with a group for each task, in no order. Its arguments are the tasks, this
-  /// `TRIANGLE`, and `more`.
+  /// triangle, and `more`.
   template <class... More>
   void run_unordered(executor& exec, const program_key& key, std::string_view kernel,
                      const More&... more) const {
-    exec.launch(key, kernel, {task_count_}, {tasks_, arguments(), more...});
+    launch(exec, key, kernel, {task_count_}, {tasks_, arguments(), more...});
   }
 
  private:
-  /// How groups get their tasks. See schedule.cl.
-  enum class dealing { by_position, by_ticket, leftovers };
-  struct launch : stage {
-    dealing how;
-  };
-
-  void plan_launches(executor& exec, const device_profile& profile, const schedule& plan,
-                     const pattern& a);
+  void upload_schedule(executor& exec, const schedule& plan, const pattern& a);
 
   bool upper_;
   extent task_count_ = 0;
-  std::vector<launch> launches_;
+  std::vector<planned_launch> launches_;
   /// The most work that one of them has.
   double heaviest_ = 1;
   device_array tasks_;

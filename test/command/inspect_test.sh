@@ -20,14 +20,14 @@ json_has 'length > 0 and (.[0].name | length > 0)'
 expect 0 devices
 prints '0: '
 
-expect 0 source update.float.row --type float --shape gpu
-prints 'KERNEL update('
-prints '#define A_LAYOUT ROW_MAJOR'
+expect 0 source gemm.float.row --type float --shape gpu
+prints 'KERNEL gemm('
+prints 'A_LAYOUT = ROW_MAJOR'
 prints '#define CPU_SHAPE 0'
 expect 0 source --list
-prints 'lu_panel.double'
-expect 0 source lu --type complex-float -o kernels
-check grep -q 'typedef float2 scalar' kernels/lu_panel.complex_float.cl
+prints 'getrf.double'
+expect 0 source getrf --type complex-float -o kernels
+check grep -q 'typedef float2 scalar' kernels/getrf.complex_float.cl
 expect 2 source nothing
 
 finish

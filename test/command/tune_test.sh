@@ -24,7 +24,7 @@ ignored() {
 head -c 60 other.json >"$saved" && ignored 'it is damaged'
 jq '.driver = "0.1"' other.json >"$saved" && ignored 'it is for the driver "0.1"'
 jq 'del(.driver)' other.json >"$saved" && ignored 'it has no driver'
-jq '.clsolve_profile = 2' other.json >"$saved" && ignored 'version 2'
+jq '.clsolve_profile = 3' other.json >"$saved" && ignored 'version 3'
 jq '.profile.group_size = 48' other.json >"$saved" && ignored 'a power of two'
 jq '.profile.local_memory = 1000000000' other.json >"$saved" && ignored 'more than the device has'
 jq '.profile.group_size = 4294967552' other.json >"$saved" && ignored 'not a whole number in its range'
@@ -37,7 +37,7 @@ complains 'absent.json: it cannot be read'
 expect 2 tune -o absent/profile.json
 CLSOLVE_SHAPE=gpu expect 2 tune
 
-# With a fault in the GPU shape's update, that shape loses as a candidate and as a start.
+# With a fault in the GPU shape's gemm, that shape loses as a candidate and as a start.
 if [[ -n ${PLANTER:-} ]]; then
   export CLSOLVE_FAULT_FIND='if (row < m && col < n' CLSOLVE_FAULT_PLANT='if (row + 1 < m && col < n'
   for shape in cpu gpu; do jq ".profile = {shape: \"$shape\"}" other.json >$shape.json; done

@@ -1,6 +1,6 @@
 #include "conformance/report.hpp"
 
-#include "io/whole_files.hpp"
+#include <clsolve/detail/files.hpp>
 #include "problems/text.hpp"
 
 #include <fmt/format.h>

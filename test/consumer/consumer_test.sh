@@ -13,7 +13,7 @@ export CLSOLVE_NO_CACHE=1 CMAKE_GENERATOR=Ninja
 
 copy_source() {
   mkdir source
-  cp -r "$root"/{CMakeLists.txt,LICENSE,NOTICES,README.md,cl,cmake,docs,examples,include,lib,petsc,test,tools} source
+  cp -r "$root"/{CMakeLists.txt,LICENSE,NOTICES,README.md,cl,cmake,docs,examples,include,lib,test,tools} source
 }
 
 solves() {

@@ -2,8 +2,8 @@ add_library(clsolve_fuzz_targets STATIC targets.cpp)
 if(BUILD_SHARED_LIBS)
   # The cache's files are not part of the API, so a shared library does not export their reader.
   target_sources(clsolve_fuzz_targets PRIVATE
-    "${PROJECT_SOURCE_DIR}/lib/io/cache_folder.cpp" "${PROJECT_SOURCE_DIR}/lib/io/output_file.cpp"
-    "${PROJECT_SOURCE_DIR}/lib/io/temporary_file.cpp")
+    "${PROJECT_SOURCE_DIR}/lib/runtime/cache_folder.cpp" "${PROJECT_SOURCE_DIR}/lib/core/output_file.cpp"
+    "${PROJECT_SOURCE_DIR}/lib/core/temporary_file.cpp")
 endif()
 target_include_directories(clsolve_fuzz_targets PUBLIC .. "${PROJECT_SOURCE_DIR}/lib")
 target_link_libraries(clsolve_fuzz_targets PUBLIC clsolve::clsolve PRIVATE fmt::fmt ZLIB::ZLIB)

@@ -2,7 +2,7 @@
 
 #include <clsolve/clsolve.hpp>
 
-#include "io/cache_folder.hpp"
+#include "runtime/cache_folder.hpp"
 #include "support/scratch_folder.hpp"
 
 #include <algorithm>

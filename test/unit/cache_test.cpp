@@ -3,7 +3,7 @@
 #include "support/setting.hpp"
 #include "support/small_solve.hpp"
 
-#include "io/cache_folder.hpp"
+#include "runtime/cache_folder.hpp"
 
 #include <set>
 

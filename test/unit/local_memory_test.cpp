@@ -49,9 +49,8 @@ BOOST_AUTO_TEST_CASE(the_cpu_shape_leaves_some_of_a_gpus_to_its_compiler) {
   const std::optional<device_profile> profile = cpu_shape_on_a_gpu(whole);
   if (!profile) return;
   // These are the programs whose arrays grow with local memory.
-  const std::array<std::string_view, 4> greedy{"update.float.column.column",
-                                               "solve_strip.float.column", "ilu.float",
-                                               "small_batch.float.up_to_16"};
+  const std::array<std::string_view, 4> greedy{"gemm.float.column.column", "trsm.float.column",
+                                               "ilu.float", "small_batch.float.up_to_16"};
   std::size_t built = 0;
   for (const program_source& source : generate_sources(*profile, element_type::float32)) {
     if (std::ranges::count(greedy, source.name) == 0) continue;

@@ -35,8 +35,8 @@ BOOST_AUTO_TEST_CASE(each_type_layout_and_shape_has_its_own_program) {
         ++count;
       }
     }
-    BOOST_TEST(names.contains("update.complex_double.row.general"));
-    BOOST_TEST(names.contains("multiply.float.long.column"));
+    BOOST_TEST(names.contains("gemm.complex_double.row.general"));
+    BOOST_TEST(names.contains("spmv.float.long.strided"));
   }
   BOOST_TEST(texts.size() == count);
 }

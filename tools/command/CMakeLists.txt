@@ -4,7 +4,6 @@ file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(clsolve-command ${sources})
 set_target_properties(clsolve-command PROPERTIES OUTPUT_NAME clsolve)
 target_compile_definitions(clsolve-command PRIVATE CLSOLVE_VERSION="${PROJECT_VERSION}")
-target_include_directories(clsolve-command PRIVATE ../../lib)
 target_link_libraries(clsolve-command PRIVATE
   clsolve_problems CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json Threads::Threads)
 clsolve_strict_warnings(clsolve-command)

@@ -1,6 +1,6 @@
 #include "command/plot.hpp"
 
-#include "io/whole_files.hpp"
+#include <clsolve/detail/files.hpp>
 #include "problems/text.hpp"
 
 #include <fmt/format.h>

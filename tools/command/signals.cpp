@@ -1,6 +1,6 @@
 #include "command/signals.hpp"
 
-#include "io/whole_files.hpp"
+#include <clsolve/detail/files.hpp>
 
 #include <atomic>
 #include <csignal>

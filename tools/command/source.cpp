@@ -1,8 +1,8 @@
 #include <clsolve/source.hpp>
 
+#include <clsolve/detail/files.hpp>
 #include "command/commands.hpp"
 #include "command/console.hpp"
-#include "io/whole_files.hpp"
 
 #include <filesystem>
 

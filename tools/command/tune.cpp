@@ -1,10 +1,10 @@
 #include <clsolve/profile_file.hpp>
 
+#include <clsolve/detail/files.hpp>
 #include "command/commands.hpp"
 #include "command/console.hpp"
 #include "command/user_files.hpp"
 #include "command/workloads.hpp"
-#include "io/whole_files.hpp"
 
 #include <algorithm>
 #include <cmath>

@@ -1,0 +1,60 @@
+// The vector operations that every iterative solve needs. The launch shares the elements.
+
+// y = alpha x + beta y. A vector whose coefficient is zero is not read.
+KERNEL axpby(long n, scalar alpha,
+             global const scalar* x, long x_offset, long x_increment,
+             scalar beta,
+             global scalar* y, long y_offset, long y_increment) {
+  if (is_extra_item()) return;
+  x += x_offset;
+  y += y_offset;
+  FOR_EACH(i, n) {
+    const scalar first = is_zero(alpha) ? ZERO : times(alpha, x[i * x_increment]);
+    y[i * y_increment] = is_zero(beta) ? first : plus_product(first, beta, y[i * y_increment]);
+  }
+}
+
+// A fixed pseudo-random number for each i and seed, of either sign and of size 1/2 to 1.
+INLINE real noise(long i, long seed) {
+  uint bits = ((uint)i + 1) * 0x9e3779b9u ^ (uint)seed * 0x68e31da5u;
+  bits = (bits ^ bits >> 15) * 0x85ebca6bu;
+  bits = (bits ^ bits >> 13) * 0xc2b2ae35u;
+  bits ^= bits >> 16;
+  const real size = (real)(0x800000 + (bits >> 9)) / 0x1000000;
+  return bits & 0x100 ? -size : size;
+}
+
+// y = x with each element multiplied by noise. A null x means ones.
+KERNEL scramble(long n, long seed,
+                global const scalar* x, long x_offset, long x_increment,
+                global scalar* y) {
+  if (is_extra_item()) return;
+  FOR_EACH(i, n)
+    y[i] = x ? x[x_offset + i * x_increment] * noise(i, seed) : from_real(noise(i, seed));
+}
+
+// Blue's sums of squares, which neither overflow nor underflow. Elements above `limit` are
+// multiplied by `shrink` and go to sum 0, those below 1 / limit are divided by it and go to sum 2,
+// and the rest go to sum 1.
+KERNEL nrm2(long n,
+            global const scalar* x, long x_offset, long x_increment,
+            scalar limit, scalar shrink, global scalar* partial_sums) {
+  if (is_extra_item()) return;
+  local scalar scratch[GROUP];
+  const real high = real_part(limit), low = 1 / high;
+  const real down = real_part(shrink), up = 1 / down;
+  real large = 0, medium = 0, small = 0;
+  FOR_EACH(i, n) {
+    const scalar value = x[x_offset + i * x_increment];
+    if (magnitude(value) > high) {
+      large += squared(value * down);
+    } else if (magnitude(value) < low) {
+      small += squared(value * up);
+    } else {
+      medium += squared(value);
+    }
+  }
+  store_partial_sum(from_real(large), 0, partial_sums, scratch);
+  store_partial_sum(from_real(medium), 1, partial_sums, scratch);
+  store_partial_sum(from_real(small), 2, partial_sums, scratch);
+}

@@ -1,0 +1,83 @@
+// y = alpha A x + beta y or, with `of_moduli`, the same for |A| |x|: what both shapes share.
+//
+// To keep the load even, the entries are also seen as blocks of `block`. Where a long row covers
+// whole blocks, a first launch sums each, and the row adds up those sums instead of the entries.
+
+// `x` has been moved back by the index base.
+typedef struct {
+  global const csr_index* columns;
+  global const scalar* values;
+  global const scalar* x;
+  long x_increment;
+} terms;
+
+// Adds the products of `count` entries, from e on.
+INLINE scalar plus_terms(scalar sum, terms t, long e, const int count, bool of_moduli) {
+  UNROLLED(k, count) {
+    const scalar a = t.values[e + k], x = t.x[(long)t.columns[e + k] * t.x_increment];
+    sum = of_moduli ? sum + from_real(magnitude(a) * at_least_tiny(magnitude(x)))
+                    : plus_product(sum, a, x);
+  }
+  return sum;
+}
+
+// Adds this member's share of entries `first` to `last`.
+INLINE scalar plus_entries(scalar sum, terms t, long first, long last, int team, bool of_moduli) {
+  if (!CPU_SHAPE) {
+    for (long e = first + place_in(team); e < last; e += team)
+      sum = plus_terms(sum, t, e, 1, of_moduli);
+    return sum;
+  }
+  // On a CPU, rows are too short for a loop over single entries to pay for its branches.
+  const long count = last - first;
+  long e = first;
+  ROLLED
+  for (long fours = count >> 2; fours > 0; --fours, e += 4) {
+    READ_AHEAD(t.values + e);
+    READ_AHEAD(t.columns + e);
+    sum += plus_terms(ZERO, t, e, 4, of_moduli);
+  }
+  if (count & 2) sum = plus_terms(sum, t, e, 2, of_moduli);
+  if (count & 1) sum = plus_terms(sum, t, last - 1, 1, of_moduli);
+  return sum;
+}
+
+// This member's share of row i. `block` is longer than any row if there are no sums.
+INLINE scalar row_sum(csr_rows csr, terms t, long i, long block, global const scalar* sums,
+                      int team, bool of_moduli) {
+  scalar sum = ZERO;
+  long start = row_start(csr, i);
+  const long end = row_start(csr, i + 1);
+  if (end - start >= block) {
+    const long first_block = (start + block - 1) / block;
+    sum = plus_entries(sum, t, start, first_block * block, team, of_moduli);
+    ROLLED
+    for (long k = first_block + place_in(team); k < end / block; k += team) sum += sums[k];
+    start = end / block * block;
+  }
+  return plus_entries(sum, t, start, end, team, of_moduli);
+}
+
+// If beta is zero, y is not read.
+INLINE void store_result(global scalar* y, scalar alpha, scalar sum, scalar beta) {
+  *y = is_zero(beta) ? times(alpha, sum) : plus_product(times(alpha, sum), beta, *y);
+}
+
+// A group takes a block.
+KERNEL sum_blocks(global const csr_index* offsets, long first_offset, long rows, long base,
+                  global const csr_index* columns, long first_column,
+                  global const scalar* values, long first_value,
+                  global const scalar* x, long x_offset, long x_increment,
+                  long of_moduli, long block, global scalar* sums) {
+  if (is_extra_item()) return;
+  const csr_rows csr = {offsets + first_offset, rows, base};
+  const terms t = {columns + first_column, values + first_value,
+                   x + x_offset - base * increment(x_increment), increment(x_increment)};
+  local scalar scratch[GROUP];
+  const long first = GROUP_X * block;
+  const bool in_one_row = first + block <= row_start(csr, row_of(first, csr) + 1);
+  const scalar part =
+      plus_entries(ZERO, t, first, in_one_row ? first + block : first, GROUP, of_moduli);
+  const scalar sum = team_sum(part, GROUP, scratch);
+  if (ITEM == 0) sums[GROUP_X] = sum;
+}

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "blas/product.hpp"
+#include "runtime/executor.hpp"
+
+namespace clsolve::detail {
+
+/// Whether the context wants CLBlast for a product whose shortest extent is `size`, and CLBlast's
+/// parameters for the device and this type are sound. If they are not, `log` is told.
+bool prefers_clblast(executor& exec, element_type scalar, extent size, extent members);
+
+/// Enqueues the product with CLBlast and returns true, if the context wants that and CLBlast can
+/// express it. C must not be conjugated.
+bool try_clblast(executor& exec, const product& p);
+
+}  // namespace clsolve::detail

@@ -1,0 +1,52 @@
+#include <clsolve/dense.hpp>
+
+#include "blas/copy.hpp"
+#include "codegen/blas_families.hpp"
+#include "core/fail.hpp"
+#include "runtime/launch.hpp"
+#include "runtime/validation.hpp"
+
+namespace clsolve::detail {
+namespace {
+
+void copy_band(executor& exec, matrix_ref from, matrix_ref to, band kept) {
+  if (to.empty()) return;
+  if (!prefers_columns(to)) {
+    from = from.transposed();
+    to = to.transposed();
+    kept = kept.transposed();
+  }
+  const auto source_layout = from.cols == 1 ? column_layout(from) : layout_of(from);
+  launch_loop(
+      exec, {families::copy, from.type, {{"SOURCE", source_layout}, {"TARGET", column_layout(to)}}},
+      "copy", from.rows * from.cols, {from, to, from.rows, from.cols, kept.lowest, kept.highest});
+}
+
+void check_copy(const executor& exec, const matrix_ref& from, const matrix_ref& to) {
+  require(from.rows == to.rows && from.cols == to.cols,
+          "cannot copy a {} by {} matrix to one that is {} by {}", from.rows, from.cols, to.rows,
+          to.cols);
+  require(is_scalar(from.type), "copy takes real or complex elements");
+  require_same_count(from, to);
+  check_input(exec, from, "the source");
+  check_output(exec, to, "the target");
+  require_distinct(from, to, "the source and the target");
+}
+
+}  // namespace
+
+void lacpy(executor& exec, const matrix_ref& from, const matrix_ref& to) {
+  copy_band(exec, from, to, {});
+}
+
+void copy(executor& exec, const matrix_ref& from, const matrix_ref& to) {
+  check_copy(exec, from, to);
+  lacpy(exec, from, to);
+}
+
+void copy(executor& exec, const matrix_ref& from, triangle part, const matrix_ref& to) {
+  check_copy(exec, from, to);
+  copy_band(exec, from, to, band_of(part));
+}
+
+}  // namespace clsolve::detail

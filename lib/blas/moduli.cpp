@@ -1,0 +1,20 @@
+#include "blas/moduli.hpp"
+
+#include "codegen/blas_families.hpp"
+
+namespace clsolve::detail {
+
+void gemv_moduli(executor& exec, const matrix_ref& a, const matrix_ref& x, const matrix_ref& y) {
+  // A CPU task needs a few cache lines of each column.
+  const extent groups =
+      std::min(groups_for(exec, families::moduli, a.rows * a.cols), ceil_div(a.rows, 256));
+  launch(exec, {families::moduli, x.type}, "gemv_moduli", {groups},
+         {a.rows, {a.memory, a.rows * a.cols}, argument::vector(x), argument::array(y)});
+}
+
+void keep_greater(executor& exec, const work_vector& x, const matrix_ref& y, bool first) {
+  launch_loop(exec, {families::moduli, y.type}, "keep_greater", y.rows,
+              {y.rows, first, x, argument::array(y)});
+}
+
+}  // namespace clsolve::detail

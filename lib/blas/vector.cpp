@@ -1,0 +1,67 @@
+#include "blas/vector.hpp"
+
+#include "codegen/blas_families.hpp"
+#include "runtime/transfer.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+namespace clsolve::detail {
+
+work_vector::work_vector(executor& exec, element_type type, extent size)
+    : blocks_(ceil_div(size, exec.target(type).lanes())),
+      padded_(exec, type, blocks_ * exec.target(type).lanes()),
+      ref_(row_range(padded_.ref(), 0, size)) {
+  const extent padding = padded_.ref().rows - size;
+  if (padding > 0) set_zero(exec, row_range(padded_.ref(), size, padding));
+}
+
+double power_of_two_near(double size, element_type type) {
+  const int widest = is_double(type) ? 1020 : 124;
+  return std::ldexp(1.0, std::clamp(std::ilogb(size), -widest, widest));
+}
+
+void axpby(executor& exec, double alpha, const matrix_ref& x, double beta, const matrix_ref& y) {
+  const argument a(y.type, alpha);
+  const argument b(y.type, beta);
+  if (y.cols == 1 && x.conjugated == y.conjugated)
+    return launch_loop(exec, {families::vector, y.type}, "axpby", y.rows,
+                       {y.rows, a, argument::vector(x), b, argument::vector(y)});
+  launch(exec, {families::geadd, y.type}, "geadd", grid_by_columns(exec, families::geadd, y),
+         {x, y, y.rows, y.cols, a, b});
+}
+
+void permute(executor& exec, const device_array& order, const device_array& scales,
+             const matrix_ref& x, const matrix_ref& y) {
+  launch(exec, {families::permute, y.type}, "permute", grid_by_columns(exec, families::permute, y),
+         {x, y, y.rows, y.cols, {order, scales}});
+}
+
+void fill_with_noise(executor& exec, const work_vector& y, int seed) {
+  scramble(exec, {.type = y.ref().type, .rows = y.ref().rows}, y, seed);
+}
+
+void scramble(executor& exec, const matrix_ref& x, const work_vector& y, int seed) {
+  launch_loop(exec, {families::vector, x.type}, "scramble", x.rows,
+              {x.rows, seed, argument::vector(x), y});
+}
+
+double nrm2(executor& exec, const matrix_ref& x) {
+  // 2^31 squares of numbers up to the limit have a finite sum, and so have the shrunken ones.
+  const double limit = is_double(x.type) ? 0x1p480 : 0x1p44;
+  const double shrink = is_double(x.type) ? 0x1p-600 : 0x1p-86;
+  const extent groups = groups_for(exec, families::vector, x.rows);
+  const scratch parts(exec, x.type, 3 * groups);
+  launch(exec, {families::vector, x.type}, "nrm2", {groups},
+         {x.rows, argument::vector(x), {x.type, limit}, {x.type, shrink}, parts.memory()});
+
+  const std::vector<double> sums = download_moduli(exec, parts.ref());
+  const auto root = [&](extent which) {
+    const auto first = sums.begin() + which * groups;
+    return std::sqrt(std::accumulate(first, first + groups, 0.0));
+  };
+  return std::hypot(root(0) / shrink, std::hypot(root(1), root(2) * shrink));
+}
+
+}  // namespace clsolve::detail

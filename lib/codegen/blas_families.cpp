@@ -1,0 +1,288 @@
+#include "codegen/blas_families.hpp"
+
+#include "codegen/snippets.hpp"
+
+namespace clsolve::detail {
+namespace {
+
+constexpr tunable copy_group = group_size_named("copy.group_size");
+/// The side of a square that a group transposes.
+constexpr tunable copy_tile{
+    .name = "copy.tile", .range = powers_of_two(4, 64), .cpu_default = 32, .gpu_default = 32};
+
+constexpr tunable laswp_group = group_size_named("laswp.group_size", tuning_workload::dense);
+
+constexpr tunable gemv_group = group_size_named("gemv.group_size");
+constexpr tunable gemv_rows{
+    .name = "gemv.rows", .range = powers_of_two(16, 4096), .cpu_default = 1024, .gpu_default = 32};
+
+constexpr tunable gemm_group = group_size_named("gemm.group_size", tuning_workload::dense);
+/// The columns of A that pass through local memory at a time. The CPU shape has `update_depth`.
+constexpr tunable gemm_depth{.name = "gemm.depth",
+                             .range = powers_of_two(1, 32),
+                             .gpu_default = 8,
+                             .gpu_trials = {4, 8, 16, 32}};
+
+constexpr tunable trsm_group = group_size_named("trsm.group_size", tuning_workload::dense);
+constexpr tunable trsm_columns{.name = "trsm.columns",
+                               .range = powers_of_two(2, 64),
+                               .gpu_default = 32,
+                               .gpu_trials = {8, 16, 32, 64}};
+/// A bound on `diagonal_block`, in the shape that holds the triangle in local memory.
+constexpr tunable trsm_block{.name = "trsm.block", .range = {1, 256}, .gpu_default = 64};
+
+/// The largest multiple of `step` that is at most `limit`, or else `step`.
+int multiple_below(int limit, int step) { return std::max(limit / step, 1) * step; }
+
+/// The smaller factor of the squarest split of a power of two.
+int short_side(int area) { return 1 << (std::countr_zero(static_cast<unsigned>(area)) / 2); }
+
+gemm_tiles cpu_gemm_tiles(const kernel_target& target) {
+  // Three quarters of the registers accumulate; the rest hold a column of A and an entry of B.
+  // A vector of complex numbers takes two registers.
+  const bool many = target.profile.vector_registers >= 32;
+  const bool complex = is_complex(target.scalar);
+  gemm_tiles t;
+  t.tile_rows = ((many ? 3 : 2) - (complex ? 1 : 0)) * target.lanes();
+  t.tile_cols = many && !complex ? 8 : 6;
+  const int wanted_depth = target.profile.update_depth * 8 / std::max(size_of(target.scalar), 8);
+  t.depth = std::max(std::min(wanted_depth, target.local_scalars() / t.tile_rows), 1);
+  t.block_rows = multiple_below(
+      std::min(target.profile.update_rows, target.local_scalars() / t.depth), t.tile_rows);
+  return t;
+}
+
+gemm_tiles gpu_gemm_tiles(const kernel_target& target) {
+  const int accumulators = std::max(target.profile.accumulator_bytes / size_of(target.scalar), 1);
+  const int group = target.group(families::gemm);
+  gemm_tiles t;
+  t.tile_cols = short_side(accumulators);
+  t.tile_rows = accumulators / t.tile_cols;
+  t.run = std::min(16 / size_of(target.scalar), t.tile_cols);
+  t.block_cols = short_side(group) * t.tile_cols;
+  t.block_rows = group / short_side(group) * t.tile_rows;
+  t.depth = target.tuned(gemm_depth);
+  while (t.depth * (t.block_rows + t.block_cols + 2 * t.run) > target.local_scalars()) t.depth /= 2;
+  return t;
+}
+
+/// The CPU shape's register tile, and the loops of strips.cl round it.
+void write_strips(program_writer& out, const gemm_tiles& t) {
+  const int vectors = t.tile_rows / out.target().lanes();
+  out.constants({{"TILE_ROWS", t.tile_rows}, {"TILE_COLS", t.tile_cols}, {"VECTORS", vectors}});
+  out.line("// tile -= a b, for a column of a strip and a row of a panel.");
+  out.line("INLINE void rank_one_update(lanes tile[TILE_COLS][VECTORS], local const lanes* a,");
+  out.line("                            global const scalar* b) {{");
+  for (int j = 0; j < t.tile_cols; ++j) {
+    out.line("  const lanes b{0} = spread(b[{0}]);", j);
+    for (int v = 0; v < vectors; ++v)
+      out.line("  tile[{0}][{1}] = lanes_minus_product(tile[{0}][{1}], a[{1}], b{0});", j, v);
+  }
+  out.line("}}");
+  out.include("blas/strips.cl");
+}
+
+/// The GPU shape's register tile. A work-item's rows and columns come in runs: see `owned`.
+void write_gpu_tile(program_writer& out, const gemm_tiles& t) {
+  const auto place = [&](int r, int items) { return r / t.run * items * t.run + r % t.run; };
+  out.line("// sum += a b, for a work-item's entries in a column of A's slab and a row of B's.");
+  out.line("INLINE void rank_one_update(scalar sum[TILE_COLS][TILE_ROWS], local const scalar* a,");
+  out.line("                            local const scalar* b) {{");
+  for (int i = 0; i < t.tile_rows; ++i)
+    out.line("  const scalar a{} = a[{}];", i, place(i, t.block_rows / t.tile_rows));
+  for (int j = 0; j < t.tile_cols; ++j) {
+    out.line("  const scalar b{} = b[{}];", j, place(j, t.block_cols / t.tile_cols));
+    for (int i = 0; i < t.tile_rows; ++i)
+      out.line("  sum[{0}][{1}] = plus_product(sum[{0}][{1}], a{1}, b{0});", j, i);
+  }
+  out.line("}}");
+}
+
+void generate_vector(program_writer& out) {
+  out.include("common/team.cl");
+  out.include("blas/vector.cl");
+  out.include("krylov/row_errors.cl");
+}
+
+void generate_permute(program_writer& out) {
+  out.include("common/matrix.cl");
+  out.include("blas/permute.cl");
+}
+
+void generate_moduli(program_writer& out) { out.include("blas/moduli.cl"); }
+
+void generate_copy(program_writer& out) {
+  out.include("common/matrix.cl");
+  const bool transposes = write_operand(out, "SOURCE") == operand_layout::row;
+  write_column_operand(out, "TARGET");
+  out.include("blas/banded.cl");
+  if (!transposes) return out.include("blas/copy.cl");
+  int tile = out.target().tuned(copy_tile);
+  while (tile * (tile + 1) > out.target().local_scalars()) tile /= 2;
+  out.constants({{"TILE", tile}});
+  out.include("blas/copy_transposed.cl");
+}
+
+void generate_geadd(program_writer& out) {
+  out.include("common/matrix.cl");
+  out.include("blas/geadd.cl");
+}
+
+void generate_convert(program_writer& out) {
+  const std::string_view width = is_complex(out.target().scalar) ? "2" : "";
+  out.line("typedef float{} single;", width);
+  out.line("INLINE single to_single(scalar a) {{ return {}(a); }}",
+           width.empty() ? "(float)" : "convert_float2");
+  out.line("INLINE scalar to_double(single a) {{ return {}(a); }}",
+           width.empty() ? "(double)" : "convert_double2");
+  out.include("common/matrix.cl");
+  out.include("blas/convert.cl");
+}
+
+void generate_iamax(program_writer& out) {
+  write_matrix_lanes(out);
+  write_column_operand(out, "X");
+  out.include("blas/pivot_search.cl");
+  out.include("blas/iamax.cl");
+}
+
+void generate_laswp(program_writer& out) {
+  if (out.cpu()) {
+    write_matrix_lanes(out);
+    write_operand(out, "A");
+  } else {
+    out.include("common/matrix.cl");
+  }
+  out.constants({{"COLUMNS", out.target().tuned(laswp_columns)}});
+  out.include("blas/laswp.cl");
+  out.include(out.cpu() ? "blas/laswp_cpu.cl" : "blas/laswp_gpu.cl");
+}
+
+/// The CPU shape's loops for y -= A x, which trsv uses too.
+void write_gemv_loops(program_writer& out) {
+  write_matrix_lanes(out);
+  const bool by_rows = write_operand(out, "A") == operand_layout::row;
+  out.constants({{"BLOCK_ROWS", gemv_rows_for(out.target())}});
+  out.include(by_rows ? "blas/gemv_by_rows.cl" : "blas/gemv_by_columns.cl");
+}
+
+void generate_gemv(program_writer& out) {
+  if (out.cpu()) {
+    write_gemv_loops(out);
+    return out.include("blas/gemv_cpu.cl");
+  }
+  out.include("common/matrix.cl");
+  write_operand(out, "A");
+  out.constants({{"BLOCK_ROWS", gemv_rows_for(out.target())}});
+  out.include("blas/gemv_gpu.cl");
+}
+
+void generate_gemm(program_writer& out) {
+  const gemm_tiles t = gemm_tiles_for(out.target());
+  if (out.cpu()) {
+    write_matrix_lanes(out);
+    write_operand(out, "A");
+    write_column_operand(out, "C");
+    out.constants({{"BLOCK_ROWS", t.block_rows}, {"DEPTH", t.depth}});
+    write_strips(out, t);
+    return out.include("blas/gemm_cpu.cl");
+  }
+  out.include("common/matrix.cl");
+  write_operand(out, "A");
+  write_operand(out, "B");
+  out.constants({{"TILE_ROWS", t.tile_rows},
+                 {"TILE_COLS", t.tile_cols},
+                 {"BLOCK_ROWS", t.block_rows},
+                 {"BLOCK_COLS", t.block_cols},
+                 {"DEPTH", t.depth},
+                 {"RUN", t.run}});
+  write_gpu_tile(out, t);
+  out.include("blas/gemm_gpu.cl");
+}
+
+void generate_gemm_pack(program_writer& out) {
+  out.include("common/matrix.cl");
+  write_operand(out, "B");
+  out.constants({{"TILE_COLS", gemm_tiles_for(out.target()).tile_cols}});
+  out.include("blas/gemm_pack.cl");
+}
+
+void generate_trsm(program_writer& out) {
+  if (out.cpu()) {
+    write_matrix_lanes(out);
+    write_operand(out, "B");
+    out.constants({{"BLOCK", trsm_block_for(out.target())}});
+    write_strips(out, gemm_tiles_for(out.target()));
+    return out.include("blas/trsm_cpu.cl");
+  }
+  out.include("common/matrix.cl");
+  write_operand(out, "L");
+  write_operand(out, "B");
+  out.constants(
+      {{"BLOCK", trsm_block_for(out.target())}, {"COLUMNS", trsm_columns_for(out.target())}});
+  out.include("blas/trsm_gpu.cl");
+}
+
+void generate_trsv(program_writer& out) {
+  write_gemv_loops(out);
+  out.include("blas/trsv_cpu.cl");
+}
+
+bool only_double(const kernel_target& target) { return is_double(target.scalar); }
+
+}  // namespace
+
+namespace families {
+constinit const family vector{"vector", generate_vector, &vector_group};
+constinit const family permute{"permute", generate_permute, &vector_group};
+constinit const family moduli{"moduli", generate_moduli, &vector_group};
+constinit const family copy{"copy", generate_copy, &copy_group, {&copy_tile}};
+constinit const family geadd{"geadd", generate_geadd, &vector_group};
+constinit const family convert{"convert", generate_convert, &vector_group, {}, only_double};
+constinit const family iamax{"iamax", generate_iamax, &vector_group};
+constinit const family laswp{"laswp", generate_laswp, &laswp_group, {&laswp_columns}};
+constinit const family gemv{"gemv", generate_gemv, &gemv_group, {&gemv_rows}};
+constinit const family gemm{
+    "gemm", generate_gemm, &gemm_group, {&gemm_depth, &gemm_packed_columns}};
+constinit const family gemm_pack{"gemm_pack", generate_gemm_pack, &gemm_group, {}, only_cpu_shape};
+constinit const family trsm{"trsm", generate_trsm, &trsm_group, {&trsm_columns, &trsm_block}};
+constinit const family trsv{"trsv", generate_trsv, &trsm_group, {}, only_cpu_shape};
+}  // namespace families
+
+void write_matrix_lanes(program_writer& out) {
+  out.include("common/matrix.cl");
+  write_lanes(out);
+  out.include("common/matrix_lanes.cl");
+}
+
+gemm_tiles gemm_tiles_for(const kernel_target& target) {
+  return target.cpu() ? cpu_gemm_tiles(target) : gpu_gemm_tiles(target);
+}
+
+int gemv_rows_for(const kernel_target& target) {
+  const int wanted = target.tuned(gemv_rows);
+  if (!target.cpu()) return std::min(wanted, target.group(families::gemv));
+  return multiple_below(std::min(wanted, target.local_scalars() / 2), target.lanes());
+}
+
+int trsm_columns_for(const kernel_target& target) {
+  if (target.cpu()) return gemm_tiles_for(target).tile_rows;
+  const int wanted = target.tuned(trsm_columns) / (size_of(target.scalar) > 8 ? 2 : 1);
+  return std::min(wanted, target.group(families::trsm));
+}
+
+int local_triangle_for(const kernel_target& target, int limit) {
+  const int columns = target.cpu() ? 0 : trsm_columns_for(target);
+  int order = std::min(target.profile.diagonal_block, limit);
+  while ((order + 1) * (order + columns) > target.local_scalars()) order /= 2;
+  return order;
+}
+
+int trsm_block_for(const kernel_target& target) {
+  if (!target.cpu()) return local_triangle_for(target, target.tuned(trsm_block));
+  const gemm_tiles t = gemm_tiles_for(target);
+  return std::min(target.profile.diagonal_block,
+                  multiple_below(target.local_scalars() / t.tile_rows, t.tile_cols));
+}
+
+}  // namespace clsolve::detail

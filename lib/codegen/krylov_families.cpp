@@ -1,0 +1,59 @@
+#include "codegen/krylov_families.hpp"
+
+#include "codegen/snippets.hpp"
+
+namespace clsolve::detail {
+namespace {
+
+constexpr tunable krylov_group = group_size_named("krylov.group_size", tuning_workload::sparse);
+
+void write_sums(program_writer& out) {
+  write_lanes(out);
+  out.include("common/team.cl");
+  out.include("krylov/sums.cl");
+}
+
+void generate_cg(program_writer& out) {
+  using namespace cg_scalar;
+  using namespace cg_sum;
+  write_sums(out);
+  out.line("// Positions among the method's scalars, and among its sums.");
+  out.constants({{"SQUARED_RESIDUAL", squared_residual}, {"ALPHA", alpha}, {"OLD_RHO", old_rho}});
+  out.constants({{"R_Z", r_z}, {"P_Q", p_q}, {"R_R", r_r}});
+  out.include("krylov/cg.cl");
+}
+
+void generate_bicgstab(program_writer& out) {
+  using namespace bicgstab_scalar;
+  using namespace bicgstab_sum;
+  write_sums(out);
+  out.line("// Positions among the method's scalars, and among its sums.");
+  out.constants({{"SQUARED_RESIDUAL", squared_residual},
+                 {"RHO", rho},
+                 {"OMEGA", omega},
+                 {"ALPHA", alpha},
+                 {"OLD_RHO", old_rho}});
+  out.constants(
+      {{"SHADOW_R", shadow_r}, {"SHADOW_V", shadow_v}, {"T_R", t_r}, {"T_T", t_t}, {"R_R", r_r}});
+  out.include("krylov/bicgstab.cl");
+}
+
+void generate_gmres(program_writer& out) {
+  using namespace gmres_scalar;
+  write_sums(out);
+  out.line("// Positions among the scalars that the host reads.");
+  out.constants({{"RESIDUAL", residual}, {"SUBDIAGONAL", subdiagonal}, {"DIAGONAL", diagonal}});
+  out.constants({{"AT_ONCE", gmres_vectors_at_once}});
+  out.include("krylov/gmres.cl");
+}
+
+}  // namespace
+
+namespace families {
+constinit const family cg{"cg", generate_cg, &krylov_group, {&krylov_groups_per_unit}};
+constinit const family bicgstab{
+    "bicgstab", generate_bicgstab, &krylov_group, {&krylov_groups_per_unit}};
+constinit const family gmres{"gmres", generate_gmres, &krylov_group, {&krylov_groups_per_unit}};
+}  // namespace families
+
+}  // namespace clsolve::detail

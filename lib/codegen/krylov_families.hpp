@@ -1,0 +1,46 @@
+#pragma once
+
+#include "codegen/family.hpp"
+
+// The families of cl/krylov. A method's scalars and sums stay on the device, and its generator and
+// its launcher both take their positions from here. The host reads the scalars before `on_host`.
+
+namespace clsolve::detail {
+
+namespace families {
+extern const family cg;
+extern const family bicgstab;
+extern const family gmres;
+}  // namespace families
+
+/// Each group of a kernel reads the partial sums of all the groups of the last, so a GPU gets only
+/// as many as it holds at once.
+inline constexpr tunable krylov_groups_per_unit{.name = "krylov.groups_per_unit",
+                                                .range = {1, 64},
+                                                .cpu_default = 16,
+                                                .gpu_default = 4,
+                                                .gpu_trials = {2, 4, 8},
+                                                .workload = tuning_workload::sparse};
+
+namespace cg_scalar {
+enum : int { squared_residual, alpha, on_host, old_rho = on_host, count };
+}
+namespace cg_sum {
+enum : int { r_z, p_q, r_r, count };
+}
+
+namespace bicgstab_scalar {
+enum : int { squared_residual, rho, omega, on_host, alpha = on_host, old_rho, count };
+}
+namespace bicgstab_sum {
+enum : int { shadow_r, shadow_v, t_r, t_t, r_r, count };
+}
+
+namespace gmres_scalar {
+/// The last two are the Hessenberg matrix's newest entries, before and after their rotation.
+enum : int { residual, subdiagonal, diagonal, count };
+}  // namespace gmres_scalar
+/// GMRES takes this many vectors of the basis at a time, so that w is read less often.
+constexpr int gmres_vectors_at_once = 4;
+
+}  // namespace clsolve::detail

@@ -1,0 +1,49 @@
+#pragma once
+
+#include "codegen/family.hpp"
+
+// The families of cl/lapack, and the block sizes that their launchers cut the work by.
+
+namespace clsolve::detail {
+
+namespace families {
+extern const family check_diagonal;
+extern const family getrf;
+extern const family potrf;
+extern const family small_batch;
+extern const family lange;
+extern const family lacn2;
+}  // namespace families
+
+/// The largest triangle that one launch of potrf factors.
+int potrf_block_for(const kernel_target& target);
+
+/// The columns that a group of lange takes.
+int lange_columns_for(const kernel_target& target);
+
+/// A program of `small_batch` takes the orders up to a power of two, from this one on.
+constexpr int smallest_bucket = 4;
+
+struct small_batch_tiles {
+  /// The right-hand sides that a group holds at a time.
+  int columns;
+  /// The systems that a group takes at a time, or 0 if they do not fit.
+  int systems;
+  /// Whether the bucket's largest order also has a fully unrolled program of its own.
+  bool has_exact_program;
+};
+small_batch_tiles small_batch_tiles_for(const kernel_target& target, int bucket);
+/// 0 if none fits.
+int largest_bucket_for(const kernel_target& target);
+
+/// The bits that tell `small_getrs` what to do. It takes the first four steps in this order.
+namespace small_steps {
+constexpr unsigned swap_first = 1;
+constexpr unsigned solve_lower = 2;
+constexpr unsigned solve_upper = 4;
+constexpr unsigned unswap_last = 8;
+constexpr unsigned unit_lower = 16;
+constexpr unsigned unit_upper = 32;
+}  // namespace small_steps
+
+}  // namespace clsolve::detail

@@ -1,0 +1,111 @@
+#include "codegen/snippets.hpp"
+
+#include <fmt/ranges.h>
+
+namespace clsolve::detail {
+namespace {
+
+operand_layout write_accessor(program_writer& out, std::string_view name,
+                              std::initializer_list<operand_layout> layouts) {
+  constexpr std::array labels{"general", "column", "row"};
+  constexpr std::array constants{"GENERAL", "COLUMN_MAJOR", "ROW_MAJOR"};
+  std::vector<program_writer::option> options;
+  for (const operand_layout layout : layouts)
+    options.push_back({static_cast<int>(layout), labels.at(static_cast<std::size_t>(layout))});
+  const int chosen = out.choose(name, options);
+
+  std::string lower_case(name);
+  for (char& c : lower_case) c = static_cast<char>(c - 'A' + 'a');
+  out.line("enum {{ {}_LAYOUT = {} }};", name, constants.at(to_size(chosen)));
+  out.line("INLINE matrix open_{}(global scalar* buffer, global const long* table, long8 view) {{",
+           lower_case);
+  out.line("  return member_of(buffer, table, view, GROUP_Z, {}_LAYOUT);\n}}", name);
+  return static_cast<operand_layout>(chosen);
+}
+
+/// Component i of the result is component `source(i)` of a followed by b. They are named one by
+/// one, because joining halves such as a.even crashes Oclgrind's check for uninitialised values.
+template <class Source>
+void write_rearrangement(program_writer& out, std::string_view signature, Source source) {
+  const int lanes = out.target().lanes();
+  std::vector<std::string> parts;
+  for (int i = 0; i < lanes; ++i) {
+    parts.emplace_back(source(i) < lanes ? "a" : "b");
+    if (lanes > 1) parts.back() += fmt::format(".s{:x}", source(i) % lanes);
+  }
+  out.line("INLINE reals {} {{\n  return (reals)({});\n}}", signature, fmt::join(parts, ", "));
+}
+
+/// Batcher's odd-even merge sort of `size` keys, a power of two. A line's pairs are independent.
+void write_network(program_writer& out, int size) {
+  out.line("INLINE void sort_{}_keys(sort_key* key) {{", size);
+  for (int run = 1; run < size; run *= 2) {
+    for (int gap = run; gap >= 1; gap /= 2) {
+      std::string pairs;
+      for (int i = gap % run; i + gap < size; ++i)
+        if ((i - gap % run) / gap % 2 == 0 && i / (2 * run) == (i + gap) / (2 * run))
+          pairs += fmt::format(" order_pair(key, {}, {});", i, i + gap);
+      out.line(" {}", pairs);
+    }
+  }
+  out.line("}}");
+}
+
+}  // namespace
+
+operand_layout write_operand(program_writer& out, std::string_view name) {
+  return write_accessor(out, name,
+                        {operand_layout::column, operand_layout::row, operand_layout::general});
+}
+
+operand_layout write_column_operand(program_writer& out, std::string_view name) {
+  return write_accessor(out, name, {operand_layout::column, operand_layout::general});
+}
+
+void write_increment(program_writer& out) {
+  const bool strided = out.flag("strided");
+  out.line("// The distance between a vector's elements.");
+  out.line("INLINE long increment(long given) {{ return {}; }}", strided ? "given" : "1");
+}
+
+void write_csr_index(program_writer& out) {
+  std::vector<program_writer::option> options;
+  for (const auto type : {element_type::int32, element_type::uint32, element_type::int64})
+    options.push_back({static_cast<int>(type), std::string(type_name(type))});
+  const auto chosen = static_cast<element_type>(out.choose("index", options));
+  out.line("typedef {} csr_index;", type_name(chosen));
+}
+
+void write_lanes(program_writer& out) {
+  const element_type real = real_type(out.target().scalar);
+  const int lanes = out.target().lanes();
+  out.constants({{"LANES", lanes}});
+  out.line("typedef {}{} reals;", type_name(real), lanes == 1 ? "" : std::to_string(lanes));
+  out.line(
+      "// vload is a library call on PoCL. With one element's alignment, this is a plain load.");
+  out.line("typedef reals unaligned_reals __attribute__((aligned({})));", size_of(real));
+  out.line("INLINE bool all_at_most(reals a, real limit) {{ return {}; }}",
+           lanes == 1 ? "a <= limit" : "all(a <= limit)");
+
+  const auto zipped = [&](int i) { return i / 2 + i % 2 * lanes; };
+  write_rearrangement(out, "reversed(reals a)", [&](int i) { return lanes - 1 - i; });
+  write_rearrangement(out, "evens(reals a, reals b)", [](int i) { return 2 * i; });
+  write_rearrangement(out, "odds(reals a, reals b)", [](int i) { return 2 * i + 1; });
+  if (is_complex(out.target().scalar)) {
+    write_rearrangement(out, "zip_low(reals a, reals b)", zipped);
+    write_rearrangement(out, "zip_high(reals a, reals b)",
+                        [&](int i) { return zipped(lanes + i); });
+  }
+  out.include(is_complex(out.target().scalar) ? "common/lanes_complex.cl" : "common/lanes_real.cl");
+}
+
+void write_sorting_networks(program_writer& out, int longest) {
+  for (int size = 8; size <= longest; size *= 2) write_network(out, size);
+  out.line("// Sorts with the smallest network that takes `count` keys.");
+  out.line("INLINE void sort_keys(sort_key* key, int count) {{");
+  for (int size = 8; size < longest; size *= 2)
+    out.line("  if (count <= {0}) {{\n    sort_{0}_keys(key);\n    return;\n  }}", size);
+  out.line("  sort_{}_keys(key);\n}}", longest);
+}
+
+}  // namespace clsolve::detail

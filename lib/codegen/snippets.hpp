@@ -1,0 +1,28 @@
+#pragma once
+
+#include "codegen/program_writer.hpp"
+#include "core/view.hpp"
+
+// The generated pieces that several families use. Each writes ordinary types and inline functions.
+
+namespace clsolve::detail {
+
+/// Declares the layout of a matrix operand as a parameter. For "A" it writes the constant
+/// `A_LAYOUT` and the accessor `open_a`. matrix.cl must have been included.
+operand_layout write_operand(program_writer& out, std::string_view name);
+/// The same for a vector, or a matrix that its launcher transposes if it is row-major.
+operand_layout write_column_operand(program_writer& out, std::string_view name);
+
+/// Declares the parameter `strided`, and writes `increment`, which is 1 unless it is on.
+void write_increment(program_writer& out);
+
+/// Declares the parameter `index`, and writes `csr_index`, the type of the caller's CSR arrays.
+void write_csr_index(program_writer& out);
+
+/// Writes the vector type `reals` and its rearrangements, and includes `lanes` on top of them.
+void write_lanes(program_writer& out);
+
+/// Writes `sort_keys`, with Batcher's networks for 8, 16 and so on up to `longest` keys.
+void write_sorting_networks(program_writer& out, int longest);
+
+}  // namespace clsolve::detail

@@ -1,0 +1,45 @@
+#pragma once
+
+#include "codegen/family.hpp"
+
+// The families of cl/sparse and cl/precond, and the sizes that their launchers cut the work by.
+
+namespace clsolve::detail {
+
+namespace families {
+extern const family check_csr;
+extern const family sort_rows;
+extern const family spmv;
+extern const family gather;
+extern const family sptrsv;
+extern const family ilu;
+}  // namespace families
+
+/// The entries that a work-item adds up before its row counts as long. The CPU shape has
+/// `task_size`.
+inline constexpr tunable spmv_block_share{
+    .name = "spmv.block_share", .range = {1, 4096}, .gpu_default = 32};
+
+struct sort_tiles {
+  /// The longest row that a sorting network takes and, in the GPU shape, that local memory does.
+  int short_row;
+  int tile;
+
+  /// The classes of row length between the two, each twice the last.
+  int classes() const { return std::countr_zero(static_cast<unsigned>(tile / short_row)); }
+};
+sort_tiles sort_tiles_for(const kernel_target& target);
+
+/// GPU shape: the most entries that a work-item takes from one side of a row, if its team can be
+/// larger.
+int row_share_for(const kernel_target& target);
+
+/// How the groups of a launch get a schedule's tasks. See schedule_one_launch.cl.
+enum class dealing { by_position, by_ticket, leftovers };
+
+/// Where the words are in the progress of a schedule that runs in one launch.
+namespace progress_word {
+enum : int { next_ticket, expired, runs, first_done };
+}
+
+}  // namespace clsolve::detail

@@ -1,0 +1,174 @@
+#include "core/fail.hpp"
+#include "graph/moduli.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <queue>
+
+namespace clsolve::detail {
+namespace {
+
+constexpr double infinity = std::numeric_limits<double>::infinity();
+constexpr std::int32_t unmatched = -1;
+
+/// The Hungarian method, by shortest augmenting paths. Its dual variables are the logarithms of the
+/// scales: they keep every scaled entry at most 1, and the matched ones at 1.
+class matcher {
+ public:
+  matcher(const moduli& a, index_base base) : a_(a), base_(first_index(base)) {}
+
+  preparation run() {
+    // The largest entry of a row says little if the columns are in different units.
+    if (match_greedily() < a_.size() - a_.size() / 100) {
+      even_out_columns();
+      match_greedily();
+    }
+    for (std::int32_t row = 0; row < a_.size(); ++row)
+      if (column_of_[row] == unmatched) augment(row);
+    return result();
+  }
+
+ private:
+  /// Minus the logarithm of a scaled entry.
+  double slack(std::int32_t row, std::int32_t column, double log) const {
+    return std::max(-(log + rows_[row]) - columns_[column], 0.0);
+  }
+
+  void match(std::int32_t row, std::int32_t column) {
+    column_of_[row] = column;
+    row_of_[column] = row;
+  }
+
+  /// Scales the largest entry of each row, then of each column, to 1, and matches those it can,
+  /// the diagonal first. Returns how many.
+  std::int32_t match_greedily() {
+    std::ranges::fill(rows_, infinity);
+    a_.for_each(
+        [&](auto i, auto j, double log) { rows_[i] = std::min(rows_[i], -log - columns_[j]); });
+    std::ranges::fill(columns_, infinity);
+    a_.for_each([&](auto i, auto j, double log) {
+      columns_[j] = std::min(columns_[j], -(log + rows_[i]));
+    });
+    refuse_empty(rows_, "row");
+    refuse_empty(columns_, "column");
+
+    row_of_ = column_of_ = index_list::filled(a_.size(), unmatched);
+    std::int32_t count = 0;
+    for (const bool diagonal : {true, false}) {
+      a_.for_each([&](auto i, auto j, double log) {
+        if ((i == j) != diagonal || column_of_[i] != unmatched || row_of_[j] != unmatched) return;
+        if (slack(i, j, log) > 1e-12) return;
+        match(i, j);
+        ++count;
+      });
+    }
+    return count;
+  }
+
+  void refuse_empty(const list<double>& exponents, std::string_view what) const {
+    const auto empty = std::ranges::find(exponents, infinity);
+    if (empty != exponents.end())
+      fail(error_code::numerical_failure, "the matrix is structurally singular: {} {} is all zeros",
+           what, empty - exponents.begin() + base_);
+  }
+
+  /// A few sweeps that bring the geometric mean of each row and column to 1.
+  void even_out_columns() {
+    const auto sweep = [&](list<double>& exponents, bool of_rows) {
+      auto sums = list<double>::filled(a_.size());
+      auto counts = sums;
+      a_.for_each([&](auto i, auto j, double log) {
+        sums[of_rows ? i : j] += log + rows_[i] + columns_[j];
+        ++counts[of_rows ? i : j];
+      });
+      for (std::int32_t k = 0; k < a_.size(); ++k) exponents[k] -= sums[k] / counts[k];
+    };
+    for (int round = 0; round < 12; ++round) {
+      sweep(rows_, true);
+      sweep(columns_, false);
+    }
+  }
+
+  /// Dijkstra's search from an unmatched row, through matched columns to their rows, to the nearest
+  /// unmatched column. Returns that, and leaves the nearer ones in `settled_`.
+  std::int32_t search(std::int32_t start) {
+    using reached = std::pair<double, std::int32_t>;
+    std::priority_queue<reached, std::vector<reached>, std::greater<>> frontier;
+    reached best{infinity, unmatched};
+    const auto leave = [&](std::int32_t row, double so_far) {
+      a_.for_row(row, [&](auto i, auto j, double log) {
+        const double distance = so_far + slack(i, j, log);
+        if (distance >= std::min(distances_[j], best.first)) return;
+        if (std::exchange(distances_[j], distance) == infinity) touched_.push_back(j);
+        reached_from_[j] = i;
+        if (row_of_[j] == unmatched) {
+          best = {distance, j};
+        } else {
+          frontier.emplace(distance, j);
+        }
+      });
+    };
+    leave(start, 0);
+    while (!frontier.empty() && frontier.top().first < best.first) {
+      const auto [distance, column] = frontier.top();
+      frontier.pop();
+      if (distance > distances_[column]) continue;
+      settled_.push_back(column);
+      leave(row_of_[column], distance);
+    }
+    return best.second;
+  }
+
+  void augment(std::int32_t start) {
+    const std::int32_t end = search(start);
+    if (end == unmatched)
+      fail(error_code::numerical_failure,
+           "the matrix is structurally singular: row {} cannot be matched to a column, since it is "
+           "one of {} rows whose entries all lie in {} column{}",
+           start + base_, settled_.size() + 1, settled_.size(), settled_.size() == 1 ? "" : "s");
+    rows_[start] += distances_[end];
+    for (const std::int32_t column : settled_) {
+      rows_[row_of_[column]] += distances_[end] - distances_[column];
+      columns_[column] -= distances_[end] - distances_[column];
+    }
+    for (std::int32_t column = end; column != unmatched;) {
+      const std::int32_t row = reached_from_[column];
+      match(row, std::exchange(column, column_of_[row]));
+    }
+    for (const std::int32_t column : touched_) distances_[column] = infinity;
+    touched_.clear();
+    settled_.clear();
+  }
+
+  /// Rows and columns share any common factor, so that neither's scales leave the range first.
+  preparation result() const {
+    const double sum =
+        std::reduce(rows_.begin(), rows_.end()) - std::reduce(columns_.begin(), columns_.end());
+    const double shift = sum / (2.0 * std::max(a_.size(), 1));
+    preparation::parts made{row_of_, preparation(a_.size()).column_order(), {}, {}};
+    for (std::int32_t j = 0; j < a_.size(); ++j) {
+      made.row_scales.push_back(a_.scale(rows_[row_of_[j]] - shift));
+      made.column_scales.push_back(a_.scale(columns_[j] + shift));
+    }
+    return preparation(std::move(made));
+  }
+
+  const moduli& a_;
+  extent base_;
+  /// The logarithms of the scales.
+  list<double> rows_ = list<double>::filled(a_.size());
+  list<double> columns_ = rows_;
+  index_list row_of_;
+  index_list column_of_;
+  /// The search's, by column.
+  list<double> distances_ = list<double>::filled(a_.size(), infinity);
+  index_list reached_from_ = index_list::filled(a_.size());
+  index_list touched_;
+  index_list settled_;
+};
+
+}  // namespace
+
+preparation match_diagonal(const moduli& a, index_base base) { return matcher(a, base).run(); }
+
+}  // namespace clsolve::detail

@@ -1,0 +1,79 @@
+#include "lapack/pivot_record.hpp"
+
+#include <clsolve/dense.hpp>
+
+#include "codegen/lapack_families.hpp"
+#include "core/fail.hpp"
+#include "runtime/launch.hpp"
+#include "runtime/transfer.hpp"
+#include "runtime/validation.hpp"
+
+#include <algorithm>
+
+namespace clsolve::detail {
+namespace {
+
+constexpr std::uint32_t no_fault = std::numeric_limits<std::uint32_t>::max();
+
+void note_faults(executor& exec, const matrix_ref& pivots, pivot_fault finite_fault, cl_mem codes) {
+  if (pivots.empty()) return;
+  require(pivots.rows <= max_index, "a matrix can have at most {} pivots", max_index);
+  launch(exec, {families::check_diagonal, pivots.type}, "check_diagonal",
+         {groups_for(exec, families::check_diagonal, pivots.rows * pivots.count), 1, 1},
+         {pivots, pivots.rows, pivots.count, finite_fault == pivot_fault::not_positive, codes});
+}
+
+}  // namespace
+
+pivot_record::pivot_record(executor& exec, extent members, pivot_fault finite_fault)
+    : exec_(exec.shared_from_this()), members_(members), finite_fault_(finite_fault) {
+  require(members <= max_index, "a batch with a status can have at most {} members", max_index);
+  codes_.assign(to_size(members), no_fault);
+  codes_on_device_ = {exec, element_type::uint32, members, codes_.data()};
+}
+
+void pivot_record::check(const matrix_ref& pivots) {
+  note_faults(*exec_, pivots, finite_fault_, memory());
+}
+
+bool are_usable(executor& exec, const matrix_ref& pivots, pivot_fault finite_fault,
+                const device_array& code) {
+  upload(exec, &no_fault, code.ref());
+  note_faults(exec, pivots, finite_fault, code.ref().memory);
+  return download<std::uint32_t>(exec, code.ref())[0] == no_fault;
+}
+
+void pivot_record::fetch() {
+  if (!exec_) return;
+  download(*exec_, codes_on_device_.ref(), codes_.data());
+  codes_on_device_ = {};
+  exec_.reset();
+  const auto bad = std::ranges::find_if(codes_, [](auto code) { return code != no_fault; });
+  if (bad != codes_.end()) first_failure_ = bad - codes_.begin();
+  if (first_missing_) first_failure_ = 0;
+}
+
+pivot_record::finding pivot_record::of(extent member) {
+  require(member >= 0 && member < members_, "a batch of {} has no member {}", members_, member);
+  fetch();
+  const std::uint32_t code = codes_[to_size(member)];
+  const extent row = code / 2;
+  if (first_missing_ && *first_missing_ <= row)
+    return {pivot_fault::missing_diagonal, *first_missing_};
+  if (code == no_fault) return {};
+  return {code % 2 == 1 ? pivot_fault::not_finite : finite_fault_, row};
+}
+
+extent pivot_record::first_failure() {
+  fetch();
+  return first_failure_;
+}
+
+pivot_status check_diagonal(executor& exec, const matrix_ref& a, triangle part) {
+  check_input(exec, a, "the triangle");
+  const auto record = std::make_shared<pivot_record>(exec, a.count, pivot_fault::zero_pivot);
+  if (!part.unit) record->check(diagonal_of(a));
+  return pivot_status(record);
+}
+
+}  // namespace clsolve::detail

@@ -1,0 +1,85 @@
+#include "runtime/launch.hpp"
+
+#include "runtime/command_queue.hpp"
+#include "runtime/kernel_table.hpp"
+
+#include <fmt/format.h>
+
+namespace clsolve::detail {
+namespace {
+
+/// The kernel's own limit is consulted only now, since kernels are compiled for their group's size.
+[[noreturn]] void fail_launch(cl_int status, std::string_view name, const cl::Kernel& kernel,
+                              const cl::Device& device, const family& kernels, int group) {
+  const std::size_t limit = kernel.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(device);
+  fail_opencl(status, fmt::format("launching {}", name),
+              limit >= to_size(group)
+                  ? ""
+                  : fmt::format("lower the profile's group_size to {} or less, or just its {}",
+                                limit, kernels.group_size->name));
+}
+
+void set_arguments(cl::Kernel& kernel, std::initializer_list<argument> arguments) {
+  cl_uint index = 0;
+  for (const argument& a : arguments)
+    a.for_each_parameter([&](std::size_t size, const void* value) {
+      check(kernel.setArg(index++, size, value), "clSetKernelArg");
+    });
+}
+
+cl::NDRange range_of(const extents& n) { return {to_size(n[0]), to_size(n[1]), to_size(n[2])}; }
+
+}  // namespace
+
+void launch(const executor& exec, const program_key& key, std::string_view kernel, grid groups,
+            std::initializer_list<argument> arguments) {
+  if (groups.x == 0 || groups.y == 0) return;
+  cl::Kernel& object = exec.kernels().get(key, kernel, exec.profile());
+  set_arguments(object, arguments);
+
+  extent members = 1;
+  extent elements = 0;
+  for (const argument& a : arguments) {
+    members = std::max(members, a.members());
+    elements = std::max(elements, a.elements());
+  }
+  const extents whole{groups.x, groups.y, groups.z.value_or(members)};
+  const double work = groups.work.value_or(element_work * static_cast<double>(elements));
+
+  const kernel_target target = exec.target(key.scalar);
+  const int group = target.group(*key.kernels);
+  command_queue& queue = exec.queue();
+  for (const piece& one :
+       pieces_of(whole, target.profile.shape, group, work, target.launch_work())) {
+    const extent count = one.items[0] / group * one.items[1] * one.items[2];
+    queue.enqueue({key.kernels->name, kernel, count}, [&](cl::Event* done) {
+      const cl_int status =
+          queue.handle().enqueueNDRangeKernel(object, range_of(one.offsets), range_of(one.items),
+                                              range_of({group, 1, 1}), nullptr, done);
+      if (status != CL_SUCCESS)
+        fail_launch(status, kernel, object, queue.device(), *key.kernels, group);
+    });
+  }
+}
+
+extent groups_for(const executor& exec, const family& kernels, extent elements,
+                  const tunable& per_unit) {
+  // The type is not known here, so the budget is a complex one's.
+  const kernel_target target = exec.target(element_type::complex_float);
+  const extent wanted = target.cpu() ? elements / target.profile.task_size
+                                     : ceil_div(elements, target.group(kernels));
+  // A loop that will be split needs enough groups for each piece to fill the device.
+  const extent pieces = 1 + elements / (target.launch_work() / element_work);
+  return std::clamp<extent>(wanted, 1,
+                            pieces * target.profile.compute_units * target.tuned(per_unit));
+}
+
+grid grid_by_columns(const executor& exec, const family& kernels, const matrix_ref& a) {
+  const extent groups = groups_for(exec, kernels, a.rows * a.cols);
+  // The work budget never splits y, so y gets no more groups than fill the device.
+  const extent filling = exec.profile().compute_units * groups_per_unit.value_in(exec.profile());
+  const extent across = std::clamp<extent>(std::min({groups, a.cols, filling}), 1, tallest_grid);
+  return {groups / across, across};
+}
+
+}  // namespace clsolve::detail

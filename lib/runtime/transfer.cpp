@@ -1,0 +1,96 @@
+#include "runtime/transfer.hpp"
+
+#include "core/fail.hpp"
+#include "runtime/command_queue.hpp"
+
+namespace clsolve::detail {
+namespace {
+
+/// A contiguous vector, in bytes.
+struct byte_range {
+  explicit byte_range(const matrix_ref& x)
+      : buffer(x.memory, true),
+        offset(to_size(x.offset * size_of(x.type))),
+        size(to_size(x.rows * size_of(x.type))) {}
+
+  cl::Buffer buffer;
+  std::size_t offset;
+  std::size_t size;
+};
+
+}  // namespace
+
+void upload(const executor& exec, const void* data, const matrix_ref& to) {
+  if (to.empty()) return;
+  const byte_range bytes(to);
+  exec.queue().enqueue({"", "upload"}, [&](cl::Event* done) {
+    check(exec.queue().handle().enqueueWriteBuffer(bytes.buffer, CL_TRUE, bytes.offset, bytes.size,
+                                                   data, nullptr, done),
+          "clEnqueueWriteBuffer");
+  });
+}
+
+void download(const executor& exec, const matrix_ref& from, void* data) {
+  if (from.empty()) return;
+  const byte_range bytes(from);
+  exec.queue().enqueue({"", "download"}, [&](cl::Event* done) {
+    check(exec.queue().handle().enqueueReadBuffer(bytes.buffer, CL_TRUE, bytes.offset, bytes.size,
+                                                  data, nullptr, done),
+          "clEnqueueReadBuffer");
+  });
+}
+
+void upload(executor& exec, const void* data, extent size, const matrix_ref& to) {
+  require(size == to.rows, "cannot write {} values to a buffer of {}", size, to.rows);
+  upload(exec, data, to);
+}
+
+void download(executor& exec, const matrix_ref& from, void* data, extent size) {
+  require(size == from.rows, "cannot read {} values from a buffer of {}", size, from.rows);
+  download(exec, from, data);
+  exec.save_programs();
+}
+
+std::vector<double> download_moduli(const executor& exec, const matrix_ref& from) {
+  return with_scalar_type(from.type, [&]<class T>(T) {
+    const std::vector<T> values = download<T>(exec, from);
+    std::vector<double> moduli(values.size());
+    std::ranges::transform(values, moduli.begin(), [](T value) { return std::abs(value); });
+    return moduli;
+  });
+}
+
+void fill_on_host(const executor& exec, const matrix_ref& to,
+                  const std::function<void(void*)>& fill) {
+  if (to.empty()) return;
+  const byte_range bytes(to);
+  const cl::CommandQueue& queue = exec.queue().handle();
+  exec.queue().enqueue({"", "upload"}, [&](cl::Event* done) {
+    cl_int status = CL_SUCCESS;
+    void* memory = queue.enqueueMapBuffer(bytes.buffer, CL_TRUE, CL_MAP_WRITE_INVALIDATE_REGION,
+                                          bytes.offset, bytes.size, nullptr, nullptr, &status);
+    check(status, "clEnqueueMapBuffer");
+    fill(memory);
+    check(queue.enqueueUnmapMemObject(bytes.buffer, memory, nullptr, done),
+          "clEnqueueUnmapMemObject");
+  });
+}
+
+void fill_with_zero_bytes(const executor& exec, const matrix_ref& to) {
+  if (to.empty()) return;
+  const byte_range bytes(to);
+  exec.queue().enqueue({"", "fill"}, [&](cl::Event* done) {
+    check(exec.queue().handle().enqueueFillBuffer(bytes.buffer, cl_int{0}, bytes.offset, bytes.size,
+                                                  nullptr, done),
+          "clEnqueueFillBuffer");
+  });
+}
+
+device_array device_copy(executor& exec, element_type type, const std::vector<double>& values) {
+  if (is_double(type)) return {exec, element_type::float64, std::ssize(values), values.data()};
+  std::vector<float> single(values.size());
+  std::ranges::transform(values, single.begin(), [](double v) { return static_cast<float>(v); });
+  return {exec, element_type::float32, std::ssize(single), single.data()};
+}
+
+}  // namespace clsolve::detail

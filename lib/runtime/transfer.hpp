@@ -1,0 +1,38 @@
+#pragma once
+
+#include "core/numbers.hpp"
+#include "runtime/executor.hpp"
+
+#include <functional>
+
+// Between the host and contiguous vectors on the device. These wait, unless they say otherwise.
+
+namespace clsolve::detail {
+
+void upload(const executor& exec, const void* data, const matrix_ref& to);
+void download(const executor& exec, const matrix_ref& from, void* data);
+
+template <class T>
+std::vector<T> download(const executor& exec, const matrix_ref& from) {
+  std::vector<T> values(to_size(from.rows * size_of(from.type)) / sizeof(T));
+  download(exec, from, values.data());
+  return values;
+}
+
+/// For a vector of any scalar type.
+std::vector<double> download_moduli(const executor& exec, const matrix_ref& from);
+
+/// Has `fill` write the vector, with no copy if the device shares the host's memory.
+void fill_on_host(const executor& exec, const matrix_ref& to,
+                  const std::function<void(void*)>& fill);
+
+/// Only enqueues.
+void fill_with_zero_bytes(const executor& exec, const matrix_ref& to);
+
+inline device_array device_copy(executor& exec, const std::vector<std::int32_t>& indices) {
+  return {exec, element_type::int32, std::ssize(indices), indices.data()};
+}
+/// As real numbers in the precision of `type`.
+device_array device_copy(executor& exec, element_type type, const std::vector<double>& values);
+
+}  // namespace clsolve::detail

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "core/view.hpp"
+#include "runtime/executor.hpp"
+
+namespace clsolve::detail {
+
+/// Throws unless the device has this type.
+void check_type(const executor& exec, element_type type);
+
+/// Throws unless kernels may read `view`: it lies inside a buffer of this OpenCL context, and the
+/// device has its type.
+void check_input(const executor& exec, const matrix_ref& view, std::string_view name);
+
+/// Also throws if it may not be written, or overlaps itself.
+void check_output(const executor& exec, const matrix_ref& view, std::string_view name);
+
+}  // namespace clsolve::detail
