@@ -3,6 +3,13 @@ find_program(OCLGRIND oclgrind)
 
 find_package(CLI11 2.1 REQUIRED)
 
+# For a test that repeats others on more types, profiles, back ends or a simulator. `tools/dev test`
+# leaves these to `tools/dev test-long`.
+function(add_long_test name)
+  add_test(NAME ${name} COMMAND ${ARGN})
+  set_tests_properties(${name} PROPERTIES LABELS long)
+endfunction()
+
 file(GLOB sources CONFIGURE_DEPENDS support/*.cpp)
 add_library(clsolve_support OBJECT ${sources})
 target_include_directories(clsolve_support PUBLIC .)
@@ -62,29 +69,39 @@ target_link_libraries(clsolve-driver-second-copy PRIVATE OpenCL::OpenCL)
 
 # Each default profile, forced on whatever device there is, with the kernels that it changes.
 foreach(profile nvidia amd-wave32 amd-wave64 intel intel-no-fp64 other-gpu cpu-128 cpu-256 cpu-512)
-  add_test(NAME profile.${profile}
-           COMMAND clsolve-conformance --profile ${profile} lu/square_tall_and_wide/float
-                   csr/the_product_with_any_coefficients/float)
+  add_long_test(profile.${profile} clsolve-conformance --profile ${profile} lu/square_tall_and_wide/float
+                csr/the_product_with_any_coefficients/float)
 endforeach()
 
-set(kernel_suites copies triangular_solves pivoting lu cholesky batches conditions mixed csr sparse_solves ilu0 krylov budgets)
+set(kernel_suites copies triangular_solves pivoting lu cholesky batches conditions mixed csr sparse_solves ilu0
+    preconditioners krylov budgets)
 
 # Whatever is not listed as needing a device runs once, so a new suite cannot be left out.
 set(device_suites ${kernel_suites} contexts accuracy solvers scaling precompiling)
-set(shapeless_suites workspace backends caches threads queues memory local_memory singular)
-string(REPLACE ";" "," excluded "${device_suites};${shapeless_suites};limits")
+set(shapeless_suites workspace caches threads queues memory local_memory singular timings)
+string(REPLACE ";" "," excluded "${device_suites};${shapeless_suites};backends;limits;tuning")
 add_test(NAME host COMMAND clsolve-test "--run_test=!${excluded}")
 
+# Float and complex double take every path of a kernel between them. The other two types are repeats.
+set(cases_of_double "*<double>")
+set(cases_of_complex_float "*<std__complex<float>>")
+string(REPLACE ";" "," all_device_suites "${device_suites}")
 foreach(shape cpu gpu)
   foreach(suite IN LISTS device_suites)
-    add_test(NAME ${suite}.${shape} COMMAND clsolve-test --run_test=${suite})
+    add_test(NAME ${suite}.${shape} COMMAND clsolve-test --run_test=${suite}
+                                            "--run_test=!*/${cases_of_double},${cases_of_complex_float}")
     set_tests_properties(${suite}.${shape} PROPERTIES ENVIRONMENT CLSOLVE_SHAPE=${shape})
   endforeach()
+  foreach(type double complex_float)
+    add_long_test(${type}.${shape} clsolve-test "--run_test=${all_device_suites}/${cases_of_${type}}")
+  endforeach()
+  add_long_test(tuning.${shape} clsolve-test --run_test=tuning)
+  set_tests_properties(double.${shape} complex_float.${shape} tuning.${shape} PROPERTIES
+    ENVIRONMENT CLSOLVE_SHAPE=${shape})
   if(OCLGRIND)
     foreach(suite IN LISTS kernel_suites)
-      add_test(NAME ${suite}.${shape}.oclgrind
-               COMMAND "${PROJECT_SOURCE_DIR}/tools/runtimes" oclgrind
-                       $<TARGET_FILE:clsolve-test> --run_test=${suite})
+      add_long_test(${suite}.${shape}.oclgrind "${PROJECT_SOURCE_DIR}/tools/runtimes" oclgrind
+                    $<TARGET_FILE:clsolve-test> --run_test=${suite})
       set_tests_properties(${suite}.${shape}.oclgrind PROPERTIES
         ENVIRONMENT "CLSOLVE_SHAPE=${shape};CLSOLVE_TEST_TINY=1;CLSOLVE_DEVICE=")
     endforeach()
@@ -94,12 +111,14 @@ endforeach()
 foreach(suite IN LISTS shapeless_suites)
   add_test(NAME ${suite} COMMAND clsolve-test --run_test=${suite})
 endforeach()
+add_test(NAME tuning COMMAND clsolve-test --run_test=tuning --run_test=!tuning/results_*)
+add_long_test(backends clsolve-test --run_test=backends)
 # PoCL runs one launch on each of its threads, and its faults here take several launches at once.
 set_tests_properties(queues PROPERTIES ENVIRONMENT POCL_MAX_PTHREAD_COUNT=8)
 # These solves are so small that waking PoCL's threads would take half the time.
 set_tests_properties(singular PROPERTIES ENVIRONMENT POCL_DEVICES=basic)
 foreach(cap 1 16 64)
-  add_test(NAME limits.${cap} COMMAND clsolve-test --run_test=limits)
+  add_long_test(limits.${cap} clsolve-test --run_test=limits)
   set_tests_properties(limits.${cap} PROPERTIES ENVIRONMENT POCL_MAX_WORK_GROUP_SIZE=${cap})
 endforeach()
 if(CLSOLVE_WITH_CLBLAST)
@@ -141,6 +160,7 @@ endif()
 
 add_subdirectory(compat)
 add_subdirectory(docs)
+add_subdirectory(internal)
 if(CMAKE_SYSTEM_NAME STREQUAL Linux)
   add_subdirectory(lifetime)
 endif()
@@ -151,7 +171,7 @@ if(TARGET heat_plate)
   add_subdirectory(desktop)
 endif()
 if(CMAKE_SYSTEM_NAME STREQUAL Linux AND CLSOLVE_INSTALL AND CLSOLVE_BUILD_COMMAND)
-  foreach(way installed subdirectory fetched)
+  foreach(way installed source)
     add_test(NAME consumer.${way}
              COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/consumer/consumer_test.sh" ${way} "${PROJECT_BINARY_DIR}")
   endforeach()

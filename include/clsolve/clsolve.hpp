@@ -2,10 +2,12 @@
 
 // The whole public API, except the opt-in <clsolve/viennacl.hpp> and <clsolve/petsc.h>.
 
+#include <clsolve/any_preconditioner.hpp>
 #include <clsolve/buffer.hpp>
 #include <clsolve/condition.hpp>
 #include <clsolve/context.hpp>
 #include <clsolve/csr.hpp>
+#include <clsolve/csr_matrix.hpp>
 #include <clsolve/dense.hpp>
 #include <clsolve/device.hpp>
 #include <clsolve/error.hpp>
@@ -14,6 +16,7 @@
 #include <clsolve/krylov.hpp>
 #include <clsolve/linear_operator.hpp>
 #include <clsolve/matrix_market.hpp>
+#include <clsolve/methods.hpp>
 #include <clsolve/mixed.hpp>
 #include <clsolve/offset_table.hpp>
 #include <clsolve/pivot_status.hpp>

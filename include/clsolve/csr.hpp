@@ -117,7 +117,8 @@ class csr_triangular_view {
 };
 
 /// Sorts each row by column, moving the values along. Duplicates keep their order. Only enqueues.
-/// Factors made earlier still expect the old order in `refresh`, so sort first.
+/// Factors made earlier still expect the old order in `refresh`, so sort first. cuSPARSE: Xcsrsort,
+/// then Gather.
 template <class T>
 void sort_rows(const context& ctx, const csr_view<T>& a) {
   static_assert(!std::is_const_v<T>, "the matrix is read-only");
@@ -142,7 +143,8 @@ bool has_sorted_rows(const context& ctx, const csr_view<T>& a) {
   return detail::has_sorted_rows(ctx.executor(), a.ref());
 }
 
-/// Computes y = alpha A x + beta y. If `beta` is zero, y is not read. Only enqueues.
+/// Computes y = alpha A x + beta y. If `beta` is zero, y is not read. Only enqueues. cuSPARSE:
+/// SpMV.
 template <class T>
 void multiply(const context& ctx, detail::value_t<T> alpha, const csr_view<T>& a,
               const vector_view<const detail::value_t<T>>& x, detail::value_t<T> beta,

@@ -41,6 +41,7 @@ CLSOLVE_API void cholesky_solve(executor& exec, const matrix_ref& factor, triang
 }  // namespace detail
 
 /// Copies `from` to `to`, whatever their layouts.
+/// LAPACK: lacpy.
 template <class T>
 void copy(const context& ctx, const matrix_view<T>& from,
           const matrix_view<detail::value_t<T>>& to) {
@@ -58,6 +59,7 @@ void copy(const context& ctx, const buffer<T>& from, const matrix_view<detail::v
 
 /// Writes a triangle out in full, with zeros in the other and ones on a unit diagonal.
 /// It need not be square.
+/// LAPACK: lacpy and laset.
 template <class T>
 void copy(const context& ctx, const triangular_view<T>& from,
           const matrix_view<detail::value_t<T>>& to) {
@@ -66,6 +68,7 @@ void copy(const context& ctx, const triangular_view<T>& from,
 
 /// Overwrites B with the solution of A X = B. A zero on the diagonal gives infinities or NaN;
 /// `check_diagonal` finds it.
+/// BLAS: trsm on the left, or trsv.
 template <class T>
 void triangular_solve(const context& ctx, const triangular_view<T>& a,
                       const matrix_view<detail::value_t<T>>& b) {
@@ -73,6 +76,7 @@ void triangular_solve(const context& ctx, const triangular_view<T>& a,
 }
 
 /// Overwrites B with the solution of X A = B.
+/// BLAS: trsm on the right.
 template <class T>
 void triangular_solve_right(const context& ctx, const triangular_view<T>& a,
                             const matrix_view<detail::value_t<T>>& b) {
@@ -80,6 +84,7 @@ void triangular_solve_right(const context& ctx, const triangular_view<T>& a,
 }
 
 /// Finds the first diagonal entry that is zero or not finite. A unit diagonal has none.
+/// LAPACK: the check in trtrs.
 template <class T>
 pivot_status check_diagonal(const context& ctx, const triangular_view<T>& a) {
   return detail::check_diagonal(ctx.executor(), a.matrix().ref(), a.part());
@@ -88,6 +93,7 @@ pivot_status check_diagonal(const context& ctx, const triangular_view<T>& a) {
 /// Writes to `pivot`, which has one element for each matrix, the row in [`first_row`, `end_row`)
 /// whose entry in column `col` has the largest |re| + |im|, or -1 if the range is empty. NaN counts
 /// as infinite, and ties go to the lowest row.
+/// BLAS: iamax.
 template <class T>
 void find_pivot(const context& ctx, const matrix_view<T>& a, std::int64_t col,
                 std::int64_t first_row, std::int64_t end_row,
@@ -95,6 +101,7 @@ void find_pivot(const context& ctx, const matrix_view<T>& a, std::int64_t col,
   detail::find_pivot(ctx.executor(), a.ref(), col, first_row, end_row, pivot.ref());
 }
 
+/// BLAS: swap.
 template <class T>
 void swap_rows(const context& ctx, const matrix_view<T>& a, std::int64_t row,
                std::int64_t other_row) {
@@ -104,6 +111,7 @@ void swap_rows(const context& ctx, const matrix_view<T>& a, std::int64_t row,
 
 /// Swaps row `k` with row `swaps[k]` for k = 0, 1, ... A swap with a row that `a` lacks is skipped.
 /// For a batch, `swaps` is divided evenly among the members; it is never shared.
+/// LAPACK: laswp, with rows counted from 0.
 template <class T>
 void apply_swaps(const context& ctx, const matrix_view<T>& a,
                  const vector_view<const std::int32_t>& swaps) {
@@ -112,6 +120,7 @@ void apply_swaps(const context& ctx, const matrix_view<T>& a,
 }
 
 /// Makes the swaps of `apply_swaps` in the opposite order, which undoes them.
+/// LAPACK: laswp with incx = -1.
 template <class T>
 void undo_swaps(const context& ctx, const matrix_view<T>& a,
                 const vector_view<const std::int32_t>& swaps) {
@@ -123,6 +132,7 @@ void undo_swaps(const context& ctx, const matrix_view<T>& a,
 /// triangle L. `swaps` has min(rows, cols) elements for each matrix and receives P, in the form of
 /// `apply_swaps`. A singular matrix is factored to the end, and the status names its first zero
 /// pivot.
+/// LAPACK: getrf.
 template <class T>
 pivot_status lu_factor(const context& ctx, const matrix_view<T>& a,
                        const vector_view<std::int32_t>& swaps) {
@@ -131,6 +141,7 @@ pivot_status lu_factor(const context& ctx, const matrix_view<T>& a,
 }
 
 /// Overwrites B with the solution of the system `op`, from what `lu_factor` made of a square A.
+/// LAPACK: getrs.
 template <class T>
 void lu_solve(const context& ctx, const matrix_view<T>& lu,
               const vector_view<const std::int32_t>& swaps,
@@ -141,6 +152,7 @@ void lu_solve(const context& ctx, const matrix_view<T>& lu,
 /// Factors a Hermitian positive definite matrix, of which `a` is one triangle, in place: the lower
 /// becomes L with A = L L^H, or the upper becomes U with A = U^H U. The diagonal's imaginary parts
 /// are ignored. The status names the first row that is not positive; the factor is void from there.
+/// LAPACK: potrf.
 template <class T>
 pivot_status cholesky_factor(const context& ctx, const triangular_view<T>& a) {
   static_assert(!std::is_const_v<T>, "the matrix is read-only");
@@ -148,6 +160,7 @@ pivot_status cholesky_factor(const context& ctx, const triangular_view<T>& a) {
 }
 
 /// Overwrites B with the solution of A X = B, from what `cholesky_factor` made of A.
+/// LAPACK: potrs.
 template <class T>
 void cholesky_solve(const context& ctx, const triangular_view<T>& factor,
                     const matrix_view<detail::value_t<T>>& b) {

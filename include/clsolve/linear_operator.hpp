@@ -1,5 +1,7 @@
 #pragma once
 
+#include <clsolve/csr_matrix.hpp>
+// Programs may rely on getting the preconditioners from here.
 #include <clsolve/factors.hpp>
 
 #include <functional>
@@ -7,20 +9,14 @@
 namespace clsolve {
 namespace detail {
 
-struct operator_ref {
-  std::int64_t rows = 0;
-  std::int64_t cols = 0;
-  /// Enqueues y = Op x. Empty for the identity.
-  std::function<void(const context&, const matrix_ref& x, const matrix_ref& y)> apply;
-  /// Set if the operator solves with factors, whose status can then be asked.
-  std::shared_ptr<factors> source;
-  /// Enqueues y = |Op| |x|, if the entries are known.
-  std::function<void(const context&, const matrix_ref& x, const matrix_ref& y)> apply_moduli =
-      nullptr;
-};
+using operator_callback =
+    std::function<void(const context&, const matrix_ref& x, const matrix_ref& y)>;
 
-CLSOLVE_API operator_ref make_operator(const csr_ref& a);
-CLSOLVE_API operator_ref make_operator(const factors_ref& m);
+CLSOLVE_API operator_ref csr_operator(const csr_ref& a);
+CLSOLVE_API operator_ref callback_operator(std::int64_t size, operator_callback apply);
+CLSOLVE_API operator_ref identity_operator(std::int64_t size);
+CLSOLVE_API std::int64_t rows_of(const operator_ref& a) noexcept;
+CLSOLVE_API std::int64_t cols_of(const operator_ref& a) noexcept;
 
 }  // namespace detail
 
@@ -34,25 +30,25 @@ class linear_operator {
 
   /// The product with `a`, whose buffers must outlive the operator.
   template <class U, class = detail::if_converts<U, const T>>
-  linear_operator(const csr_view<U>& a) : ref_(detail::make_operator(a.ref())) {}
+  linear_operator(const csr_view<U>& a) : ref_(detail::csr_operator(a.ref())) {}
+  linear_operator(const csr_matrix<T>& a) : linear_operator(a.view()) {}
   /// The solve with `m`, which the operator shares.
-  linear_operator(const sparse_factors<T>& m) : ref_(detail::make_operator(m.ref())) {}
+  linear_operator(const any_preconditioner<T>& m) : ref_(m.ref()) {}
   /// A square operator of the caller's own.
   linear_operator(std::int64_t size, callback apply)
-      : ref_{size, size,
-             [apply = std::move(apply)](const context& ctx, const detail::matrix_ref& x,
-                                        const detail::matrix_ref& y) {
-               apply(ctx, vector_view<const T>(x), vector_view<T>(y));
-             },
-             nullptr} {}
+      : ref_(detail::callback_operator(
+            size, [apply = std::move(apply)](const context& ctx, const detail::matrix_ref& x,
+                                             const detail::matrix_ref& y) {
+              apply(ctx, vector_view<const T>(x), vector_view<T>(y));
+            })) {}
 
   /// As a preconditioner, this means none.
   static linear_operator identity(std::int64_t size) {
-    return linear_operator(detail::operator_ref{size, size, nullptr, nullptr});
+    return linear_operator(detail::identity_operator(size));
   }
 
-  std::int64_t rows() const noexcept { return ref_.rows; }
-  std::int64_t cols() const noexcept { return ref_.cols; }
+  std::int64_t rows() const noexcept { return detail::rows_of(ref_); }
+  std::int64_t cols() const noexcept { return detail::cols_of(ref_); }
 
   /// Not part of the API.
   const detail::operator_ref& ref() const noexcept { return ref_; }

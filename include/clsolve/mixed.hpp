@@ -67,6 +67,7 @@ CLSOLVE_API mixed_report mixed_solve(executor& exec, const matrix_ref& a, const 
 
 /// Solves A X = B in double precision with LU factors in single, by iterative refinement. If that
 /// fails it factors a copy of A in double. A and B are not changed. Waits for the device.
+/// LAPACK: dsgesv or zcgesv.
 template <class T>
 mixed_report mixed_solve(const context& ctx, const matrix_view<T>& a,
                          const matrix_view<const detail::value_t<T>>& b,

@@ -47,14 +47,14 @@ class preparation {
 };
 
 /// Orders the rows so that the product of the diagonal's moduli is largest, and scales so that
-/// those are near 1 and no entry is much larger (Duff and Koster). If no order gives a diagonal
-/// without zeros, throws `error_code::numerical_failure`, naming a row or column counted from
-/// `base`.
+/// those are near 1 and no entry is much larger (Duff and Koster; MC64). If no order gives a
+/// diagonal without zeros, throws `error_code::numerical_failure`, naming a row or column counted
+/// from `base`.
 template <class T>
 CLSOLVE_API preparation match_diagonal(const host_matrix<T>& a, index_base base = index_base::zero);
 
 /// Scales so that the largest modulus in each row and column is near 1 (Ruiz). A symmetric or
-/// Hermitian matrix stays so.
+/// Hermitian matrix stays so. LAPACK: geequb or heequb, which scale in one pass.
 template <class T>
 CLSOLVE_API preparation equilibrate(const host_matrix<T>& a);
 

@@ -131,6 +131,7 @@ CLSOLVE_API void require_guess(std::size_t size, std::size_t wanted);
 
 /// Solves systems with one square matrix. It starts with the cheapest method that is likely to
 /// work, steps up when one fails, and remembers what worked. docs/solver.md has the rules.
+/// For a dense matrix the nearest in LAPACK are gesvx and posvx.
 ///
 /// It keeps its own copy of the matrix and keeps the context alive. A copy shares the solver.
 /// All its members wait for the device.

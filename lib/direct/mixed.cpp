@@ -3,16 +3,13 @@
 #include <clsolve/mixed.hpp>
 
 #include "blas/convert.hpp"
-#include "blas/copy.hpp"
-#include "blas/gemm.hpp"
 #include "blas/trsm.hpp"
-#include "blas/vector.hpp"
 #include "core/fail.hpp"
-#include "lapack/lange.hpp"
+#include "direct/dense_factors.hpp"
+#include "operator/cast.hpp"
+#include "operator/matrices.hpp"
+#include "operator/refined.hpp"
 #include "runtime/validation.hpp"
-
-#include <algorithm>
-#include <cmath>
 
 namespace clsolve::detail {
 namespace {
@@ -26,10 +23,7 @@ class mixed_solver {
         b_(b),
         x_(x),
         options_(options),
-        norm_(std::min(one_norm(exec, a.transposed()), std::numeric_limits<double>::max())),
-        swaps_(exec, element_type::int32, a.rows),
-        residual_(exec, a.type, b.rows, b.cols),
-        residual_sizes_(exec, element_type::float64, b.cols) {}
+        norm_(std::min(one_norm(exec, a.transposed()), std::numeric_limits<double>::max())) {}
 
   mixed_report run() {
     // Within these limits, only entries that a float's rounding would hide can underflow.
@@ -47,83 +41,50 @@ class mixed_solver {
     const scratch copy(exec_, type, a_.rows, a_.cols);
     const bool by_columns = prefers_columns(a_);
     to_single_precision(exec_, by_columns ? a_ : a_.transposed(), copy.ref());
-    const matrix_ref lu = by_columns ? copy.ref() : copy.ref().transposed();
-    const pivot_status status = lu_factor(exec_, lu, swaps_.ref());
-    summary_.fallback = status.ok() ? mixed_fallback::stalled : mixed_fallback::bad_pivot;
-    if (!status.ok()) return std::nullopt;
+    const matrix_ref rounded = by_columns ? copy.ref() : copy.ref().transposed();
+    const auto lu = std::make_shared<dense_factors>(exec_, rounded, dense_factorization::lu);
+    lu->refresh(rounded);
+    summary_.fallback = lu->status().ok() ? mixed_fallback::stalled : mixed_fallback::bad_pivot;
+    if (!lu->status().ok() || !solve_with(cast_to_double(lu))) return std::nullopt;
 
-    const scratch correction(exec_, type, b_.rows, b_.cols);
-    const bool refined = refine([&](bool add) {
-      to_single_precision(exec_, residual_.ref(), correction.ref(), residual_sizes_.memory());
-      lu_solve(exec_, lu, swaps_.ref(), correction.ref(), operation::plain);
-      to_double_precision(exec_, correction.ref(), residual_.ref(), residual_sizes_.memory());
-      axpby(exec_, 1, residual_.ref(), add ? 1 : 0, x_);
-    });
-    if (!refined) return std::nullopt;
-    estimate_condition(lu);
+    estimate_condition(*lu);
     // These factors cannot tell such a matrix from a singular one.
     const bool beyond = summary_.reciprocal_condition.value_or(1) < epsilon_of(type) / 2;
     summary_.fallback = beyond ? mixed_fallback::ill_conditioned : mixed_fallback::none;
-    return beyond ? std::nullopt : std::optional(status);
+    return beyond ? std::nullopt : std::optional(lu->status());
   }
 
   mixed_report in_double(mixed_fallback why) {
     summary_.fallback = why;
     // Not from the workspace, which would keep this rare and large array for good.
     const device_array copy(exec_, a_.type, a_.rows * a_.cols);
-    const matrix_ref lu{copy.ref().memory, a_.type, a_.rows, a_.cols, 1, a_.rows};
-    lacpy(exec_, a_, lu);
-    const pivot_status status = lu_factor(exec_, lu, swaps_.ref());
+    const auto lu = std::make_shared<dense_factors>(
+        exec_, matrix_ref{copy.ref().memory, a_.type, a_.rows, a_.cols, 1, a_.rows},
+        dense_factorization::lu);
+    lu->refresh(a_);
     summary_.accurate = false;
     summary_.reciprocal_condition.reset();
     summary_.backward_error = std::numeric_limits<double>::quiet_NaN();
-    if (!status.ok()) return {status, summary_};
+    if (!lu->status().ok()) return {lu->status(), summary_};
 
     // Refining with these factors too repairs what pivot growth spoils.
-    refine([&](bool add) {
-      lu_solve(exec_, lu, swaps_.ref(), residual_.ref(), operation::plain);
-      if (!add) return lacpy(exec_, residual_.ref(), x_);
-      axpby(exec_, 1, residual_.ref(), 1, x_);
-    });
-    estimate_condition(lu);
-    return {status, summary_};
+    solve_with(lu);
+    estimate_condition(*lu);
+    return {lu->status(), summary_};
   }
 
-  /// `correct(add)` solves for the residual, and adds the result to X or stores it there.
   /// Returns whether the backward error reached its goal.
-  bool refine(const std::function<void(bool)>& correct) {
-    const double goal = std::sqrt(static_cast<double>(a_.rows) + 8) * epsilon_of(a_.type) / 2;
-    lacpy(exec_, b_, residual_.ref());
-    column_maxima(exec_, b_, residual_sizes_);
-    double previous = HUGE_VAL;
-    for (int step = 0; step <= options_.max_refinements; ++step) {
-      correct(step > 0);
-      summary_.refinements += step > 0 ? 1 : 0;
-      const double error = summary_.backward_error = measure();
-      summary_.accurate = error <= goal;
-      if (summary_.accurate || !(error < previous / 2)) break;
-      previous = error;
-    }
-    return summary_.accurate;
+  bool solve_with(const operator_ref& inverse) {
+    refined_inverse refined(dense_operator(a_), norm_, inverse, options_.max_refinements);
+    refined.apply(exec_, b_, x_);
+    summary_.refinements += refined.last().corrections;
+    summary_.backward_error = refined.last().backward_error;
+    return summary_.accurate = refined.last().accurate;
   }
 
-  /// Computes the residual and its sizes, and returns the worst column's backward error.
-  double measure() {
-    const std::vector<double> x_sizes = column_maxima(exec_, x_, residual_sizes_);
-    lacpy(exec_, b_, residual_.ref());
-    gemm(exec_, a_, x_, residual_.ref());
-    const std::vector<double> sizes = column_maxima(exec_, residual_.ref(), residual_sizes_);
-    double worst = 0;
-    for (std::size_t j = 0; j < sizes.size(); ++j) {
-      const double error = sizes[j] == 0 ? 0 : sizes[j] / norm_ / x_sizes[j];
-      if (std::isnan(error) || error > worst) worst = error;
-    }
-    return worst;
-  }
-
-  void estimate_condition(const matrix_ref& lu) {
+  void estimate_condition(const dense_factors& lu) {
     if (options_.estimate_condition)
-      summary_.reciprocal_condition = lu_reciprocal_condition(exec_, lu, one_norm(exec_, a_));
+      summary_.reciprocal_condition = lu.reciprocal_condition(one_norm(exec_, a_));
   }
 
   executor& exec_;
@@ -133,9 +94,6 @@ class mixed_solver {
   const mixed_options& options_;
   /// A's infinity norm, or the largest double if it overflows.
   double norm_;
-  scratch swaps_;
-  scratch residual_;
-  scratch residual_sizes_;
   mixed_summary summary_;
 };
 

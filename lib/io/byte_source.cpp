@@ -18,9 +18,9 @@ byte_source::byte_source(const std::filesystem::path& path) : input_(std::size_t
   if (inflateInit2(&stream_, MAX_WBITS + gzip_only) != Z_OK) throw std::bad_alloc();
 }
 
-std::size_t byte_source::read(std::span<char> room) {
-  stream_.next_out = reinterpret_cast<Bytef*>(room.data());
-  stream_.avail_out = static_cast<uInt>(room.size());
+std::size_t byte_source::read(std::span<char> buffer) {
+  stream_.next_out = reinterpret_cast<Bytef*>(buffer.data());
+  stream_.avail_out = static_cast<uInt>(buffer.size());
   if (place_ == place::at_start) {
     gzipped_ = is_at_gzip_header();
     place_ = gzipped_ ? place::in_member : place::in_plain_file;
@@ -32,7 +32,7 @@ std::size_t byte_source::read(std::span<char> room) {
       copy_some();
     }
   }
-  return room.size() - stream_.avail_out;
+  return buffer.size() - stream_.avail_out;
 }
 
 bool byte_source::has_input(std::size_t count) {

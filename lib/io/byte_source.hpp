@@ -21,8 +21,8 @@ class byte_source {
   byte_source& operator=(const byte_source&) = delete;
   ~byte_source() { inflateEnd(&stream_); }
 
-  /// Fills `room` unless the file ends first, and returns how many bytes it got.
-  std::size_t read(std::span<char> room);
+  /// Fills `buffer` unless the file ends first, and returns how many bytes it got.
+  std::size_t read(std::span<char> buffer);
 
   /// Known after the first read.
   bool is_gzipped() const { return gzipped_; }

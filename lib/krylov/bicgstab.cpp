@@ -6,7 +6,7 @@ namespace clsolve::detail {
 
 /// Van der Vorst's BiCGStab, preconditioned on the right. The steps are in bicgstab.cl.
 cycle_end run_bicgstab(const cycle& c) {
-  executor& exec = c.ctx.executor();
+  executor& exec = c.exec;
   const fused_steps run(c, families::bicgstab, bicgstab_scalar::count, bicgstab_sum::count);
   const preconditioned first_solve(c);
   const preconditioned second_solve(c);
@@ -24,12 +24,12 @@ cycle_end run_bicgstab(const cycle& c) {
 
   for (const double epsilon = epsilon_of(c.r.ref().type);;) {
     const work_vector& y = first_solve(p);
-    c.a.apply(c.ctx, y.ref(), v.ref());
+    c.a.apply(c.exec, y.ref(), v.ref());
     run.dot(bicgstab_sum::shadow_v, shadow, v);
     run.step("half_step", v, c.r);
 
     const work_vector& z = second_solve(c.r);
-    c.a.apply(c.ctx, z.ref(), t.ref());
+    c.a.apply(c.exec, z.ref(), t.ref());
     run.step("omega_dots", t, c.r);
     run.step("update_solution", y, z, t, shadow, c.d, c.r);
     run.step("update_direction", c.r, v, p);

@@ -10,11 +10,11 @@ cycle_end run_cg(const cycle& c) {
   const preconditioned solve(c);
   const work_vector p = c.new_vector();
   const work_vector q = c.new_vector();
-  assign(c.ctx.executor(), solve(c.r).ref(), p.ref());
+  assign(c.exec, solve(c.r).ref(), p.ref());
   run.dot(cg_sum::r_z, c.r, p);
 
   for (;;) {
-    c.a.apply(c.ctx, p.ref(), q.ref());
+    c.a.apply(c.exec, p.ref(), q.ref());
     run.dot(cg_sum::p_q, p, q);
     run.step("update_solution", p, q, c.d, c.r);
 

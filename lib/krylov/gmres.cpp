@@ -11,7 +11,7 @@ class arnoldi {
  public:
   /// Starts the basis with the cycle's residual, which it scales to length 1.
   arnoldi(const cycle& c, extent restart)
-      : exec_(c.ctx.executor()),
+      : exec_(c.exec),
         type_(c.r.ref().type),
         padded_(c.r.padded().rows),
         restart_(restart),
@@ -94,7 +94,7 @@ class arnoldi {
 
 /// One cycle of Saad and Schultz's GMRES, preconditioned on the right, or of Saad's flexible GMRES.
 cycle_end run_gmres(const cycle& c) {
-  executor& exec = c.ctx.executor();
+  executor& exec = c.exec;
   const extent restart = std::min(c.longest_basis, c.r.ref().rows);
   const extent padded = c.r.padded().rows;
   arnoldi process(c, restart);
@@ -109,7 +109,7 @@ cycle_end run_gmres(const cycle& c) {
     const work_vector& z = solve(*v);
     if (c.flexible)
       assign(exec, z.padded(), row_range(all_z.ref(), process.size() * padded, padded));
-    c.a.apply(c.ctx, z.ref(), w->ref());
+    c.a.apply(c.exec, z.ref(), w->ref());
     const arnoldi::new_column column = process.step(*w);
     std::swap(v, w);
 

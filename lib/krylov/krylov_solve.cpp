@@ -1,6 +1,5 @@
 #include "core/fail.hpp"
 #include "krylov/refinement.hpp"
-#include "precond/factors.hpp"
 #include "runtime/validation.hpp"
 
 namespace clsolve::detail {
@@ -11,15 +10,16 @@ constexpr extent longest_restart = 10000;
 
 void check_problem(const executor& exec, const operator_ref& a, const operator_ref& m,
                    const matrix_ref& b, const matrix_ref& x, const krylov_options& options) {
-  require(a.rows == a.cols, "the matrix is {} by {}, but a solve needs a square one", a.rows,
-          a.cols);
-  require(m.rows == a.rows && m.cols == a.rows,
-          "the matrix is {0} by {0}, but the preconditioner is {1} by {2}", a.rows, m.rows, m.cols);
-  for (const operator_ref* op : {&a, &m})
-    require(!op->source || &op->source->owner() == &exec,
+  require(a->rows() == a->cols(), "the matrix is {} by {}, but a solve needs a square one",
+          a->rows(), a->cols());
+  require(m->rows() == a->rows() && m->cols() == a->rows(),
+          "the matrix is {0} by {0}, but the preconditioner is {1} by {2}", a->rows(), m->rows(),
+          m->cols());
+  for (const operator_ref& op : {a, m})
+    require(!op->owner() || op->owner().get() == &exec,
             "the factors belong to another context; solve with the one that made them");
-  require_size(b, a.rows, "the right-hand side");
-  require_size(x, a.rows, "the solution");
+  require_size(b, a->rows(), "the right-hand side");
+  require_size(x, a->rows(), "the solution");
   check_input(exec, b, "the right-hand side");
   check_output(exec, x, "the solution");
   require_distinct(b, x, "the right-hand side and the solution");
@@ -29,7 +29,7 @@ void check_problem(const executor& exec, const operator_ref& a, const operator_r
 solve_summary solve_checked(krylov_method method, const krylov_problem& p,
                             const krylov_options& options) {
   if (!options.componentwise.value_or(false))
-    return run_with_restarts(method, p, options, work_vector(p.ctx.executor(), p.x.type, p.x.rows));
+    return run_with_restarts(method, p, options, work_vector(p.exec, p.x.type, p.x.rows));
   refinement_end end = solve_and_refine(method, p, options, {});
   end.summary.outcome = verdict(end.found, end.tolerance, p.x.type, end.summary.outcome);
   return end.summary;
@@ -50,13 +50,7 @@ solve_report krylov_solve(krylov_method method, const context& ctx, const operat
                           const krylov_options& options) {
   check_problem(ctx.executor(), a, m, b, x, options);
   if (x.empty()) return solve_report({});
-  // Methods skip an identity preconditioner, but always apply A.
-  operator_ref matrix = a;
-  if (!matrix.apply)
-    matrix.apply = [](const context& on, const matrix_ref& from, const matrix_ref& to) {
-      assign(on.executor(), from, to);
-    };
-  const solve_report report(solve_checked(method, {ctx, matrix, m, b, x}, options));
+  const solve_report report(solve_checked(method, {ctx.executor(), a, m, b, x}, options));
   ctx.executor().save_programs();
   return report;
 }

@@ -93,7 +93,7 @@ class refinement {
       found_ = {0, 0};
       return;
     }
-    multiply_moduli(p_.ctx, p_.a, p_.x, products_);
+    p_.a->apply_moduli(exec_, p_.x, products_.ref());
     const double terms = 1 + nrm2(exec_, products_.ref()) / b_norm_;
     summary_.rounding = std::max(summary_.rounding, epsilon_ * terms);
     double& residual = summary_.relative_residual;
@@ -228,21 +228,19 @@ class refinement {
     }
     permute(exec_, {}, device_copy(exec_, type_, chosen), r_.ref(), r_.ref());
 
-    std::optional<weighted_system> system;
-    if (weighted) system.emplace(exec_, type_, p_.a, p_.m, weights);
+    const auto [a, m] =
+        weighted ? with_weights(exec_, type_, p_.a, p_.m, weights) : weighted_system{p_.a, p_.m};
     // The next assessment recomputes r and the products, so their vectors are free until then.
     const matrix_ref& correction = products_.ref();
     const solve_summary run =
-        run_with_restarts(method_,
-                          {p_.ctx, system ? system->matrix() : p_.a,
-                           system ? system->preconditioner() : p_.m, r_.ref(), correction},
-                          options_for_correction(), work_vector(exec_, type_, p_.x.rows));
+        run_with_restarts(method_, {exec_, a, m, r_.ref(), correction}, options_for_correction(),
+                          work_vector(exec_, type_, p_.x.rows));
     note(run);
     corrected_ = true;
     axpby(exec_, 1, correction, 1, p_.x);
     end.solved = run.relative_residual <= 0.1;
 
-    multiply_moduli(p_.ctx, p_.a, correction, r_);
+    p_.a->apply_moduli(exec_, correction, r_.ref());
     const list<double> terms = download_moduli(exec_, r_.ref());
     for (extent i = 0; i < p_.b.rows; ++i)
       end.change = std::max(end.change, terms[i] / (sizes[i] + terms[i]));
@@ -294,7 +292,7 @@ class refinement {
   const krylov_problem& p_;
   const krylov_options& options_;
   const refinement_help& help_;
-  executor& exec_ = p_.ctx.executor();
+  executor& exec_ = p_.exec;
   element_type type_ = p_.x.type;
   double epsilon_ = epsilon_of(type_);
   double b_norm_ = nrm2(exec_, p_.b);

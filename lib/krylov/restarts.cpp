@@ -1,7 +1,6 @@
 #include "krylov/restarts.hpp"
 
 #include "krylov/verdict.hpp"
-#include "precond/factors.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -17,10 +16,9 @@ class restarted_solve {
  public:
   restarted_solve(const krylov_problem& problem, const krylov_options& options,
                   const work_vector& r)
-      : ctx_(problem.ctx),
-        exec_(ctx_.executor()),
-        a_(problem.a),
-        m_(problem.m),
+      : exec_(problem.exec),
+        a_(*problem.a),
+        m_(*problem.m),
         b_(problem.b),
         x_(problem.x),
         options_(options),
@@ -42,7 +40,7 @@ class restarted_solve {
     if (!options_.use_initial_guess || b_norm_ == 0) set_zero(exec_, x_);
     measure();
     if (!std::isfinite(residual_)) return solve_outcome::not_finite;
-    if (m_.source && !m_.source->is_usable()) return solve_outcome::preconditioner_failed;
+    if (m_.first_fault().fault != pivot_fault::none) return solve_outcome::preconditioner_failed;
 
     bool after_breakdown = false;
     while (residual_ > aim()) {
@@ -101,7 +99,7 @@ class restarted_solve {
     };
     const extent basis = std::min(options_.restart, limit_);
     const cycle_end end =
-        method({ctx_, a_, m_, r_, d_, after_breakdown, basis, options_.flexible, proceed});
+        method({exec_, a_, m_, r_, d_, after_breakdown, basis, options_.flexible, proceed});
     claimed_ = residual;
     // GMRES's last solve with the preconditioner comes after its last residual.
     if (!std::isfinite(nrm2(exec_, d_.ref()))) stopped_for_ = solve_outcome::not_finite;
@@ -130,17 +128,16 @@ class restarted_solve {
   /// A little below the target, so that rounding in the residual does not hide a miss.
   double aim() const { return std::max(target_ - epsilon_ * magnitude_, target_ / 2); }
 
-  void multiply_d() { a_.apply(ctx_, d_.ref(), r_.ref()); }
+  void multiply_d() { a_.apply(exec_, d_.ref(), r_.ref()); }
 
   solve_outcome judge(solve_outcome stopped) const {
     return verdict({ratio(residual_, b_norm_), ratio(residual_, magnitude_)}, tolerance_, x_.type,
                    stopped);
   }
 
-  const context& ctx_;
   executor& exec_;
-  const operator_ref& a_;
-  const operator_ref& m_;
+  operator_base& a_;
+  operator_base& m_;
   matrix_ref b_;
   matrix_ref x_;
   const krylov_options& options_;

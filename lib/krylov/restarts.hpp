@@ -3,6 +3,7 @@
 #include <clsolve/krylov.hpp>
 
 #include "blas/vector.hpp"
+#include "operator/operator.hpp"
 
 #include <algorithm>
 
@@ -14,9 +15,9 @@ namespace clsolve::detail {
 /// the report. A method's own residual drifts from the true one, so the true one is recomputed,
 /// and the method restarted from it, until it meets the tolerance or stops falling.
 struct cycle {
-  const context& ctx;
-  const operator_ref& a;
-  const operator_ref& m;
+  executor& exec;
+  operator_base& a;
+  operator_base& m;
   /// The method may overwrite r.
   const work_vector& r;
   const work_vector& d;
@@ -29,14 +30,14 @@ struct cycle {
   /// has not changed, and stops once the answer is false.
   std::function<bool(std::optional<double>)> proceed;
 
-  work_vector new_vector() const { return {ctx.executor(), r.ref().type, r.ref().rows}; }
+  work_vector new_vector() const { return {exec, r.ref().type, r.ref().rows}; }
 };
 
 /// A x = b, with the preconditioner m. It has been checked, and is not empty.
 struct krylov_problem {
-  const context& ctx;
-  const operator_ref& a;
-  const operator_ref& m;
+  executor& exec;
+  operator_ref a;
+  operator_ref m;
   matrix_ref b;
   matrix_ref x;
 };

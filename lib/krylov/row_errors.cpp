@@ -1,6 +1,5 @@
 #include "krylov/row_errors.hpp"
 
-#include "blas/moduli.hpp"
 #include "codegen/blas_families.hpp"
 #include "runtime/transfer.hpp"
 
@@ -8,21 +7,6 @@
 #include <numeric>
 
 namespace clsolve::detail {
-
-void multiply_moduli(const context& ctx, const operator_ref& a, const matrix_ref& x,
-                     const work_vector& y) {
-  if (a.apply_moduli) return a.apply_moduli(ctx, x, y.ref());
-  // Random signs seldom let a row's terms cancel, and hardly ever this many times running.
-  constexpr int samples = 8;
-  executor& exec = ctx.executor();
-  const work_vector scrambled(exec, x.type, x.rows);
-  const work_vector sample(exec, x.type, x.rows);
-  for (int seed = 0; seed < samples; ++seed) {
-    scramble(exec, x, scrambled, seed);
-    a.apply(ctx, scrambled.ref(), sample.ref());
-    keep_greater(exec, sample, y.ref(), seed == 0);
-  }
-}
 
 double row_error_limit(double tolerance, element_type type) {
   return 30 * tolerance + 16 * epsilon_of(type);

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <clsolve/linear_operator.hpp>
-
 #include "blas/vector.hpp"
 #include "core/list.hpp"
 
@@ -9,10 +7,6 @@
 // Prager). Unlike a norm of the residual, these errors do not depend on anybody's units.
 
 namespace clsolve::detail {
-
-/// y = |A| |x|. For a callback it is an estimate from below.
-void multiply_moduli(const context& ctx, const operator_ref& a, const matrix_ref& x,
-                     const work_vector& y);
 
 /// The most that one row's error may be. Errors are uneven, so this is more than the tolerance.
 double row_error_limit(double tolerance, element_type type);

@@ -10,7 +10,7 @@ namespace clsolve::detail {
 class fused_steps {
  public:
   fused_steps(const cycle& c, const family& method, extent scalars, extent sums)
-      : exec_(c.ctx.executor()),
+      : exec_(c.exec),
         key_(method, c.r.ref().type),
         blocks_(c.r.blocks()),
         groups_(groups_for(exec_, method, c.r.ref().rows, krylov_groups_per_unit)),
@@ -55,11 +55,11 @@ class fused_steps {
 class preconditioned {
  public:
   explicit preconditioned(const cycle& c)
-      : c_(c), result_(c.ctx.executor(), c.r.ref().type, c.m.apply ? c.r.ref().rows : 0) {}
+      : c_(c), result_(c.exec, c.r.ref().type, c.m.is_identity() ? 0 : c.r.ref().rows) {}
 
   const work_vector& operator()(const work_vector& input) const {
-    if (!c_.m.apply) return input;
-    c_.m.apply(c_.ctx, input.ref(), result_.ref());
+    if (c_.m.is_identity()) return input;
+    c_.m.apply(c_.exec, input.ref(), result_.ref());
     return result_;
   }
 

@@ -42,8 +42,13 @@ void check_matrix(const executor& exec, const matrix_ref& a) {
 
 }  // namespace
 
-std::vector<double> column_maxima(executor& exec, const matrix_ref& a, const scratch& sizes) {
+void find_column_maxima(executor& exec, const matrix_ref& a, const scratch& sizes) {
   lange(exec, a, {.largest = true}, sizes);
+}
+
+std::vector<double> column_maxima(executor& exec, const matrix_ref& a) {
+  const scratch sizes(exec, real_type(a.type), a.cols);
+  find_column_maxima(exec, a, sizes);
   return download_moduli(exec, sizes.ref());
 }
 

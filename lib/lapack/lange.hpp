@@ -4,8 +4,9 @@
 
 namespace clsolve::detail {
 
-/// The largest modulus in each column of `a`. It is left in `sizes`, a real vector, and returned.
-/// Waits.
-std::vector<double> column_maxima(executor& exec, const matrix_ref& a, const scratch& sizes);
+/// Leaves the largest modulus in each column of `a` in `sizes`, a real vector.
+void find_column_maxima(executor& exec, const matrix_ref& a, const scratch& sizes);
+/// The same on the host. Waits.
+std::vector<double> column_maxima(executor& exec, const matrix_ref& a);
 
 }  // namespace clsolve::detail

@@ -15,6 +15,11 @@ namespace {
 
 constexpr std::uint32_t no_fault = std::numeric_limits<std::uint32_t>::max();
 
+pivot_finding decoded(std::uint32_t code, pivot_fault finite_fault) {
+  if (code == no_fault) return {};
+  return {code % 2 == 1 ? pivot_fault::not_finite : finite_fault, code / 2};
+}
+
 void note_faults(executor& exec, const matrix_ref& pivots, pivot_fault finite_fault, cl_mem codes) {
   if (pivots.empty()) return;
   require(pivots.rows <= max_index, "a matrix can have at most {} pivots", max_index);
@@ -32,15 +37,22 @@ pivot_record::pivot_record(executor& exec, extent members, pivot_fault finite_fa
   codes_on_device_ = {exec, element_type::uint32, members, codes_.data()};
 }
 
+pivot_record::pivot_record(pivot_finding known)
+    : members_(1), finite_fault_(known.fault), known_(known), codes_{no_fault} {}
+
 void pivot_record::check(const matrix_ref& pivots) {
   note_faults(*exec_, pivots, finite_fault_, memory());
 }
 
-bool are_usable(executor& exec, const matrix_ref& pivots, pivot_fault finite_fault,
-                const device_array& code) {
+pivot_finding earlier_of(const pivot_finding& first, const pivot_finding& second) {
+  return first.row >= 0 && (second.row < 0 || first.row <= second.row) ? first : second;
+}
+
+pivot_finding find_bad_pivot(executor& exec, const matrix_ref& pivots, pivot_fault finite_fault,
+                             const device_array& code) {
   upload(exec, &no_fault, code.ref());
   note_faults(exec, pivots, finite_fault, code.ref().memory);
-  return download<std::uint32_t>(exec, code.ref())[0] == no_fault;
+  return decoded(download<std::uint32_t>(exec, code.ref())[0], finite_fault);
 }
 
 void pivot_record::fetch() {
@@ -50,23 +62,17 @@ void pivot_record::fetch() {
   exec_.reset();
   const auto bad = std::ranges::find_if(codes_, [](auto code) { return code != no_fault; });
   if (bad != codes_.end()) first_failure_ = bad - codes_.begin();
-  if (first_missing_) first_failure_ = 0;
 }
 
-pivot_record::finding pivot_record::of(extent member) {
+pivot_finding pivot_record::of(extent member) {
   require(member >= 0 && member < members_, "a batch of {} has no member {}", members_, member);
   fetch();
-  const std::uint32_t code = codes_[to_size(member)];
-  const extent row = code / 2;
-  if (first_missing_ && *first_missing_ <= row)
-    return {pivot_fault::missing_diagonal, *first_missing_};
-  if (code == no_fault) return {};
-  return {code % 2 == 1 ? pivot_fault::not_finite : finite_fault_, row};
+  return earlier_of(known_, decoded(codes_[to_size(member)], finite_fault_));
 }
 
 extent pivot_record::first_failure() {
   fetch();
-  return first_failure_;
+  return known_.row >= 0 ? 0 : first_failure_;
 }
 
 pivot_status check_diagonal(executor& exec, const matrix_ref& a, triangle part) {

@@ -7,27 +7,30 @@
 
 namespace clsolve::detail {
 
+struct pivot_finding {
+  pivot_fault fault = pivot_fault::none;
+  extent row = -1;
+};
+
 /// The first bad pivot of each member of a batch. Kernels note them, in the code of
 /// pivot_record.cl, and they stay on the device until someone asks.
 class pivot_record {
  public:
-  struct finding {
-    pivot_fault fault = pivot_fault::none;
-    extent row = -1;
-  };
-
   /// `finite_fault` is what a bad pivot that is finite means: `zero_pivot` or `not_positive`.
   pivot_record(executor& exec, extent members, pivot_fault finite_fault);
+  /// For one matrix, of which this is known already.
+  explicit pivot_record(pivot_finding known);
 
   cl_mem memory() const { return codes_on_device_.ref().memory; }
   /// Enqueues the check of `pivots`, a vector for each member.
   void check(const matrix_ref& pivots);
-  /// For a single matrix whose pattern lacks this diagonal entry. ILU may fill in its pivot.
-  void note_missing(extent row) { first_missing_ = row; }
+  /// For a single matrix: a fault that kernels cannot see, which counts unless they find an
+  /// earlier.
+  void note(pivot_finding known) { known_ = known; }
 
   extent count() const { return members_; }
   /// These wait, the first time.
-  finding of(extent member);
+  pivot_finding of(extent member);
   extent first_failure();
 
  private:
@@ -36,7 +39,7 @@ class pivot_record {
   std::shared_ptr<executor> exec_;
   extent members_;
   pivot_fault finite_fault_;
-  std::optional<extent> first_missing_;
+  pivot_finding known_;
   device_array codes_on_device_;
   std::vector<std::uint32_t> codes_;
   extent first_failure_ = -1;
@@ -45,8 +48,11 @@ class pivot_record {
 /// A sentence for the user.
 std::string describe(pivot_fault fault, extent row);
 
-/// Whether a record of these pivots would find no fault. It waits, and works in the word `code`.
-bool are_usable(executor& exec, const matrix_ref& pivots, pivot_fault finite_fault,
-                const device_array& code);
+/// What a record of these pivots would find. It waits, and works in the word `code`.
+pivot_finding find_bad_pivot(executor& exec, const matrix_ref& pivots, pivot_fault finite_fault,
+                             const device_array& code);
+
+/// The one in the lower row, or `first` if the row is the same.
+pivot_finding earlier_of(const pivot_finding& first, const pivot_finding& second);
 
 }  // namespace clsolve::detail

@@ -29,10 +29,13 @@ pattern filled(const executor& exec, pattern a, element_type type, int level,
 
 /// L has a unit diagonal, and the pivots are U's. See ilu.cl.
 class lu_product : public factors {
+ public:
+  extent bytes() const override { return factors::bytes() + bytes_of(shortcuts_); }
+
  protected:
-  lu_product(executor& exec, const csr_ref& a, const pattern& analysed, pivot_fault bad_pivot,
+  lu_product(executor& exec, const csr_ref& a, const pattern& analysed, pivot_fault finite_fault,
              int fill)
-      : factors(exec, a, analysed, bad_pivot), complete_(fill == complete_fill) {
+      : factors(exec, a, analysed, finite_fault), complete_(fill == complete_fill) {
     add_part(analysed, false, false);
     add_part(analysed, true, true);
     shortcuts_ = {exec, element_type::int32, l().values().rows};
@@ -47,7 +50,7 @@ class lu_product : public factors {
   void eliminate(const matrix_ref& values, double shift, const ilu_options& guard,
                  cl_mem boosts) const {
     const element_type type = values.type;
-    l().run(owner(), {families::ilu, type}, "ilu", u().arguments(), shortcuts_,
+    l().run(*owner(), {families::ilu, type}, "ilu", u().arguments(), shortcuts_,
             origin().arguments(), argument::array(values), pivots().memory, is_cholesky(),
             complete_, argument(type, shift), argument(type, guard.pivot_tolerance),
             argument(type, guard.pivot_boost), boosts);
@@ -67,13 +70,13 @@ class ilu_factors final : public lu_product {
     refresh(a.values);
   }
 
-  extent boosts() const {
-    return boosts_.ref().empty() ? 0 : download<std::int32_t>(owner(), boosts_.ref())[0];
+  extent boosted_pivots() const override {
+    return boosts_.ref().empty() ? 0 : download<std::int32_t>(*owner(), boosts_.ref())[0];
   }
 
  private:
   void compute(const matrix_ref& values) override {
-    fill_with_zero_bytes(owner(), boosts_.ref());
+    fill_with_zero_bytes(*owner(), boosts_.ref());
     eliminate(values, 0, options_, boosts_.ref().memory);
   }
 
@@ -85,25 +88,25 @@ class ic_factors final : public lu_product {
  public:
   ic_factors(executor& exec, const csr_ref& a, const pattern& analysed, const ic_options& options)
       : lu_product(exec, a, analysed, pivot_fault::not_positive, options.fill), options_(options) {
-    find_shift(a.values);
+    refactor(a.values);
   }
 
-  double shift() const { return shift_; }
+  operator_notes notes() const override { return {.shift = shift_}; }
 
-  /// Manteuffel's shift. Once it passes the order of a positive definite matrix the diagonal
+  /// Finds Manteuffel's shift. Once it passes the order of a positive definite matrix the diagonal
   /// dominates, and IC0 cannot fail. None helps a diagonal that is not positive.
-  void find_shift(const matrix_ref& values) {
-    check_values(values);
+  void refactor(const matrix_ref& values) override {
+    check_values(*owner(), values, entries());
     shift_ = options_.shift;
     refresh(values);
-    if (!options_.raise_shift || is_usable()) return;
-    l().gather(owner(), origin(), values, pivots().memory);
-    const bool curable = pivots_pass();
+    if (!options_.raise_shift || first_fault().fault == pivot_fault::none) return;
+    l().gather(*owner(), origin(), values, pivots().memory);
+    const bool curable = bad_pivot().fault == pivot_fault::none;
     do {
       if (curable) shift_ = std::max(2 * shift_, 1e-3);
       refresh(values);
-    } while (curable && shift_ <= static_cast<double>(size()) &&
-             status().fault() == pivot_fault::not_positive);
+    } while (curable && shift_ <= static_cast<double>(rows()) &&
+             first_fault().fault == pivot_fault::not_positive);
   }
 
  private:
@@ -115,25 +118,19 @@ class ic_factors final : public lu_product {
 
 }  // namespace
 
-factors_ref make_ilu(executor& exec, const csr_ref& a, const ilu_options& options) {
+operator_ref make_ilu(executor& exec, const csr_ref& a, const ilu_options& options) {
   require_fraction(options.pivot_tolerance, "the pivot tolerance");
   require_fraction(options.pivot_boost, "the pivot boost");
   const pattern analysed =
       filled(exec, read_pattern(exec, a), a.values.type, options.fill, options.memory_limit);
-  return {std::make_shared<ilu_factors>(exec, a, analysed, options)};
+  return std::make_shared<ilu_factors>(exec, a, analysed, options);
 }
 
-factors_ref make_ic(executor& exec, const csr_ref& a, const ic_options& options) {
+operator_ref make_ic(executor& exec, const csr_ref& a, const ic_options& options) {
   require_fraction(options.shift, "the shift");
   const pattern analysed = filled(exec, mirror_lower(read_pattern(exec, a)), a.values.type,
                                   options.fill, options.memory_limit);
-  return {std::make_shared<ic_factors>(exec, a, analysed, options)};
-}
-
-extent boosted_pivots(const factors_ref& m) { return dynamic_cast<ilu_factors&>(*m.of).boosts(); }
-double shift_of(const factors_ref& m) { return dynamic_cast<ic_factors&>(*m.of).shift(); }
-void find_shift(const factors_ref& m, const matrix_ref& values) {
-  dynamic_cast<ic_factors&>(*m.of).find_shift(values);
+  return std::make_shared<ic_factors>(exec, a, analysed, options);
 }
 
 }  // namespace clsolve::detail

@@ -3,13 +3,14 @@
 namespace clsolve::detail {
 
 template <class T>
-host_matrix<T> read_factors(const factors_ref& m) {
-  const executor& exec = m.of->owner();
-  const list<T> pivots = download<T>(exec, m.of->pivots());
+host_matrix<T> read_factors(const operator_ref& m) {
+  const auto& made = dynamic_cast<const factors&>(*m);
+  const executor& exec = *made.owner();
+  const list<T> pivots = download<T>(exec, made.pivots());
   // Cholesky's factor is held as a unit triangle and the squares of its diagonal.
-  const bool cholesky = m.of->is_cholesky();
+  const bool cholesky = made.is_cholesky();
   std::vector<triplet<T>> entries;
-  for (const factors::part& p : m.of->parts()) {
+  for (const factors::part& p : made.parts()) {
     if (cholesky && p.entries.upper()) continue;
     const pattern stored = p.entries.read_pattern(exec);
     const list<T> values = download<T>(exec, p.entries.values());
@@ -25,12 +26,12 @@ host_matrix<T> read_factors(const factors_ref& m) {
       }
     }
   }
-  return host_matrix<T>::sparse(m.of->size(), m.of->size(), entries);
+  return host_matrix<T>::sparse(made.rows(), made.rows(), entries);
 }
 
-template host_matrix<float> read_factors(const factors_ref&);
-template host_matrix<double> read_factors(const factors_ref&);
-template host_matrix<std::complex<float>> read_factors(const factors_ref&);
-template host_matrix<std::complex<double>> read_factors(const factors_ref&);
+template host_matrix<float> read_factors(const operator_ref&);
+template host_matrix<double> read_factors(const operator_ref&);
+template host_matrix<std::complex<float>> read_factors(const operator_ref&);
+template host_matrix<std::complex<double>> read_factors(const operator_ref&);
 
 }  // namespace clsolve::detail

@@ -13,19 +13,19 @@ class triangular_factor final : public factors {
 
  private:
   void compute(const matrix_ref& values) override {
-    parts()[0].entries.gather(owner(), origin(), values, pivots().memory);
+    parts()[0].entries.gather(*owner(), origin(), values, pivots().memory);
   }
 };
 
 }  // namespace
 
-factors_ref make_triangular_factor(executor& exec, const csr_ref& a, triangle part) {
-  return {std::make_shared<triangular_factor>(exec, a, read_pattern(exec, a), part)};
+operator_ref make_triangular_factor(executor& exec, const csr_ref& a, triangle part) {
+  return std::make_shared<triangular_factor>(exec, a, read_pattern(exec, a), part);
 }
 
-factors_ref make_jacobi(executor& exec, const csr_ref& a) {
-  return {std::make_shared<triangular_factor>(exec, a, diagonal_part(read_pattern(exec, a)),
-                                              triangle{})};
+operator_ref make_jacobi(executor& exec, const csr_ref& a) {
+  return std::make_shared<triangular_factor>(exec, a, diagonal_part(read_pattern(exec, a)),
+                                             triangle{});
 }
 
 }  // namespace clsolve::detail

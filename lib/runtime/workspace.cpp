@@ -16,7 +16,7 @@ extent padded(extent rows) { return rows < 128 ? rows : round_up(rows, 32) + 16;
 
 extent workspace::bytes() const noexcept {
   extent total = 0;
-  for (const slot& s : slots_) total += s.words.ref().rows * size_of(element_type::int32);
+  for (const slot& s : slots_) total += bytes_of(s.words);
   return total;
 }
 

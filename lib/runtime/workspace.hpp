@@ -2,9 +2,15 @@
 
 #include <clsolve/buffer.hpp>
 
+#include "core/numbers.hpp"
+
 #include <vector>
 
 namespace clsolve::detail {
+
+inline extent bytes_of(const device_array& array) {
+  return array.ref().rows * size_of(array.ref().type);
+}
 
 /// An array borrowed from an executor's workspace, with no particular contents.
 /// It may go back while kernels still use it, since the next borrower's work is queued behind them.

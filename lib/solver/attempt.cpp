@@ -3,6 +3,7 @@
 #include "core/fail.hpp"
 #include "krylov/refinement.hpp"
 #include "solver/constraints.hpp"
+#include "solver/pace.hpp"
 #include "solver/regularity.hpp"
 
 namespace clsolve::detail {
@@ -10,11 +11,6 @@ namespace {
 
 /// Complete factors that need more refinement than this are not accurate enough to be worth it.
 constexpr extent most_refinements = 100;
-
-krylov_method krylov_method_of(solver_method method) {
-  if (method == solver_method::cg) return krylov_method::cg;
-  return method == solver_method::bicgstab ? krylov_method::bicgstab : krylov_method::gmres;
-}
 
 /// The caller's tolerances and restart, with no callback.
 krylov_options limited(krylov_options options, bool guessed, extent iterations) {
@@ -52,7 +48,7 @@ refinement_help help_from(automatic_solver& s, bool direct) {
 
 class attempt {
  public:
-  attempt(automatic_solver& s, const automatic_solver::equipment& with, const attempt_terms& terms)
+  attempt(automatic_solver& s, const active_step& with, const attempt_terms& terms)
       : s_(s), with_(with), terms_(terms) {}
 
   attempt_end run() {
@@ -81,7 +77,7 @@ class attempt {
  private:
   /// Complete factors solve the system outright, and GMRES refines that only if it has to.
   refinement_end solve() {
-    if (!iterative_) m_.apply(s_.ctx, s_.b.ref(), s_.x.ref());
+    if (!iterative_) m_->apply(s_.ctx.executor(), s_.b.ref(), s_.x.ref());
     refinement_help help = help_from(s_, !iterative_);
     help.sensitivity = terms_.sensitivity;
     // Single precision's default tolerance is a hundred epsilons, and a few iterations more are
@@ -102,7 +98,8 @@ class attempt {
       iterations_ = now.iteration();
       return !iterative_ || with_.patient || iterations_ <= grace_ || !watch_.is_hopeless();
     };
-    return solve_and_refine(method_, {s_.ctx, a_, m_, s_.b.ref(), s_.x.ref()}, options, help);
+    return solve_and_refine(method_, {s_.ctx.executor(), a_, m_, s_.b.ref(), s_.x.ref()}, options,
+                            help);
   }
 
   bool is_regular() {
@@ -111,7 +108,8 @@ class attempt {
     krylov_options options =
         limited({.restart = terms_.options.restart}, false, std::max(4 * spent, most_refinements));
     options.progress = [&](const solve_progress& /*of another system*/) { return keep_going({}); };
-    if (solves_random_systems(method_, s_.ctx, s_.matrix, m_, options)) s_.matrix.note_regular();
+    if (solves_random_systems(method_, s_.ctx.executor(), s_.matrix, m_, options))
+      s_.matrix.note_regular();
     if (!s_.matrix.is_known_regular()) end_.reason = "it cannot solve for a random right-hand side";
     return s_.matrix.is_known_regular();
   }
@@ -129,13 +127,13 @@ class attempt {
   }
 
   automatic_solver& s_;
-  const automatic_solver::equipment& with_;
+  const active_step& with_;
   const attempt_terms& terms_;
   element_type type_ = s_.b.ref().type;
   bool iterative_ = is_iterative(with_.step.method);
-  krylov_method method_ = krylov_method_of(with_.step.method);
+  krylov_method method_ = entry_of(with_.step.method).iteration;
   operator_ref a_ = s_.matrix.on_device().as_operator();
-  operator_ref m_ = with_.inverse->as_operator();
+  operator_ref m_ = with_.inverse->of_system();
   extent allowed_ =
       iterative_ ? terms_.iterations_left : std::min(terms_.iterations_left, most_refinements);
 
@@ -149,7 +147,7 @@ class attempt {
 
 }  // namespace
 
-attempt_end attempt_solve(automatic_solver& solver, const automatic_solver::equipment& with,
+attempt_end attempt_solve(automatic_solver& solver, const active_step& with,
                           const attempt_terms& terms) {
   return attempt(solver, with, terms).run();
 }
@@ -158,25 +156,13 @@ solve_summary judge_start(automatic_solver& s, const krylov_options& options) {
   const extent n = s.b.ref().rows;
   refinement_end end =
       solve_and_refine(krylov_method::cg,
-                       {s.ctx,
-                        s.matrix.on_device().as_operator(),
-                        {n, n, nullptr, nullptr},
-                        s.b.ref(),
-                        s.best.ref()},
+                       {s.ctx.executor(), s.matrix.on_device().as_operator(), identity_operator(n),
+                        s.b.ref(), s.best.ref()},
                        limited(options, options.use_initial_guess, 0), help_from(s, false));
   end.summary.outcome =
       verdict(end.found, end.tolerance, s.b.ref().type, solve_outcome::iteration_limit,
               [&] { return s.matrix.is_known_regular(); });
   return end.summary;
-}
-
-extent bytes_for_vectors(const automatic_solver& s, const solver_step& step,
-                         const krylov_options& options) {
-  const extent n = s.b.ref().rows;
-  const bool gmres = krylov_method_of(step.method) == krylov_method::gmres;
-  const extent of_method = gmres ? 2 * std::min(options.restart, n) + 4 : 8;
-  // The solver has three. A correction takes seven, and so does the test for a singular matrix.
-  return (of_method + 10) * (n + 16) * size_of(s.b.ref().type);
 }
 
 }  // namespace clsolve::detail

@@ -17,7 +17,7 @@ struct attempt_end {
   double sensitivity = 0;
 };
 
-/// What a step is given, besides the solver's current equipment.
+/// What a step is given, besides its factors.
 struct attempt_terms {
   /// The caller's own.
   const krylov_options& options;
@@ -35,15 +35,11 @@ struct attempt_terms {
 
 /// Solves for the solver's `b`, into its `x`, with factors that have no fault, and gives the
 /// verdict.
-attempt_end attempt_solve(automatic_solver& solver, const automatic_solver::equipment& with,
+attempt_end attempt_solve(automatic_solver& solver, const active_step& with,
                           const attempt_terms& terms);
 
 /// The figures of the solver's `best`, or of zero if there is no initial guess. The outcome is
 /// `converged` if there is nothing to do.
 solve_summary judge_start(automatic_solver& solver, const krylov_options& options);
-
-/// The most device memory that the vectors of a solve with this step take.
-extent bytes_for_vectors(const automatic_solver& solver, const solver_step& step,
-                         const krylov_options& options);
 
 }  // namespace clsolve::detail

@@ -1,22 +1,15 @@
-#include "solver/ladder.hpp"
+#include "solver/registry.hpp"
 
 #include <fmt/format.h>
 
 namespace clsolve {
 
 std::string solver_attempt::description() const {
-  const bool cholesky = preconditioner() == preconditioner_kind::ic;
-  std::string text = std::array{"substitution",
-                                "CG",
-                                "BiCGStab",
-                                "GMRES",
-                                cholesky ? "sparse Cholesky" : "sparse LU",
-                                "dense Cholesky",
-                                "dense LU"}
-                         .at(static_cast<std::size_t>(method()));
-  if (preconditioner() == preconditioner_kind::jacobi) text += " with Jacobi";
-  if (detail::is_iterative(method()) && preconditioner() >= preconditioner_kind::ilu)
-    text += fmt::format(" with {}({})", cholesky ? "IC" : "ILU", fill());
+  const detail::preconditioner_entry& factors = detail::preconditioner_of(summary_.step);
+  std::string text(detail::entry_of(method()).title);
+  if (!factors.title.empty())
+    text += fmt::format(" {}{}", factors.is_complete ? "" : "with ", factors.title);
+  if (factors.takes_fill()) text += fmt::format("({})", fill());
   if (matched()) text += ", matched";
   if (ordering() == ordering::reverse_cuthill_mckee) text += ", in Cuthill-McKee order";
   if (ordering() == ordering::minimum_degree) text += ", in minimum degree order";

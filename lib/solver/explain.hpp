@@ -1,17 +1,8 @@
 #pragma once
 
-#include <clsolve/solver.hpp>
-
-#include <vector>
+#include "solver/step_chooser.hpp"
 
 namespace clsolve::detail {
-
-/// A step that was passed over without being tried.
-struct skipped_step {
-  solver_step step;
-  std::string reason;
-  bool for_memory = false;
-};
 
 /// What a `solver` did in a solve that failed.
 struct failed_climb {

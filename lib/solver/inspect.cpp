@@ -43,7 +43,10 @@ matrix_facts facts_of(const host_matrix<T>& a, index_base base) {
     ++facts.nonzeros;
     facts.lower_triangular = facts.lower_triangular && j <= i;
     facts.upper_triangular = facts.upper_triangular && j >= i;
-    facts.hermitian = facts.hermitian && mirrors(a, i, j, value, across(i, j));
+    if (facts.hermitian && !mirrors(a, i, j, value, across(i, j))) {
+      facts.hermitian = false;
+      facts.unmirrored = {i, j};
+    }
     in_row[i] = std::max(in_row[i], size_of_entry(value));
     in_column[j] = std::max(in_column[j], size_of_entry(value));
     on_diagonal += i == j ? 1 : 0;

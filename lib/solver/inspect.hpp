@@ -15,6 +15,8 @@ struct matrix_facts {
   bool full_diagonal = false;
   /// To within rounding.
   bool hermitian = true;
+  /// If it is not: the row and the column of the first entry that shows it.
+  std::pair<extent, extent> unmirrored = {};
   bool positive_diagonal = false;
   /// Whether the largest entries of the rows, or of the columns, differ by several digits.
   bool badly_scaled = false;

@@ -3,7 +3,6 @@
 #include "core/fail.hpp"
 
 #include <algorithm>
-#include <cmath>
 
 namespace clsolve::detail {
 namespace {
@@ -15,6 +14,10 @@ using kind = preconditioner_kind;
 constexpr double largest_dense_resort = work_of_dense_lu(12000);
 /// The most multiplications of a sparse factorization that the user did not ask for.
 constexpr double largest_sparse_resort = 2e11;
+/// A sparse factorization comes before iterations with fill if it takes about a second on a CPU, or
+/// as long as a few hundred of those.
+constexpr double quick_factorization = 2e9;
+constexpr double quick_work_per_entry = 5e3;
 
 std::vector<rung> sparse_ladder(const matrix_facts& facts, bool definite) {
   std::vector<rung> ladder;
@@ -36,8 +39,8 @@ std::vector<rung> sparse_ladder(const matrix_facts& facts, bool definite) {
     if (facts.full_diagonal) ladder.push_back({{bicgstab, kind::ilu}});
     ladder.push_back({{bicgstab, kind::ilu, 0, ordering::natural, true}});
   }
-  // About a second's work on a CPU, or that of a few hundred iterations with fill.
-  add_direct(std::max(2e9, 5e3 * static_cast<double>(facts.nonzeros)));
+  add_direct(
+      std::max(quick_factorization, quick_work_per_entry * static_cast<double>(facts.nonzeros)));
   if (definite) ladder.push_back({{cg, kind::ic, 2, ordering::reverse_cuthill_mckee}});
   ladder.push_back({{gmres, kind::ilu, 2, ordering::reverse_cuthill_mckee, true}});
   ladder.push_back({{bicgstab, kind::ilu, 4, ordering::reverse_cuthill_mckee, true}});
@@ -55,18 +58,26 @@ bool constrain(rung& r, const solver_options& o) {
     if (step.method == direct) return false;
     step.method = o.method.value_or(step.method);
   }
-  if (o.method == cg) step = {cg, kind::ic, step.fill, step.ordering};
+  const bool hermitian_method = entry_of(step.method).needs_hermitian;
+  if (o.method && hermitian_method) step = {step.method, kind::ic, step.fill, step.ordering};
   step.preconditioner = o.preconditioner.value_or(step.preconditioner);
   step.fill = o.fill.value_or(step.fill);
-  if (step.preconditioner < kind::ilu)
+  const preconditioner_entry& made = entry_of(step.preconditioner);
+  if (!made.is_factorization)
     step = {step.method, step.preconditioner, 0, ordering::natural, step.match};
   step.ordering = o.ordering.value_or(step.ordering);
   step.match = o.match.value_or(step.match);
-  if (step.preconditioner == kind::ic || step.preconditioner == kind::none) {
-    step.match = step.large_boost = false;
-    return !o.match.value_or(false) || o.preconditioner == kind::none;
-  }
-  return step.method != cg || !step.match;
+  if (made.takes_matching) return !hermitian_method || !step.match;
+  step.match = step.large_boost = false;
+  return !o.match.value_or(false) || !made.needs_hermitian;
+}
+
+/// The first of the user's choices that needs a Hermitian matrix, as a sentence names it.
+std::optional<std::string_view> choice_needing_hermitian(const solver_options& o) {
+  if (o.method && entry_of(*o.method).needs_hermitian) return entry_of(*o.method).title;
+  if (o.preconditioner && entry_of(*o.preconditioner).needs_hermitian)
+    return entry_of(*o.preconditioner).title;
+  return std::nullopt;
 }
 
 }  // namespace
@@ -78,12 +89,15 @@ bool operator==(const solver_step& a, const solver_step& b) {
 
 void check_choices(const matrix_facts& facts, const solver_options& o) {
   require(o.fill.value_or(0) >= 0, "the level of fill cannot be negative");
-  require(
-      facts.hermitian || (o.method != cg && o.method != cholesky && o.preconditioner != kind::ic),
-      "CG, Cholesky and IC need a symmetric or Hermitian matrix, and this one is not");
+  const std::optional<std::string_view> symmetric = choice_needing_hermitian(o);
+  const extent first = first_index(o.numbering);
+  require(!symmetric || facts.hermitian,
+          "{0} needs a symmetric matrix, or a Hermitian one, but entry ({1}, {2}) does not mirror "
+          "({2}, {1})",
+          symmetric.value_or(""), facts.unmirrored.first + first, facts.unmirrored.second + first);
   require(o.method != triangular || facts.lower_triangular || facts.upper_triangular,
           "substitution needs a triangular matrix, and this one is not");
-  const bool factored = o.preconditioner.value_or(kind::ilu) >= kind::ilu;
+  const bool factored = entry_of(o.preconditioner.value_or(kind::ilu)).is_factorization;
   const bool iterative = is_iterative(o.method.value_or(gmres));
   require(!o.fill || (factored && iterative),
           "a level of fill goes only with the preconditioners ILU and IC");
@@ -91,7 +105,7 @@ void check_choices(const matrix_facts& facts, const solver_options& o) {
           "that preconditioner goes only with CG, BiCGStab and GMRES");
   require(iterative || o.method == direct || (!o.ordering && !o.match),
           "an ordering or a matching goes only with a sparse factorization");
-  require(!o.match.value_or(false) || (o.method != cg && o.preconditioner != kind::ic),
+  require(!o.match.value_or(false) || !symmetric,
           "a matching would spoil the symmetry that CG and IC need");
 }
 
@@ -115,35 +129,11 @@ std::vector<rung> ladder_for(const matrix_facts& facts, const solver_options& o)
   if (free && facts.crowded() && definite) ladder.push_back({{cholesky}});
   if (o.method == lu || (free && facts.crowded())) add_dense_lu(std::nullopt);
   if (o.method == lu) return ladder;
-  // If there is no room for a dense matrix, there may still be for these.
+  // If there is no memory for a dense matrix, there may still be for these.
   for (rung r : sparse_ladder(facts, definite))
     if (constrain(r, o)) ladder.push_back(r);
   if (free) add_dense_lu(largest_dense_resort);
   return ladder;
-}
-
-extent patience_for(extent size) {
-  return 300 + 2 * static_cast<extent>(std::sqrt(static_cast<double>(size)));
-}
-
-void pace::note(double residual) {
-  latest_ = residual;
-  least_.push_back(least_.empty() ? residual : std::min(least_.back(), residual));
-}
-
-bool pace::has_stalled() const {
-  return least_.size() >= 50 && least_.back() > least_[least_.size() / 2] / 2;
-}
-
-/// From a tenth of the patience on, the gain of the latter half of the iterations is extrapolated.
-bool pace::is_hopeless() const {
-  if (latest_ > 1e10 * least_.front()) return true;
-  const extent done = std::ssize(least_);
-  if (done < std::max<extent>(patience_ / 10, 10) || least_.back() <= tolerance_) return false;
-  const extent half = done / 2;
-  const double gained = std::log(least_[to_size(half) - 1] / least_.back());
-  const double needed = std::log(least_.back() / tolerance_);
-  return needed * static_cast<double>(done - half) > gained * static_cast<double>(patience_);
 }
 
 }  // namespace clsolve::detail

@@ -3,6 +3,7 @@
 #include <clsolve/solver.hpp>
 
 #include "core/fail.hpp"
+#include "runtime/transfer.hpp"
 #include "solver/system_matrix.hpp"
 
 // Programs are built by using them on small problems. That finds just the ones which the profile

@@ -124,10 +124,9 @@ double residual_where_terms_cancel(const any_host_matrix& a, const list<double>&
 /// A singular matrix misses some direction, and about 1 / sqrt(n) of a random vector lies along it.
 /// So sqrt(n) times the relative residual that was reached is the chance that it got that far by
 /// luck. Further vectors are tried until the product of those chances is negligible.
-bool solves_random_systems(krylov_method method, const context& ctx, system_matrix& a,
+bool solves_random_systems(krylov_method method, executor& exec, system_matrix& a,
                            const operator_ref& m, krylov_options options) {
   constexpr double greatest_chance = 0.01;
-  executor& exec = ctx.executor();
   const element_type type = type_of(a.host());
   const extent n = a.facts().size;
   const double root = std::sqrt(static_cast<double>(n));
@@ -135,7 +134,8 @@ bool solves_random_systems(krylov_method method, const context& ctx, system_matr
   const double negligible = std::clamp(1e-8 * static_cast<double>(n), 1e-7, greatest_chance);
 
   // Weighting the rows makes the small ones count as much as the large ones.
-  const weighted_system system(exec, type, a.on_device().as_operator(), m, a.row_scales());
+  const weighted_system system =
+      with_weights(exec, type, a.on_device().as_operator(), m, a.row_scales());
   const work_vector b(exec, type, n);
   const work_vector x(exec, type, n);
   const work_vector r(exec, type, n);
@@ -147,7 +147,7 @@ bool solves_random_systems(krylov_method method, const context& ctx, system_matr
         std::max(negligible / chance / root, 100 * epsilon_of(type)), greatest_chance / root);
     const solve_summary end = run_with_restarts(
         method == krylov_method::cg ? krylov_method::bicgstab : method,
-        {ctx, system.matrix(), system.preconditioner(), b.ref(), x.ref()}, options, r);
+        {exec, system.matrix, system.preconditioner, b.ref(), x.ref()}, options, r);
     // A residual below its own rounding was only computed to be that small.
     const double this_chance = root * std::max(end.relative_residual, end.rounding / 2);
     if (end.outcome == solve_outcome::cancelled || std::isnan(this_chance) ||

@@ -18,7 +18,7 @@ double residual_where_terms_cancel(const any_host_matrix& a, const list<double>&
 
 /// Whether the method can solve for random right-hand sides, which it cannot if A is singular.
 /// Each solve has the limit, the restart and the progress callback of `options`.
-bool solves_random_systems(krylov_method method, const context& ctx, system_matrix& a,
+bool solves_random_systems(krylov_method method, executor& exec, system_matrix& a,
                            const operator_ref& m, krylov_options options);
 
 }  // namespace clsolve::detail

@@ -52,7 +52,7 @@ void refresh(automatic_solver& solver, any_host_matrix a) {
   const matrix_facts before = solver.matrix.facts();
   solver.matrix.refresh(std::move(a), solver.options);
   const matrix_facts& now = solver.matrix.facts();
-  std::optional<automatic_solver::equipment> kept = std::exchange(solver.current, std::nullopt);
+  std::optional<active_step> kept = std::exchange(solver.current, std::nullopt);
   const bool lost_structure = (before.hermitian && !now.hermitian) ||
                               (before.lower_triangular && !now.lower_triangular) ||
                               (before.upper_triangular && !now.upper_triangular);

@@ -118,11 +118,6 @@ const fill_reducing_order& system_matrix::fill_order(bool matched) {
   return *order;
 }
 
-double system_matrix::work_of(const solver_step& step) {
-  if (detail::is_dense(step.method)) return work_of_dense_lu(facts_.size);
-  return fill_order(step.match).work / (step.preconditioner == preconditioner_kind::ic ? 2 : 1);
-}
-
 std::optional<preparation> system_matrix::preparation_for(const solver_step& step) {
   if (!step.match && step.ordering == ordering::natural) {
     // Sparse factors need a sparse copy.
@@ -130,7 +125,7 @@ std::optional<preparation> system_matrix::preparation_for(const solver_step& ste
   }
   preparation scaled = step.match ? matching() : equilibrate(sizes(false));
   // Rounding in a nearly symmetric matrix must not grow into a factor of two.
-  if (step.preconditioner == preconditioner_kind::ic)
+  if (preconditioner_of(step).needs_hermitian)
     scaled = preparation(
         {scaled.row_order(), scaled.row_order(), scaled.row_scales(), scaled.row_scales()});
   if (step.ordering == ordering::natural) return scaled;

@@ -4,37 +4,16 @@
 #include "runtime/executor.hpp"
 #include "runtime/transfer.hpp"
 #include "runtime/validation.hpp"
+#include "solver/device_matrix.hpp"
 #include "solver/fields.hpp"
-#include "solver/inspect.hpp"
+#include "solver/step_chooser.hpp"
 
 namespace clsolve::detail {
 
-/// A host matrix's copy on the device, sparse or dense as that is.
-class device_matrix {
- public:
-  device_matrix(executor& exec, const any_host_matrix& a);
-
-  /// Takes the values of a matrix with the same pattern.
-  void write(const executor& exec, const any_host_matrix& a) const;
-  /// Only if it is sparse.
-  const csr_ref& csr() const { return csr_; }
-  operator_ref as_operator() const;
-
- private:
-  extent size_;
-  device_array offsets_;
-  device_array columns_;
-  device_array values_;
-  csr_ref csr_;
-};
-
-/// The bytes that a `device_matrix` of it takes.
-extent bytes_of(const any_host_matrix& a);
-element_type type_of(const any_host_matrix& a);
 any_host_matrix prepared(const any_host_matrix& a, const preparation& by);
 
 /// The user's matrix, on the host and the device, and what has been found out about it.
-class system_matrix {
+class system_matrix final : public matrix_analysis {
  public:
   /// Throws as `solver`'s constructor does.
   system_matrix(executor& exec, any_host_matrix a, const solver_options& options);
@@ -45,18 +24,17 @@ class system_matrix {
   bool forget_stale_preparations();
 
   const any_host_matrix& host() const { return host_; }
-  const matrix_facts& facts() const { return facts_; }
+  const matrix_facts& facts() const override { return facts_; }
   // NOLINTNEXTLINE(bugprone-unchecked-optional-access): the constructor makes it.
   const device_matrix& on_device() const { return *device_; }
   bool is_dense() const;
   extent memory_limit() const { return memory_limit_; }
   index_base numbering() const { return numbering_; }
 
-  /// What a step does to the matrix before it factors it, or nothing.
+  /// What a sparse step does to the matrix before it factors it, or nothing.
   std::optional<preparation> preparation_for(const solver_step& step);
-  bool matching_moves_rows();
-  /// The multiplications of this step's complete factorization, at most.
-  double work_of(const solver_step& step);
+  bool matching_moves_rows() override;
+  double sparse_lu_work(bool matched) override { return fill_order(matched).work; }
 
   /// Throws `error_code::numerical_failure` if the matrix is structurally singular.
   const preparation& matching();

@@ -79,11 +79,11 @@ void pattern::add(std::int32_t column, std::int32_t source) {
   sources.push_back(source);
 }
 
-pattern read_pattern(const executor& exec, const csr_ref& a) {
+stored_pattern read_stored_pattern(const executor& exec, const csr_ref& a) {
   require(a.rows == a.cols, "the matrix is {} by {}, but it must be square", a.rows, a.cols);
   require_countable(a.entries);
   check_arrays(exec, a);
-  pattern raw;
+  stored_pattern raw;
   if (a.rows == 0) return raw;
   raw.offsets = read_indices<std::int32_t>(exec, a.offsets);
   raw.columns = read_indices<std::int32_t>(exec, a.columns);
@@ -91,7 +91,13 @@ pattern read_pattern(const executor& exec, const csr_ref& a) {
     for (std::int32_t& offset : raw.offsets) --offset;
     for (std::int32_t& column : raw.columns) --column;
   }
-  raw.diagonals.resize(to_size(a.rows));
+  return raw;
+}
+
+pattern read_pattern(const executor& exec, const csr_ref& a) {
+  stored_pattern stored = read_stored_pattern(exec, a);
+  pattern raw{
+      std::move(stored.offsets), std::move(stored.columns), index_list::filled(a.rows), {}, {}};
   if (locate_diagonals(raw)) return raw;
   return sorted_and_merged(raw);
 }

@@ -38,7 +38,14 @@ struct pattern {
   void end_row() { offsets.push_back(columns.count()); }
 };
 
-/// Reads the pattern back, and waits. Throws unless `a` is square and within the limits.
+/// A square matrix's rows as the caller stores them, but counted from 0.
+struct stored_pattern {
+  index_list offsets{0};
+  index_list columns;
+};
+
+/// These read the pattern back, and wait. They throw unless `a` is square and within the limits.
+stored_pattern read_stored_pattern(const executor& exec, const csr_ref& a);
 pattern read_pattern(const executor& exec, const csr_ref& a);
 
 pattern diagonal_part(const pattern& a);

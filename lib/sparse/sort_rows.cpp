@@ -95,7 +95,7 @@ void sort_rows(executor& exec, const csr_ref& a, const std::optional<matrix_ref>
   if (origins) {
     require(wanted.type == a.columns.type, "the permutation must have the columns' index type");
     require(wanted.rows >= a.entries && is_contiguous(wanted),
-            "the permutation must be contiguous and have space for {} entries", a.entries);
+            "the permutation must be contiguous and have room for {} entries", a.entries);
     check_output(exec, wanted, "the permutation");
     require_distinct(a.columns, wanted, "the columns and the permutation");
     require_distinct(a.offsets, wanted, "the offsets and the permutation");

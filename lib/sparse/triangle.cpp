@@ -34,6 +34,14 @@ void sparse_triangle::upload_schedule(executor& exec, const schedule& plan, cons
   progress_ = device_copy(exec, index_list::filled(progress_word::first_done + count));
 }
 
+extent sparse_triangle::bytes() const {
+  extent total = 0;
+  for (const device_array* array :
+       {&tasks_, &needs_, &progress_, &order_, &slots_, &starts_, &columns_, &values_})
+    total += bytes_of(*array);
+  return total;
+}
+
 pattern sparse_triangle::read_pattern(const executor& exec) const {
   const index_list slots = download<std::int32_t>(exec, slots_.ref());
   const index_list starts = download<std::int32_t>(exec, starts_.ref());

@@ -14,6 +14,7 @@ struct value_map {
         duplicates(device_copy(exec, a.duplicates)) {}
 
   argument arguments() const { return {diagonals, sources, duplicates}; }
+  extent bytes() const { return bytes_of(diagonals) + bytes_of(sources) + bytes_of(duplicates); }
 
   device_array diagonals;
   device_array sources;
@@ -27,6 +28,7 @@ class sparse_triangle {
 
   bool upper() const { return upper_; }
   const matrix_ref& values() const { return values_.ref(); }
+  extent bytes() const;
   /// The arrays of `triangle` in triangle.cl.
   argument arguments() const { return {order_, slots_, starts_, columns_, values_}; }
   /// Reads back the triangle and the diagonal, and waits. The sources are positions in `values()`.

@@ -1,4 +1,5 @@
 #include "bench/peers.hpp"
+#include "problems/timings.hpp"
 
 #include <fmt/format.h>
 #include <CLI/CLI.hpp>
@@ -18,6 +19,24 @@ void print_row(std::FILE* table, const std::string& name, const result& r) {
   std::fflush(table);
 }
 
+/// On a context of its own, since profiling would slow the race.
+void print_timings_of(const bench_case& c, int size, std::FILE* table) {
+  const context ctx = context::create_default({.timings = true});
+  const contest made = c.make(ctx, size);
+  const auto time = [&](const std::string& name, const entrant& ours) {
+    if (!ours.run) return;
+    for (int round = 0; round < 2; ++round) {
+      ours.prepare();
+      ctx.reset_timings();
+      ours.run();
+    }
+    fmt::print(table, "{}, one warm run:\n", name);
+    problems::print_timings(table, ctx.timings());
+  };
+  if (made.parts.empty()) time(c.name, made.ours);
+  for (const contest& part : made.parts) time(c.name + ' ' + part.ours.settings, part.ours);
+}
+
 int run(int argc, char** argv) {
   std::vector<bench_case> cases = dense_cases();
   for (const auto& more : {batch_cases(), sparse_cases(), integration_cases()})
@@ -31,6 +50,7 @@ int run(int argc, char** argv) {
   int size = 0;
   int side = 0;
   bool as_json = false;
+  bool timings = false;
   app.add_option("CASE", chosen, "Default: all")->check(CLI::IsMember(names));
   app.add_option("--peer", peers, "Only this peer")->allow_extra_args(false);
   app.add_option("--size", size, "Another order for the cases on one dense matrix")
@@ -38,6 +58,8 @@ int run(int argc, char** argv) {
   app.add_option("--side", side, "Another side for the sparse cases' grid")
       ->check(CLI::Range(2, 400));
   app.add_flag("--json", as_json, "Print a JSON list; the table goes to standard error");
+  app.add_flag("--timings", timings,
+               "Also print where the device's time goes in one run of each case");
   CLI11_PARSE(app, argc, argv);
 
   const context ctx = context::create_default();
@@ -52,7 +74,9 @@ int run(int argc, char** argv) {
   for (const bench_case& c : cases) {
     if (!is_chosen(chosen, c.name)) continue;
     const int asked = std::array{0, size, side}.at(static_cast<std::size_t>(c.option));
-    const contest made = c.make(ctx, asked > 0 ? asked : c.size);
+    const int chosen_size = asked > 0 ? asked : c.size;
+    if (timings) print_timings_of(c, chosen_size, table);
+    const contest made = c.make(ctx, chosen_size);
     if (!made.ours.settings.empty()) fmt::print(table, "{} is: {}\n", c.name, made.ours.settings);
     const std::vector<peer>& others = made.parts.empty() ? made.peers : made.parts.front().peers;
     if (others.empty())

@@ -1,7 +1,6 @@
 #include <clsolve/clsolve.hpp>
 
 #include "bench/peers.hpp"
-#include "problems/device_csr.hpp"
 
 #include <deque>
 #include <filesystem>
@@ -14,7 +13,7 @@ struct device_system {
   device_system(const context& ctx, const sparse_work& work)
       : a(ctx, work.a), b(ctx, work.b), x(ctx, work.b) {}
 
-  problems::device_csr<double> a;
+  csr_matrix<double> a;
   buffer<double> b;
   buffer<double> x;
 };
@@ -56,19 +55,19 @@ contest sort_skewed(const context& ctx, int side) {
 
 entrant our_ilu0(const context& ctx, const shared<operator_work>& work, ilu_step step) {
   const auto s = std::make_shared<device_system>(ctx, *work);
-  const auto m = std::make_shared<std::vector<ilu<double>>>(1, ilu<double>(ctx, s->a.view));
+  const auto m = std::make_shared<std::vector<ilu<double>>>(1, ilu<double>(ctx, s->a.view()));
   const auto prepare = [=] {
     if (step == ilu_step::setup) m->clear();
     if (step == ilu_step::refresh) {
-      s->a.values.write(work->earlier_values());
-      m->front().refresh(s->a.values);
-      s->a.values.write(work->a.values());
+      s->a.write_values(work->earlier_values());
+      m->front().refresh(s->a.view().values());
+      s->a.write_values(work->a.values());
     }
     s->x.write(work->b);
   };
   const auto run = [=] {
-    if (step == ilu_step::setup) m->emplace_back(ctx, s->a.view);
-    if (step == ilu_step::refresh) m->front().refresh(s->a.values);
+    if (step == ilu_step::setup) m->emplace_back(ctx, s->a.view());
+    if (step == ilu_step::refresh) m->front().refresh(s->a.view().values());
     if (step == ilu_step::apply) m->front().apply(s->x);
     ctx.finish();
   };
@@ -106,7 +105,7 @@ contest spmv(const context& ctx, int side) {
       std::make_shared<const operator_work>(problems::convection3d<double>(side), false);
   const auto s = std::make_shared<device_system>(ctx, *work);
   const auto run = [=] {
-    multiply(ctx, 1, s->a.view, s->b, 0, s->x);
+    multiply(ctx, 1, s->a.view(), s->b, 0, s->x);
     ctx.finish();
   };
   return {{"", [=] { s->x.write(work->b); }, run, [=] { return work->gives(s->x.read()); }},
@@ -115,7 +114,7 @@ contest spmv(const context& ctx, int side) {
 
 /// Set-up and solve, by IC0 and CG if `symmetric` and otherwise by ILU0 and BiCGStab.
 solve_report solve_with_factors(const context& ctx, device_system& s, bool symmetric) {
-  const csr_view<double>& a = s.a.view;
+  const csr_view<double>& a = s.a.view();
   const krylov_options options{.relative_tolerance = sparse_work::tolerance};
   return symmetric ? cg(ctx, a, ic<double>(ctx, a), s.b, s.x, options)
                    : bicgstab(ctx, a, ilu<double>(ctx, a), s.b, s.x, options);
@@ -150,14 +149,14 @@ contest time_step(const context& ctx, int side) {
     for (device_system& s : *systems) s.x.write(work->steps.front().b);
   };
   const auto run = [=] {
-    ilu<double> m(ctx, systems->front().a.view);
+    ilu<double> m(ctx, systems->front().a.view());
     const device_system* last = nullptr;
     for (device_system& s : *systems) {
       if (last != nullptr) {
-        m.refresh(s.a.values);
+        m.refresh(s.a.view().values());
         copy(ctx, last->x.view(), s.x);
       }
-      (void)bicgstab(ctx, s.a.view, m, s.b, s.x, {.use_initial_guess = last != nullptr});
+      (void)bicgstab(ctx, s.a.view(), m, s.b, s.x, {.use_initial_guess = last != nullptr});
       last = &s;
     }
   };

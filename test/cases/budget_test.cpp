@@ -3,7 +3,6 @@
 #include "support/factor_checks.hpp"
 #include "support/sparse.hpp"
 
-#include "problems/device_csr.hpp"
 #include "problems/krylov_methods.hpp"
 #include "problems/residual.hpp"
 
@@ -206,9 +205,9 @@ BOOST_AUTO_TEST_CASE(krylov_methods_converge_alike) {
   const std::vector<float> b = seeded().vector<float>(grid.rows());
   for (const auto method : problems::krylov_methods<float>) {
     const auto solve = [&](const context& ctx, random_source& /*unused*/) {
-      const problems::device_csr<float> a(ctx, grid);
+      const csr_matrix<float> a(ctx, grid);
       buffer<float> x(ctx, grid.rows());
-      BOOST_TEST(method(ctx, a.view, ic<float>(ctx, a.view), buffer<float>(ctx, b), x,
+      BOOST_TEST(method(ctx, a.view(), ic<float>(ctx, a.view()), buffer<float>(ctx, b), x,
                         {.relative_tolerance = 1e-3})
                      .converged());
       return x.read();

@@ -1,7 +1,6 @@
 #include "cases/sparse_checks.hpp"
 #include "support/driver_calls.hpp"
 
-#include "problems/device_csr.hpp"
 #include "problems/residual.hpp"
 
 #include <ranges>
@@ -23,9 +22,9 @@ stored_rows<float> arrow(extent n, extent hub) {
 
 template <class T>
 void check_file(const context& ctx, const host_matrix<T>& given, bool hermitian) {
-  const problems::device_csr<T> a(ctx, given);
+  const csr_matrix<T> a(ctx, given);
   sparse_table rows = to_sparse_table(rows_of(given));
-  const ilu<T> lu(ctx, a.view);
+  const ilu<T> lu(ctx, a.view());
   bool zero_diagonal = false;
   for (extent i = 0; i < given.rows(); ++i)
     zero_diagonal |= !rows[i].contains(i) || rows[i][i] == 0.0L;
@@ -34,7 +33,7 @@ void check_file(const context& ctx, const host_matrix<T>& given, bool hermitian)
     BOOST_TEST(factorization_error(rows, to_sparse_table(rows_of(lu.read())), false) <=
                2 * epsilon<T>);
   if (!hermitian) return;
-  const ic<T> l(ctx, a.view);
+  const ic<T> l(ctx, a.view());
   BOOST_TEST(
       (l.status().ok() || std::ranges::any_of(std::views::iota(extent{0}, given.rows()),
                                               [&](extent i) { return rows[i][i].real() <= 0; })));

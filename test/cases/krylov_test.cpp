@@ -3,7 +3,6 @@
 #include "support/host_factors.hpp"
 #include "support/scaled_system.hpp"
 
-#include "problems/device_csr.hpp"
 #include "problems/krylov_methods.hpp"
 #include "problems/residual.hpp"
 
@@ -42,10 +41,10 @@ struct system {
   /// Also checks that the report's figures are those of the x returned.
   solve_report solve(bool preconditioned, const krylov_options& options = {}) {
     auto m = linear_operator<T>::identity(a.rows());
-    if (preconditioned && method == krylov_method::cg) m = ic<T>(ctx, device_a.view);
-    if (preconditioned && method != krylov_method::cg) m = ilu<T>(ctx, device_a.view);
+    if (preconditioned && method == krylov_method::cg) m = ic<T>(ctx, device_a.view());
+    if (preconditioned && method != krylov_method::cg) m = ilu<T>(ctx, device_a.view());
     const solve_report report =
-        solver_for<T>(method)(ctx, device_a.view, m, buffer<T>(ctx, b), x, options);
+        solver_for<T>(method)(ctx, device_a.view(), m, buffer<T>(ctx, b), x, options);
     if (report.outcome() != solve_outcome::not_finite && report.backward_error() > 64 * epsilon<T>)
       BOOST_TEST(report.relative_residual() == accuracy().relative_residual,
                  boost::test_tools::tolerance(0.1));
@@ -57,7 +56,7 @@ struct system {
   context ctx;
   host_matrix<T> a;
   std::vector<T> b;
-  problems::device_csr<T> device_a;
+  csr_matrix<T> device_a;
   buffer<T> x;
 };
 
@@ -271,14 +270,14 @@ BOOST_AUTO_TEST_CASE(callbacks_and_strided_vectors) {
     system<float> s = grid_system<float>(ctx, random, method);
     const extent n = s.a.rows();
     const linear_operator<float> doubled(n, [&](const context& on, const auto& x, const auto& y) {
-      multiply(on, 2, s.device_a.view, x, 0, y);
+      multiply(on, 2, s.device_a.view(), x, 0, y);
     });
     const table b = random_table<float>(random, n, 1);
     const operand<float> on_b(ctx, b, placing::strided);
     const operand<float> on_x(ctx, table(n, 1), placing::backwards);
     check_outcome(
         problems::krylov_methods<float>.at(static_cast<int>(method))(
-            ctx, doubled, jacobi<float>(ctx, s.device_a.view), on_b.vector(), on_x.vector(), {}),
+            ctx, doubled, jacobi<float>(ctx, s.device_a.view()), on_b.vector(), on_x.vector(), {}),
         solve_outcome::converged);
     const table x = on_x.read();
     std::vector<float> twice_x(n);
@@ -294,7 +293,7 @@ BOOST_AUTO_TEST_CASE(the_componentwise_test_sees_past_a_penalty) {
   const known_system<float> known = held_by_penalty<float>(sized(12, 4), 1e12);
   for_each_method([&](krylov_method method) {
     system<float> s(ctx, known.matrix(), known.b, method);
-    const auto& a = s.device_a.view;
+    const auto& a = s.device_a.view();
     const linear_operator<float> callback(
         known.size(),
         [&](const context& on, const auto& x, const auto& y) { multiply(on, 1, a, x, 0, y); });
@@ -362,10 +361,11 @@ BOOST_AUTO_TEST_CASE(gmres_with_a_preconditioner_that_changes) {
     multiply(on, factors[calls++ % factors.size()], identity.view, x, 0, y);
   });
   const buffer<float> b(ctx, s.b);
-  check_outcome(gmres(ctx, s.device_a.view, m, b, s.x, {.restart = 2}), solve_outcome::not_finite);
+  check_outcome(gmres(ctx, s.device_a.view(), m, b, s.x, {.restart = 2}),
+                solve_outcome::not_finite);
   BOOST_TEST(problems::largest(s.x.read()) == 0);
   factors.pop_back();
-  const solve_report report = gmres(ctx, s.device_a.view, m, b, s.x, {.flexible = true});
+  const solve_report report = gmres(ctx, s.device_a.view(), m, b, s.x, {.flexible = true});
   check_outcome(report, solve_outcome::converged);
   BOOST_TEST(std::abs(report.iterations() - s.solve(false).iterations()) <= 1);
 }
@@ -374,13 +374,13 @@ BOOST_AUTO_TEST_CASE(elasticity_takes_the_hosts_iterations_every_time) {
   if (tiny() || !device_has<double>()) return;
   const host_matrix<double> a = truss(30);
   system<double> s(with_small_tasks(), a, random.vector<double>(a.rows()), krylov_method::cg);
-  const ilu<double> m(s.ctx, s.device_a.view);
+  const ilu<double> m(s.ctx, s.device_a.view());
   const buffer<double> b(s.ctx, s.b);
   const extent expected = host_iterations(a, s.b);
   BOOST_TEST(std::abs(s.solve(true).iterations() - expected) <= 1);
   std::vector<double> first;
   for (int run = 0; run < 20; ++run) {
-    BOOST_TEST(std::abs(cg(s.ctx, s.device_a.view, m, b, s.x).iterations() - expected) <= 1);
+    BOOST_TEST(std::abs(cg(s.ctx, s.device_a.view(), m, b, s.x).iterations() - expected) <= 1);
     if (run == 0) first = s.x.read();
     BOOST_TEST(same_bits(s.x.read(), first));
   }
@@ -392,10 +392,10 @@ BOOST_AUTO_TEST_CASE(memory_is_bounded_and_later_steps_allocate_and_build_nothin
   const driver_calls start = calls_so_far();
   system<double> s(ctx.clone(), grid, random.vector<double>(grid.rows()));
   const buffer<double> b(s.ctx, s.b);
-  ilu<double> m(s.ctx, s.device_a.view);
+  ilu<double> m(s.ctx, s.device_a.view());
   const auto step = [&](bool guess) {
-    m.refresh(s.device_a.values);
-    BOOST_TEST(bicgstab(s.ctx, s.device_a.view, m, b, s.x,
+    m.refresh(s.device_a.view().values());
+    BOOST_TEST(bicgstab(s.ctx, s.device_a.view(), m, b, s.x,
                         {.relative_tolerance = guess ? 1e-10 : 1e-5, .use_initial_guess = guess})
                    .converged());
     return std::pair(calls_so_far().buffers, s.ctx.statistics().builds());
@@ -408,7 +408,7 @@ BOOST_AUTO_TEST_CASE(memory_is_bounded_and_later_steps_allocate_and_build_nothin
 
 BOOST_AUTO_TEST_CASE(misuse_is_refused) {
   system<float> s(ctx, sparse<float>({{1, 0}, {0, 1}}), {1, 2});
-  const auto& a = s.device_a.view;
+  const auto& a = s.device_a.view();
   const auto none = linear_operator<float>::identity(2);
   const buffer<float> b(ctx, s.b);
   check_throws([&] { (void)bicgstab(ctx, a, none, buffer<float>(ctx, 3), s.x); }, "has 3 elements");

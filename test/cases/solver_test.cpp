@@ -2,7 +2,6 @@
 #include "support/host_factors.hpp"
 #include "support/scaled_system.hpp"
 
-#include "problems/device_csr.hpp"
 #include "problems/residual.hpp"
 
 namespace clsolve::test {

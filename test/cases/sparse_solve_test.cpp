@@ -1,6 +1,5 @@
 #include "cases/sparse_checks.hpp"
 
-#include "problems/device_csr.hpp"
 #include "problems/residual.hpp"
 
 namespace clsolve::test {
@@ -59,8 +58,8 @@ BOOST_AUTO_TEST_CASE(each_schedule_gives_the_same_bits) {
     profile.one_launch = one_launch;
     profile.wait_limit = wait_limit;
     const context on = with_small_tasks(profile);
-    const problems::device_csr<float> a(on, grid);
-    const ilu<float> m(on, a.view);
+    const csr_matrix<float> a(on, grid);
+    const ilu<float> m(on, a.view());
     buffer<float> x(on, b);
     for (int again = 0; again < sized(5, 2); ++again) m.apply(x);
     return x.read();
@@ -73,11 +72,11 @@ BOOST_AUTO_TEST_CASE(each_schedule_gives_the_same_bits) {
 // Its levels range from one row to more than a group or a task takes.
 BOOST_AUTO_TEST_CASE(a_grid_with_wide_levels) {
   const auto grid = problems::convection3d<float>(sized(70, 10));
-  const problems::device_csr<float> a(ctx, grid);
+  const csr_matrix<float> a(ctx, grid);
   const std::vector<float> b = random.vector<float>(grid.rows());
   for (const bool upper : {false, true}) {
     buffer<float> x(ctx, b);
-    sparse_triangular_solver<float>(ctx, triangle_of(a.view, upper, false)).apply(x);
+    sparse_triangular_solver<float>(ctx, triangle_of(a.view(), upper, false)).apply(x);
     std::vector<triplet<float>> kept;
     grid.for_each([&](extent i, extent j, float value) {
       if (upper ? j >= i : j <= i)

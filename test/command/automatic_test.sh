@@ -55,4 +55,14 @@ complains 'goes only with'
 expect 2 solve poisson3d:2 --method direct --fill 1
 complains 'goes only with'
 
+# Timings are there only when they are asked for, and their shares add up.
+expect 0 solve convection3d:6 --timings --json
+json_has '.timings | (map(.share) | add - 1 | fabs) < 1e-9 and . == sort_by(-.seconds)'
+# shellcheck disable=SC2016 # The variable is jq's.
+json_has '.iterations as $n | .timings | any(.kernel == "bicgstab.half_step" and .launches == $n and .groups >= $n)'
+expect 0 solve convection3d:6 --timings
+check grep -qE '^spmv +[0-9]+ +[0-9]+ +[0-9.]+ +[0-9.]+%$' out
+expect 0 solve convection3d:6 --json
+json_has 'has("timings") | not'
+
 finish

@@ -52,9 +52,9 @@ caught cpu/copies/between 'a.conjugated ? conjugate(stored) : stored' 'stored'
 caught gpu/triangular_solves/every_mix 'if (row < m && col < n' 'if (row + 1 < m && col < n'
 caught gpu/triangular_solves/every_mix 'if (row < m && col < n' 'if (row <= m && col < n'
 caught cpu/lu/every_layout 'if (size > best) {' 'if (best < 0) {'
-caught gpu/csr/sorting_is_stable_at_every_length/float 'key[i] = a < b ? a : b;
-  key[j] = a < b ? b : a;' 'key[i] = a >> 32 < b >> 32 ? a : b;
-  key[j] = a >> 32 < b >> 32 ? b : a;'
+caught gpu/csr/sorting_is_stable_at_every_length/float 'key[i] = first < second ? first : second;
+      key[j] = first < second ?' 'key[i] = first >> 32 < second >> 32 ? first : second;
+      key[j] = first >> 32 < second >> 32 ?'
 caught cpu/ilu0/matches_the_host_on_random_patterns/float 'if (at >= 0) values[at]' 'if (at > 3) values[at]'
 
 # The command that a failure prints repeats it.

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Builds and runs an application outside the checkout.
-#   consumer_test.sh installed|subdirectory|fetched BUILD_FOLDER
+#   consumer_test.sh installed|source BUILD_FOLDER
 set -euo pipefail
 trap 'echo "FAILED at line $LINENO: $BASH_COMMAND"' ERR
 root=$(cd "$(dirname "$0")/../.." && pwd)
@@ -11,9 +11,12 @@ cd "$scratch"
 cp -r "$root/test/consumer" application
 export CLSOLVE_NO_CACHE=1 CMAKE_GENERATOR=Ninja
 
-copy_source() {
+commit_source() {
   mkdir source
   cp -r "$root"/{CMakeLists.txt,LICENSE,NOTICES,README.md,cl,cmake,docs,examples,include,lib,test,tools} source
+  git -C source init -qb main
+  git -C source add .
+  git -C source -c user.name=test -c user.email= commit -qm Source
 }
 
 solves() {
@@ -22,9 +25,11 @@ solves() {
   test "$printed" = 'x = 1 2'
 }
 
-# consume WAY FROM [CMAKE OPTION...]
+# configure WAY FROM [CMAKE OPTION...]
+configure() { cmake -S application -B "$1" -DWAY="$1" -DFROM="$2" -DCMAKE_UNITY_BUILD=ON "${@:3}" | tee "$1.log"; }
+
 consume() {
-  cmake -S application -B "$1" -DWAY="$1" -DFROM="$2" -DCMAKE_UNITY_BUILD=ON "${@:3}" | tee "$1.log"
+  configure "$@"
   cmake --build "$1" --parallel "$(nproc)"
   solves "$1/plain"
   solves "$1/own_opencl"
@@ -67,30 +72,28 @@ case $1 in
     done
     dpkg-deb --field packages/clsolve_*.deb Depends | grep libopencl
     ;;
-  subdirectory)
-    copy_source
-    consume add_subdirectory "$PWD/source" -DBUILD_SHARED_LIBS=ON -DCLSOLVE_BUILD_COMMAND=ON -DCLSOLVE_INSTALL=ON
-    cmake --install add_subdirectory --prefix "$PWD/prefix" >/dev/null
+  source)
+    commit_source
+    # By default a parent project gets the library alone, and installs nothing of it.
+    configure add_subdirectory "$PWD/source"
+    grep -Fx -- '-- Targets: clsolve.' add_subdirectory.log
+    cmake --install add_subdirectory --prefix "$PWD/prefix"
+    test ! -e prefix
+    # FetchContent ends in add_subdirectory too, so one build serves both. Its options are those that
+    # the installed build lacks.
+    consume FetchContent "file://$PWD/source" -DBUILD_SHARED_LIBS=ON -DCLSOLVE_WITH_CLBLAST=OFF \
+      -DCLSOLVE_BUILD_COMMAND=ON -DCLSOLVE_INSTALL=ON
+    cmake --install FetchContent --prefix "$PWD/prefix" >/dev/null
     library=$(find prefix -name libclsolve.so)
     readelf -d "$library" | grep 'SONAME.*libclsolve\.so\.[0-9]'
     nm --dynamic --defined-only --demangle "$library" >exports
     grep -q ' clsolve::list_devices()' exports
     if grep -E ' (fmt|cl|boost|nlohmann|clsolve::detail::(executor|program_cache))::[^(]*\(' exports ||
       grep -v clsolve:: exports; then exit 1; fi
-    # The frozen client uses the whole API, so all of that must be exported.
-    c++ -std=c++17 -Iprefix/include "$root/test/compat/client.cpp" "$library" -o client
-    rm -r source add_subdirectory
+    # The frozen clients use the whole API, so all of that must be exported.
+    for client in "$root"/test/compat/client*.cpp; do c++ -std=c++17 -Iprefix/include "$client" "$library" -o client; done
+    rm -rf source FetchContent
     use_installed
-    ;;
-  fetched)
-    copy_source
-    git -C source init -qb main
-    git -C source add .
-    git -C source -c user.name=test -c user.email= commit -qm Source
-    consume FetchContent "file://$PWD/source" -DCLSOLVE_WITH_CLBLAST=OFF
-    grep -Fx -- '-- Targets: clsolve.' FetchContent.log
-    cmake --install FetchContent --prefix "$PWD/prefix"
-    test ! -e prefix
     ;;
   *) exit 2 ;;
 esac

@@ -35,6 +35,7 @@ namespace sparse_page {
 extern clsolve::buffer<std::int32_t> offsets, columns;
 extern clsolve::buffer<double> values, b, x;
 extern std::int64_t n;
+extern std::string name;
 }  // namespace sparse_page
 
 namespace conformance_page {

@@ -3,7 +3,6 @@
 #include "support/setting.hpp"
 #include "support/small_solve.hpp"
 
-#include "problems/device_csr.hpp"
 #include "problems/residual.hpp"
 
 #define CL_TARGET_OPENCL_VERSION 120
@@ -157,10 +156,10 @@ BOOST_AUTO_TEST_CASE(dense_lu_survives_running_out) {
 }
 
 BOOST_AUTO_TEST_CASE(sparse_factors_survive_running_out) {
-  const problems::device_csr<float> a(ctx, problems::convection3d<float>(3));
+  const csr_matrix<float> a(ctx, problems::convection3d<float>(3));
   check_running_out([&] {
     const context own = ctx.clone();
-    return [&a, own, m = ilu<float>(own, a.view)] {
+    return [&a, own, m = ilu<float>(own, a.view())] {
       buffer<float> x(own, std::vector<float>(27, 1));
       m.transposed().apply(x);
       return x.read();
@@ -225,14 +224,15 @@ BOOST_AUTO_TEST_CASE(workspace_is_released_on_request_or_to_make_room) {
 
 BOOST_AUTO_TEST_CASE(workspace_may_be_released_in_the_middle_of_a_solve) {
   const context own = ctx.clone();
-  const problems::device_csr<float> a(own, problems::poisson3d<float>(4));
+  const csr_matrix<float> a(own, problems::poisson3d<float>(4));
   const buffer<float> b(own, random.vector<float>(64));
   buffer<float> x(own, 64);
   const auto release = [&](const solve_progress& /*now*/) {
     own.release_workspace();
     return true;
   };
-  BOOST_TEST(cg(own, a.view, jacobi<float>(own, a.view), b, x, {.progress = release}).converged());
+  BOOST_TEST(
+      cg(own, a.view(), jacobi<float>(own, a.view()), b, x, {.progress = release}).converged());
 }
 
 BOOST_AUTO_TEST_CASE(it_stays_flat_over_ten_thousand_solves) {

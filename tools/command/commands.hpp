@@ -31,13 +31,8 @@ struct solve_options {
   bool no_cache = false;
   std::string device;
   bool json = false;
+  bool timings = false;
 };
-inline bool is_krylov(const std::string& method) {
-  return method == "cg" || method == "bicgstab" || method == "gmres";
-}
-inline bool is_automatic(const std::string& method) {
-  return method == "auto" || method == "direct";
-}
 exit_status run_solve(const solve_options& options);
 
 void run_info(const std::string& matrix, bool as_json);

@@ -6,7 +6,7 @@
 namespace clsolve::command {
 namespace {
 
-const char* name_of(device_kind kind) {
+const char* kind_name(device_kind kind) {
   if (kind == device_kind::gpu) return "gpu";
   return kind == device_kind::cpu ? "cpu" : "other";
 }
@@ -20,12 +20,12 @@ void run_devices(bool as_json) {
   for (const device& d : list_devices()) {
     if (!as_json)
       fmt::print("{}: {}\n   {}, {} compute units, {:.1f} GiB, {}\n   {}, driver {}\n", list.size(),
-                 d.name(), name_of(d.kind()), d.profile().compute_units,
+                 d.name(), kind_name(d.kind()), d.profile().compute_units,
                  static_cast<double>(d.memory()) * 0x1p-30,
                  d.supports_double() ? "single and double precision" : "single precision only",
                  d.platform(), d.driver_version());
     list.push_back({{"name", d.name()},
-                    {"kind", name_of(d.kind())},
+                    {"kind", kind_name(d.kind())},
                     {"vendor", d.vendor()},
                     {"platform", d.platform()},
                     {"driver", d.driver_version()},

@@ -1,6 +1,7 @@
 #include <clsolve/error.hpp>
 
 #include "command/commands.hpp"
+#include "command/method_names.hpp"
 #include "command/signals.hpp"
 
 #include <fmt/format.h>
@@ -28,11 +29,11 @@ CLI::App* add_solve(CLI::App& app, solve_options& o) {
                    "Where an iterative method starts. Default: 0");
   solve.add_option("-o,--output", o.solution, "Where to write x, if the solve succeeds");
   add_choice(solve, "--method", o.method, "Default: auto, which tries methods until one works",
-             {"auto", "direct", "lu", "cholesky", "mixed", "cg", "bicgstab", "gmres"});
+             method_choices());
   add_choice(solve, "--triangle", o.triangle, "Solve with this triangle of A, by substitution",
              {"lower", "upper", "unit-lower", "unit-upper"});
   add_choice(solve, "--preconditioner", o.preconditioner, "Default: ic0 for cg, else ilu0",
-             {"ilu0", "ic0", "jacobi", "none"});
+             preconditioner_choices());
   solve.add_option("--tolerance", o.tolerance,
                    "For ||b - A x|| / ||b||. Default: 1e-8, or 1e-5 in single precision");
   solve.add_option("--max-iterations", o.max_iterations,
@@ -54,6 +55,8 @@ CLI::App* add_solve(CLI::App& app, solve_options& o) {
                    "A file from 'clsolve tune'. Default: the one that it saved");
   solve.add_flag("--no-cache", o.no_cache, "Neither use nor fill the cache of compiled kernels")
       ->envname("CLSOLVE_NO_CACHE");
+  solve.add_flag("--timings", o.timings,
+                 "Also print where the device's time went, kernel by kernel");
   solve.add_flag("--json", o.json, "Print one JSON object");
   return &solve;
 }

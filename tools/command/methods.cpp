@@ -7,34 +7,19 @@
 namespace clsolve::command {
 namespace {
 
-/// In the order of `solver_method` and of `preconditioner_kind`.
-constexpr std::array methods{"triangular", "cg", "bicgstab", "gmres", "direct", "cholesky", "lu"};
-constexpr std::array preconditioners{"none", "jacobi", "ilu0", "ic0"};
-
 /// A named Krylov method gets fewer iterations than all of `auto`'s attempts together.
 constexpr std::int64_t named_method_iterations = 1000;
 
-template <class Enum, std::size_t size>
-std::optional<Enum> named(const std::array<const char*, size>& names, const std::string& name) {
-  const auto* found = std::ranges::find(names, name);
-  if (found == names.end()) return std::nullopt;
-  return static_cast<Enum>(found - names.begin());
-}
-
-/// The name of a preconditioner, such as ilu2 for ilu0 with two levels of fill.
-std::string with_level(const std::string& name, int fill) {
-  return name.ends_with('0') ? name.substr(0, name.size() - 1) + std::to_string(fill) : name;
-}
-
 solver_options choices_of(const solve_options& o) {
-  solver_options choices{.method = named<solver_method>(methods, o.method),
-                         .fill = o.fill,
-                         .memory_limit = o.memory_limit,
-                         .numbering = index_base::one};
-  if (o.method == "mixed") choices.method = solver_method::lu;
-  if (o.method == "auto" || is_krylov(o.method))
-    choices.preconditioner = named<preconditioner_kind>(preconditioners, o.preconditioner);
-  if (o.preconditioner.ends_with('0')) choices.fill = o.fill.value_or(0);
+  solver_options choices{
+      .fill = o.fill, .memory_limit = o.memory_limit, .numbering = index_base::one};
+  if (const auto method = method_named(o.method == "mixed" ? "lu" : o.method))
+    choices.method = method->method();
+  const auto preconditioner = preconditioner_named(o.preconditioner);
+  if (preconditioner && (o.method == "auto" || is_krylov(o.method))) {
+    choices.preconditioner = preconditioner->kind();
+    if (preconditioner->takes_fill()) choices.fill = o.fill.value_or(0);
+  }
   if (is_krylov(o.method)) {
     choices.ordering = ordering::natural;
     choices.match = false;
@@ -43,9 +28,9 @@ solver_options choices_of(const solve_options& o) {
 }
 
 void name_method(const solver_attempt& last, method_notes& notes) {
-  notes.method = methods.at(static_cast<std::size_t>(last.method()));
-  const char* kind = preconditioners.at(static_cast<std::size_t>(last.preconditioner()));
-  notes.preconditioner = is_krylov(notes.method) ? with_level(kind, last.fill()) : "none";
+  notes.method = name_of(last.method());
+  notes.preconditioner =
+      is_krylov(notes.method) ? name_of(last.preconditioner(), last.fill()) : "none";
 }
 
 /// The library's advice names its options, and the command's should name its flags.
@@ -83,11 +68,10 @@ class method_run {
 
   columns<T> run() {
     notes_.method = options_.method;
-    notes_.preconditioner = options_.preconditioner.empty()
-                                ? "none"
-                                : with_level(options_.preconditioner, options_.fill.value_or(0));
+    notes_.preconditioner = name_of(choices_.preconditioner.value_or(preconditioner_kind::none),
+                                    choices_.fill.value_or(0));
     notes_.columns.resize(system_.b.size());
-    require_room_if_dense();
+    require_memory_if_dense();
     columns<T> x = options_.method == "mixed" ? solve_in_mixed_precision() : system_.initial_guess;
     const bool solved_in_mixed = options_.method == "mixed" && !x.empty();
     std::optional<solver<T>> s = make_solver();
@@ -102,14 +86,14 @@ class method_run {
   }
 
  private:
-  void require_room_if_dense() const {
+  void require_memory_if_dense() const {
     const std::int64_t n = system_.a.rows();
     const double bytes = static_cast<double>(n) * static_cast<double>(n) * sizeof(T);
-    const std::string& method = options_.method;
-    if ((method == "lu" || method == "cholesky" || method == "mixed") && !system_.a.is_dense() &&
+    const auto method = choices_.method ? method_named(name_of(*choices_.method)) : std::nullopt;
+    if (method && method->is_dense() && !system_.a.is_dense() &&
         2 * bytes > static_cast<double>(ctx_.device().memory()))
       refuse("--method {0} would store all {1} by {1} entries, {2:.0f} GB; use --method auto",
-             method, n, bytes / 1e9);
+             options_.method, n, bytes / 1e9);
   }
 
   /// The solver takes these as guesses. It judges them, and factors again only if they fail.
@@ -150,7 +134,7 @@ class method_run {
         return give_up(fmt::format(
             "the triangle is singular: row {} has no diagonal entry, or a zero there", i + 1));
     try {
-      return solver<T>(ctx_, is_krylov(options_.method) ? a.to_sparse() : a, choices_of(options_));
+      return solver<T>(ctx_, is_krylov(options_.method) ? a.to_sparse() : a, choices_);
     } catch (const error& e) {
       if (e.code() != error_code::numerical_failure) throw;
       return give_up(e.what());
@@ -229,6 +213,7 @@ class method_run {
   const solve_options& options_;
   const progress_line& progress_;
   method_notes& notes_;
+  solver_options choices_ = choices_of(options_);
   stopwatch watch_;
   bool is_set_up_ = false;
 };

@@ -3,6 +3,7 @@
 #include <clsolve/solver.hpp>
 
 #include "command/console.hpp"
+#include "command/method_names.hpp"
 #include "command/system.hpp"
 
 namespace clsolve::command {

@@ -35,8 +35,9 @@ std::string_view iterative_option(const solve_options& o) {
 std::string method_of(const solve_options& o) {
   if (!o.triangle.empty()) return "triangular";
   if (!o.method.empty()) return o.method;
-  if (o.preconditioner.empty()) return "auto";
-  return o.preconditioner == "ic0" ? "cg" : "bicgstab";
+  const auto preconditioner = preconditioner_named(o.preconditioner);
+  if (!preconditioner) return "auto";
+  return preconditioner->needs_hermitian() ? "cg" : "bicgstab";
 }
 
 /// Refuses options that the method has no use for.
@@ -48,7 +49,8 @@ void check_combination(const solve_options& o) {
     refuse("{} goes only with --method auto, cg, bicgstab or gmres", iterative_option(o));
   if (o.restart && !is_automatic(method) && method != "gmres")
     refuse("--restart goes only with --method gmres, auto or direct");
-  if (o.fill && (o.preconditioner == "none" || o.preconditioner == "jacobi"))
+  if (const auto named = preconditioner_named(o.preconditioner);
+      o.fill && named && !named->takes_fill())
     refuse("--fill goes only with the preconditioners ilu0 and ic0");
   if (o.memory_limit && !is_automatic(method))
     refuse("--memory-limit goes only with --method auto or direct");
@@ -75,8 +77,9 @@ void check_options(const solve_options& o) {
 
 void fill_in_defaults(solve_options& o, const device& target) {
   o.method = method_of(o);
-  if (o.preconditioner.empty() && o.method == "cg") o.preconditioner = "ic0";
-  if (o.preconditioner.empty() && is_krylov(o.method)) o.preconditioner = "ilu0";
+  if (const auto method = method_named(o.method);
+      method && method->is_iterative() && o.preconditioner.empty())
+    o.preconditioner = method->needs_hermitian() ? "ic0" : "ilu0";
   if (o.method == "direct") o.preconditioner.clear();
   if (o.method == "mixed") o.precision = "double";
   if (o.precision.empty()) {
@@ -165,8 +168,7 @@ exit_status solve_system(const linear_system<T>& s, solve_options options, doubl
   using single = std::conditional_t<std::is_same_v<T, double>, float, std::complex<float>>;
   stopwatch watch;
   progress.show("");
-  const context ctx =
-      tuned_context(find_device(options.device), options.profile, !options.no_cache);
+  const context ctx = tuned_context(find_device(options.device), options);
   fill_in_defaults(options, ctx.device());
 
   solve_result result;
@@ -180,6 +182,7 @@ exit_status solve_system(const linear_system<T>& s, solve_options options, doubl
                      ? run_method(ctx, s, options, progress, result.notes)
                      : convert_all<T>(run_method(ctx, in_single<single>(s, result.warnings),
                                                  options, progress, result.notes));
+  if (options.timings) result.timings = ctx.timings();
   measure(s, x, result);
   judge(result, options);
   progress.show("");

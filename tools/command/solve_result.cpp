@@ -2,20 +2,21 @@
 
 #include "command/console.hpp"
 #include "command/json.hpp"
+#include "problems/timings.hpp"
 
 #include <cmath>
 
 namespace clsolve::command {
 namespace {
 
-const char* name_of(verdict outcome) {
+const char* outcome_name(verdict outcome) {
   if (outcome == verdict::converged) return "converged";
   return outcome == verdict::precision_limit ? "precision_limit" : "failed";
 }
 
 json to_json(const column_result& r) {
   return {{"converged", r.outcome == verdict::converged},
-          {"outcome", name_of(r.outcome)},
+          {"outcome", outcome_name(r.outcome)},
           {"message", r.message},
           {"iterations", r.iterations},
           {"relative_residual", r.relative_residual},
@@ -58,6 +59,7 @@ json to_json(const solve_result& r, const solve_options& options) {
                {{"read", r.read_seconds},
                 {"setup", r.notes.setup_seconds},
                 {"solve", r.notes.solve_seconds}}}});
+  if (options.timings) all["timings"] = problems::timings_json(r.timings);
   return all;
 }
 
@@ -74,7 +76,7 @@ void print_text(const solve_result& r, const solve_options& options) {
                 r.notes.fallback == "none" ? "single" : "double (" + r.notes.fallback + ")");
   for (std::size_t j = 0; j < r.columns.size() && r.columns.size() > 1; ++j)
     print_field(fmt::format("column {}", j + 1), "{}, iterations {}, relative residual {:.2e}",
-                name_of(r.columns[j].outcome), r.columns[j].iterations,
+                outcome_name(r.columns[j].outcome), r.columns[j].iterations,
                 r.columns[j].relative_residual);
   print_field("iterations", "{}", r.worst.iterations);
   if (!std::isnan(r.worst.relative_residual)) {
@@ -90,7 +92,7 @@ void print_text(const solve_result& r, const solve_options& options) {
               r.notes.setup_seconds, r.notes.solve_seconds);
   print_field("result", "{}",
               r.worst.outcome == verdict::precision_limit ? "as accurate as the precision allows"
-                                                          : name_of(r.worst.outcome));
+                                                          : outcome_name(r.worst.outcome));
 }
 
 /// Unknown if either is.
@@ -156,6 +158,7 @@ void print_result(const solve_result& result, const solve_options& options) {
     print_json(to_json(result, options));
   } else {
     print_text(result, options);
+    if (options.timings) problems::print_timings(stdout, result.timings);
   }
   std::fflush(stdout);
   for (const std::string& warning : result.warnings)

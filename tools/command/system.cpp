@@ -34,19 +34,6 @@ void require_finite(const host_matrix<T>& a, const std::string& name) {
   });
 }
 
-/// Differences at the level of rounding, such as assembly leaves, are let through.
-template <class T>
-void require_hermitian(const host_matrix<T>& a, const std::string& name, std::string_view method) {
-  a.for_each([&](std::int64_t i, std::int64_t j, const T& value) {
-    const double difference = std::abs(value - std::conj(entry(a, j, i)));
-    if (difference == 0) return;
-    if (difference >
-        1e-10 * std::sqrt(std::abs(entry(a, i, i))) * std::sqrt(std::abs(entry(a, j, j))))
-      refuse("{0}: {4} needs a {3} matrix, but entry ({1}, {2}) does not mirror ({2}, {1})", name,
-             i + 1, j + 1, std::is_same_v<T, double> ? "symmetric" : "Hermitian", method);
-  });
-}
-
 /// A single row of the right length is taken as a column.
 template <class T>
 columns<T> columns_of(const host_matrix<T>& b, std::int64_t n, const std::string& name,
@@ -88,9 +75,6 @@ linear_system<T> assemble(input_files& files, const solve_options& options) {
            s.a.cols());
   if (!options.triangle.empty()) s.a = triangle_of(s.a, is_upper(options), is_unit(options));
   require_finite(s.a, options.matrix);
-  if (options.method == "cholesky") require_hermitian(s.a, options.matrix, "Cholesky");
-  if (options.method == "cg") require_hermitian(s.a, options.matrix, "CG");
-  if (options.preconditioner == "ic0") require_hermitian(s.a, options.matrix, "IC0");
 
   if (files.b) {
     s.b = columns_of(take_as<T>(*files.b), n, options.right_hand_side, "right-hand side");

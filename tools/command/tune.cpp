@@ -1,4 +1,5 @@
 #include <clsolve/profile_file.hpp>
+#include <clsolve/tuning.hpp>
 
 #include <clsolve/detail/files.hpp>
 #include "command/commands.hpp"
@@ -12,47 +13,29 @@
 namespace clsolve::command {
 namespace {
 
-enum class affects { dense, sparse, both };
-
 struct change {
   std::string name;
-  affects work;
+  tuning_workload work;
   std::function<void(device_profile&)> make;
 };
 
-/// Those likeliest to matter come first, since time may run out. A crossover that the dense problem
-/// does not reach could only win by noise.
+/// In the library's order, which has those likeliest to matter first.
 std::vector<change> changes_to(const device_profile& p, int dense_order) {
   std::vector<change> all;
-  const auto vary = [&]<class T>(std::string_view name, T device_profile::* field, affects work,
-                                 std::initializer_list<T> values) {
-    for (const T value : values)
-      if (value != p.*field)
-        all.push_back({fmt::format("{} {}", name, value), work,
-                       [=](device_profile& q) { q.*field = value; }});
-  };
-  using profile = device_profile;
-  vary("one_launch", &profile::one_launch, affects::sparse, {false, true});
-  if (p.shape == kernel_shape::gpu) {
-    vary("accumulator_bytes", &profile::accumulator_bytes, affects::dense, {64, 128, 256, 512});
-    vary("group_size", &profile::group_size, affects::both, {64, 128, 256, 512});
-    vary("panel_width", &profile::panel_width, affects::dense, {4, 8, 16, 32});
-    vary("diagonal_block", &profile::diagonal_block, affects::dense, {16, 32, 64});
-  } else {
-    vary("vector_bytes", &profile::vector_bytes, affects::dense, {16, 32, 64});
-    vary("vector_registers", &profile::vector_registers, affects::dense, {16, 32});
-    vary("task_size", &profile::task_size, affects::both, {2048, 4096, 8192, 32768});
-    vary("update_depth", &profile::update_depth, affects::dense, {128, 256, 384});
-    vary("update_rows", &profile::update_rows, affects::dense, {96, 192, 384});
-    vary("panel_width", &profile::panel_width, affects::dense, {16, 32, 64});
-    vary("diagonal_block", &profile::diagonal_block, affects::dense, {128, 256, 512});
+  for (const tuning_parameter& parameter : list_tuning(p)) {
+    const std::string& name = parameter.name();
+    std::vector<std::int64_t> trials = parameter.trials();
+    // A crossover that the dense problem does not reach could only win by noise.
+    if (name == "clblast_crossover") trials = {0, dense_order / 4, dense_order / 8};
+    for (const std::int64_t value : trials)
+      if (value != parameter.value())
+        all.push_back({fmt::format("{} {}", name, value), parameter.workload(),
+                       [=](device_profile& q) { set_tuning(q, name, value); }});
   }
-  vary("clblast_crossover", &profile::clblast_crossover, affects::dense,
-       {0, dense_order / 4, dense_order / 8});
   return all;
 }
 
-/// Changes one field at a time, and keeps a change that is clearly faster and still right.
+/// Changes one parameter at a time, and keeps a change that is clearly faster and still right.
 class tuner {
  public:
   explicit tuner(const context& start) : start_(start), best_(start.profile()) {
@@ -119,11 +102,11 @@ class tuner {
 
   /// Over the best so far, from the least of a few alternating runs. A wrong result gives nothing,
   /// and any right one beats a best that is wrong.
-  std::optional<double> speed_up(const context& trial, affects which) const {
+  std::optional<double> speed_up(const context& trial, tuning_workload which) const {
     const context rival = context::wrap(start_.queue(), {best_});
     double product = 1;
     for (const workload* work : {&dense_, &sparse_}) {
-      if (which == (work == &dense_ ? affects::sparse : affects::dense)) continue;
+      if (which == (work == &dense_ ? tuning_workload::sparse : tuning_workload::dense)) continue;
       double ours = HUGE_VAL;
       double theirs = HUGE_VAL;
       // The first round also builds kernels. A gap of three times needs no more than two.
@@ -136,7 +119,7 @@ class tuner {
       }
       product *= theirs / ours;
     }
-    return which == affects::both ? std::sqrt(product) : product;
+    return which == tuning_workload::both ? std::sqrt(product) : product;
   }
 
   context start_;
@@ -176,11 +159,11 @@ exit_status run_tune(const tune_options& options) {
   double elapsed = 0;
   const auto consider = [&](const change& c) {
     const std::string verdict = search.consider(c);
-    fmt::print("{:>4.0f} s  {:<24} {}\n", elapsed += watch.lap(), c.name, verdict);
+    fmt::print("{:>4.0f} s  {:<28} {}\n", elapsed += watch.lap(), c.name, verdict);
     std::fflush(stdout);
   };
   if (!options.start.empty())
-    consider({"the default profile", affects::both, [&](device_profile& p) { p = usual; }});
+    consider({"the default profile", tuning_workload::both, [&](device_profile& p) { p = usual; }});
   for (const change& c : changes_to(search.best(), search.dense_order()))
     if (elapsed < options.seconds) consider(c);
 

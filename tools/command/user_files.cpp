@@ -34,13 +34,16 @@ bool is_profile_forced() {
   return !variable("CLSOLVE_SHAPE").empty() || !variable("CLSOLVE_PROFILE").empty();
 }
 
-context tuned_context(const device& target, const std::string& file, bool cached) {
-  context_options options{.profile_file = file, .log = [](const std::string& line) {
+context tuned_context(const device& target, const solve_options& given) {
+  context_options options{.profile_file = given.profile, .log = [](const std::string& line) {
                             fmt::print(stderr, "clsolve: warning: {}\n", line);
                           }};
-  if (cached) options.cache_folder = user_folder("XDG_CACHE_HOME", "LOCALAPPDATA", ".cache");
+  options.timings = given.timings;
+  if (!given.no_cache)
+    options.cache_folder = user_folder("XDG_CACHE_HOME", "LOCALAPPDATA", ".cache");
   std::error_code absent;
-  if (file.empty() && !is_profile_forced() && fs::exists(saved_profile_path(target), absent))
+  if (given.profile.empty() && !is_profile_forced() &&
+      fs::exists(saved_profile_path(target), absent))
     options.profile_file = saved_profile_path(target);
   return context::create(target, options);
 }

@@ -2,6 +2,8 @@
 
 #include <clsolve/context.hpp>
 
+#include "command/commands.hpp"
+
 #include <filesystem>
 
 namespace clsolve::command {
@@ -13,8 +15,8 @@ std::filesystem::path saved_profile_path(const device& target);
 /// Whether the environment forces a shape or a profile.
 bool is_profile_forced();
 
-/// A context with the profile in `file` or, if that is empty, the saved one if there is one.
-/// If `cached`, it keeps its programs in the user's cache folder.
-context tuned_context(const device& target, const std::string& file, bool cached);
+/// A context with the profile that the options name, or else the saved one if there is one. Unless
+/// they say not to, it keeps its programs in the user's cache folder.
+context tuned_context(const device& target, const solve_options& given);
 
 }  // namespace clsolve::command

@@ -4,7 +4,6 @@
 
 #include "command/console.hpp"
 #include "command/input.hpp"
-#include "problems/device_csr.hpp"
 #include "problems/problems.hpp"
 #include "problems/residual.hpp"
 
@@ -66,16 +65,16 @@ workload sparse(std::int32_t side) {
       std::make_shared<const host_matrix<T>>(problems::seven_point<T>(side, T(-1), T(-0.75F)));
   const std::vector<T> probe = problems::random_source(2).vector<T>(a->rows());
   return [a, probe, expected = host_ilu_solve(*a, probe)](const context& ctx) {
-    const problems::device_csr<T> on_device(ctx, *a);
+    const csr_matrix<T> on_device(ctx, *a);
     const std::vector<T> ones(static_cast<std::size_t>(a->rows()), T(1));
     const buffer<T> b(ctx, ones);
     buffer<T> x(ctx, a->rows());
-    ilu<T> m(ctx, on_device.view);
+    ilu<T> m(ctx, on_device.view());
     ctx.finish();
     stopwatch watch;
-    m.refresh(on_device.values);
-    const solve_report report =
-        bicgstab(ctx, on_device.view, m, b, x, {.relative_tolerance = 1e-4, .max_iterations = 15});
+    m.refresh(on_device.view().values());
+    const solve_report report = bicgstab(ctx, on_device.view(), m, b, x,
+                                         {.relative_tolerance = 1e-4, .max_iterations = 15});
     const double seconds = watch.lap();
     buffer<T> solved(ctx, probe);
     m.apply(solved);

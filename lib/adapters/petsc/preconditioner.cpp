@@ -14,8 +14,10 @@
 namespace clsolve::petsc {
 namespace {
 
-constexpr std::array factorization_names{"ilu", "ic", "lu", "cholesky"};
+/// In the order of `ordering`.
 constexpr std::array ordering_names{"natural", "rcm", "amd"};
+
+const char* name_of(ordering order) { return ordering_names.at(static_cast<std::size_t>(order)); }
 
 struct preconditioner {
   factor_settings settings;
@@ -90,10 +92,10 @@ failure factor(preconditioner& p, const block_arrays& a) try {
     p.factors = std::make_unique<block_factors>(context_for(p.device), a, p.settings);
     ++p.analyses;
   }
-  const pivot_fault fault = p.factors->fault();
+  const pivot_fault fault = p.factors->status().fault();
   if (fault == pivot_fault::none) return {};
   const std::string pivot =
-      "the pivot in row " + std::to_string(p.factors->faulty_row()) + " of the block is ";
+      "the pivot in row " + std::to_string(p.factors->status().row()) + " of the block is ";
   if (fault == pivot_fault::missing_diagonal)
     return {PC_FACTOR_STRUCT_ZEROPIVOT, pivot + "missing"};
   if (fault == pivot_fault::not_finite) return {PC_FACTOR_OTHER, pivot + "not finite"};
@@ -143,7 +145,7 @@ PetscErrorCode apply(PC pc, Vec b, Vec x) {
   block_factors* factors = data_of(pc).factors.get();
   bool usable = false;
   PetscFunctionBegin;
-  PetscCall(guarded([&] { usable = factors != nullptr && factors->fault() == pivot_fault::none; }));
+  PetscCall(guarded([&] { usable = factors != nullptr && factors->status().ok(); }));
   if (!usable) PetscFunctionReturn(fill_with_infinity(x));
   PetscCall(VecGetArrayRead(b, &from));
   PetscCall(VecGetArrayWrite(x, &to));
@@ -156,16 +158,16 @@ PetscErrorCode apply(PC pc, Vec b, Vec x) {
 // PETSc's option macros use the name `PetscOptionsObject`.
 // NOLINTBEGIN(readability-identifier-naming)
 
-template <class Enum, std::size_t Count>
+/// `chosen` is left as it is if the option is not given.
 PetscErrorCode choice_option(option_items PetscOptionsObject, const char* name, const char* help,
-                             const std::array<const char*, Count>& names, Enum now,
-                             std::optional<Enum>& chosen) {
+                             std::span<const char* const> names, const char* now,
+                             std::optional<std::size_t>& chosen) {
   PetscInt index = 0;
   PetscBool given = PETSC_FALSE;
   PetscFunctionBegin;
-  PetscCall(PetscOptionsEList(name, help, nullptr, names.data(), Count,
-                              names[static_cast<std::size_t>(now)], &index, &given));
-  if (given == PETSC_TRUE) chosen = static_cast<Enum>(index);
+  PetscCall(PetscOptionsEList(name, help, nullptr, names.data(),
+                              static_cast<PetscInt>(names.size()), now, &index, &given));
+  if (given == PETSC_TRUE) chosen = static_cast<std::size_t>(index);
   PetscFunctionReturn(0);
 }
 
@@ -182,20 +184,31 @@ PetscErrorCode text_option(option_items PetscOptionsObject, const char* name, co
 
 PetscErrorCode set_from_options(PC pc, option_items PetscOptionsObject) {
   preconditioner& p = data_of(pc);
-  factor_settings s = p.settings;
+  factor_settings s;
   device_choice d;
-  std::optional<factorization> kind;
+  std::vector<const char*> names;
+  const char* order_now = nullptr;
+  std::optional<std::size_t> kind;
+  std::optional<std::size_t> order;
   PetscFunctionBegin;
-  PetscCall(guarded([&] { d = p.device; }));
+  PetscCall(guarded([&] {
+    s = p.settings;
+    d = p.device;
+    for (const preconditioner_description& one : list_preconditioners())
+      names.push_back(one.name());
+  }));
   PetscOptionsHeadBegin(PetscOptionsObject, "clsolve options");
   PetscCall(choice_option(PetscOptionsObject, "-pc_clsolve_factorization",
-                          "Incomplete or complete factorization", factorization_names, s.kind,
-                          kind));
-  s.kind = kind.value_or(s.kind);
+                          "The preconditioner of the block", names, s.name.c_str(), kind));
+  PetscCall(guarded([&] {
+    if (kind) s.name = names[*kind];
+    order_now = name_of(s.chosen_order());
+  }));
   PetscCall(PetscOptionsBoundedInt("-pc_clsolve_fill", "Levels of fill of ilu and ic", nullptr,
                                    s.fill, &s.fill, nullptr, 0));
   PetscCall(choice_option(PetscOptionsObject, "-pc_clsolve_ordering", "Order of the unknowns",
-                          ordering_names, s.chosen_order(), s.order));
+                          ordering_names, order_now, order));
+  if (order) s.order = static_cast<ordering>(*order);
   PetscCall(PetscOptionsReal("-pc_clsolve_zero_pivot",
                              "A pivot of ilu or lu is zero up to this, relative to its row",
                              nullptr, s.zero_pivot, &s.zero_pivot, nullptr));
@@ -213,7 +226,7 @@ PetscErrorCode set_from_options(PC pc, option_items PetscOptionsObject) {
   PetscCheck(s.fill >= 0 && s.zero_pivot >= 0 && s.boost >= 0, PetscObjectComm(object(pc)),
              PETSC_ERR_ARG_OUTOFRANGE, "clsolve's fill, zero_pivot and boost cannot be negative");
   if (s == p.settings && d == p.device) PetscFunctionReturn(0);
-  p.settings = s;
+  p.settings = std::move(s);
   p.device = std::move(d);
   p.factors.reset();
   pc->setupcalled = PETSC_FALSE;
@@ -226,17 +239,20 @@ std::vector<std::string> description(const preconditioner& p) {
   using std::to_string;
   const factor_settings& s = p.settings;
   std::vector<std::string> lines{
-      std::string("factorization: ") + factorization_names[static_cast<std::size_t>(s.kind)] +
-          (s.is_complete() ? "" : ", levels of fill: " + to_string(s.fill)),
-      std::string("ordering: ") + ordering_names[static_cast<std::size_t>(s.chosen_order())]};
+      "factorization: " + s.name +
+          (s.description().takes_fill() ? ", levels of fill: " + to_string(s.fill) : ""),
+      std::string("ordering: ") + name_of(s.chosen_order())};
   if (!p.factors) return lines;
   const context& ctx = context_for(p.device);
-  lines.insert(lines.end(),
-               {p.factors->pivot_summary(),
-                "analyses: " + to_string(p.analyses) + ", refreshes: " + to_string(p.refreshes),
-                "device " + to_string(device_number(p.device)) + ": " + ctx.device().name(),
-                "compute units: " + to_string(ctx.profile().compute_units),
-                ctx.device().shares_host_memory() ? "vectors: used in place" : "vectors: copied"});
+  const any_preconditioner<PetscScalar>& m = p.factors->factors();
+  lines.insert(
+      lines.end(),
+      {s.description().needs_hermitian() ? "shift of the diagonal: " + to_string(m.shift())
+                                         : "boosted pivots: " + to_string(m.boosted_pivots()),
+       "analyses: " + to_string(p.analyses) + ", refreshes: " + to_string(p.refreshes),
+       "device " + to_string(device_number(p.device)) + ": " + ctx.device().name(),
+       "compute units: " + to_string(ctx.profile().compute_units),
+       ctx.device().shares_host_memory() ? "vectors: used in place" : "vectors: copied"});
   return lines;
 }
 

@@ -1,0 +1,85 @@
+#include "operator/matrices.hpp"
+
+#include "blas/gemm.hpp"
+#include "blas/moduli.hpp"
+#include "sparse/spmv.hpp"
+
+namespace clsolve::detail {
+namespace {
+
+class identity final : public operator_base {
+ public:
+  using operator_base::operator_base;
+
+  void apply(executor& exec, const matrix_ref& b, const matrix_ref& x) override {
+    assign(exec, b, x);
+  }
+  bool works_in_place() const override { return true; }
+  bool is_identity() const override { return true; }
+  operator_ref transposed() override { return shared_from_this(); }
+};
+
+class dense_product final : public operator_base {
+ public:
+  explicit dense_product(const matrix_ref& a) : operator_base(a.rows, a.cols), a_(a) {}
+
+  void apply(executor& exec, const matrix_ref& b, const matrix_ref& x) override {
+    set_zero(exec, x);
+    gemm(exec, a_, b, x);
+    axpby(exec, 0, x, -1, x);
+  }
+  void subtract_product(executor& exec, const matrix_ref& x, const matrix_ref& r) override {
+    gemm(exec, a_, x, r);
+  }
+  void apply_moduli(executor& exec, const matrix_ref& x, const matrix_ref& y) override {
+    gemv_moduli(exec, a_, x, y);
+  }
+  double work() const override { return work_of(a_.rows, a_.cols, 1); }
+
+ private:
+  matrix_ref a_;
+};
+
+class csr_product final : public operator_base {
+ public:
+  explicit csr_product(const csr_ref& a) : operator_base(a.rows, a.cols), a_(a) {}
+
+  void apply(executor& exec, const matrix_ref& b, const matrix_ref& x) override {
+    for (extent j = 0; j < b.cols; ++j) multiply(exec, 1, a_, b.column(j), 0, x.column(j));
+  }
+  void apply_moduli(executor& exec, const matrix_ref& x, const matrix_ref& y) override {
+    spmv_moduli(exec, a_, x, y);
+  }
+  double work() const override { return static_cast<double>(a_.entries); }
+
+ private:
+  csr_ref a_;
+};
+
+class callback_product final : public operator_base {
+ public:
+  callback_product(extent size, operator_callback callback)
+      : operator_base(size, size), callback_(std::move(callback)) {}
+
+  void apply(executor& exec, const matrix_ref& b, const matrix_ref& x) override {
+    const context ctx(exec.shared_from_this());
+    for (extent j = 0; j < b.cols; ++j) callback_(ctx, b.column(j), x.column(j));
+  }
+
+ private:
+  operator_callback callback_;
+};
+
+}  // namespace
+
+operator_ref identity_operator(extent size) { return std::make_shared<identity>(size, size); }
+operator_ref identity_operator(executor& owner, extent size) {
+  return std::make_shared<identity>(size, size, owner.shared_from_this());
+}
+operator_ref dense_operator(const matrix_ref& a) { return std::make_shared<dense_product>(a); }
+operator_ref csr_operator(const csr_ref& a) { return std::make_shared<csr_product>(a); }
+operator_ref callback_operator(extent size, operator_callback apply) {
+  return std::make_shared<callback_product>(size, std::move(apply));
+}
+
+}  // namespace clsolve::detail

@@ -1,0 +1,102 @@
+#pragma once
+
+#include <clsolve/linear_operator.hpp>
+
+#include "lapack/pivot_record.hpp"
+
+namespace clsolve::detail {
+
+/// What a factorization has found out about its matrix, or has done to it.
+struct operator_notes {
+  std::optional<double> shift = std::nullopt;
+  std::optional<double> reciprocal_condition = std::nullopt;
+};
+
+/// Everything that stands for a matrix or for an inverse. Preconditioners, direct methods and
+/// Krylov methods know each other only as these. The views that they get have been checked.
+class operator_base : public std::enable_shared_from_this<operator_base> {
+ public:
+  /// One that holds device memory has an `owner`, and is applied only there.
+  operator_base(extent rows, extent cols, std::shared_ptr<executor> owner = nullptr)
+      : rows_(rows), cols_(cols), owner_(std::move(owner)) {}
+  operator_base(const operator_base&) = delete;
+  operator_base& operator=(const operator_base&) = delete;
+  virtual ~operator_base() = default;
+
+  extent rows() const { return rows_; }
+  extent cols() const { return cols_; }
+  const std::shared_ptr<executor>& owner() const { return owner_; }
+
+  /// X = Op B, for one column or many. Unless its class says otherwise, it only enqueues.
+  virtual void apply(executor& exec, const matrix_ref& b, const matrix_ref& x) = 0;
+  /// Whether X may be B.
+  virtual bool works_in_place() const { return false; }
+  virtual bool is_identity() const { return false; }
+  /// R -= Op X.
+  virtual void subtract_product(executor& exec, const matrix_ref& x, const matrix_ref& r);
+  /// y = |Op| |x|, for a contiguous y. Unless the entries are known, it is an estimate from below.
+  virtual void apply_moduli(executor& exec, const matrix_ref& x, const matrix_ref& y);
+  /// It shares this one's values. Throws unless its class can be transposed.
+  virtual operator_ref transposed();
+
+  /// Takes new values of the matrix that it was made from, and keeps the analysis. Only enqueues.
+  /// An operator that reads the matrix where it lies has nothing to do.
+  virtual void refresh(const matrix_ref& /*values*/) {}
+  /// The same, but chooses anew what depends on the values, and so may wait.
+  virtual void refactor(const matrix_ref& values) { refresh(values); }
+
+  /// It waits once after each refresh, and allocates nothing.
+  virtual pivot_finding first_fault() { return {}; }
+  /// The same for a caller to keep.
+  virtual pivot_status status() {
+    return pivot_status(std::make_shared<pivot_record>(first_fault()));
+  }
+  /// Waits.
+  virtual extent boosted_pivots() const { return 0; }
+  virtual operator_notes notes() const { return {}; }
+
+  /// The device memory that it owns.
+  virtual extent bytes() const { return 0; }
+  /// About how many multiply-adds it takes for one column, or 0 if that is not known.
+  virtual double work() const { return 0; }
+
+ private:
+  extent rows_;
+  extent cols_;
+  std::shared_ptr<executor> owner_;
+};
+
+/// An operator that is another, except in what a subclass overrides.
+class operator_wrapper : public operator_base {
+ public:
+  operator_wrapper(const operator_ref& inner, std::shared_ptr<executor> owner)
+      : operator_base(inner->rows(), inner->cols(), std::move(owner)), inner_(inner) {}
+  explicit operator_wrapper(const operator_ref& inner) : operator_wrapper(inner, inner->owner()) {}
+
+  void apply(executor& exec, const matrix_ref& b, const matrix_ref& x) override {
+    inner_->apply(exec, b, x);
+  }
+  bool works_in_place() const override { return inner_->works_in_place(); }
+  void refresh(const matrix_ref& values) override { inner_->refresh(values); }
+  void refactor(const matrix_ref& values) override { inner_->refactor(values); }
+  pivot_finding first_fault() override { return inner_->first_fault(); }
+  pivot_status status() override { return inner_->status(); }
+  extent boosted_pivots() const override { return inner_->boosted_pivots(); }
+  operator_notes notes() const override { return inner_->notes(); }
+  extent bytes() const override { return inner_->bytes(); }
+  double work() const override { return inner_->work(); }
+
+ protected:
+  const operator_ref& inner() const { return inner_; }
+
+ private:
+  operator_ref inner_;
+};
+
+/// The operator whose entries are the conjugates of `inner`'s.
+operator_ref conjugated(const operator_ref& inner);
+
+/// Throws unless `values` can be those of a sparse matrix with this many entries.
+void check_values(const executor& exec, const matrix_ref& values, extent entries);
+
+}  // namespace clsolve::detail

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <clsolve/prepare.hpp>
+
+#include "core/list.hpp"
+#include "operator/operator.hpp"
+
+namespace clsolve::detail {
+
+/// The matrix that makes row i `scales[i]` times row `order[i]`. Either list may be empty.
+struct row_map {
+  index_list order = {};
+  list<double> scales = {};
+
+  bool is_identity() const { return order.empty() && scales.empty(); }
+  row_map transposed() const;
+};
+
+/// `after` times `inner` times `before`, for a square operator on scalars of this type. A fault is
+/// reported in the row that `before` took it from. Values go to `inner` as they are.
+operator_ref permuted(executor& exec, element_type type, const operator_ref& inner, row_map before,
+                      row_map after);
+
+/// The inverse of A, from that of the matrix which `by` makes of A.
+operator_ref unprepared(executor& exec, element_type type, const operator_ref& inverse,
+                        const preparation& by);
+
+/// `inner`, but refreshed from values in another order: its entry e is their entry `sources[e]`.
+operator_ref with_reordered_values(const operator_ref& inner, device_array sources,
+                                   device_array inner_values);
+
+}  // namespace clsolve::detail

@@ -1,0 +1,54 @@
+#include "solver/diagnosis.hpp"
+
+#include "blas/vector.hpp"
+#include "solver/registry.hpp"
+
+namespace clsolve::detail {
+namespace {
+
+/// Looks for a vector that the scaled matrix B takes to rounding noise. A solve with complete
+/// factors magnifies such a direction, and refining B z = 0 then removes the others.
+bool has_null_vector(executor& exec, element_type type, operator_base& b, operator_base& inverse) {
+  constexpr int most_sweeps = 6;
+  const work_vector z(exec, type, b.rows());
+  const work_vector image(exec, type, b.rows());
+  fill_with_noise(exec, z);
+  inverse.apply(exec, z.ref(), z.ref());
+  for (int sweep = 0; sweep < most_sweeps; ++sweep) {
+    const double length = nrm2(exec, z.ref());
+    if (length == 0 || !std::isfinite(length)) return false;
+    axpby(exec, 0, z.ref(), 1 / length, z.ref());
+    b.apply(exec, z.ref(), image.ref());
+    if (nrm2(exec, image.ref()) <= 16 * epsilon_of(type)) return true;
+    inverse.apply(exec, image.ref(), image.ref());
+    axpby(exec, -1, image.ref(), 1, z.ref());
+  }
+  return false;
+}
+
+}  // namespace
+
+bool is_complete_lu(const solver_step& step) {
+  const method_entry& method = entry_of(step.method);
+  return method.form != method_form::iterative && !method.needs_hermitian &&
+         !preconditioner_of(step).needs_hermitian;
+}
+
+bool shows_well_conditioned(const step_inverse& inverse, element_type type) {
+  return inverse.of_factored()->notes().reciprocal_condition > std::sqrt(epsilon_of(type));
+}
+
+bool shows_singular(executor& exec, const matrix_facts& facts, const solver_step& step,
+                    const step_inverse& inverse) {
+  const element_type type = inverse.factored().values().type;
+  if (is_dense(step.method)) {
+    // Bad scaling alone can make the estimate tiny.
+    const double estimate = inverse.of_factored()->notes().reciprocal_condition.value_or(1);
+    return (inverse.is_prepared() || !facts.badly_scaled) && estimate < epsilon_of(type);
+  }
+  if (step.method == solver_method::triangular) return inverse.fault().has_value();
+  return step.large_boost && inverse.is_prepared() && !inverse.fault() &&
+         has_null_vector(exec, type, *inverse.factored().as_operator(), *inverse.of_factored());
+}
+
+}  // namespace clsolve::detail

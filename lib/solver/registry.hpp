@@ -1,0 +1,63 @@
+#pragma once
+
+#include <clsolve/methods.hpp>
+
+#include "core/numbers.hpp"
+
+#include <span>
+
+// Each method and each preconditioner is one entry here. The policy, the descriptions, the command
+// and the PETSc plug-in ask the entry what it is, and never go by its place in an enum.
+
+namespace clsolve::detail {
+
+struct preconditioner_entry {
+  const char* name;
+  /// As a sentence has it.
+  std::string_view title;
+  preconditioner_kind kind;
+  /// Makes M^-1 in A's own order, with no regard to `options.ordering`.
+  operator_ref (*make)(executor&, const csr_ref& a, const preconditioner_options& options);
+  /// Whether it eliminates, so that the order of the rows matters to it.
+  bool is_factorization = false;
+  bool is_complete = false;
+  bool needs_hermitian = false;
+  /// Whether it gains from a matching, which moves large entries to the diagonal.
+  bool takes_matching = false;
+
+  bool takes_fill() const { return is_factorization && !is_complete; }
+};
+
+enum class method_form { substitution, iterative, sparse_direct, dense };
+
+struct method_entry {
+  const char* name;
+  std::string_view title;
+  solver_method method;
+  method_form form;
+  /// The iteration itself or, for the other forms, the one that refines their solution.
+  krylov_method iteration;
+  /// The vectors that the iteration keeps, for a restart length.
+  extent (*vectors)(extent restart);
+  bool needs_hermitian = false;
+};
+
+std::span<const method_entry> all_methods();
+std::span<const preconditioner_entry> all_preconditioners();
+
+/// These throw for a value or a name that has no entry.
+const method_entry& entry_of(solver_method method);
+const preconditioner_entry& entry_of(preconditioner_kind kind, bool complete = false);
+const preconditioner_entry& preconditioner_named(std::string_view name);
+
+inline bool is_dense(solver_method method) { return entry_of(method).form == method_form::dense; }
+inline bool is_iterative(solver_method method) {
+  return entry_of(method).form == method_form::iterative;
+}
+
+/// What a sparse step is made of: a preconditioner, or for a direct method the complete factors.
+inline const preconditioner_entry& preconditioner_of(const solver_step& step) {
+  return entry_of(step.preconditioner, entry_of(step.method).form == method_form::sparse_direct);
+}
+
+}  // namespace clsolve::detail

@@ -1,0 +1,68 @@
+#pragma once
+
+#include "solver/ladder.hpp"
+
+namespace clsolve::detail {
+
+/// What the choice of steps has to ask about a matrix. The answers may take an ordering or a
+/// matching, so they are asked for only when they matter.
+class matrix_analysis {
+ public:
+  virtual ~matrix_analysis() = default;
+
+  virtual const matrix_facts& facts() const = 0;
+  virtual bool matching_moves_rows() = 0;
+  /// An upper bound on the multiplications of a sparse LU in minimum degree order.
+  virtual double sparse_lu_work(bool matched) = 0;
+};
+
+/// A step that was passed over without being tried.
+struct skipped_step {
+  solver_step step;
+  std::string reason;
+  bool for_memory = false;
+};
+
+/// Goes up the ladder, and passes over the steps that are too costly or would repeat an earlier
+/// one. It does not touch the device.
+class step_chooser {
+ public:
+  struct choice {
+    solver_step step;
+    /// Whether it gets as many iterations as it takes, since nothing better is left.
+    bool patient = false;
+  };
+
+  step_chooser(matrix_analysis& matrix, const solver_options& options);
+
+  /// When the ladder runs out, the best of the steps that were only too slow comes once more.
+  std::optional<choice> next();
+
+  void note_tried(const solver_step& step) { tried_.push_back(step); }
+  void forget_tried() { tried_.clear(); }
+  void note_slow(const solver_step& step, double residual);
+  void note_out_of_memory(const solver_step& step, std::string reason);
+
+  const std::vector<skipped_step>& skipped() const { return skipped_; }
+
+ private:
+  struct slow_step {
+    solver_step step;
+    double residual;
+  };
+
+  bool was_tried(const solver_step& step) const;
+  bool is_worth_trying(const rung& r);
+  bool is_last_hope(std::size_t position);
+  double predicted_work(const solver_step& step);
+
+  matrix_analysis& matrix_;
+  std::vector<rung> ladder_;
+  std::size_t position_ = 0;
+  std::vector<solver_step> tried_;
+  std::vector<skipped_step> skipped_;
+  std::optional<slow_step> best_slow_;
+  bool has_ended_ = false;
+};
+
+}  // namespace clsolve::detail

@@ -1,0 +1,97 @@
+#include "solver/step_inverse.hpp"
+
+#include "direct/dense_factors.hpp"
+#include "operator/matrices.hpp"
+#include "operator/permuted.hpp"
+#include "precond/factors.hpp"
+#include "solver/memory.hpp"
+#include "solver/registry.hpp"
+
+namespace clsolve::detail {
+namespace {
+
+/// Only scaling makes "small" mean something. Too large a threshold spoils the factors of an
+/// ill-conditioned matrix, and too small a one lets them grow, so complete ones try two.
+/// Incomplete factors are further off anyway, and a large pivot keeps them stable.
+preconditioner_options options_for(const solver_step& step, element_type type, bool scaled,
+                                   extent bytes) {
+  constexpr double incomplete_boost = 0.1;
+  preconditioner_options options{.fill = step.fill, .memory_limit = bytes};
+  if (!scaled) return options;
+  const bool complete = preconditioner_of(step).is_complete;
+  options.pivot_tolerance = std::pow(epsilon_of(type), complete && !step.large_boost ? 0.75 : 0.4);
+  options.pivot_boost = complete ? options.pivot_tolerance : incomplete_boost;
+  return options;
+}
+
+}  // namespace
+
+step_inverse::step_inverse(executor& exec, system_matrix& a, const solver_step& step, extent bytes)
+    : exec_(exec), a_(a), step_(step) {
+  if (is_dense(step.method)) {
+    factor_dense(bytes);
+  } else if (is_iterative(step.method) && step.preconditioner == preconditioner_kind::none) {
+    of_factored_ = identity_operator(a.facts().size);
+  } else {
+    factor_sparse(bytes);
+  }
+  of_system_ = preparation_ ? unprepared(exec, type_of(a.host()), of_factored_, *preparation_)
+                            : of_factored_;
+}
+
+void step_inverse::factor_dense(extent bytes) {
+  spend(bytes, bytes_for_dense_factors(type_of(a_.host()), a_.facts().size),
+        "a dense factorization");
+  if (step_.match) preparation_ = a_.matching();
+  upload_copy();
+  of_factored_ = std::make_shared<dense_factors>(exec_, factored().values(),
+                                                 entry_of(step_.method).needs_hermitian
+                                                     ? dense_factorization::cholesky
+                                                     : dense_factorization::lu);
+  of_factored_->refactor(factored().values());
+}
+
+void step_inverse::factor_sparse(extent bytes) {
+  const element_type type = type_of(a_.host());
+  preparation_ = a_.preparation_for(step_);
+  if (preparation_) {
+    const extent matrix = a_.is_dense()
+                              ? a_.facts().nonzeros * (size_of(element_type::int32) + size_of(type))
+                              : bytes_of(a_.host());
+    bytes = spend(bytes, matrix + bytes_for_maps(type, a_.facts().size), "the reordered matrix");
+    upload_copy();
+  }
+  const csr_ref matrix = factored().csr();
+  if (step_.method == solver_method::triangular) {
+    spend(bytes, factor_bytes(type, matrix.rows, matrix.entries), "the triangle");
+    of_factored_ = make_triangular_factor(exec_, matrix, {.upper = !a_.facts().lower_triangular});
+  } else {
+    of_factored_ = preconditioner_of(step_).make(exec_, matrix,
+                                                 options_for(step_, type, is_prepared(), bytes));
+  }
+}
+
+void step_inverse::upload_copy() {
+  std::optional<any_host_matrix> made;
+  if (preparation_) made = prepared(a_.host(), *preparation_);
+  if (is_dense(step_.method) && (made || !a_.is_dense()))
+    made = std::visit([](const auto& m) { return any_host_matrix(m.to_dense()); },
+                      made ? *made : a_.host());
+  const any_host_matrix& source = made ? *made : a_.host();
+  if (copy_) return copy_->write(exec_, source);
+  copy_.emplace(exec_, source);
+}
+
+void step_inverse::refresh() {
+  if (copy_) upload_copy();
+  of_factored_->refactor(factored().values());
+}
+
+std::optional<std::string> step_inverse::fault() const {
+  // Partial pivoting moves the rows again, so a dense pivot is known only by its step.
+  const auto [fault, row] = (is_dense(step_.method) ? of_factored_ : of_system_)->first_fault();
+  if (fault == pivot_fault::none) return std::nullopt;
+  return describe(fault, row + first_index(a_.numbering()));
+}
+
+}  // namespace clsolve::detail
