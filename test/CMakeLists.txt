@@ -3,8 +3,8 @@ find_program(OCLGRIND oclgrind)
 
 find_package(CLI11 2.1 REQUIRED)
 
-# For a test that repeats others on more types, profiles, back ends or a simulator. `tools/dev test`
-# leaves these to `tools/dev test-long`.
+# For a test that repeats others on more types, profiles, back ends or a simulator, or with planted
+# faults. `tools/dev test` leaves these to `tools/dev test-long`.
 function(add_long_test name)
   add_test(NAME ${name} COMMAND ${ARGN})
   set_tests_properties(${name} PROPERTIES LABELS long)
@@ -58,8 +58,8 @@ if(CMAKE_SYSTEM_NAME STREQUAL Linux)
   add_library(clsolve-test-planter MODULE conformance/faults/plant.cpp)
   target_include_directories(clsolve-test-planter PRIVATE ../include)
   set(planter PLANTER=$<TARGET_FILE:clsolve-test-planter>)
-  add_test(NAME conformance COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/command/conformance_test.sh"
-                                    $<TARGET_FILE:clsolve-conformance-faulty>)
+  add_long_test(conformance "${CMAKE_CURRENT_SOURCE_DIR}/command/conformance_test.sh"
+                $<TARGET_FILE:clsolve-conformance-faulty>)
 endif()
 
 add_executable(clsolve-driver-faults drivers/run_kernel.cpp)
@@ -85,11 +85,12 @@ add_test(NAME host COMMAND clsolve-test "--run_test=!${excluded}")
 # Float and complex double take every path of a kernel between them. The other two types are repeats.
 set(cases_of_double "*<double>")
 set(cases_of_complex_float "*<std__complex<float>>")
+set(without_repeats "--run_test=!*/${cases_of_double},${cases_of_complex_float}")
 string(REPLACE ";" "," all_device_suites "${device_suites}")
+string(REPLACE ";" "," all_shapeless_suites "${shapeless_suites}")
 foreach(shape cpu gpu)
   foreach(suite IN LISTS device_suites)
-    add_test(NAME ${suite}.${shape} COMMAND clsolve-test --run_test=${suite}
-                                            "--run_test=!*/${cases_of_double},${cases_of_complex_float}")
+    add_test(NAME ${suite}.${shape} COMMAND clsolve-test --run_test=${suite} ${without_repeats})
     set_tests_properties(${suite}.${shape} PROPERTIES ENVIRONMENT CLSOLVE_SHAPE=${shape})
   endforeach()
   foreach(type double complex_float)
@@ -109,14 +110,15 @@ foreach(shape cpu gpu)
 endforeach()
 
 foreach(suite IN LISTS shapeless_suites)
-  add_test(NAME ${suite} COMMAND clsolve-test --run_test=${suite})
+  add_test(NAME ${suite} COMMAND clsolve-test --run_test=${suite} ${without_repeats})
 endforeach()
+add_long_test(other_types clsolve-test "--run_test=${all_shapeless_suites}/${cases_of_double},${cases_of_complex_float}")
 add_test(NAME tuning COMMAND clsolve-test --run_test=tuning --run_test=!tuning/results_*)
 add_long_test(backends clsolve-test --run_test=backends)
 # PoCL runs one launch on each of its threads, and its faults here take several launches at once.
 set_tests_properties(queues PROPERTIES ENVIRONMENT POCL_MAX_PTHREAD_COUNT=8)
 # These solves are so small that waking PoCL's threads would take half the time.
-set_tests_properties(singular PROPERTIES ENVIRONMENT POCL_DEVICES=basic)
+set_tests_properties(singular other_types PROPERTIES ENVIRONMENT POCL_DEVICES=basic)
 foreach(cap 1 16 64)
   add_long_test(limits.${cap} clsolve-test --run_test=limits)
   set_tests_properties(limits.${cap} PROPERTIES ENVIRONMENT POCL_MAX_WORK_GROUP_SIZE=${cap})
@@ -126,7 +128,7 @@ if(CLSOLVE_WITH_CLBLAST)
     target_compile_definitions(${target} PRIVATE CLSOLVE_WITH_CLBLAST)
     target_link_libraries(${target} PRIVATE clsolve::clblast)
   endforeach()
-  add_test(NAME clblast.large_kernel COMMAND clsolve-conformance gpu/variants/clblast.float.large_kernel)
+  add_long_test(clblast.large_kernel clsolve-conformance gpu/variants/clblast.float.large_kernel)
 endif()
 
 if(CMAKE_SYSTEM_NAME STREQUAL Linux)
@@ -156,6 +158,7 @@ if(CLSOLVE_BUILD_COMMAND)
   foreach(shape cpu gpu)
     add_command_test(collection.${shape} collection CLSOLVE_SHAPE=${shape})
   endforeach()
+  set_tests_properties(command.collection.gpu PROPERTIES LABELS long)
 endif()
 
 add_subdirectory(compat)

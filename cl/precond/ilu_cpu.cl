@@ -25,6 +25,7 @@ INLINE void factor_task(factors m, origin a, task rows, local_memory memory) {
       factor_row(m, a, slot, false, false, memory, 0);
     return;
   }
+  const int capacity = ALL_ROWS_SHORT ? 0 : TABLE_SHARE;
   for (int slot = rows.first_slot; slot < rows.end_slot; ++slot)
-    factor_row(m, a, slot, m.hermitian, guards_pivots(m), memory, TABLE_SHARE);
+    factor_row(m, a, slot, m.hermitian, guards_pivots(m), memory, capacity);
 }

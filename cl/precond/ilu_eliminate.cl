@@ -25,7 +25,7 @@ INLINE scalar eliminate(target row, triangle l, triangle u, int e, scalar multip
   const int start = u.starts[other], end = u.starts[other + 1];
   const int remaining = row.left.end - e + row.right.end - row.right.start;
 
-  if ((end - start) / 8 > remaining) {
+  if (!ALL_ROWS_SHORT && (end - start) / 8 > remaining) {
     for (int at = e + 1 + place_in(team); at < row.left.end; at += team) {
       const int f = search(u.columns, start, end, l.columns[at]);
       if (f >= 0) subtract(l.values, at, multiple, u.values + f);

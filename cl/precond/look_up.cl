@@ -1,8 +1,6 @@
 // Finds columns in one side of a row, by the means that suits its length: a merge if it is short,
 // a hash table in local memory if it fits in one, and otherwise binary search.
 
-enum { SHORT_ROW = 8 };
-
 typedef struct {
   global const int* columns;
   int start, end;

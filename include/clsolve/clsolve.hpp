@@ -23,6 +23,7 @@
 #include <clsolve/precompile.hpp>
 #include <clsolve/prepare.hpp>
 #include <clsolve/profile_file.hpp>
+#include <clsolve/properties.hpp>
 #include <clsolve/solver.hpp>
 #include <clsolve/source.hpp>
 #include <clsolve/timings.hpp>

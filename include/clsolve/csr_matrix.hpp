@@ -51,6 +51,7 @@ class csr_matrix {
   csr_view<const T> view() const& { return csr_view<const T>(arrays_.ref()); }
   void view() const&& = delete;
   operator csr_view<const T>() const& { return view(); }
+  operator csr_view<const T>() const&& = delete;
 
   /// Replaces the values, in the order of the sparse host matrix's. Waits for the context's earlier
   /// work.

@@ -15,6 +15,7 @@ using operator_callback =
 CLSOLVE_API operator_ref csr_operator(const csr_ref& a);
 CLSOLVE_API operator_ref callback_operator(std::int64_t size, operator_callback apply);
 CLSOLVE_API operator_ref identity_operator(std::int64_t size);
+CLSOLVE_API operator_ref copy_of(const operator_ref& a);
 CLSOLVE_API std::int64_t rows_of(const operator_ref& a) noexcept;
 CLSOLVE_API std::int64_t cols_of(const operator_ref& a) noexcept;
 
@@ -32,6 +33,7 @@ class linear_operator {
   template <class U, class = detail::if_converts<U, const T>>
   linear_operator(const csr_view<U>& a) : ref_(detail::csr_operator(a.ref())) {}
   linear_operator(const csr_matrix<T>& a) : linear_operator(a.view()) {}
+  linear_operator(const csr_matrix<T>&&) = delete;
   /// The solve with `m`, which the operator shares.
   linear_operator(const any_preconditioner<T>& m) : ref_(m.ref()) {}
   /// A square operator of the caller's own.
@@ -41,6 +43,13 @@ class linear_operator {
                                              const detail::matrix_ref& y) {
               apply(ctx, vector_view<const T>(x), vector_view<T>(y));
             })) {}
+
+  /// A copy has its own copy of a callback.
+  linear_operator(const linear_operator& other) : ref_(detail::copy_of(other.ref_)) {}
+  linear_operator& operator=(const linear_operator& other) {
+    if (this != &other) ref_ = detail::copy_of(other.ref_);
+    return *this;
+  }
 
   /// As a preconditioner, this means none.
   static linear_operator identity(std::int64_t size) {

@@ -11,6 +11,8 @@ class method_description {
  public:
   /// Such as `bicgstab`.
   const char* name() const noexcept { return name_; }
+  /// As a sentence has it, such as `BiCGStab`.
+  const char* title() const noexcept { return title_; }
   solver_method method() const noexcept { return method_; }
   /// Whether it takes a preconditioner, an initial guess and a limit on iterations.
   bool is_iterative() const noexcept { return iterative_; }
@@ -19,12 +21,18 @@ class method_description {
   bool needs_hermitian() const noexcept { return hermitian_; }
 
   /// Not part of the API.
-  method_description(const char* name, solver_method method, bool iterative, bool dense,
-                     bool hermitian)
-      : name_(name), method_(method), iterative_(iterative), dense_(dense), hermitian_(hermitian) {}
+  method_description(const char* name, const char* title, solver_method method, bool iterative,
+                     bool dense, bool hermitian)
+      : name_(name),
+        title_(title),
+        method_(method),
+        iterative_(iterative),
+        dense_(dense),
+        hermitian_(hermitian) {}
 
  private:
   const char* name_;
+  const char* title_;
   solver_method method_;
   bool iterative_;
   bool dense_;
@@ -35,6 +43,8 @@ class preconditioner_description {
  public:
   /// Such as `ilu`.
   const char* name() const noexcept { return name_; }
+  /// As a sentence has it, such as `ILU`.
+  const char* title() const noexcept { return title_; }
   /// For `solver_options`, where a complete factorization goes with `solver_method::direct`.
   preconditioner_kind kind() const noexcept { return kind_; }
   /// Whether M is A itself, so that applying it solves the system.
@@ -43,9 +53,10 @@ class preconditioner_description {
   bool needs_hermitian() const noexcept { return hermitian_; }
 
   /// Not part of the API.
-  preconditioner_description(const char* name, preconditioner_kind kind, bool complete,
-                             bool takes_fill, bool hermitian)
+  preconditioner_description(const char* name, const char* title, preconditioner_kind kind,
+                             bool complete, bool takes_fill, bool hermitian)
       : name_(name),
+        title_(title),
         kind_(kind),
         complete_(complete),
         takes_fill_(takes_fill),
@@ -53,6 +64,7 @@ class preconditioner_description {
 
  private:
   const char* name_;
+  const char* title_;
   preconditioner_kind kind_;
   bool complete_;
   bool takes_fill_;
@@ -62,7 +74,7 @@ class preconditioner_description {
 CLSOLVE_API std::vector<method_description> list_methods();
 CLSOLVE_API std::vector<preconditioner_description> list_preconditioners();
 
-/// A preconditioner ignores those that it has no use for.
+/// Each preconditioner ignores the options that it has no use for.
 struct preconditioner_options {
   /// The levels of fill of an incomplete factorization.
   int fill = 0;
@@ -85,7 +97,7 @@ CLSOLVE_API operator_ref make_preconditioner(executor& exec, std::string_view na
 
 /// `name` is one of `list_preconditioners()`: `none`, `jacobi`, `ilu`, `ic`, `lu` or `cholesky`.
 /// For any other it throws, and the message lists them. `lu` does not swap rows for stability; for
-/// that, use a `solver`.
+/// that, use a `solver`. `ic` and `cholesky` read only A's lower triangle, whatever the ordering.
 template <class T>
 any_preconditioner<detail::value_t<T>> make_preconditioner(
     const context& ctx, std::string_view name, const csr_view<T>& a,

@@ -33,6 +33,8 @@ inline void set_zero(executor& exec, const matrix_ref& y) { axpby(exec, 0, y, 0,
 /// order Y may be X.
 void permute(executor& exec, const device_array& order, const device_array& scales,
              const matrix_ref& x, const matrix_ref& y);
+/// In `order`, this stands for the conjugate of that row.
+constexpr std::int32_t conjugate_of_row(std::int32_t row) { return -1 - row; }
 
 /// Fixed pseudo-random numbers, of either sign and from 1/2 to 1 in size.
 void fill_with_noise(executor& exec, const work_vector& y, int seed = 0);

@@ -106,7 +106,9 @@ void generate_ilu(program_writer& out) {
   const kernel_target& target = out.target();
   // In the CPU shape, half of local memory is the window of ilu_window.cl.
   const int fitting = power_below(spare_bytes(target) / (out.cpu() ? 16 : 8));
-  out.constants({{"TABLE_SHARE", std::min(target.tuned(ilu_table_share), fitting)},
+  out.constants({{"SHORT_ROW", ilu_short_row},
+                 {"ALL_ROWS_SHORT", out.cpu() && out.flag("short_rows") ? 1 : 0},
+                 {"TABLE_SHARE", std::min(target.tuned(ilu_table_share), fitting)},
                  {"WINDOW", out.cpu() ? target.local_scalars() / 2 : 1}});
   write_schedule(out);
   out.include("sparse/sources.cl");

@@ -20,6 +20,10 @@ extern const family ilu;
 inline constexpr tunable spmv_block_share{
     .name = "spmv.block_share", .range = {1, 4096}, .gpu_default = 32};
 
+/// The most entries that ILU finds a column among by a merge. In the CPU shape, the setting
+/// `short_rows` promises that no side of a row has more, and gives a program that builds faster.
+inline constexpr int ilu_short_row = 8;
+
 struct sort_tiles {
   /// The longest row that a sorting network takes and, in the GPU shape, that local memory does.
   int short_row;

@@ -1,7 +1,5 @@
 #include "graph/fill.hpp"
 
-#include <clsolve/factors.hpp>
-
 #include <algorithm>
 #include <queue>
 
@@ -103,7 +101,8 @@ std::optional<pattern> filled_by(Rows rows, const pattern& a, extent most_entrie
 std::optional<pattern> with_fill(pattern a, int level, extent most_entries) {
   if (std::ssize(a.columns) > most_entries) return std::nullopt;
   if (level == 0) return a;
-  if (level == complete_fill) return filled_by(complete_rows(a.size()), a, most_entries);
+  if (level == std::numeric_limits<int>::max())
+    return filled_by(complete_rows(a.size()), a, most_entries);
   return filled_by(levelled_rows(a.size(), level), a, most_entries);
 }
 

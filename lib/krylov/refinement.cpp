@@ -173,7 +173,8 @@ class refinement {
     assign(exec_, p_.x, previous.ref());
 
     const correction_end end = correct(before);
-    // With unsolved rows, the change is only the solution arriving there.
+    // A correction changes unsolved rows greatly in any system, so it then says nothing of the
+    // condition.
     if (end.solved && !had_unsolved && before.worst_error > 0)
       sensitivity_ = std::max(sensitivity_, end.change / before.worst_error);
     measure();
@@ -182,13 +183,13 @@ class refinement {
 
     // While rows are unsolved the errors stay near 1, and progress shows in those rows' size.
     const bool reached_further = end.solved && had_unsolved && can_go_on();
-    // One that saw to only some of the rows can gain only their share.
+    // A correction that left out some rows cannot reduce their residual, so less is asked of it.
     const double enough = end.solved && end.left_out_rows ? 0.9 : 0.5;
     const bool gained = shortfall() < enough * shortfall_before ||
                         (end.solved && row_tolerance() < row_tolerance_before / 2) ||
                         (reached_further && faults(rows()).largest_unsolved < least_unsolved_ / 10);
     if (gained) return true;
-    // Solving some rows can bring to light others, which the next correction sees to.
+    // Correcting some rows can make others fail, so a few corrections may follow without a gain.
     if (end.solved && !found_.rows_hold && ++setbacks_ <= most_setbacks) return true;
     if (shortfall() > shortfall_before) go_back_to(previous);
     // On a singular system, a residual that lacks some rows may have no correction at all.
@@ -220,7 +221,7 @@ class refinement {
     list<double> chosen = weights;
     for (extent i = 0; i < p_.b.rows; ++i) {
       if (weighted) weights[i] = 1 / power_of_two_near(std::max(sizes[i], least), type_);
-      // What is left in far larger rows would drown the faulty ones.
+      // The residual of far larger rows would dominate the norm, so the correction leaves them out.
       const bool drowns =
           may_leave_out_rows_ && !found_.rows_hold && sizes[i] > 1000 * found.largest_faulty;
       chosen[i] = drowns ? 0 : weights[i];
@@ -279,7 +280,8 @@ class refinement {
     found_.b_may_be_hidden = excess > 1 || summary_.rounding > 10 * limit;
   }
 
-  /// It takes several passes over A on the host, so a plain iteration on a plain system is spared.
+  /// This takes several passes over A on the host, so it is skipped, and gives 0, if an iteration
+  /// solved a well-scaled system with no correction and no row gave cause for doubt.
   double residual_where_terms_cancel() {
     if (!help_.residual_where_terms_cancel || !options_.componentwise.value_or(true) ||
         !found_.rows_hold || !std::isfinite(found_.relative_residual) || b_norm_ == 0)

@@ -22,9 +22,9 @@ struct refinement_help {
   /// cancel.
   std::function<double(const row_sizes&, const matrix_ref& x)> residual_where_terms_cancel =
       nullptr;
-  /// Whether to ask that even if the rows give no sign of it.
+  /// If so, `residual_where_terms_cancel` is called even when no row gives cause for doubt.
   bool badly_scaled = false;
-  /// As an earlier solve of the same system ended with.
+  /// The `refinement_end::sensitivity` of an earlier solve of the same system.
   double sensitivity = 0;
   /// Told of each run of the method, with the running estimate at which that will end.
   std::function<void(double goal)> on_run = nullptr;

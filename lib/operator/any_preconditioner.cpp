@@ -6,6 +6,7 @@ namespace clsolve::detail {
 
 extent rows_of(const operator_ref& a) noexcept { return a->rows(); }
 extent cols_of(const operator_ref& a) noexcept { return a->cols(); }
+operator_ref copy_of(const operator_ref& a) { return a->copy(); }
 extent order_of(const operator_ref& m) { return m->rows(); }
 
 void refresh(const operator_ref& m, const matrix_ref& values) { m->refresh(values); }

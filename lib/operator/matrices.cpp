@@ -7,7 +7,7 @@
 namespace clsolve::detail {
 namespace {
 
-class identity final : public operator_base {
+class identity : public operator_base {
  public:
   using operator_base::operator_base;
 
@@ -17,6 +17,17 @@ class identity final : public operator_base {
   bool works_in_place() const override { return true; }
   bool is_identity() const override { return true; }
   operator_ref transposed() override { return shared_from_this(); }
+};
+
+class no_preconditioner final : public identity {
+ public:
+  no_preconditioner(executor& exec, const csr_ref& a)
+      : identity(a.rows, a.cols, exec.shared_from_this()), entries_(a.entries) {}
+
+  void refresh(const matrix_ref& values) override { check_values(*owner(), values, entries_); }
+
+ private:
+  extent entries_;
 };
 
 class dense_product final : public operator_base {
@@ -65,6 +76,7 @@ class callback_product final : public operator_base {
     const context ctx(exec.shared_from_this());
     for (extent j = 0; j < b.cols; ++j) callback_(ctx, b.column(j), x.column(j));
   }
+  operator_ref copy() override { return callback_operator(rows(), callback_); }
 
  private:
   operator_callback callback_;
@@ -73,8 +85,8 @@ class callback_product final : public operator_base {
 }  // namespace
 
 operator_ref identity_operator(extent size) { return std::make_shared<identity>(size, size); }
-operator_ref identity_operator(executor& owner, extent size) {
-  return std::make_shared<identity>(size, size, owner.shared_from_this());
+operator_ref identity_for(executor& owner, const csr_ref& a) {
+  return std::make_shared<no_preconditioner>(owner, a);
 }
 operator_ref dense_operator(const matrix_ref& a) { return std::make_shared<dense_product>(a); }
 operator_ref csr_operator(const csr_ref& a) { return std::make_shared<csr_product>(a); }

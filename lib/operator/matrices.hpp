@@ -9,7 +9,7 @@ namespace clsolve::detail {
 /// `a` must outlive it. `apply_moduli` needs it square and column-major, and filling its buffer.
 operator_ref dense_operator(const matrix_ref& a);
 
-/// For `any_preconditioner`, which applies it on its owner.
-operator_ref identity_operator(executor& owner, extent size);
+/// The identity as a preconditioner of `a`. Like any other, it has an owner and checks new values.
+operator_ref identity_for(executor& owner, const csr_ref& a);
 
 }  // namespace clsolve::detail

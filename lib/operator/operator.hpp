@@ -38,6 +38,8 @@ class operator_base : public std::enable_shared_from_this<operator_base> {
   virtual void apply_moduli(executor& exec, const matrix_ref& x, const matrix_ref& y);
   /// It shares this one's values. Throws unless its class can be transposed.
   virtual operator_ref transposed();
+  /// What a copy of a `linear_operator` holds. Only a callback is not shared.
+  virtual operator_ref copy() { return shared_from_this(); }
 
   /// Takes new values of the matrix that it was made from, and keeps the analysis. Only enqueues.
   /// An operator that reads the matrix where it lies has nothing to do.
@@ -47,7 +49,7 @@ class operator_base : public std::enable_shared_from_this<operator_base> {
 
   /// It waits once after each refresh, and allocates nothing.
   virtual pivot_finding first_fault() { return {}; }
-  /// The same for a caller to keep.
+  /// That fault as a `pivot_status`, which later refreshes do not change.
   virtual pivot_status status() {
     return pivot_status(std::make_shared<pivot_record>(first_fault()));
   }

@@ -80,6 +80,7 @@ class permuted_operator final : public operator_wrapper {
 class reordered_values final : public operator_wrapper {
  public:
   struct arrays {
+    extent given_entries;
     device_array sources;
     device_array values;
   };
@@ -99,7 +100,7 @@ class reordered_values final : public operator_wrapper {
  private:
   const matrix_ref& reordered(const matrix_ref& values) const {
     const matrix_ref& result = arrays_->values.ref();
-    check_values(*owner(), values, result.rows);
+    check_values(*owner(), values, arrays_->given_entries);
     if (!result.empty()) permute(*owner(), arrays_->sources, {}, values, result);
     return result;
   }
@@ -128,11 +129,11 @@ operator_ref unprepared(executor& exec, element_type type, const operator_ref& i
                   row_map{by.column_order(), by.column_scales()}.transposed());
 }
 
-operator_ref with_reordered_values(const operator_ref& inner, device_array sources,
+operator_ref with_reordered_values(const operator_ref& inner, extent entries, device_array sources,
                                    device_array inner_values) {
   return std::make_shared<reordered_values>(
       inner, std::make_shared<reordered_values::arrays>(
-                 reordered_values::arrays{std::move(sources), std::move(inner_values)}));
+                 reordered_values::arrays{entries, std::move(sources), std::move(inner_values)}));
 }
 
 }  // namespace clsolve::detail

@@ -25,8 +25,9 @@ operator_ref permuted(executor& exec, element_type type, const operator_ref& inn
 operator_ref unprepared(executor& exec, element_type type, const operator_ref& inverse,
                         const preparation& by);
 
-/// `inner`, but refreshed from values in another order: its entry e is their entry `sources[e]`.
-operator_ref with_reordered_values(const operator_ref& inner, device_array sources,
+/// `inner`, but refreshed from `entries` values in another order. `sources` is the order with which
+/// `permute` makes its own values from them.
+operator_ref with_reordered_values(const operator_ref& inner, extent entries, device_array sources,
                                    device_array inner_values);
 
 }  // namespace clsolve::detail

@@ -39,8 +39,7 @@ class lu_product : public factors {
     add_part(analysed, false, false);
     add_part(analysed, true, true);
     shortcuts_ = {exec, element_type::int32, l().values().rows};
-    l().run_unordered(exec, {families::ilu, a.values.type}, "find_shortcuts", u().arguments(),
-                      shortcuts_);
+    l().run_unordered(exec, key(a.values.type), "find_shortcuts", u().arguments(), shortcuts_);
   }
 
   const sparse_triangle& l() const { return parts()[0].entries; }
@@ -50,13 +49,17 @@ class lu_product : public factors {
   void eliminate(const matrix_ref& values, double shift, const ilu_options& guard,
                  cl_mem boosts) const {
     const element_type type = values.type;
-    l().run(*owner(), {families::ilu, type}, "ilu", u().arguments(), shortcuts_,
-            origin().arguments(), argument::array(values), pivots().memory, is_cholesky(),
-            complete_, argument(type, shift), argument(type, guard.pivot_tolerance),
+    l().run(*owner(), key(type), "ilu", u().arguments(), shortcuts_, origin().arguments(),
+            argument::array(values), pivots().memory, is_cholesky(), complete_,
+            argument(type, shift), argument(type, guard.pivot_tolerance),
             argument(type, guard.pivot_boost), boosts);
   }
 
  private:
+  program_key key(element_type type) const {
+    return {families::ilu, type, {{"short_rows", l().longest_row() <= ilu_short_row}}};
+  }
+
   bool complete_;
   device_array shortcuts_;
 };

@@ -7,7 +7,7 @@ namespace clsolve {
 std::string solver_attempt::description() const {
   const detail::preconditioner_entry& factors = detail::preconditioner_of(summary_.step);
   std::string text(detail::entry_of(method()).title);
-  if (!factors.title.empty())
+  if (factors.kind != preconditioner_kind::none)
     text += fmt::format(" {}{}", factors.is_complete ? "" : "with ", factors.title);
   if (factors.takes_fill()) text += fmt::format("({})", fill());
   if (matched()) text += ", matched";

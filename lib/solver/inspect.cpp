@@ -9,20 +9,6 @@ namespace {
 /// Rows or columns whose largest entries differ by more than this make a matrix badly scaled.
 constexpr double widest_even_spread = 1000;
 
-/// Whether entry (i, j) and its mirror image differ only as assembling them or printing them would
-/// make them. Terms that cancel leave noise of the size of the diagonal's rounding, not their own.
-template <class T>
-bool mirrors(const host_matrix<T>& a, extent i, extent j, T value, T other) {
-  const double difference =
-      size_of_entry(std::complex<double>(value) - std::conj(std::complex<double>(other)));
-  if (difference == 0) return true;
-  const double noise =
-      std::max(1e-10, 64 * double{std::numeric_limits<decltype(std::abs(value))>::epsilon()});
-  return difference <= noise * std::abs(value) ||
-         difference <= noise * std::sqrt(std::abs(diagonal_entry(a, i))) *
-                           std::sqrt(std::abs(diagonal_entry(a, j)));
-}
-
 bool is_uneven(const list<double>& sizes) {
   if (sizes.empty()) return false;
   const auto [least, greatest] = std::ranges::minmax(sizes);

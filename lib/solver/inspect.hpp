@@ -28,6 +28,18 @@ struct matrix_facts {
   bool crowded() const { return 3 * nonzeros > size * size; }
 };
 
+/// What the choice of steps has to ask about a matrix. The answers may take an ordering or a
+/// matching, so they are asked for only when they matter.
+class matrix_analysis {
+ public:
+  virtual ~matrix_analysis() = default;
+
+  virtual const matrix_facts& facts() const = 0;
+  virtual bool matching_moves_rows() = 0;
+  /// An upper bound on the multiplications of a sparse LU in minimum degree order.
+  virtual double sparse_lu_work(bool matched) = 0;
+};
+
 /// Throws unless `a` is square and finite.
 matrix_facts inspect(const any_host_matrix& a, index_base base);
 

@@ -1,60 +1,99 @@
 #include "blas/vector.hpp"
+#include "core/fail.hpp"
 #include "operator/permuted.hpp"
 #include "runtime/transfer.hpp"
+#include "solver/memory.hpp"
 #include "solver/registry.hpp"
 #include "sparse/pattern.hpp"
+
+#include <numeric>
 
 namespace clsolve::detail {
 namespace {
 
 /// The order has to suit all the values that the pattern may get later.
-index_list order_for(const stored_pattern& a, ordering chosen) {
-  const extent n = a.offsets.count() - 1;
-  const auto ones =
-      host_matrix<float>::csr(n, n, a.offsets, a.columns, std::vector(a.columns.size(), 1.0F));
+index_list order_for(const stored_pattern& a, ordering chosen, bool only_lower) {
+  const std::int32_t n = a.offsets.count() - 1;
+  stored_pattern used;
+  for (std::int32_t row = 0; row < n; ++row) {
+    for (const std::int32_t column : a.columns.range(a.offsets[row], a.offsets[row + 1]))
+      if (!only_lower || column <= row) used.columns.push_back(column);
+    used.offsets.push_back(used.columns.count());
+  }
+  const auto ones = host_matrix<float>::csr(n, n, used.offsets, used.columns,
+                                            std::vector(used.columns.size(), 1.0F));
   return (chosen == ordering::minimum_degree ? minimum_degree(ones) : reverse_cuthill_mckee(ones))
       .row_order();
 }
 
-/// A matrix with its rows and columns reordered alike, and with each row sorted.
+/// A matrix with its rows and columns reordered alike, and with each row sorted. With `only_lower`,
+/// a Hermitian matrix is read from its lower triangle, and the result is a lower triangle too.
 struct reordered_pattern : stored_pattern {
-  reordered_pattern(const stored_pattern& a, const index_list& order) {
+  reordered_pattern(const stored_pattern& a, const index_list& order, bool only_lower) {
     const index_list places = inverse_of(order);
-    const auto new_column = [&](std::int32_t entry) { return places[a.columns[entry]]; };
-    sources.reserve(a.columns.size());
-    for (const std::int32_t row : order) {
-      for (std::int32_t e = a.offsets[row]; e < a.offsets[row + 1]; ++e) sources.push_back(e);
-      std::ranges::stable_sort(sources.begin() + offsets.back(), sources.end(), {}, new_column);
-      longest_row = std::max<extent>(longest_row, sources.count() - offsets.back());
-      offsets.push_back(sources.count());
+    const auto for_each_entry = [&](const auto& take) {
+      for (std::int32_t row = 0; row < order.count(); ++row) {
+        for (std::int32_t e = a.offsets[row]; e < a.offsets[row + 1]; ++e) {
+          if (only_lower && a.columns[e] > row) continue;
+          const std::int32_t i = places[row];
+          const std::int32_t j = places[a.columns[e]];
+          const bool mirrored = only_lower && j > i;
+          take(mirrored ? j : i, mirrored ? placed{i, conjugate_of_row(e)} : placed{j, e});
+        }
+      }
+    };
+    offsets = index_list::filled(order.count() + 1);
+    for_each_entry([&](std::int32_t row, placed /*entry*/) { ++offsets[row + 1]; });
+    longest_row = std::ranges::max(offsets);
+    std::partial_sum(offsets.begin(), offsets.end(), offsets.begin());
+
+    list<placed> entries(to_size(offsets.back()));
+    index_list next = offsets;
+    for_each_entry([&](std::int32_t row, placed entry) { entries[next[row]++] = entry; });
+    for (std::int32_t row = 0; row < order.count(); ++row)
+      std::ranges::stable_sort(entries.begin() + offsets[row], entries.begin() + offsets[row + 1],
+                               {}, &placed::column);
+    for (const placed& entry : entries) {
+      columns.push_back(entry.column);
+      sources.push_back(entry.source);
     }
-    columns.resize(sources.size());
-    std::ranges::transform(sources, columns.begin(), new_column);
   }
 
-  /// Where each entry was.
+  struct placed {
+    std::int32_t column;
+    std::int32_t source;
+  };
+
+  /// Where each entry was, as `permute` takes it.
   index_list sources;
   extent longest_row = 0;
 };
 
 operator_ref make_reordered(executor& exec, const preconditioner_entry& entry, const csr_ref& a,
-                            ordering chosen, const preconditioner_options& options) {
+                            ordering chosen, preconditioner_options options) {
+  const element_type type = a.values.type;
   const stored_pattern given = read_stored_pattern(exec, a);
-  const index_list order = order_for(given, chosen);
-  const reordered_pattern b(given, order);
+  const index_list order = order_for(given, chosen, entry.needs_hermitian);
+  const reordered_pattern b(given, order, entry.needs_hermitian);
+  const extent entries = b.sources.count();
+  if (options.memory_limit) {
+    require(*options.memory_limit >= 0, "the memory limit cannot be negative");
+    const extent matrix = entries * (2 * size_of(element_type::int32) + size_of(type));
+    options.memory_limit =
+        spend(*options.memory_limit, matrix + bytes_for_maps(type, a.rows), "the reordered matrix");
+  }
   const device_array offsets = device_copy(exec, b.offsets);
   const device_array columns = device_copy(exec, b.columns);
   device_array sources = device_copy(exec, b.sources);
-  device_array values(exec, a.values.type, a.entries);
-  permute(exec, sources, {}, a.values, values.ref());
+  device_array values(exec, type, entries);
+  if (entries > 0) permute(exec, sources, {}, a.values, values.ref());
 
-  const operator_ref factors =
-      entry.make(exec,
-                 {a.rows, a.cols, offsets.ref(), columns.ref(), values.ref(), index_base::zero,
-                  a.entries, b.longest_row},
-                 options);
-  return with_reordered_values(permuted(exec, a.values.type, factors, {order}, {inverse_of(order)}),
-                               std::move(sources), std::move(values));
+  const operator_ref factors = entry.make(exec,
+                                          {a.rows, a.cols, offsets.ref(), columns.ref(),
+                                           values.ref(), index_base::zero, entries, b.longest_row},
+                                          options);
+  return with_reordered_values(permuted(exec, type, factors, {order}, {inverse_of(order)}),
+                               a.entries, std::move(sources), std::move(values));
 }
 
 }  // namespace

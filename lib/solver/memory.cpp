@@ -14,7 +14,7 @@ extent spend(extent bytes, extent needed, std::string_view what) {
 
 extent bytes_for_vectors(element_type type, extent size, solver_method method, extent restart) {
   constexpr extent of_solver = 3;
-  // The test for a singular matrix takes as many.
+  // These also cover the test for a singular matrix, which never runs during a correction.
   constexpr extent of_correction = 7;
   constexpr extent most_padding = 16;
   const extent vectors =

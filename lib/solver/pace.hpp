@@ -14,7 +14,7 @@ class pace {
 
   /// Takes each iteration's relative residual in turn.
   void note(double residual);
-  /// There must have been one.
+  /// Whether its rate so far predicts too many iterations. `note` must have been called.
   bool is_hopeless() const;
   /// Whether the latter half of many iterations has not even halved the residual.
   bool has_stalled() const;

@@ -67,7 +67,8 @@ void rehearse_sparse(const context& ctx, kernel_set set, element_type index) {
   if (set == kernel_set::bicgstab) (void)clsolve::bicgstab(ctx, a, none, b, x);
   if (set == kernel_set::gmres) (void)clsolve::gmres(ctx, a, none, b, x);
   if (set != kernel_set::sparse_factors) return;
-  ic<T>(ctx, a).apply(b, x);
+  // Without fill the rows are short, and with it they are long.
+  for (const int fill : {0, complete_fill}) ic<T>(ctx, a, {.fill = fill}).apply(b, x);
   const jacobi<T> diagonal(ctx, a);
   diagonal.status().require_ok();
 }
@@ -78,7 +79,8 @@ void rehearse_solver(const context& ctx) {
   std::vector<T> x;
   for (const solver_options& options :
        {solver_options{solver_method::cg}, solver_options{solver_method::bicgstab},
-        solver_options{.method = solver_method::gmres, .match = true}})
+        solver_options{.method = solver_method::gmres, .match = true},
+        solver_options{solver_method::direct}})
     (void)solver<T>(ctx, grid, options).solve(std::vector<T>(to_size(grid.rows()), T(1)), x);
 }
 

@@ -1,8 +1,10 @@
 #include "solver/registry.hpp"
 
 #include "core/fail.hpp"
+#include "direct/dense_factors.hpp"
 #include "operator/matrices.hpp"
 #include "precond/factors.hpp"
+#include "solver/ladder.hpp"
 #include "solver/memory.hpp"
 
 #include <algorithm>
@@ -12,7 +14,7 @@ namespace {
 
 operator_ref make_none(executor& exec, const csr_ref& a, const preconditioner_options& /*unused*/) {
   require(a.rows == a.cols, "the matrix is {} by {}, but it must be square", a.rows, a.cols);
-  return identity_operator(exec, a.rows);
+  return identity_for(exec, a);
 }
 
 operator_ref make_diagonal(executor& exec, const csr_ref& a, const preconditioner_options& o) {
@@ -34,7 +36,7 @@ operator_ref make_cholesky(executor& exec, const csr_ref& a, const preconditione
 }
 
 constexpr std::array preconditioners{
-    preconditioner_entry{"none", "", preconditioner_kind::none, make_none},
+    preconditioner_entry{"none", "no preconditioner", preconditioner_kind::none, make_none},
     preconditioner_entry{.name = "jacobi",
                          .title = "Jacobi",
                          .kind = preconditioner_kind::jacobi,
@@ -71,29 +73,50 @@ extent short_recurrence(extent /*restart*/) { return 8; }
 /// The solver's GMRES is the flexible one.
 extent two_bases(extent restart) { return 2 * restart + 4; }
 
-constexpr method_entry iterative_method(const char* name, std::string_view title,
-                                        solver_method method, krylov_method iteration,
-                                        extent (*vectors)(extent), bool hermitian = false) {
-  return {name, title, method, method_form::iterative, iteration, vectors, hermitian};
+operator_ref make_substitution(const step_input& in) {
+  const csr_ref a = in.matrix.csr();
+  if (in.options.memory_limit)
+    spend(*in.options.memory_limit, factor_bytes(a.values.type, a.rows, a.entries), "the triangle");
+  return make_triangular_factor(in.exec, a, {.upper = !in.facts.lower_triangular});
 }
 
-constexpr method_entry factoring_method(const char* name, std::string_view title,
-                                        solver_method method, method_form form,
-                                        bool hermitian = false) {
-  return {name, title, method, form, krylov_method::gmres, two_bases, hermitian};
+operator_ref make_sparse_factors(const step_input& in) {
+  return preconditioner_of(in.step).make(in.exec, in.matrix.csr(), in.options);
+}
+
+template <dense_factorization Kind>
+operator_ref make_dense_factors(const step_input& in) {
+  auto made = std::make_shared<dense_factors>(in.exec, in.matrix.values(), Kind);
+  made->refactor(in.matrix.values());
+  return made;
+}
+
+double little_work(matrix_analysis& /*a*/, const solver_step& /*step*/) { return 0; }
+
+double work_of_sparse_factors(matrix_analysis& a, const solver_step& step) {
+  return a.sparse_lu_work(step.match) / (preconditioner_of(step).needs_hermitian ? 2 : 1);
+}
+
+double work_of_dense_factors(matrix_analysis& a, const solver_step& /*step*/) {
+  return work_of_dense_lu(a.facts().size);
 }
 
 constexpr std::array methods{
-    factoring_method("triangular", "substitution", solver_method::triangular,
-                     method_form::substitution),
-    iterative_method("cg", "CG", solver_method::cg, krylov_method::cg, short_recurrence, true),
-    iterative_method("bicgstab", "BiCGStab", solver_method::bicgstab, krylov_method::bicgstab,
-                     short_recurrence),
-    iterative_method("gmres", "GMRES", solver_method::gmres, krylov_method::gmres, two_bases),
-    factoring_method("direct", "sparse", solver_method::direct, method_form::sparse_direct),
-    factoring_method("cholesky", "dense Cholesky", solver_method::cholesky, method_form::dense,
-                     true),
-    factoring_method("lu", "dense LU", solver_method::lu, method_form::dense)};
+    method_entry{"triangular", "substitution", solver_method::triangular, method_form::substitution,
+                 krylov_method::gmres, two_bases, make_substitution, little_work},
+    method_entry{"cg", "CG", solver_method::cg, method_form::iterative, krylov_method::cg,
+                 short_recurrence, make_sparse_factors, little_work, true},
+    method_entry{"bicgstab", "BiCGStab", solver_method::bicgstab, method_form::iterative,
+                 krylov_method::bicgstab, short_recurrence, make_sparse_factors, little_work},
+    method_entry{"gmres", "GMRES", solver_method::gmres, method_form::iterative,
+                 krylov_method::gmres, two_bases, make_sparse_factors, little_work},
+    method_entry{"direct", "sparse", solver_method::direct, method_form::sparse_direct,
+                 krylov_method::gmres, two_bases, make_sparse_factors, work_of_sparse_factors},
+    method_entry{"cholesky", "dense Cholesky", solver_method::cholesky, method_form::dense,
+                 krylov_method::gmres, two_bases, make_dense_factors<dense_factorization::cholesky>,
+                 work_of_dense_factors, true},
+    method_entry{"lu", "dense LU", solver_method::lu, method_form::dense, krylov_method::gmres,
+                 two_bases, make_dense_factors<dense_factorization::lu>, work_of_dense_factors}};
 
 }  // namespace
 
@@ -131,15 +154,15 @@ namespace clsolve {
 std::vector<method_description> list_methods() {
   std::vector<method_description> list;
   for (const detail::method_entry& e : detail::all_methods())
-    list.emplace_back(e.name, e.method, detail::is_iterative(e.method), detail::is_dense(e.method),
-                      e.needs_hermitian);
+    list.emplace_back(e.name, e.title, e.method, detail::is_iterative(e.method),
+                      detail::is_dense(e.method), e.needs_hermitian);
   return list;
 }
 
 std::vector<preconditioner_description> list_preconditioners() {
   std::vector<preconditioner_description> list;
   for (const detail::preconditioner_entry& e : detail::all_preconditioners())
-    list.emplace_back(e.name, e.kind, e.is_complete, e.takes_fill(), e.needs_hermitian);
+    list.emplace_back(e.name, e.title, e.kind, e.is_complete, e.takes_fill(), e.needs_hermitian);
   return list;
 }
 

@@ -2,7 +2,8 @@
 
 #include <clsolve/methods.hpp>
 
-#include "core/numbers.hpp"
+#include "solver/device_matrix.hpp"
+#include "solver/inspect.hpp"
 
 #include <span>
 
@@ -14,7 +15,7 @@ namespace clsolve::detail {
 struct preconditioner_entry {
   const char* name;
   /// As a sentence has it.
-  std::string_view title;
+  const char* title;
   preconditioner_kind kind;
   /// Makes M^-1 in A's own order, with no regard to `options.ordering`.
   operator_ref (*make)(executor&, const csr_ref& a, const preconditioner_options& options);
@@ -30,15 +31,30 @@ struct preconditioner_entry {
 
 enum class method_form { substitution, iterative, sparse_direct, dense };
 
+/// What a step's inverse is made from. The matrix is already ordered, scaled, and dense or sparse
+/// as the method's form calls for.
+struct step_input {
+  executor& exec;
+  const solver_step& step;
+  const device_matrix& matrix;
+  const matrix_facts& facts;
+  preconditioner_options options;
+};
+
 struct method_entry {
   const char* name;
-  std::string_view title;
+  const char* title;
   solver_method method;
   method_form form;
   /// The iteration itself or, for the other forms, the one that refines their solution.
   krylov_method iteration;
   /// The vectors that the iteration keeps, for a restart length.
   extent (*vectors)(extent restart);
+  /// Makes the inverse that the method applies: its factors, or an iteration's preconditioner.
+  operator_ref (*make)(const step_input&);
+  /// The multiplications that making it is predicted to take, or 0 if that is never a reason to
+  /// pass it over.
+  double (*predicted_work)(matrix_analysis&, const solver_step&);
   bool needs_hermitian = false;
 };
 

@@ -31,8 +31,7 @@ bool step_chooser::was_tried(const solver_step& step) const {
 }
 
 double step_chooser::predicted_work(const solver_step& step) {
-  if (is_dense(step.method)) return work_of_dense_lu(matrix_.facts().size);
-  return matrix_.sparse_lu_work(step.match) / (preconditioner_of(step).needs_hermitian ? 2 : 1);
+  return entry_of(step.method).predicted_work(matrix_, step);
 }
 
 /// Only dense steps are ruled out here, since a sparse one's cost takes an ordering to find.

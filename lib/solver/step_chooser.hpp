@@ -4,18 +4,6 @@
 
 namespace clsolve::detail {
 
-/// What the choice of steps has to ask about a matrix. The answers may take an ordering or a
-/// matching, so they are asked for only when they matter.
-class matrix_analysis {
- public:
-  virtual ~matrix_analysis() = default;
-
-  virtual const matrix_facts& facts() const = 0;
-  virtual bool matching_moves_rows() = 0;
-  /// An upper bound on the multiplications of a sparse LU in minimum degree order.
-  virtual double sparse_lu_work(bool matched) = 0;
-};
-
 /// A step that was passed over without being tried.
 struct skipped_step {
   solver_step step;

@@ -1,18 +1,17 @@
 #include "solver/step_inverse.hpp"
 
-#include "direct/dense_factors.hpp"
 #include "operator/matrices.hpp"
 #include "operator/permuted.hpp"
-#include "precond/factors.hpp"
 #include "solver/memory.hpp"
 #include "solver/registry.hpp"
 
 namespace clsolve::detail {
 namespace {
 
-/// Only scaling makes "small" mean something. Too large a threshold spoils the factors of an
-/// ill-conditioned matrix, and too small a one lets them grow, so complete ones try two.
-/// Incomplete factors are further off anyway, and a large pivot keeps them stable.
+/// Small pivots are boosted only in a scaled matrix, where the entries have a common size. In
+/// complete factors, too large a boost spoils an ill-conditioned matrix and too small a one lets
+/// the factors grow, so the ladder has a step for each of two sizes. Incomplete factors are inexact
+/// anyway, and a large boost keeps them stable.
 preconditioner_options options_for(const solver_step& step, element_type type, bool scaled,
                                    extent bytes) {
   constexpr double incomplete_boost = 0.1;
@@ -44,11 +43,7 @@ void step_inverse::factor_dense(extent bytes) {
         "a dense factorization");
   if (step_.match) preparation_ = a_.matching();
   upload_copy();
-  of_factored_ = std::make_shared<dense_factors>(exec_, factored().values(),
-                                                 entry_of(step_.method).needs_hermitian
-                                                     ? dense_factorization::cholesky
-                                                     : dense_factorization::lu);
-  of_factored_->refactor(factored().values());
+  of_factored_ = entry_of(step_.method).make({exec_, step_, factored(), a_.facts(), {}});
 }
 
 void step_inverse::factor_sparse(extent bytes) {
@@ -61,14 +56,9 @@ void step_inverse::factor_sparse(extent bytes) {
     bytes = spend(bytes, matrix + bytes_for_maps(type, a_.facts().size), "the reordered matrix");
     upload_copy();
   }
-  const csr_ref matrix = factored().csr();
-  if (step_.method == solver_method::triangular) {
-    spend(bytes, factor_bytes(type, matrix.rows, matrix.entries), "the triangle");
-    of_factored_ = make_triangular_factor(exec_, matrix, {.upper = !a_.facts().lower_triangular});
-  } else {
-    of_factored_ = preconditioner_of(step_).make(exec_, matrix,
-                                                 options_for(step_, type, is_prepared(), bytes));
-  }
+  of_factored_ = entry_of(step_.method)
+                     .make({exec_, step_, factored(), a_.facts(),
+                            options_for(step_, type, is_prepared(), bytes)});
 }
 
 void step_inverse::upload_copy() {

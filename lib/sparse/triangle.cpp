@@ -28,6 +28,7 @@ void sparse_triangle::upload_schedule(executor& exec, const schedule& plan, cons
   constexpr extent ints_in_task = sizeof(task) / sizeof(std::int32_t);
   const extent count = task_count_ = plan.tasks.count();
   tasks_ = {exec, element_type::int32, count * ints_in_task, plan.tasks.data()};
+  for (const task& rows : plan.tasks) longest_row_ = std::max<extent>(longest_row_, rows.longest);
   for (const planned_launch& l : launches_) heaviest_ = std::max(heaviest_, l.work);
   if (std::ranges::count(launches_, dealing::by_ticket, &planned_launch::how) == 0) return;
   needs_ = device_copy(exec, needs_of(plan, a, upper_));

@@ -29,6 +29,8 @@ class sparse_triangle {
   bool upper() const { return upper_; }
   const matrix_ref& values() const { return values_.ref(); }
   extent bytes() const;
+  /// The largest `task::longest` of its schedule.
+  extent longest_row() const { return longest_row_; }
   /// The arrays of `triangle` in triangle.cl.
   argument arguments() const { return {order_, slots_, starts_, columns_, values_}; }
   /// Reads back the triangle and the diagonal, and waits. The sources are positions in `values()`.
@@ -69,6 +71,7 @@ class sparse_triangle {
 
   bool upper_;
   extent task_count_ = 0;
+  extent longest_row_ = 0;
   std::vector<planned_launch> launches_;
   /// The most work that one of them has.
   double heaviest_ = 1;

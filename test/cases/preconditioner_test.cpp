@@ -54,6 +54,45 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(complete_factors_solve_in_any_order, T, scalars) {
   }
 }
 
+BOOST_AUTO_TEST_CASE_TEMPLATE(cholesky_reads_only_the_lower_triangle_in_any_order, T, scalars) {
+  if (!device_has<T>()) return;
+  const extent n = sized(60, 12);
+  const stored_rows<T> whole = random_hermitian<T>(random, n, 4);
+  stored_rows<T> lower = whole;
+  stored_rows<T> spoilt = whole;
+  for (extent i = 0; i < n; ++i) {
+    std::erase_if(lower[i], [&](const auto& entry) { return entry.first > i; });
+    for (auto& [column, value] : spoilt[i]) value = column > i ? T(NAN) : value;
+  }
+  for (const stored_rows<T>& rows : {lower, spoilt}) {
+    const csr_operand<T, index_for<T>> a(ctx, rows, n);
+    auto m = make_preconditioner(ctx, "cholesky", a.view);
+    check_solves(ctx, random, m, to_table(whole, n));
+    m.refresh(a.view.values());
+    check_solves(ctx, random, m, to_table(whole, n));
+  }
+}
+
+BOOST_AUTO_TEST_CASE(a_memory_limit_covers_the_ordering_too) {
+  const csr_matrix<float> a(ctx, problems::poisson3d<float>(sized(8, 3)));
+  preconditioner_options options{.ordering = ordering::reverse_cuthill_mckee};
+  const extent needed = make_preconditioner(ctx, "ilu", a, options).bytes();
+  options.memory_limit = needed - 1;
+  check_throws([&] { make_preconditioner(ctx, "ilu", a, options); }, " bytes",
+               error_code::out_of_memory);
+}
+
+// A view or an operator of a temporary would dangle.
+static_assert(!std::is_convertible_v<csr_matrix<float>, csr_view<const float>>);
+static_assert(!std::is_constructible_v<linear_operator<float>, csr_matrix<float>>);
+
+BOOST_AUTO_TEST_CASE(a_copy_of_an_operator_has_its_own_callback) {
+  const auto shared = std::make_shared<int>();
+  const linear_operator<float> first(1, [shared](auto&&...) {});
+  const std::vector copies(2, first);
+  BOOST_TEST(shared.use_count() == 4);
+}
+
 BOOST_AUTO_TEST_CASE(new_values_come_in_the_callers_order_and_need_no_memory) {
   const extent n = sized(60, 12);
   stored_rows<float> rows = random_rows<float>(random, n, n, 4, true);
@@ -145,6 +184,9 @@ BOOST_AUTO_TEST_CASE(misuse_is_refused_and_an_empty_matrix_is_not) {
     BOOST_TEST((m.size() == 0 && m.status().ok()));
   }
   const csr_matrix<float> a(ctx, problems::poisson3d<float>(3));
+  for (const preconditioner_description& kind : list_preconditioners())
+    check_throws([&] { make_preconditioner(ctx, kind.name(), a).refresh(wide.view().values()); },
+                 "but there are 2 values");
   for (const char* name : {"jacobi", "ic", "lu"})
     check_throws([&] { make_preconditioner(ctx, name, a, {.memory_limit = 100}); }, " 100",
                  error_code::out_of_memory);

@@ -183,7 +183,11 @@ refused 'range of single precision' huge.mtx --precision single
 matrix faint.mtx 'array real general' '2 2' 1 0 0 1e-50
 refused 'row 2 is outside the range of single' faint.mtx --precision single
 refused 'needs a symmetric matrix' dense.mtx --method cholesky
-refused 'CG needs a symmetric matrix' sparse.mtx --method cg
+refused 'sparse.mtx: CG needs a symmetric matrix' sparse.mtx --method cg
+matrix nearly.mtx 'array real general' '2 2' 2 1.000005 1 2
+refused 'IC needs a symmetric matrix' nearly.mtx --preconditioner ic0 --precision single
+matrix hollow.mtx 'coordinate real general' '3 3 3' '1 1 1' '2 1 1' '3 1 1'
+refused 'needs a symmetric matrix' hollow.mtx --method cg
 refused 'have 1 and 3 columns' sparse.mtx -b several.mtx -x b.txt
 refused 'initial-guess goes only with' sparse.mtx --method lu -x b.txt
 refused 'must end in .svg' sparse.mtx --plot b.txt

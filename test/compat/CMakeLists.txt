@@ -21,6 +21,6 @@ if(CLSOLVE_BUILD_COMMAND)
   add_test(NAME compat.command COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/command_test.sh" $<TARGET_FILE:clsolve-command>)
 endif()
 
-target_sources(clsolve-test PRIVATE stored_test.cpp)
+target_sources(clsolve-test PRIVATE stored_test.cpp stored_0_3_test.cpp)
 target_compile_definitions(clsolve-test PRIVATE CLSOLVE_STORED_FILES="${CMAKE_CURRENT_SOURCE_DIR}/stored")
 target_link_libraries(clsolve-test PRIVATE nlohmann_json::nlohmann_json)

@@ -14,13 +14,20 @@ bool lists_hold() {
   for (const method_description& m : list_methods())
     if (std::string(m.name()) == "cg")
       has_cg = m.method() == solver_method::cg && m.is_iterative() && !m.is_dense() &&
-               m.needs_hermitian();
+               m.needs_hermitian() && *m.title() != 0;
   bool has_ic = false;
   for (const preconditioner_description& p : list_preconditioners())
     if (std::string(p.name()) == "ic")
       has_ic = p.kind() == preconditioner_kind::ic && p.takes_fill() && !p.is_complete() &&
-               p.needs_hermitian();
+               p.needs_hermitian() && *p.title() != 0;
   return has_cg && has_ic;
+}
+
+bool properties_hold() {
+  const matrix_properties p(host_matrix<double>::dense(2, 2, {2, 1, 0, 2}));
+  return !p.is_symmetric() && !p.is_hermitian() && !p.is_skew_symmetric() && p.first_unmirrored() &&
+         p.lower_bandwidth() == 1 && p.upper_bandwidth() == 0 && p.longest_row() == 2 &&
+         p.empty_rows() + p.zero_diagonals() + p.not_finite() == 0 && p.dominant_rows() == 2;
 }
 
 bool tuning_holds(device_profile& profile) {
@@ -62,7 +69,8 @@ int main() try {
   const device best = find_device();
   context_options options;
   options.timings = true;
-  if (!lists_hold() || !tuning_holds(options.profile.emplace(best.profile()))) return 1;
+  if (!lists_hold() || !properties_hold()) return 1;
+  if (!tuning_holds(options.profile.emplace(best.profile()))) return 1;
   const context ctx = context::create(best, options);
   if (!preconditioners_hold(ctx)) return 1;
 

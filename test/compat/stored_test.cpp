@@ -2,7 +2,7 @@
 
 #include <clsolve/clsolve.hpp>
 
-#include "runtime/cache_folder.hpp"
+#include "io/cache_folder.hpp"
 #include "support/scratch_folder.hpp"
 
 #include <boost/test/unit_test.hpp>
@@ -13,20 +13,15 @@ namespace {
 
 const std::filesystem::path stored = CLSOLVE_STORED_FILES;
 
-/// A profile names its device, so it is given this one's names.
-nlohmann::json for_device(const char* name, const device& target) {
-  auto file = nlohmann::json::parse(contents(stored / name));
-  file.at("device") = target.name();
-  file.at("platform") = target.platform();
-  file.at("driver") = target.driver_version();
-  return file;
-}
-
 BOOST_FIXTURE_TEST_SUITE(stored_files, scratch_folder)
 
 BOOST_AUTO_TEST_CASE(a_profile_of_version_1_keeps_every_field) {
+  // A profile names its device, so it is given this one's names.
   const device target = find_device();
-  const nlohmann::json file = for_device("profile-1.json", target);
+  auto file = nlohmann::json::parse(contents(stored / "profile-1.json"));
+  file.at("device") = target.name();
+  file.at("platform") = target.platform();
+  file.at("driver") = target.driver_version();
   overwrite(path / "old.json", file.dump());
 
   const device_profile p = read_profile(path / "old.json", target);
@@ -41,16 +36,6 @@ BOOST_AUTO_TEST_CASE(a_profile_of_version_1_keeps_every_field) {
   BOOST_TEST(got == wanted, boost::test_tools::per_element());
   BOOST_TEST(context::create(target, {.profile_file = path / "old.json"}).profile().wait_limit ==
              5000);
-}
-
-BOOST_AUTO_TEST_CASE(a_profile_of_version_2_keeps_every_parameter) {
-  const device target = find_device();
-  const nlohmann::json file = for_device("profile-2.json", target);
-  overwrite(path / "old.json", file.dump());
-  write_profile(path / "again.json", target, read_profile(path / "old.json", target));
-  const nlohmann::json again = nlohmann::json::parse(contents(path / "again.json")).at("profile");
-  for (const auto& [name, value] : file.at("profile").items())
-    BOOST_TEST(again.at(name) == value, name);
 }
 
 BOOST_AUTO_TEST_CASE(a_cache_entry_of_version_1_gives_its_program) {

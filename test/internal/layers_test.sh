@@ -12,7 +12,7 @@ declare -A home=([types]=core [version]=core [error]=core [views]=core [host_mat
   [buffer]=runtime [context]=runtime [offset_table]=runtime [profile_file]=runtime [timings]=runtime
   [dense]=blas [pivot_status]=blas [condition]=lapack [csr]=sparse [csr_matrix]=sparse [prepare]=graph
   [any_preconditioner]=operator [linear_operator]=operator [factors]=precond [mixed]=direct [krylov]=krylov
-  [solver]=solver [methods]=solver [precompile]=solver [matrix_market]=io)
+  [solver]=solver [methods]=solver [precompile]=solver [properties]=solver [matrix_market]=io)
 
 # Prints each include in the tree at $1 that points the wrong way.
 faults_in() {

@@ -200,6 +200,7 @@ exit_status solve_system(const linear_system<T>& s, solve_options options, doubl
 
 exit_status run_solve(const solve_options& options) {
   check_options(options);
+  if (!options.no_cache) compile_kernels_once();
   const progress_line progress;
   progress.show("reading");
   stopwatch watch;

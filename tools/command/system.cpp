@@ -1,6 +1,9 @@
 #include "command/system.hpp"
 
+#include <clsolve/properties.hpp>
+
 #include "command/console.hpp"
+#include "command/method_names.hpp"
 #include "problems/problems.hpp"
 #include "problems/residual.hpp"
 
@@ -32,6 +35,21 @@ void require_finite(const host_matrix<T>& a, const std::string& name) {
     if (!is_finite(value))
       refuse("{}: the entry in row {}, column {} is NaN or infinite", name, i + 1, j + 1);
   });
+}
+
+/// The library checks this too, but only after the matrix has been rounded to the solve's
+/// precision, and after faults that have another exit status.
+template <class T>
+void require_hermitian_if_needed(const host_matrix<T>& a, const solve_options& options) {
+  const auto method = method_named(options.method);
+  const auto preconditioner = preconditioner_named(options.preconditioner);
+  const bool for_method = method && method->needs_hermitian();
+  if (!for_method && !(preconditioner && preconditioner->needs_hermitian())) return;
+  if (const auto place = matrix_properties(a).first_unmirrored())
+    refuse("{0}: {4} needs a {3} matrix, but entry ({1}, {2}) does not mirror ({2}, {1})",
+           options.matrix, place->first + 1, place->second + 1,
+           std::is_same_v<T, double> ? "symmetric" : "Hermitian",
+           for_method ? method->title() : preconditioner->title());
 }
 
 /// A single row of the right length is taken as a column.
@@ -75,6 +93,7 @@ linear_system<T> assemble(input_files& files, const solve_options& options) {
            s.a.cols());
   if (!options.triangle.empty()) s.a = triangle_of(s.a, is_upper(options), is_unit(options));
   require_finite(s.a, options.matrix);
+  require_hermitian_if_needed(s.a, options);
 
   if (files.b) {
     s.b = columns_of(take_as<T>(*files.b), n, options.right_hand_side, "right-hand side");

@@ -34,6 +34,12 @@ bool is_profile_forced() {
   return !variable("CLSOLVE_SHAPE").empty() || !variable("CLSOLVE_PROFILE").empty();
 }
 
+void compile_kernels_once() {
+#ifndef _WIN32
+  if (!is_profile_forced()) setenv("POCL_WORK_GROUP_SPECIALIZATION", "0", 0);
+#endif
+}
+
 context tuned_context(const device& target, const solve_options& given) {
   context_options options{.profile_file = given.profile, .log = [](const std::string& line) {
                             fmt::print(stderr, "clsolve: warning: {}\n", line);

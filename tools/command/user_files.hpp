@@ -19,4 +19,9 @@ bool is_profile_forced();
 /// they say not to, it keeps its programs in the user's cache folder.
 context tuned_context(const device& target, const solve_options& given);
 
+/// PoCL compiles each kernel for its group's size when it runs, and again for any size when it is
+/// saved. The CPU shape gains nothing from the first, so this asks PoCL to use the second for both.
+/// It must come before any use of OpenCL.
+void compile_kernels_once();
+
 }  // namespace clsolve::command
