@@ -3,8 +3,8 @@ find_program(OCLGRIND oclgrind)
 
 find_package(CLI11 2.1 REQUIRED)
 
-# For a test that repeats others on more types, profiles, back ends or a simulator, or with planted
-# faults. `tools/dev test` leaves these to `tools/dev test-long`.
+# For a test that repeats others on more types, profiles, back ends or a simulator, with planted faults
+# or in a second build. `tools/dev test` leaves these to `tools/dev test-long`.
 function(add_long_test name)
   add_test(NAME ${name} COMMAND ${ARGN})
   set_tests_properties(${name} PROPERTIES LABELS long)
@@ -78,8 +78,8 @@ set(kernel_suites copies triangular_solves pivoting lu cholesky batches conditio
 
 # Whatever is not listed as needing a device runs once, so a new suite cannot be left out.
 set(device_suites ${kernel_suites} contexts accuracy solvers scaling precompiling)
-set(shapeless_suites workspace caches threads queues memory local_memory singular timings)
-string(REPLACE ";" "," excluded "${device_suites};${shapeless_suites};backends;limits;tuning")
+set(shapeless_suites workspace caches threads queues memory local_memory timings)
+string(REPLACE ";" "," excluded "${device_suites};${shapeless_suites};singular;backends;limits;tuning")
 add_test(NAME host COMMAND clsolve-test "--run_test=!${excluded}")
 
 # Float and complex double take every path of a kernel between them. The other two types are repeats.
@@ -87,7 +87,6 @@ set(cases_of_double "*<double>")
 set(cases_of_complex_float "*<std__complex<float>>")
 set(without_repeats "--run_test=!*/${cases_of_double},${cases_of_complex_float}")
 string(REPLACE ";" "," all_device_suites "${device_suites}")
-string(REPLACE ";" "," all_shapeless_suites "${shapeless_suites}")
 foreach(shape cpu gpu)
   foreach(suite IN LISTS device_suites)
     add_test(NAME ${suite}.${shape} COMMAND clsolve-test --run_test=${suite} ${without_repeats})
@@ -110,15 +109,16 @@ foreach(shape cpu gpu)
 endforeach()
 
 foreach(suite IN LISTS shapeless_suites)
-  add_test(NAME ${suite} COMMAND clsolve-test --run_test=${suite} ${without_repeats})
+  add_test(NAME ${suite} COMMAND clsolve-test --run_test=${suite})
 endforeach()
-add_long_test(other_types clsolve-test "--run_test=${all_shapeless_suites}/${cases_of_double},${cases_of_complex_float}")
+add_test(NAME singular COMMAND clsolve-test --run_test=singular ${without_repeats})
+add_long_test(singular.repeats clsolve-test "--run_test=singular/${cases_of_double},${cases_of_complex_float}")
 add_test(NAME tuning COMMAND clsolve-test --run_test=tuning --run_test=!tuning/results_*)
 add_long_test(backends clsolve-test --run_test=backends)
 # PoCL runs one launch on each of its threads, and its faults here take several launches at once.
 set_tests_properties(queues PROPERTIES ENVIRONMENT POCL_MAX_PTHREAD_COUNT=8)
 # These solves are so small that waking PoCL's threads would take half the time.
-set_tests_properties(singular other_types PROPERTIES ENVIRONMENT POCL_DEVICES=basic)
+set_tests_properties(singular singular.repeats PROPERTIES ENVIRONMENT POCL_DEVICES=basic)
 foreach(cap 1 16 64)
   add_long_test(limits.${cap} clsolve-test --run_test=limits)
   set_tests_properties(limits.${cap} PROPERTIES ENVIRONMENT POCL_MAX_WORK_GROUP_SIZE=${cap})
@@ -178,4 +178,5 @@ if(CMAKE_SYSTEM_NAME STREQUAL Linux AND CLSOLVE_INSTALL AND CLSOLVE_BUILD_COMMAN
     add_test(NAME consumer.${way}
              COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/consumer/consumer_test.sh" ${way} "${PROJECT_BINARY_DIR}")
   endforeach()
+  set_tests_properties(consumer.source PROPERTIES LABELS long)
 endif()
