@@ -23,15 +23,17 @@ inline constexpr tunable krylov_groups_per_unit{.name = "krylov.groups_per_unit"
                                                 .workload = tuning_workload::sparse};
 
 namespace cg_scalar {
-enum : int { squared_residual, alpha, on_host, old_rho = on_host, count };
-}
+enum : int { squared_residual, alpha, old_rho, count };
+constexpr int on_host = old_rho;
+}  // namespace cg_scalar
 namespace cg_sum {
 enum : int { r_z, p_q, r_r, count };
 }
 
 namespace bicgstab_scalar {
-enum : int { squared_residual, rho, omega, on_host, alpha = on_host, old_rho, count };
-}
+enum : int { squared_residual, rho, omega, alpha, old_rho, count };
+constexpr int on_host = alpha;
+}  // namespace bicgstab_scalar
 namespace bicgstab_sum {
 enum : int { shadow_r, shadow_v, t_r, t_t, r_r, count };
 }

@@ -58,10 +58,10 @@ class preconditioned {
       : c_(c), result_(c.exec, c.r.ref().type, c.m.is_identity() ? 0 : c.r.ref().rows) {}
 
   const work_vector& operator()(const work_vector& input) const {
-    if (c_.m.is_identity()) return input;
-    c_.m.apply(c_.exec, input.ref(), result_.ref());
-    return result_;
+    if (!c_.m.is_identity()) c_.m.apply(c_.exec, input.ref(), result_.ref());
+    return c_.m.is_identity() ? input : result_;
   }
+  void operator()(const work_vector&&) const = delete;
 
  private:
   const cycle& c_;

@@ -69,10 +69,10 @@ void factors::apply(executor& exec, const matrix_ref& b, const matrix_ref& x) {
 
 void factors::apply_transpose(executor& exec, const matrix_ref& b, const matrix_ref& x) const {
   const matrix_ref* from = &b;
-  for (auto p = parts_.rbegin(); p != parts_.rend(); ++p)
-    if (p->transpose)
-      p->transpose->first.solve(exec, p->pivoted ? pivots().memory : nullptr,
-                                *std::exchange(from, &x), x);
+  for (std::size_t k = parts_.size(); k-- > 0;)
+    if (const part& p = parts_[k]; p.transpose)
+      p.transpose->first.solve(exec, p.pivoted ? pivots().memory : nullptr,
+                               *std::exchange(from, &x), x);
 }
 
 pivot_finding factors::bad_pivot() const {

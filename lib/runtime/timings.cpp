@@ -46,7 +46,7 @@ std::vector<kernel_timing> timing_log::totals() {
                                                          : fmt::format("{}.{}", family, kernel),
                       sum.launches, sum.groups, 1e-9 * static_cast<double>(sum.nanoseconds));
   }
-  std::ranges::stable_sort(list, std::greater(), &kernel_timing::seconds);
+  std::ranges::sort(list, std::greater(), &kernel_timing::seconds);
   return list;
 }
 

@@ -51,8 +51,7 @@ struct reordered_pattern : stored_pattern {
     index_list next = offsets;
     for_each_entry([&](std::int32_t row, placed entry) { entries[next[row]++] = entry; });
     for (std::int32_t row = 0; row < order.count(); ++row)
-      std::ranges::stable_sort(entries.begin() + offsets[row], entries.begin() + offsets[row + 1],
-                               {}, &placed::column);
+      std::sort(entries.begin() + offsets[row], entries.begin() + offsets[row + 1]);
     for (const placed& entry : entries) {
       columns.push_back(entry.column);
       sources.push_back(entry.source);
@@ -62,6 +61,7 @@ struct reordered_pattern : stored_pattern {
   struct placed {
     std::int32_t column;
     std::int32_t source;
+    friend auto operator<=>(const placed&, const placed&) = default;
   };
 
   /// Where each entry was, as `permute` takes it.

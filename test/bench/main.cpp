@@ -37,6 +37,10 @@ void print_timings_of(const bench_case& c, int size, std::FILE* table) {
   for (const contest& part : made.parts) time(c.name + ' ' + part.ours.settings, part.ours);
 }
 
+void print_settings(std::FILE* table, const std::string& name, const entrant& ours) {
+  if (!ours.settings.empty()) fmt::print(table, "{} is: {}\n", name, ours.settings);
+}
+
 int run(int argc, char** argv) {
   std::vector<bench_case> cases = dense_cases();
   for (const auto& more : {batch_cases(), sparse_cases(), integration_cases()})
@@ -77,7 +81,7 @@ int run(int argc, char** argv) {
     const int chosen_size = asked > 0 ? asked : c.size;
     if (timings) print_timings_of(c, chosen_size, table);
     const contest made = c.make(ctx, chosen_size);
-    if (!made.ours.settings.empty()) fmt::print(table, "{} is: {}\n", c.name, made.ours.settings);
+    print_settings(table, c.name, made.ours);
     const std::vector<peer>& others = made.parts.empty() ? made.peers : made.parts.front().peers;
     if (others.empty())
       fmt::print(table, "{} is skipped: it needs CLSOLVE_TEST_DATA, or a part that is not built\n",

@@ -37,6 +37,15 @@ device_profile profile_of(const char* name) {
   return profile;
 }
 
+std::set<std::int32_t> tasks_needed(const pattern& a, bool upper, const schedule& plan,
+                                    const task& rows, const list<extent>& task_of) {
+  std::set<std::int32_t> needed;
+  for (std::int32_t slot = rows.first_slot; slot < rows.end_slot; ++slot)
+    for (const std::int32_t column : a.side(plan.row(slot), upper))
+      needed.insert(static_cast<std::int32_t>(task_of[column]));
+  return needed;
+}
+
 /// A row may need one of an earlier stage; one of an earlier task, if the stage has a single group;
 /// or, in the CPU shape, one of its own task. The lists of needs must name each other task.
 void check_order(const pattern& a, bool upper, const kernel_target& target) {
@@ -53,10 +62,7 @@ void check_order(const pattern& a, bool upper, const kernel_target& target) {
       for (std::int32_t slot = rows.first_slot; slot < rows.end_slot; ++slot)
         faults += std::exchange(task_of[plan.row(slot)], next_task) == -1 ? 0 : 1;
 
-      std::set<std::int32_t> needed;
-      for (std::int32_t slot = rows.first_slot; slot < rows.end_slot; ++slot)
-        for (const std::int32_t column : a.side(plan.row(slot), upper))
-          needed.insert(static_cast<std::int32_t>(task_of[column]));
+      std::set<std::int32_t> needed = tasks_needed(a, upper, plan, rows, task_of);
       if (target.cpu()) needed.erase(static_cast<std::int32_t>(next_task));
       const extent limit = s.groups == 1 ? next_task : s.first_task;
       faults += std::ranges::count_if(needed, [&](extent t) { return t < 0 || t >= limit; });

@@ -66,7 +66,7 @@ BOOST_AUTO_TEST_CASE(results_are_right_with_every_parameter_moved) {
   check_product<float>(on, random, 40);
   check_ilu<float>(on, random, random_rows<float>(random, 129, 129, 40, true));
   check_iterations(on, random);
-  const buffer<float> ones(on, std::vector<float>(3 * 2000, 1));
+  const buffer<float> ones(on, std::vector<float>(std::size_t{3} * 2000, 1));
   BOOST_TEST(one_norm(on, ones.matrix(3, 2000, layout::row_major)) == 3);
 }
 
