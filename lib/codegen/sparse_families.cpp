@@ -81,8 +81,12 @@ void generate_sort_rows(program_writer& out) {
 void generate_spmv(program_writer& out) {
   write_csr(out);
   write_increment(out);
+  // A CPU's driver builds the program in half the time without the code for very long rows.
+  const bool long_rows = !out.cpu() || out.flag("long_rows");
+  out.constants({{"HAS_LONG_ROWS", long_rows ? 1 : 0}});
   out.include("common/team.cl");
   out.include("sparse/spmv.cl");
+  if (long_rows) out.include("sparse/spmv_blocks.cl");
   out.include(out.cpu() ? "sparse/spmv_cpu.cl" : "sparse/spmv_gpu.cl");
 }
 

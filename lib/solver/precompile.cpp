@@ -66,7 +66,13 @@ void rehearse_sparse(const context& ctx, kernel_set set, element_type index) {
   if (set == kernel_set::cg) (void)clsolve::cg(ctx, a, none, b, x);
   if (set == kernel_set::bicgstab) (void)clsolve::bicgstab(ctx, a, none, b, x);
   if (set == kernel_set::gmres) (void)clsolve::gmres(ctx, a, none, b, x);
-  if (set != kernel_set::sparse_factors) return;
+  if (set == kernel_set::sort_rows) return;
+  if (set != kernel_set::sparse_factors) {
+    // A matrix that claims a very long row gets the product's other program.
+    csr_ref skewed = a.ref();
+    skewed.longest_row = max_index;
+    return clsolve::multiply(ctx, 1, csr_view<T>(skewed), b, 0, x);
+  }
   // Without fill the rows are short, and with it they are long.
   for (const int fill : {0, complete_fill}) ic<T>(ctx, a, {.fill = fill}).apply(b, x);
   const jacobi<T> diagonal(ctx, a);

@@ -23,18 +23,20 @@ void spmv(executor& exec, bool of_moduli, std::complex<double> alpha, const csr_
   require_distinct(x, y, "x and y");
   if (y.empty()) return;
 
-  program_key key = csr_key(families::spmv, a);
-  key.add({"strided", !is_contiguous(x) || !is_contiguous(y)});
-  const auto run = [&](std::string_view kernel, extent groups, const auto&... more) {
-    launch_on_rows(exec, key, kernel, groups, a, argument::array(a.columns),
-                   argument::array(a.values), argument::vector(x), of_moduli, more...);
-  };
   const kernel_target target = exec.target(y.type);
   const extent team = team_size(target, a);
   const extent block = target.cpu() ? target.profile.task_size
                                     : std::max<extent>(target.group(families::spmv),
                                                        target.tuned(spmv_block_share) * team);
   const bool skewed = a.longest_row >= 4 * block;
+
+  program_key key = csr_key(families::spmv, a);
+  key.add({"strided", !is_contiguous(x) || !is_contiguous(y)});
+  key.add({"long_rows", skewed});
+  const auto run = [&](std::string_view kernel, extent groups, const auto&... more) {
+    launch_on_rows(exec, key, kernel, groups, a, argument::array(a.columns),
+                   argument::array(a.values), argument::vector(x), of_moduli, more...);
+  };
   const scratch sums(exec, y.type, skewed ? a.entries / block : 0);
   run("sum_blocks", sums.ref().rows, block, sums.memory());
   run("spmv", groups_for(exec, families::spmv, target.cpu() ? a.rows + a.entries : a.rows * team),

@@ -56,6 +56,16 @@ BOOST_AUTO_TEST_CASE(sparse_operations_then_build_nothing) {
   });
 }
 
+BOOST_AUTO_TEST_CASE(nor_does_a_product_with_a_very_long_row) {
+  check_covers({kernel_set::cg}, {}, [&](const context& on) {
+    const extent n = 100000;
+    const csr_matrix<float> a(on, host_matrix<float>::dense(1, n, std::vector<float>(n, 1)));
+    buffer<float> y(on, 1);
+    multiply(on, 1, a.view(), buffer<float>(on, std::vector<float>(n, 1)), 0, y);
+    BOOST_TEST(y.read()[0] == n);
+  });
+}
+
 BOOST_AUTO_TEST_CASE(a_solver_then_builds_nothing) {
   check_covers({kernel_set::solver}, {}, [&](const context& on) {
     const auto convection = problems::convection3d<float>(8);
