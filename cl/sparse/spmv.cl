@@ -11,34 +11,35 @@ typedef struct {
   long x_increment;
 } terms;
 
-// Adds the products of `count` entries, from e on.
-INLINE scalar plus_terms(scalar sum, terms t, long e, const int count, bool of_moduli) {
-  UNROLLED(k, count) {
-    const scalar a = t.values[e + k], x = t.x[(long)t.columns[e + k] * t.x_increment];
-    sum = of_moduli ? sum + from_real(magnitude(a) * at_least_tiny(magnitude(x)))
-                    : plus_product(sum, a, x);
-  }
-  return sum;
+// Adds the product of entry e.
+INLINE scalar plus_term(scalar sum, terms t, long e, bool of_moduli) {
+  const scalar a = t.values[e], x = t.x[(long)t.columns[e] * t.x_increment];
+  return of_moduli ? sum + from_real(magnitude(a) * at_least_tiny(magnitude(x)))
+                   : plus_product(sum, a, x);
+}
+
+// The same for entry e and the next. It is not a loop, which PoCL would leave rolled.
+INLINE scalar plus_pair(scalar sum, terms t, long e, bool of_moduli) {
+  return plus_term(plus_term(sum, t, e, of_moduli), t, e + 1, of_moduli);
 }
 
 // Adds this member's share of entries `first` to `last`.
 INLINE scalar plus_entries(scalar sum, terms t, long first, long last, int team, bool of_moduli) {
   if (!CPU_SHAPE) {
     for (long e = first + place_in(team); e < last; e += team)
-      sum = plus_terms(sum, t, e, 1, of_moduli);
+      sum = plus_term(sum, t, e, of_moduli);
     return sum;
   }
   // On a CPU, rows are too short for a loop over single entries to pay for its branches.
-  const long count = last - first;
   long e = first;
   ROLLED
-  for (long fours = count >> 2; fours > 0; --fours, e += 4) {
+  for (; e + 4 <= last; e += 4) {
     READ_AHEAD(t.values + e);
     READ_AHEAD(t.columns + e);
-    sum += plus_terms(ZERO, t, e, 4, of_moduli);
+    sum += plus_pair(plus_pair(ZERO, t, e, of_moduli), t, e + 2, of_moduli);
   }
-  if (count & 2) sum = plus_terms(sum, t, e, 2, of_moduli);
-  if (count & 1) sum = plus_terms(sum, t, last - 1, 1, of_moduli);
+  if ((last - e) & 2) sum = plus_pair(sum, t, e, of_moduli);
+  if ((last - e) & 1) sum = plus_term(sum, t, last - 1, of_moduli);
   return sum;
 }
 

@@ -10,12 +10,14 @@ INLINE scalar quotient(scalar sum, scalar pivot) {
   return times(sum, inverse);
 }
 
-// Subtracts the products of `count` entries, from e on, with their unknowns.
-INLINE scalar minus_terms(scalar sum, triangle t, matrix x, long e, const int count,
-                          const int way) {
-  UNROLLED(k, count)
-    sum = minus_product(sum, t.values[e + k * way], get(x, t.columns[e + k * way], 0));
-  return sum;
+// Subtracts the product of entry e with its unknown.
+INLINE scalar minus_term(scalar sum, triangle t, matrix x, long e) {
+  return minus_product(sum, t.values[e], get(x, t.columns[e], 0));
+}
+
+// The same for entry e and the next. It is not a loop, which PoCL would leave rolled.
+INLINE scalar minus_pair(scalar sum, triangle t, matrix x, long e, const int way) {
+  return minus_term(minus_term(sum, t, x, e), t, x, e + way);
 }
 
 // `way` is 1 down a lower triangle and -1 up an upper one. Either way a row ends with the entry
@@ -36,11 +38,11 @@ INLINE void substitute(triangle t, global const scalar* diagonal, matrix b, matr
     if (others >= 0) {
       ROLLED
       for (long fours = others >> 2; fours > 0; --fours, e += 4 * way)
-        sum += minus_terms(ZERO, t, x, e, 4, way);
-      if (others & 2) sum = minus_terms(sum, t, x, e, 2, way);
-      if (others & 1) sum = minus_terms(sum, t, x, last - way, 1, way);
+        sum += minus_pair(minus_pair(ZERO, t, x, e, way), t, x, e + 2 * way, way);
+      if (others & 2) sum = minus_pair(sum, t, x, e, way);
+      if (others & 1) sum = minus_term(sum, t, x, last - way);
       sum = t.columns[last] == previous_row ? minus_product(sum, t.values[last], previous)
-                                            : minus_terms(sum, t, x, last, 1, way);
+                                            : minus_term(sum, t, x, last);
     }
     e = last + way;
     previous = diagonal ? quotient(sum, diagonal[row]) : sum;
