@@ -168,6 +168,7 @@ exit_status solve_system(const linear_system<T>& s, solve_options options, doubl
   using single = std::conditional_t<std::is_same_v<T, double>, float, std::complex<float>>;
   stopwatch watch;
   progress.show("");
+  if (!options.no_cache) prefer_quick_start(std::ssize(s.a.values()) * std::ssize(s.b));
   const context ctx = tuned_context(find_device(options.device), options);
   fill_in_defaults(options, ctx.device());
 
@@ -200,7 +201,6 @@ exit_status solve_system(const linear_system<T>& s, solve_options options, doubl
 
 exit_status run_solve(const solve_options& options) {
   check_options(options);
-  if (!options.no_cache) compile_kernels_once();
   const progress_line progress;
   progress.show("reading");
   stopwatch watch;

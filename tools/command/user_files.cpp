@@ -34,9 +34,9 @@ bool is_profile_forced() {
   return !variable("CLSOLVE_SHAPE").empty() || !variable("CLSOLVE_PROFILE").empty();
 }
 
-void compile_kernels_once() {
+void prefer_quick_start([[maybe_unused]] std::int64_t work) {
 #ifndef _WIN32
-  if (!is_profile_forced()) setenv("POCL_WORK_GROUP_SPECIALIZATION", "0", 0);
+  if (work < 1000000 && !is_profile_forced()) setenv("POCL_WORK_GROUP_SPECIALIZATION", "0", 0);
 #endif
 }
 

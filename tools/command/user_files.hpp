@@ -20,8 +20,9 @@ bool is_profile_forced();
 context tuned_context(const device& target, const solve_options& given);
 
 /// PoCL compiles each kernel for its group's size when it runs, and again for any size when it is
-/// saved. The CPU shape gains nothing from the first, so this asks PoCL to use the second for both.
-/// It must come before any use of OpenCL.
-void compile_kernels_once();
+/// saved. The first is about 5% faster in the CPU shape, which a small solve does not notice, so
+/// for one this asks PoCL to use the second for both. `work` is the matrix's entries times the
+/// right-hand sides. It must come before any use of OpenCL.
+void prefer_quick_start(std::int64_t work);
 
 }  // namespace clsolve::command
