@@ -23,15 +23,20 @@ KERNEL empty_lists(global int* lists, long count) {
   }
 }
 
-// `size` is that of the network.
+// `size` is that of the network. The loops have a constant count, which keeps the arrays in
+// registers.
 INLINE void sort_in_registers(entries a, long start, long row_size, const int size) {
   sort_key key[SHORT_ROW];
   scalar held[SHORT_ROW];
-  UNROLLED(k, size) key[k] = k < row_size ? key_of(a.columns[start + k], k) : ULONG_MAX;
+  UNROLLED(k, SHORT_ROW) {
+    if (k < size) key[k] = k < row_size ? key_of(a.columns[start + k], k) : ULONG_MAX;
+  }
   sort_keys(key, size);
-  UNROLLED(k, size) held[k] = a.values[start + (k < row_size ? position_in(key[k]) : 0)];
-  UNROLLED(k, size) {
-    if (k < row_size) place(a, start, k, key[k], held[k]);
+  UNROLLED(k, SHORT_ROW) {
+    if (k < size) held[k] = a.values[start + (k < row_size ? position_in(key[k]) : 0)];
+  }
+  UNROLLED(k, SHORT_ROW) {
+    if (k < size && k < row_size) place(a, start, k, key[k], held[k]);
   }
 }
 
