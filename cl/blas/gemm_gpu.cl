@@ -71,9 +71,15 @@ MANY_REGISTERS KERNEL gemm(
     fetch(from(a, top, next), m - top, k - next, BLOCK_ROWS, share_a);
     fetch(from(bt, left, next), n - left, k - next, BLOCK_COLS, share_b);
 #pragma unroll 2
-    for (int term = 0; term < DEPTH; ++term)
-      rank_one_update(sum, slab_a + term * A_PITCH + down * RUN,
-                      slab_b + term * B_PITCH + across * RUN);
+    for (int term = 0; term < DEPTH; ++term) {
+      // As a function of its own, this step makes Intel's compiler spill on the widest type.
+      scalar column[TILE_ROWS];
+      UNROLLED(i, TILE_ROWS) column[i] = slab_a[term * A_PITCH + owned(i, down, ITEMS_DOWN)];
+      UNROLLED(j, TILE_COLS) {
+        const scalar factor = slab_b[term * B_PITCH + owned(j, across, ITEMS_ACROSS)];
+        UNROLLED(i, TILE_ROWS) sum[j][i] = plus_product(sum[j][i], column[i], factor);
+      }
+    }
     SYNC();
   }
 

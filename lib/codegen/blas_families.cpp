@@ -82,22 +82,6 @@ void write_strips(program_writer& out, const gemm_tiles& t) {
   out.include("blas/strips.cl");
 }
 
-/// The GPU shape's register tile. A work-item's rows and columns come in runs: see `owned`.
-void write_gpu_tile(program_writer& out, const gemm_tiles& t) {
-  const auto place = [&](int r, int items) { return r / t.run * items * t.run + r % t.run; };
-  out.line("// sum += a b, for a work-item's entries in a column of A's slab and a row of B's.");
-  out.line("INLINE void rank_one_update(scalar sum[TILE_COLS][TILE_ROWS], local const scalar* a,");
-  out.line("                            local const scalar* b) {{");
-  for (int i = 0; i < t.tile_rows; ++i)
-    out.line("  const scalar a{} = a[{}];", i, place(i, t.block_rows / t.tile_rows));
-  for (int j = 0; j < t.tile_cols; ++j) {
-    out.line("  const scalar b{} = b[{}];", j, place(j, t.block_cols / t.tile_cols));
-    for (int i = 0; i < t.tile_rows; ++i)
-      out.line("  sum[{0}][{1}] = plus_product(sum[{0}][{1}], a{1}, b{0});", j, i);
-  }
-  out.line("}}");
-}
-
 void generate_vector(program_writer& out) {
   out.include("common/team.cl");
   out.include("blas/vector.cl");
@@ -196,7 +180,6 @@ void generate_gemm(program_writer& out) {
                  {"BLOCK_COLS", t.block_cols},
                  {"DEPTH", t.depth},
                  {"RUN", t.run}});
-  write_gpu_tile(out, t);
   out.include("blas/gemm_gpu.cl");
 }
 
