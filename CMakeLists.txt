@@ -16,6 +16,7 @@ option(CLSOLVE_BUILD_BENCHMARKS "Build clsolve-bench, which needs the peer libra
 option(CLSOLVE_BUILD_FUZZER "Build clsolve-fuzz, which needs Clang" OFF)
 option(CLSOLVE_INSTALL "Add install rules" ${PROJECT_IS_TOP_LEVEL})
 option(CLSOLVE_WITH_CLBLAST "Use CLBlast for large matrix products on GPUs" ON)
+option(CLSOLVE_WITH_SCOTCH "Order by nested dissection, if Scotch 7 is found" ON)
 option(CLSOLVE_WARNINGS_AS_ERRORS "Stop at the first compiler warning" OFF)
 
 if(PROJECT_IS_TOP_LEVEL)
@@ -39,6 +40,7 @@ function(clsolve_strict_warnings target)
   endif()
 endfunction()
 
+include(cmake/scotch.cmake)
 include(cmake/dependencies.cmake)
 if(clsolve_missing)
   message(FATAL_ERROR "clsolve needs:${clsolve_missing}")

@@ -81,11 +81,12 @@ foreach(profile nvidia amd-wave32 amd-wave64 intel intel-no-fp64 other-gpu cpu-1
 endforeach()
 
 set(kernel_suites copies triangular_solves pivoting lu cholesky batches conditions mixed csr sparse_solves ilu0
-    analyses preconditioners krylov refreshes budgets products indefinite qr varied_batches tridiagonals inverses)
+    analyses preconditioners krylov refreshes budgets products indefinite qr varied_batches tridiagonals inverses
+    direct)
 
 # Whatever is not listed as needing a device runs once, so a new suite cannot be left out.
 set(device_suites ${kernel_suites} contexts accuracy solvers scaling precompiling)
-set(shapeless_suites workspace caches threads queues memory local_memory timings counts)
+set(shapeless_suites workspace caches threads queues memory local_memory timings counts direct_analyses)
 string(REPLACE ";" "," excluded "${device_suites};${shapeless_suites};singular;backends;limits;tuning")
 add_test(NAME host COMMAND clsolve-test "--run_test=!${excluded}")
 

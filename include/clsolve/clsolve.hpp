@@ -11,6 +11,7 @@
 #include <clsolve/csr_matrix.hpp>
 #include <clsolve/dense.hpp>
 #include <clsolve/device.hpp>
+#include <clsolve/direct.hpp>
 #include <clsolve/error.hpp>
 #include <clsolve/factors.hpp>
 #include <clsolve/host_matrix.hpp>

@@ -9,13 +9,14 @@ namespace clsolve {
 
 /// What kind of thing went wrong.
 enum class error_code {
-  invalid_argument,  ///< The call is wrong: extents that do not match, a malformed matrix.
-  bad_file,          ///< A file cannot be read, written or understood.
-  unsupported,       ///< The device or the library lacks something that the call needs.
-  no_device,         ///< There is no OpenCL device, or none that matches.
-  out_of_memory,     ///< The device cannot hold what was asked for.
-  opencl_failure,    ///< An OpenCL call failed. The message has its status and any build log.
-  numerical_failure  ///< `require_ok()` failed, or a matrix is structurally singular.
+  invalid_argument,   ///< The call is wrong: extents that do not match, a malformed matrix.
+  bad_file,           ///< A file cannot be read, written or understood.
+  unsupported,        ///< The device or the library lacks something that the call needs.
+  no_device,          ///< There is no OpenCL device, or none that matches.
+  out_of_memory,      ///< The device cannot hold what was asked for.
+  opencl_failure,     ///< An OpenCL call failed. The message has its status and any build log.
+  numerical_failure,  ///< `require_ok()` failed, or a matrix is structurally singular.
+  cancelled           ///< The callback of a sparse analysis or factorization asked for that.
 };
 
 /// The one exception type of the library.

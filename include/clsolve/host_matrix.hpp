@@ -1,6 +1,7 @@
 #pragma once
 
 #include <clsolve/types.hpp>
+#include <variant>
 #include <vector>
 
 namespace clsolve {
@@ -72,5 +73,11 @@ class host_matrix {
   std::vector<std::int32_t> columns_;
   std::vector<T> values_;
 };
+
+namespace detail {
+using any_host_matrix =
+    std::variant<host_matrix<float>, host_matrix<double>, host_matrix<std::complex<float>>,
+                 host_matrix<std::complex<double>>>;
+}
 
 }  // namespace clsolve

@@ -6,8 +6,10 @@
 
 /** For `PCSetType`. */
 #define PCCLSOLVE "clsolve"
+/** For `PCFactorSetMatSolverType` and `MatGetFactor`. */
+#define MATSOLVERCLSOLVE "clsolve"
 
-/** Registers that type until `PetscFinalize`. Call it after `PetscInitialize`. It is collective on
+/** Registers those types until `PetscFinalize`. Call it after `PetscInitialize`. It is collective on
  * `PETSC_COMM_WORLD`, since the ranks of a host find each other here. Later calls do nothing. */
 /* NOLINTNEXTLINE(readability-identifier-naming) */
 PETSC_EXTERN PetscErrorCode PCRegisterCLSolve(void);

@@ -7,6 +7,14 @@
 
 namespace clsolve {
 
+enum class ordering {
+  natural,
+  reverse_cuthill_mckee,
+  minimum_degree,
+  multicolour,
+  nested_dissection  ///< Only in a library that was built with Scotch.
+};
+
 /// Turns A x = b into B y = c, where
 /// B(i, j) = row_scales[i] A(row_order[i], column_order[j]) column_scales[j].
 /// The scales are powers of two, so they round nothing.

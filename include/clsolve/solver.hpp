@@ -1,8 +1,7 @@
 #pragma once
 
 #include <clsolve/krylov.hpp>
-
-#include <variant>
+#include <clsolve/prepare.hpp>
 
 namespace clsolve {
 
@@ -11,22 +10,21 @@ enum class solver_method {
   cg,
   bicgstab,
   gmres,
-  direct,    ///< A complete sparse LU or Cholesky factorization.
+  direct,    ///< A complete sparse Cholesky, LDL^T or LU factorization.
   cholesky,  ///< Dense.
   lu         ///< Dense, with partial pivoting.
 };
-enum class preconditioner_kind { none, jacobi, ilu, ic };
-enum class ordering { natural, reverse_cuthill_mckee, minimum_degree, multicolour };
+enum class preconditioner_kind { none, jacobi, ilu, ic, ldl };
 
 /// A choice that is given is kept to. The solver makes the others.
 struct solver_options {
   std::optional<solver_method> method = std::nullopt;
-  /// For `direct`, `ilu` means LU and `ic` Cholesky.
+  /// For `direct`, `ilu` means LU and `ic` Cholesky. `ldl` goes only with `direct`.
   std::optional<preconditioner_kind> preconditioner = std::nullopt;
   /// The levels of fill of `ilu` and `ic`.
   std::optional<int> fill = std::nullopt;
   std::optional<clsolve::ordering> ordering = std::nullopt;
-  /// Whether `ilu` and `jacobi` get their diagonal from `match_diagonal`.
+  /// Whether `ilu`, `ldl` and `jacobi` get their pivots from `match_diagonal`.
   std::optional<bool> match = std::nullopt;
   /// The bytes of device memory that the solver may use. By default, all that the device has.
   std::optional<std::int64_t> memory_limit = std::nullopt;
@@ -45,6 +43,10 @@ struct solver_step {
   bool match = false;
   /// For a sparse LU: whether more pivots count as small.
   bool large_boost = false;
+  /// For a sparse factorization: whether the analysis chooses the ordering.
+  bool any_ordering = false;
+  /// For a sparse LU: whether unknowns whose pivots turn out small are eliminated last.
+  bool delays = false;
 };
 
 struct attempt_summary {
@@ -111,9 +113,6 @@ class [[nodiscard]] solver_report : public solve_report {
 namespace detail {
 
 class automatic_solver;
-using any_host_matrix =
-    std::variant<host_matrix<float>, host_matrix<double>, host_matrix<std::complex<float>>,
-                 host_matrix<std::complex<double>>>;
 
 CLSOLVE_API any_host_matrix read_matrix(executor& exec, const csr_ref& a);
 CLSOLVE_API any_host_matrix read_matrix(executor& exec, const matrix_ref& a);

@@ -1,4 +1,5 @@
 #include "codegen/blas_families.hpp"
+#include "codegen/direct_families.hpp"
 #include "codegen/factor_families.hpp"
 #include "codegen/krylov_families.hpp"
 #include "codegen/lapack_families.hpp"
@@ -54,7 +55,10 @@ std::span<const family* const> all_families() {
                                   &gtsv,
                                   &gtsv_links,
                                   &spmm,
-                                  &transpose};
+                                  &transpose,
+                                  &fronts,
+                                  &front_solve,
+                                  &front_values};
   return all;
 }
 

@@ -28,6 +28,11 @@ struct program_key {
   }
 
   void add(const setting& one) { settings.at(count++) = one; }
+  program_key with(std::string_view name, bool flag) const {
+    program_key more = *this;
+    more.add({name, flag});
+    return more;
+  }
   std::optional<int> find(std::string_view name) const {
     const auto* found = std::ranges::find(settings, name, &setting::name);
     return found == settings.end() ? std::nullopt : std::optional(found->value);

@@ -86,6 +86,11 @@ void write_increment(program_writer& out) {
   out.line("INLINE long increment(long given) {{ return {}; }}", strided ? "given" : "1");
 }
 
+void write_leading_bits(program_writer& out) {
+  out.line("INLINE int leading_bits(real a) {{ return {}; }}",
+           is_double(out.target().scalar) ? "(int)(as_long(a) >> 32)" : "as_int(a)");
+}
+
 void write_csr_index(program_writer& out) {
   std::vector<program_writer::option> options;
   for (const auto type : {element_type::int32, element_type::uint32, element_type::int64})

@@ -8,8 +8,7 @@ namespace {
 
 void generate_new_values(program_writer& out) {
   write_csr_index(out);
-  out.line("INLINE int leading_bits(real a) {{ return {}; }}",
-           is_double(out.target().scalar) ? "(int)(as_long(a) >> 32)" : "as_int(a)");
+  write_leading_bits(out);
   out.constants({{"FLAGS", value_word::flags},
                  {"NONZEROS", value_word::nonzeros},
                  {"ROW_SIZES", value_word::row_sizes},

@@ -2,6 +2,7 @@
 
 #include "core/numbers.hpp"
 
+#include <numeric>
 #include <span>
 #include <vector>
 
@@ -26,6 +27,13 @@ struct list : std::vector<T> {
 };
 
 using index_list = list<std::int32_t>;
+
+/// 0 to `count - 1`.
+inline index_list counting_up(std::int32_t count) {
+  index_list all(to_size(count));
+  std::iota(all.begin(), all.end(), 0);
+  return all;
+}
 
 /// The positions 0 to `count - 1` in order of `key(position)`, which is from 0 to `keys - 1`.
 /// Those with equal keys keep their order.

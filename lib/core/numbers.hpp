@@ -2,6 +2,7 @@
 
 #include <clsolve/types.hpp>
 
+#include <bit>
 #include <cmath>
 #include <cstddef>
 #include <limits>
@@ -60,6 +61,12 @@ bool is_finite(T value) {
 constexpr double epsilon_of(element_type type) {
   return is_double(type) ? std::numeric_limits<double>::epsilon()
                          : double{std::numeric_limits<float>::epsilon()};
+}
+
+/// The size whose `leading_bits` a kernel found.
+constexpr double from_leading_bits(std::int32_t bits, element_type type) {
+  return is_double(type) ? std::bit_cast<double>(std::int64_t{bits} << 32)
+                         : double{std::bit_cast<float>(bits)};
 }
 
 constexpr double smallest_normal_of(element_type type) {

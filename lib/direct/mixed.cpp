@@ -75,7 +75,9 @@ class mixed_solver {
 
   /// Returns whether the backward error reached its goal.
   bool solve_with(const operator_ref& inverse) {
-    refined_inverse refined(dense_operator(a_), norm_, inverse, options_.max_refinements);
+    const double goal = std::sqrt(static_cast<double>(a_.rows) + 8) * epsilon_of(a_.type) / 2;
+    refined_inverse refined(inverse, normwise_measure(dense_operator(a_), norm_),
+                            {.aim = goal, .most_corrections = options_.max_refinements});
     refined.apply(exec_, b_, x_);
     summary_.refinements += refined.last().corrections;
     summary_.backward_error = refined.last().backward_error;

@@ -10,12 +10,12 @@ namespace {
 
 using vertex = std::uint32_t;
 using edge = std::pair<vertex, vertex>;
-using graph =
+using boost_graph =
     boost::compressed_sparse_row_graph<boost::directedS, boost::no_property, boost::no_property,
                                        boost::no_property, vertex, std::size_t>;
 
 /// The pattern of A plus its transpose, without the diagonal, with each edge both ways.
-graph graph_of(const moduli& a) {
+boost_graph graph_of(const moduli& a) {
   std::vector<edge> edges;
   for (std::int32_t i = 0; i < a.size(); ++i) {
     for (const std::int32_t j : a.columns.range(a.offsets[i], a.offsets[i + 1])) {
@@ -34,7 +34,7 @@ graph graph_of(const moduli& a) {
 /// Each component gets a graph of its own, because Boost's search for a starting vertex passes over
 /// the whole graph for every component.
 preparation reverse_cuthill_mckee(const moduli& a) {
-  const graph whole = graph_of(a);
+  const boost_graph whole = graph_of(a);
   constexpr vertex unseen = std::numeric_limits<vertex>::max();
   std::vector places(to_size(a.size()), unseen);
   std::vector<std::int32_t> order;
@@ -52,8 +52,8 @@ preparation reverse_cuthill_mckee(const moduli& a) {
         edges.emplace_back(k, places[next]);
       }
     }
-    const graph component(boost::edges_are_sorted, edges.begin(), edges.end(),
-                          static_cast<vertex>(members.size()));
+    const boost_graph component(boost::edges_are_sorted, edges.begin(), edges.end(),
+                                static_cast<vertex>(members.size()));
     std::vector<vertex> reversed(members.size());
     boost::cuthill_mckee_ordering(component, reversed.rbegin());
     for (const vertex k : reversed) order.push_back(static_cast<std::int32_t>(members[k]));

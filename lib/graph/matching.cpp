@@ -1,5 +1,5 @@
 #include "core/fail.hpp"
-#include "graph/moduli.hpp"
+#include "graph/auction.hpp"
 
 #include <algorithm>
 #include <numeric>
@@ -9,22 +9,26 @@ namespace clsolve::detail {
 namespace {
 
 constexpr double infinity = std::numeric_limits<double>::infinity();
-constexpr std::int32_t unmatched = -1;
 
 /// The Hungarian method, by shortest augmenting paths. Its dual variables are the logarithms of the
-/// scales: they keep every scaled entry at most 1, and the matched ones at 1.
+/// scales: they keep every scaled entry at most 1, and the matched ones at 1. Where paths grow
+/// long, as they do in a random graph, each search would pass over much of the matrix, and auctions
+/// take over.
 class matcher {
  public:
   matcher(const moduli& a, index_base base) : a_(a), base_(first_index(base)) {}
 
-  preparation run() {
+  preparation run(bool symmetric) {
+    if (symmetric) scale_by_diagonal();
     // The largest entry of a row says little if the columns are in different units.
-    if (match_greedily() < a_.size() - a_.size() / 100) {
+    if (match_greedily() < a_.size() - a_.size() / 100 && !symmetric) {
       even_out_columns();
       match_greedily();
     }
-    for (std::int32_t row = 0; row < a_.size(); ++row)
-      if (column_of_[row] == unmatched) augment(row);
+    if (!augment_within(8 * std::ssize(a_.columns) + (1 << 20))) {
+      hold_auctions(a_, rows_, columns_, row_of_, column_of_);
+      augment_within(std::numeric_limits<extent>::max());
+    }
     return result();
   }
 
@@ -72,6 +76,26 @@ class matcher {
            what, empty - exponents.begin() + base_);
   }
 
+  /// In a saddle-point matrix, this is near the final scaling: it makes the diagonal 1, and the
+  /// largest entry of a row that has none.
+  void scale_by_diagonal() {
+    auto scales = list<double>::filled(a_.size(), infinity);
+    a_.for_each([&](auto i, auto j, double log) {
+      if (i == j) scales[i] = -log / 2;
+    });
+    // A diagonal entry that is far smaller than another in its row counts as missing.
+    const list<double> plain = scales;
+    a_.for_each([&](auto i, auto j, double log) {
+      if (log + plain[i] + plain[j] > 1 && plain[i] > plain[j]) scales[i] = infinity;
+    });
+    columns_ = scales;
+    a_.for_each([&](auto i, auto j, double log) {
+      if (scales[i] == infinity && scales[j] != infinity)
+        columns_[i] = std::min(columns_[i], -log - scales[j]);
+    });
+    std::ranges::replace(columns_, infinity, 0);
+  }
+
   /// A few sweeps that bring the geometric mean of each row and column to 1.
   void even_out_columns() {
     const auto sweep = [&](list<double>& exponents, bool of_rows) {
@@ -96,6 +120,7 @@ class matcher {
     std::priority_queue<reached, std::vector<reached>, std::greater<>> frontier;
     reached best{infinity, unmatched};
     const auto leave = [&](std::int32_t row, double so_far) {
+      visited_ += a_.offsets[row + 1] - a_.offsets[row];
       a_.for_row(row, [&](auto i, auto j, double log) {
         const double distance = so_far + slack(i, j, log);
         if (distance >= std::min(distances_[j], best.first)) return;
@@ -117,6 +142,16 @@ class matcher {
       leave(row_of_[column], distance);
     }
     return best.second;
+  }
+
+  /// Returns false if it gave up, having visited so many entries.
+  bool augment_within(extent most) {
+    for (std::int32_t row = 0; row < a_.size(); ++row) {
+      if (column_of_[row] != unmatched) continue;
+      if (visited_ > most) return false;
+      augment(row);
+    }
+    return true;
   }
 
   void augment(std::int32_t start) {
@@ -165,10 +200,13 @@ class matcher {
   index_list reached_from_ = index_list::filled(a_.size());
   index_list touched_;
   index_list settled_;
+  extent visited_ = 0;
 };
 
 }  // namespace
 
-preparation match_diagonal(const moduli& a, index_base base) { return matcher(a, base).run(); }
+preparation match_diagonal(const moduli& a, index_base base, bool symmetric) {
+  return matcher(a, base).run(symmetric);
+}
 
 }  // namespace clsolve::detail

@@ -2,7 +2,7 @@
 
 #include <clsolve/prepare.hpp>
 
-#include "core/list.hpp"
+#include "graph/adjacency.hpp"
 
 namespace clsolve::detail {
 
@@ -39,19 +39,16 @@ void require_square_and_finite(const host_matrix<T>& a, index_base base);
 template <class T>
 moduli moduli_of(const host_matrix<T>& a, index_base base = index_base::zero);
 
-preparation match_diagonal(const moduli& a, index_base base);
+/// It is quicker if it is told that the moduli are `symmetric`.
+preparation match_diagonal(const moduli& a, index_base base, bool symmetric = false);
 preparation equilibrate(const moduli& a);
 preparation reverse_cuthill_mckee(const moduli& a);
 /// For a square CSR pattern, counted from 0.
 preparation multicolour(std::span<const std::int32_t> offsets,
                         std::span<const std::int32_t> columns);
 
-struct fill_reducing_order {
-  preparation order;
-  /// An upper bound on the multiplications of a complete LU in that order.
-  double work;
-};
-fill_reducing_order minimum_degree(const moduli& a);
+/// The same, by any ordering.
+index_list order_of_pattern(const read_entries& a, ordering chosen);
 
 /// Reorders rows and columns alike.
 preparation symmetric_order(const std::vector<std::int32_t>& order);

@@ -104,7 +104,9 @@ preparation reverse_cuthill_mckee(const host_matrix<T>& a) {
 }
 template <class T>
 preparation minimum_degree(const host_matrix<T>& a) {
-  return detail::minimum_degree(moduli_of(a)).order;
+  if (a.is_dense()) return minimum_degree(a.to_sparse());
+  require_square_and_finite(a, index_base::zero);
+  return symmetric_order(order_of_pattern({a.offsets(), a.columns()}, ordering::minimum_degree));
 }
 template <class T>
 preparation multicolour(const host_matrix<T>& a) {

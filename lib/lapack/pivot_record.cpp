@@ -15,11 +15,6 @@ namespace {
 
 constexpr std::uint32_t no_fault = std::numeric_limits<std::uint32_t>::max();
 
-pivot_finding decoded(std::uint32_t code, pivot_fault finite_fault) {
-  if (code == no_fault) return {};
-  return {code % 2 == 1 ? pivot_fault::not_finite : finite_fault, code / 2};
-}
-
 void note_faults(executor& exec, const matrix_ref& pivots, pivot_fault finite_fault, cl_mem codes,
                  extent first) {
   if (pivots.empty()) return;
@@ -31,6 +26,11 @@ void note_faults(executor& exec, const matrix_ref& pivots, pivot_fault finite_fa
 }
 
 }  // namespace
+
+pivot_finding decoded_fault(std::uint32_t code, pivot_fault finite_fault) {
+  if (code == no_fault) return {};
+  return {code % 2 == 1 ? pivot_fault::not_finite : finite_fault, code / 2};
+}
 
 pivot_record::pivot_record(executor& exec, extent members, pivot_fault finite_fault)
     : exec_(exec.shared_from_this()), members_(members), finite_fault_(finite_fault) {
@@ -54,7 +54,7 @@ pivot_finding find_bad_pivot(executor& exec, const matrix_ref& pivots, pivot_fau
                              const device_array& code) {
   upload(exec, &no_fault, code.ref());
   note_faults(exec, pivots, finite_fault, code.ref().memory, 0);
-  return decoded(download<std::uint32_t>(exec, code.ref())[0], finite_fault);
+  return decoded_fault(download<std::uint32_t>(exec, code.ref())[0], finite_fault);
 }
 
 void pivot_record::fetch() {
@@ -69,7 +69,7 @@ void pivot_record::fetch() {
 pivot_finding pivot_record::of(extent member) {
   require_member(member, members_);
   fetch();
-  return earlier_of(known_, decoded(codes_[to_size(member)], finite_fault_));
+  return earlier_of(known_, decoded_fault(codes_[to_size(member)], finite_fault_));
 }
 
 extent pivot_record::first_failure() {

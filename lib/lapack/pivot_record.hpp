@@ -45,6 +45,9 @@ class pivot_record {
   extent first_failure_ = -1;
 };
 
+/// What a word of pivot_record.cl says.
+pivot_finding decoded_fault(std::uint32_t code, pivot_fault finite_fault);
+
 /// A sentence for the user.
 std::string describe(pivot_fault fault, extent row);
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <clsolve/linear_operator.hpp>
+#include <clsolve/prepare.hpp>
 
 #include "lapack/pivot_record.hpp"
 
@@ -10,6 +11,7 @@ namespace clsolve::detail {
 struct operator_notes {
   std::optional<double> shift = std::nullopt;
   std::optional<double> reciprocal_condition = std::nullopt;
+  std::optional<clsolve::ordering> ordering = std::nullopt;
 };
 
 /// Everything that stands for a matrix or for an inverse. Preconditioners, direct methods and

@@ -6,34 +6,43 @@
 
 namespace clsolve::detail {
 
-void refined_inverse::apply(executor& exec, const matrix_ref& b, const matrix_ref& x) {
-  const double goal = std::sqrt(static_cast<double>(rows()) + 8) * epsilon_of(x.type) / 2;
-  const scratch residual(exec, x.type, x.rows, x.cols);
-  const matrix_ref& r = residual.ref();
-  lacpy(exec, b, r);
-  double previous = HUGE_VAL;
-  for (int step = 0; step <= most_corrections_; ++step) {
-    inner()->apply(exec, r, r);
-    axpby(exec, 1, r, step == 0 ? 0 : 1, x);
+residual_measure normwise_measure(operator_ref a, double norm) {
+  return [a = std::move(a), norm](executor& exec, const matrix_ref& b, const matrix_ref& x,
+                                  const matrix_ref& r) {
     lacpy(exec, b, r);
-    a_->subtract_product(exec, x, r);
-    const double error = backward_error(exec, x, r);
-    last_ = {error <= goal, step, error};
-    if (last_.accurate || !(error < previous / 2)) return;
-    previous = error;
-  }
+    a->subtract_product(exec, x, r);
+    const std::vector<double> x_sizes = column_maxima(exec, x);
+    const std::vector<double> sizes = column_maxima(exec, r);
+    double worst = 0;
+    for (std::size_t j = 0; j < sizes.size(); ++j) {
+      const double error = sizes[j] == 0 ? 0 : sizes[j] / norm / x_sizes[j];
+      if (std::isnan(error) || error > worst) worst = error;
+    }
+    return worst;
+  };
 }
 
-double refined_inverse::backward_error(executor& exec, const matrix_ref& x,
-                                       const matrix_ref& residual) const {
-  const std::vector<double> x_sizes = column_maxima(exec, x);
-  const std::vector<double> sizes = column_maxima(exec, residual);
-  double worst = 0;
-  for (std::size_t j = 0; j < sizes.size(); ++j) {
-    const double error = sizes[j] == 0 ? 0 : sizes[j] / norm_ / x_sizes[j];
-    if (std::isnan(error) || error > worst) worst = error;
+void refined_inverse::apply(executor& exec, const matrix_ref& b, const matrix_ref& x) {
+  const scratch residual(exec, x.type, x.rows, x.cols);
+  const matrix_ref& r = residual.ref();
+  inner()->apply(exec, b, x);
+  last_ = {false, 0, measure_(exec, b, x, r)};
+  while (last_.backward_error > goal_.aim && std::isfinite(last_.backward_error) &&
+         last_.corrections < goal_.most_corrections) {
+    const scratch before(exec, x.type, x.rows, x.cols);
+    lacpy(exec, x, before.ref());
+    inner()->apply(exec, r, r);
+    axpby(exec, 1, r, 1, x);
+    ++last_.corrections;
+    const double error = measure_(exec, b, x, r);
+    if (std::isnan(error) || error > last_.backward_error) {
+      lacpy(exec, before.ref(), x);
+      last_.backward_error = measure_(exec, b, x, r);
+      break;
+    }
+    if (2 * error >= std::exchange(last_.backward_error, error)) break;
   }
-  return worst;
+  last_.accurate = last_.backward_error <= goal_.enough;
 }
 
 }  // namespace clsolve::detail

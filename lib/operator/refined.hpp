@@ -4,40 +4,45 @@
 
 namespace clsolve::detail {
 
+/// Sets R = B - A X, for a column-major R, and returns the largest backward error of a column.
+using residual_measure =
+    std::function<double(executor&, const matrix_ref& b, const matrix_ref& x, const matrix_ref& r)>;
+
+/// It measures ||b - A x|| / (||A|| ||x||) in the infinity norm, given A's.
+residual_measure normwise_measure(operator_ref a, double norm);
+
+struct refinement_goal {
+  /// The backward error at which to stop, and the one that still counts as accurate.
+  double aim = 0;
+  double enough = aim;
+  int most_corrections = 0;
+};
+
 /// The inverse of A, from an approximate one that works in place, by iterative refinement. It stops
-/// at a backward error of sqrt(n + 8) unit roundoffs, or when a correction fails to halve that
-/// error. Applying it waits.
+/// when the backward error reaches the aim, or a correction fails to halve it. One that does harm
+/// is left out. Applying it waits.
 class refined_inverse final : public operator_wrapper {
  public:
   struct result {
     bool accurate = false;
     int corrections = 0;
-    /// The largest ||b - A x|| / (||A|| ||x||) among the columns, in the infinity norm.
     double backward_error = 0;
   };
 
-  /// `norm` is A's infinity norm.
-  refined_inverse(operator_ref a, double norm, const operator_ref& approximate,
-                  int most_corrections)
-      : operator_wrapper(approximate),
-        a_(std::move(a)),
-        norm_(norm),
-        most_corrections_(most_corrections) {}
+  refined_inverse(const operator_ref& approximate, residual_measure measure, refinement_goal goal)
+      : operator_wrapper(approximate), measure_(std::move(measure)), goal_(goal) {}
 
   void apply(executor& exec, const matrix_ref& b, const matrix_ref& x) override;
   bool works_in_place() const override { return false; }
   /// It takes about two corrections.
-  double work() const override { return 3 * (inner()->work() + a_->work()); }
+  double work() const override { return 3 * inner()->work(); }
 
   /// Of the last `apply`.
   const result& last() const { return last_; }
 
  private:
-  double backward_error(executor& exec, const matrix_ref& x, const matrix_ref& residual) const;
-
-  operator_ref a_;
-  double norm_;
-  int most_corrections_;
+  residual_measure measure_;
+  refinement_goal goal_;
   result last_;
 };
 

@@ -41,6 +41,13 @@ class argument {
     value_size_ = to_size(size_of(type));
   }
 
+  /// Several in a row, as an array.
+  static argument buffers(const std::array<device_array, 8>& all) {
+    argument made(all[0]);
+    for (; made.pointer_count_ < all.size(); ++made.pointer_count_)
+      made.pointers_.at(made.pointer_count_) = all.at(made.pointer_count_).ref().memory;
+    return made;
+  }
   /// A contiguous array: its buffer and its offset.
   static argument array(const matrix_ref& x) { return {x, std::array{x.offset}}; }
   /// A vector: its buffer, its offset and its increment.
@@ -84,7 +91,7 @@ class argument {
     value_count_ = Count;
   }
 
-  std::array<cl_mem, 5> pointers_{};
+  std::array<cl_mem, 8> pointers_{};
   std::size_t pointer_count_ = 0;
   extent members_ = 1;
   extent elements_ = 0;

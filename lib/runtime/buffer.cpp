@@ -10,8 +10,8 @@ namespace {
 /// The caller releases the buffer. Idle workspace makes way for it if need be.
 cl_mem allocate(executor& exec, extent bytes, const void* data) {
   const command_queue& queue = exec.queue();
-  const cl_ulong largest = info<CL_DEVICE_MAX_MEM_ALLOC_SIZE>(queue.device());
-  if (to_size(bytes) > largest)
+  const extent largest = largest_buffer(exec);
+  if (bytes > largest)
     fail(error_code::out_of_memory, "cannot allocate {} bytes: the largest buffer on {} has {}",
          bytes, exec.device().name(), largest);
   cl_int status = CL_SUCCESS;
@@ -35,6 +35,10 @@ cl_mem allocate(executor& exec, extent bytes, const void* data) {
 }
 
 }  // namespace
+
+extent largest_buffer(const executor& exec) {
+  return static_cast<extent>(info<CL_DEVICE_MAX_MEM_ALLOC_SIZE>(exec.queue().device()));
+}
 
 const void* non_null(const void* values, extent count) {
   require(values != nullptr || count <= 0, "the pointer to {} values is null", count);

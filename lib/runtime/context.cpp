@@ -4,6 +4,7 @@
 #include "runtime/command_queue.hpp"
 #include "runtime/executor.hpp"
 #include "runtime/kernel_table.hpp"
+#include "runtime/transfer.hpp"
 
 namespace clsolve {
 
@@ -79,8 +80,7 @@ event context::record() const {
 }
 
 void context::finish() const {
-  ++executor_->queue().counts().blocking_calls;
-  check(clFinish(queue()), "clFinish");
+  detail::finish(*executor_);
   executor_->save_programs();
 }
 

@@ -3,6 +3,10 @@
 #include "core/fail.hpp"
 #include "runtime/command_queue.hpp"
 
+#if __has_include(<sys/mman.h>)
+#include <sys/mman.h>
+#endif
+
 namespace clsolve::detail {
 namespace {
 
@@ -25,6 +29,11 @@ void count_blocking(const executor& exec, extent queue_counts::* way, const byte
 }
 
 }  // namespace
+
+void finish(const executor& exec) {
+  ++exec.queue().counts().blocking_calls;
+  check(exec.queue().handle().finish(), "clFinish");
+}
 
 void upload(const executor& exec, const void* data, const matrix_ref& to) {
   if (to.empty()) return;
@@ -89,6 +98,21 @@ void fill_on_host(const executor& exec, const matrix_ref& to,
     check(queue.enqueueUnmapMemObject(bytes.buffer, memory, nullptr, done),
           "clEnqueueUnmapMemObject");
   });
+}
+
+void ask_for_huge_pages([[maybe_unused]] const executor& exec,
+                        [[maybe_unused]] const device_array& array) {
+#ifdef MADV_HUGEPAGE
+  constexpr std::size_t page = 1 << 21;
+  std::size_t bytes = to_size(bytes_of(array));
+  if (bytes < 4 * page || exec.device().kind() != device_kind::cpu ||
+      !exec.target(array.ref().type).cpu())
+    return;
+  fill_on_host(exec, array.ref(), [&](void* memory) {
+    if (std::align(page, page, memory, bytes) != nullptr)
+      madvise(memory, bytes / page * page, MADV_HUGEPAGE);
+  });
+#endif
 }
 
 void fill_with_zero_bytes(const executor& exec, const matrix_ref& to) {

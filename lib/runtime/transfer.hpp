@@ -9,6 +9,8 @@
 
 namespace clsolve::detail {
 
+void finish(const executor& exec);
+
 void upload(const executor& exec, const void* data, const matrix_ref& to);
 void download(const executor& exec, const matrix_ref& from, void* data);
 
@@ -26,6 +28,10 @@ std::vector<double> download_moduli(const executor& exec, const matrix_ref& from
 /// Has `fill` write the vector, with no copy if the device shares the host's memory.
 void fill_on_host(const executor& exec, const matrix_ref& to,
                   const std::function<void(void*)>& fill);
+
+/// For a large array that has not been written yet. On a processor, the system may then back it
+/// with huge pages, which take a fraction of the time at their first use.
+void ask_for_huge_pages(const executor& exec, const device_array& array);
 
 /// These only enqueue, and each is one command.
 void fill_with_zero_bytes(const executor& exec, const matrix_ref& to);

@@ -8,6 +8,9 @@
 
 namespace clsolve::detail {
 
+/// In bytes.
+extent largest_buffer(const executor& exec);
+
 inline extent bytes_of(const device_array& array) {
   return array.ref().rows * size_of(array.ref().type);
 }

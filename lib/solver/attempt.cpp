@@ -3,6 +3,7 @@
 #include "core/fail.hpp"
 #include "krylov/refinement.hpp"
 #include "solver/constraints.hpp"
+#include "solver/direct_step.hpp"
 #include "solver/pace.hpp"
 #include "solver/regularity.hpp"
 
@@ -77,7 +78,12 @@ class attempt {
  private:
   /// Complete factors solve the system outright, and GMRES refines that only if it has to.
   refinement_end solve() {
-    if (!iterative_) m_->apply(s_.ctx.executor(), s_.b.ref(), s_.x.ref());
+    if (is_sparse_direct(with_.step.method)) {
+      solve_with_fronts(s_.ctx.executor(), with_.inverse->of_factored(),
+                        with_.inverse->factored().csr(), s_.b.ref(), s_.x.ref());
+    } else if (!iterative_) {
+      m_->apply(s_.ctx.executor(), s_.b.ref(), s_.x.ref());
+    }
     refinement_help help = help_from(s_, !iterative_);
     help.sensitivity = terms_.sensitivity;
     // Single precision's default tolerance is a hundred epsilons, and a few iterations more are

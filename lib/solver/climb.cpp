@@ -126,6 +126,7 @@ class climber {
       const active_step& active = set_up(record.step, patient);
       const operator_notes notes = active.inverse->of_system()->notes();
       estimate_ = notes.reciprocal_condition;
+      record.step.ordering = notes.ordering.value_or(record.step.ordering);
       if (is_iterative(record.step.method)) record.shift = notes.shift;
       const std::optional<std::string> fault = active.inverse->fault();
       record.setup_seconds = seconds_since(start);
@@ -139,6 +140,7 @@ class climber {
       // structurally singular.
       if (e.code() == error_code::numerical_failure)
         return not_run(solve_outcome::singular, e.what());
+      if (e.code() == error_code::cancelled) return not_run(solve_outcome::cancelled);
       if (e.code() != error_code::out_of_memory) throw;
       return not_run(solve_outcome::memory_limit, e.what());
     }
@@ -153,7 +155,10 @@ class climber {
     const extent bytes = spend(
         s_.matrix.memory_limit() - s_.matrix.bytes(),
         bytes_for_vectors(type_, s_.b.ref().rows, step.method, options_.restart), "the vectors");
-    s_.current = {step, std::make_unique<step_inverse>(exec_, s_.matrix, step, bytes), patient};
+    std::function<bool()> asks;
+    if (options_.progress) asks = [this] { return keep_going({}); };
+    s_.current = {step, std::make_unique<step_inverse>(exec_, s_.matrix, step, bytes, asks),
+                  patient};
     return *s_.current;
   }
 

@@ -1,6 +1,6 @@
 #include "solver/constraints.hpp"
 
-#include "solver/entries.hpp"
+#include "core/entries.hpp"
 
 #include <span>
 

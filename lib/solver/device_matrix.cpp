@@ -9,17 +9,6 @@
 
 namespace clsolve::detail {
 
-element_type type_of(const any_host_matrix& a) { return static_cast<element_type>(a.index()); }
-
-extent bytes_of(const any_host_matrix& a) {
-  return std::visit(
-      [&](const auto& m) {
-        return 4 * (std::ssize(m.offsets()) + std::ssize(m.columns())) +
-               size_of(type_of(a)) * std::ssize(m.values());
-      },
-      a);
-}
-
 any_host_matrix read_matrix(executor& exec, const csr_ref& a) {
   check_arrays(exec, a);
   require(a.entries < max_index, "a solver's matrix is limited to {} entries", max_index - 1);

@@ -2,7 +2,7 @@
 
 #include <clsolve/solver.hpp>
 
-#include "core/numbers.hpp"
+#include "core/entries.hpp"
 
 namespace clsolve::detail {
 
@@ -25,9 +25,5 @@ class device_matrix {
   matrix_ref values_;
   operator_ref product_;
 };
-
-/// The bytes that a `device_matrix` of it takes.
-extent bytes_of(const any_host_matrix& a);
-element_type type_of(const any_host_matrix& a);
 
 }  // namespace clsolve::detail

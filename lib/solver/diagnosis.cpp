@@ -2,6 +2,7 @@
 
 #include "blas/reductions.hpp"
 #include "blas/vector.hpp"
+#include "direct/front_inverse.hpp"
 #include "solver/registry.hpp"
 
 namespace clsolve::detail {
@@ -27,6 +28,11 @@ bool has_null_vector(executor& exec, element_type type, operator_base& b, operat
   return false;
 }
 
+list<double> reciprocals(list<double> scales) {
+  for (double& scale : scales) scale = 1 / scale;
+  return scales;
+}
+
 }  // namespace
 
 bool is_complete_lu(const solver_step& step) {
@@ -48,8 +54,15 @@ bool shows_singular(executor& exec, const matrix_facts& facts, const solver_step
     return (inverse.is_prepared() || !facts.badly_scaled) && estimate < epsilon_of(type);
   }
   if (step.method == solver_method::triangular) return inverse.fault().has_value();
-  return step.large_boost && inverse.is_prepared() && !inverse.fault() &&
-         has_null_vector(exec, type, *inverse.factored().as_operator(), *inverse.of_factored());
+  if (!step.large_boost || inverse.fault()) return false;
+  const front_factors& factors = dynamic_cast<front_inverse&>(*inverse.of_factored()).factors();
+  const list<double> rows = factors.read_scales(false);
+  const list<double> columns = factors.read_scales(true);
+  return has_null_vector(exec, type,
+                         *permuted(exec, type, inverse.factored().as_operator(),
+                                   {.scales = columns}, {.scales = rows}),
+                         *permuted(exec, type, inverse.of_factored(), {.scales = reciprocals(rows)},
+                                   {.scales = reciprocals(columns)}));
 }
 
 }  // namespace clsolve::detail

@@ -1,7 +1,7 @@
 #include "solver/fields.hpp"
 
+#include "core/entries.hpp"
 #include "graph/groups.hpp"
-#include "solver/entries.hpp"
 
 #include <cmath>
 #include <map>

@@ -17,6 +17,10 @@ struct matrix_facts {
   bool hermitian = true;
   /// If it is not: the row and the column of the first entry that shows it.
   std::pair<extent, extent> unmirrored = {};
+  /// For a complex matrix, without conjugation.
+  bool symmetric = false;
+  /// Whether no diagonal entry is far below the largest of its row or its column.
+  bool strong_diagonal = false;
   bool positive_diagonal = false;
   /// Whether the largest entries of the rows, or of the columns, differ by several digits.
   bool badly_scaled = false;
@@ -36,8 +40,8 @@ class matrix_analysis {
 
   virtual const matrix_facts& facts() const = 0;
   virtual bool matching_moves_rows() = 0;
-  /// An upper bound on the multiplications of a sparse LU in minimum degree order.
-  virtual double sparse_lu_work(bool matched) = 0;
+  /// The multiplications of a sparse direct step.
+  virtual double work_of_factors(const solver_step& step) = 0;
 };
 
 /// Throws unless `a` is square and finite.

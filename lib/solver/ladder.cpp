@@ -13,25 +13,33 @@ using kind = preconditioner_kind;
 /// The most multiplications of a dense LU as the last resort. Its factors take a gigabyte.
 constexpr double largest_dense_resort = work_of_dense_lu(12000);
 /// The most multiplications of a sparse factorization that the user did not ask for.
-constexpr double largest_sparse_resort = 2e11;
+constexpr double largest_sparse_resort = 5e12;
 /// A sparse factorization comes before iterations with fill if it takes about a second on a CPU, or
 /// as long as a few hundred of those.
-constexpr double quick_factorization = 2e9;
+constexpr double quick_factorization = 2e10;
 constexpr double quick_work_per_entry = 5e3;
 
 std::vector<rung> sparse_ladder(const matrix_facts& facts, bool definite) {
   std::vector<rung> ladder;
   ladder.reserve(12);
   const auto add_direct = [&](double most_work) {
-    if (definite)
-      ladder.push_back({{direct, kind::ic, complete_fill, ordering::minimum_degree}, most_work});
-    // A quasi-definite matrix factors stably as it is, and a matching would spoil that.
-    if (facts.hermitian && facts.full_diagonal && !facts.positive_diagonal)
-      ladder.push_back({{direct, kind::ilu, complete_fill, ordering::minimum_degree}, most_work});
-    for (const bool large_boost : {false, true})
+    const auto add = [&](kind factors, bool match, bool large_boost = false) {
       ladder.push_back(
-          {{direct, kind::ilu, complete_fill, ordering::minimum_degree, true, large_boost},
+          {{direct, factors, complete_fill, ordering::minimum_degree, match, large_boost, true},
            most_work});
+    };
+    if (definite) add(kind::ic, false);
+    if (facts.hermitian || facts.symmetric) {
+      // A quasi-definite matrix factors stably as it is, with less fill.
+      if (facts.full_diagonal) add(kind::ldl, false);
+      add(kind::ldl, true);
+    } else if (facts.strong_diagonal) {
+      add(kind::ilu, false);
+    }
+    add(kind::ilu, true);
+    add(kind::ilu, true);
+    ladder.back().step.delays = true;
+    add(kind::ilu, true, true);
   };
   if (definite) {
     ladder.push_back({{cg, kind::ic}});
@@ -58,6 +66,7 @@ bool constrain(rung& r, const solver_options& o) {
     if (step.method == direct) return false;
     step.method = o.method.value_or(step.method);
   }
+  step.any_ordering = step.any_ordering && !o.ordering;
   const bool hermitian_method = entry_of(step.method).needs_hermitian;
   if (o.method && hermitian_method) step = {step.method, kind::ic, step.fill, step.ordering};
   step.preconditioner = o.preconditioner.value_or(step.preconditioner);
@@ -67,6 +76,8 @@ bool constrain(rung& r, const solver_options& o) {
     step = {step.method, step.preconditioner, 0, ordering::natural, step.match};
   step.ordering = o.ordering.value_or(step.ordering);
   step.match = o.match.value_or(step.match);
+  step.large_boost = step.large_boost && !made.needs_hermitian;
+  step.delays = step.delays && step.match && step.any_ordering && !made.needs_hermitian;
   if (made.takes_matching) return !hermitian_method || !step.match;
   step.match = step.large_boost = false;
   return !o.match.value_or(false) || !made.needs_hermitian;
@@ -89,14 +100,17 @@ std::optional<std::string_view> choice_needing_hermitian(const solver_options& o
 
 bool operator==(const solver_step& a, const solver_step& b) {
   return a.method == b.method && a.preconditioner == b.preconditioner && a.fill == b.fill &&
-         a.ordering == b.ordering && a.match == b.match && a.large_boost == b.large_boost;
+         a.any_ordering == b.any_ordering && (a.any_ordering || a.ordering == b.ordering) &&
+         a.match == b.match && a.large_boost == b.large_boost && a.delays == b.delays;
 }
 
 void check_choices(const matrix_facts& facts, const solver_options& o) {
   require(o.fill.value_or(0) >= 0, "the level of fill cannot be negative");
   const std::optional<std::string_view> symmetric = choice_needing_hermitian(o);
   const extent first = first_index(o.numbering);
-  require(!symmetric || facts.hermitian,
+  const bool is_ldl = o.preconditioner == kind::ldl;
+  require(!is_ldl || o.method == direct, "LDL^T goes only with the direct method");
+  require(!symmetric || facts.hermitian || (is_ldl && facts.symmetric),
           "{0} needs a symmetric matrix, or a Hermitian one, but entry ({1}, {2}) does not mirror "
           "({2}, {1})",
           symmetric.value_or(""), facts.unmirrored.first + first, facts.unmirrored.second + first);
@@ -110,7 +124,7 @@ void check_choices(const matrix_facts& facts, const solver_options& o) {
           "that preconditioner goes only with CG, BiCGStab and GMRES");
   require(iterative || o.method == direct || (!o.ordering && !o.match),
           "an ordering or a matching goes only with a sparse factorization");
-  require(!o.match.value_or(false) || !symmetric,
+  require(!o.match.value_or(false) || !symmetric || is_ldl,
           "a matching would spoil the symmetry that CG and IC need");
 }
 

@@ -12,22 +12,6 @@
 namespace clsolve::detail {
 namespace {
 
-/// The order has to suit all the values that the pattern may get later.
-index_list order_for(const stored_pattern& a, ordering chosen, bool only_lower) {
-  const std::int32_t n = a.offsets.count() - 1;
-  stored_pattern used;
-  for (std::int32_t row = 0; row < n; ++row) {
-    for (const std::int32_t column : a.columns.range(a.offsets[row], a.offsets[row + 1]))
-      if (!only_lower || column <= row) used.columns.push_back(column);
-    used.offsets.push_back(used.columns.count());
-  }
-  if (chosen == ordering::multicolour) return multicolour(used.offsets, used.columns).row_order();
-  const auto ones = host_matrix<float>::csr(n, n, used.offsets, used.columns,
-                                            std::vector(used.columns.size(), 1.0F));
-  return (chosen == ordering::minimum_degree ? minimum_degree(ones) : reverse_cuthill_mckee(ones))
-      .row_order();
-}
-
 /// A matrix with its rows and columns reordered alike, and with each row sorted. With `only_lower`,
 /// a Hermitian matrix is read from its lower triangle, and the result is a lower triangle too.
 struct reordered_pattern : stored_pattern {
@@ -75,7 +59,9 @@ operator_ref make_reordered(executor& exec, const preconditioner_entry& entry, c
                             ordering chosen, preconditioner_options options) {
   const element_type type = a.values.type;
   const stored_pattern given = read_stored_pattern(exec, a);
-  const index_list order = order_for(given, chosen, entry.needs_hermitian);
+  // The order has to suit all the values that the pattern may get later.
+  const index_list order =
+      order_of_pattern({given.offsets, given.columns, entry.needs_hermitian}, chosen);
   const reordered_pattern b(given, order, entry.needs_hermitian);
   const extent entries = b.sources.count();
   if (options.memory_limit) {
@@ -103,9 +89,8 @@ operator_ref make_reordered(executor& exec, const preconditioner_entry& entry, c
 operator_ref make_preconditioner(executor& exec, std::string_view name, const csr_ref& a,
                                  const preconditioner_options& options) {
   const preconditioner_entry& entry = preconditioner_named(name);
-  const ordering chosen =
-      options.ordering.value_or(entry.is_complete ? ordering::minimum_degree : ordering::natural);
-  if (!entry.is_factorization || chosen == ordering::natural || a.entries == 0)
+  const ordering chosen = options.ordering.value_or(ordering::natural);
+  if (!entry.takes_fill() || chosen == ordering::natural || a.entries == 0)
     return entry.make(exec, a, options);
   return make_reordered(exec, entry, a, chosen, options);
 }

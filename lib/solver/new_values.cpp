@@ -1,19 +1,10 @@
 #include "solver/new_values.hpp"
 
 #include "codegen/solver_families.hpp"
-#include "solver/entries.hpp"
+#include "core/entries.hpp"
 #include "sparse/check_csr.hpp"
 
 namespace clsolve::detail {
-namespace {
-
-/// The size whose `leading_bits` these are.
-double size_from(std::int32_t bits, element_type type) {
-  return is_double(type) ? std::bit_cast<double>(std::int64_t{bits} << 32)
-                         : double{std::bit_cast<float>(bits)};
-}
-
-}  // namespace
 
 bool suits_device_refresh(const csr_ref& own) {
   // A work-item passes over a whole row.
@@ -45,8 +36,8 @@ std::optional<matrix_facts> inspect_on_device(executor& exec, const csr_ref& giv
   const index_list words = download<std::int32_t>(exec, found.ref());
   const auto has = [&](int flag) { return (words[value_word::flags] & flag) != 0; };
   const auto is_uneven_from = [&](int word) {
-    return is_uneven(size_from(static_cast<std::int32_t>(max_index - words[word]), type),
-                     size_from(words[word + 1], type));
+    return is_uneven(from_leading_bits(static_cast<std::int32_t>(max_index - words[word]), type),
+                     from_leading_bits(words[word + 1], type));
   };
   using namespace value_flag;
   if (has(other_pattern) || has(not_finite) || (before.hermitian && has(unmirrored)) ||
@@ -58,6 +49,8 @@ std::optional<matrix_facts> inspect_on_device(executor& exec, const csr_ref& giv
                       .upper_triangular = !has(below_diagonal),
                       .full_diagonal = !has(zero_diagonal),
                       .hermitian = !has(unmirrored),
+                      .symmetric = is_complex(type) ? before.symmetric : !has(unmirrored),
+                      .strong_diagonal = before.strong_diagonal && !has(zero_diagonal),
                       .positive_diagonal = !has(not_positive),
                       .badly_scaled = is_uneven_from(value_word::row_sizes) ||
                                       is_uneven_from(value_word::column_sizes)};

@@ -1,6 +1,6 @@
 #include <clsolve/properties.hpp>
 
-#include "solver/entries.hpp"
+#include "core/entries.hpp"
 
 namespace clsolve::detail {
 namespace {
@@ -9,6 +9,7 @@ template <class T>
 void find_symmetry(const host_matrix<T>& a, found_properties& found) {
   if (a.rows() != a.cols()) return;
   found.symmetric = found.hermitian = found.skew_symmetric = true;
+  const list<double> diagonal = diagonal_sizes(a);
   mirror<T> across(a);
   a.for_each([&](extent i, extent j, const T& value) {
     if (value == T()) return;
@@ -16,7 +17,8 @@ void find_symmetry(const host_matrix<T>& a, found_properties& found) {
     found.symmetric = found.symmetric && other == value;
     found.hermitian = found.hermitian && std::conj(other) == value;
     found.skew_symmetric = found.skew_symmetric && other == -value;
-    if (!found.first_unmirrored && !mirrors(a, i, j, value, other)) found.first_unmirrored = {i, j};
+    if (!found.first_unmirrored && !mirrors(diagonal, i, j, value, other))
+      found.first_unmirrored = {i, j};
   });
 }
 

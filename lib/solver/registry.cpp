@@ -1,11 +1,14 @@
 #include "solver/registry.hpp"
 
 #include "core/fail.hpp"
+#include "direct/checked_inverse.hpp"
 #include "direct/dense_factors.hpp"
 #include "operator/matrices.hpp"
 #include "precond/factors.hpp"
+#include "solver/direct_step.hpp"
 #include "solver/ladder.hpp"
 #include "solver/memory.hpp"
+#include "solver/system_matrix.hpp"
 
 #include <algorithm>
 
@@ -23,16 +26,31 @@ operator_ref make_diagonal(executor& exec, const csr_ref& a, const preconditione
   return make_jacobi(exec, a);
 }
 
-template <bool Complete>
-operator_ref make_lu(executor& exec, const csr_ref& a, const preconditioner_options& o) {
-  return make_ilu(
-      exec, a,
-      {Complete ? complete_fill : o.fill, o.memory_limit, o.pivot_tolerance, o.pivot_boost});
+operator_ref make_incomplete_lu(executor& exec, const csr_ref& a, const preconditioner_options& o) {
+  return make_ilu(exec, a, {o.fill, o.memory_limit, o.pivot_tolerance, o.pivot_boost});
 }
 
-template <bool Complete>
-operator_ref make_cholesky(executor& exec, const csr_ref& a, const preconditioner_options& o) {
-  return make_ic(exec, a, {Complete ? complete_fill : o.fill, o.memory_limit, o.shift, !Complete});
+operator_ref make_incomplete_cholesky(executor& exec, const csr_ref& a,
+                                      const preconditioner_options& o) {
+  return make_ic(exec, a, {o.fill, o.memory_limit, o.shift, true});
+}
+
+/// With no matching, the analysis suits all the values that the pattern may get later.
+template <factorization Kind>
+operator_ref make_complete(executor& exec, const csr_ref& a, const preconditioner_options& o) {
+  require(o.memory_limit.value_or(0) >= 0, "the memory limit cannot be negative");
+  const pivot_rule rule = Kind == factorization::cholesky
+                              ? pivot_rule{.shift = o.shift}
+                              : pivot_rule{o.pivot_tolerance, o.pivot_boost};
+  for (const double size : {rule.tolerance, rule.boost, rule.shift})
+    require(size >= 0 && std::isfinite(size),
+            "a pivot tolerance, boost or shift must be finite and not negative");
+  const given_part part = Kind == factorization::lu ? given_part::all : given_part::lower;
+  return checked_inverse::make(
+      analysis_of(
+          exec, whole_of(exec, a, part, true),
+          {.kind = Kind, .ordering = o.ordering, .match = false, .memory_limit = o.memory_limit}),
+      rule);
 }
 
 constexpr std::array preconditioners{
@@ -45,29 +63,39 @@ constexpr std::array preconditioners{
     preconditioner_entry{.name = "ilu",
                          .title = "ILU",
                          .kind = preconditioner_kind::ilu,
-                         .make = make_lu<false>,
+                         .make = make_incomplete_lu,
                          .is_factorization = true,
                          .takes_matching = true},
     preconditioner_entry{.name = "ic",
                          .title = "IC",
                          .kind = preconditioner_kind::ic,
-                         .make = make_cholesky<false>,
+                         .make = make_incomplete_cholesky,
                          .is_factorization = true,
                          .needs_hermitian = true},
     preconditioner_entry{.name = "lu",
                          .title = "LU",
                          .kind = preconditioner_kind::ilu,
-                         .make = make_lu<true>,
+                         .make = make_complete<factorization::lu>,
                          .is_factorization = true,
                          .is_complete = true,
                          .takes_matching = true},
     preconditioner_entry{.name = "cholesky",
                          .title = "Cholesky",
                          .kind = preconditioner_kind::ic,
-                         .make = make_cholesky<true>,
+                         .make = make_complete<factorization::cholesky>,
                          .is_factorization = true,
                          .is_complete = true,
-                         .needs_hermitian = true}};
+                         .needs_hermitian = true,
+                         .complete_kind = factorization::cholesky},
+    preconditioner_entry{.name = "ldl",
+                         .title = "LDL^T",
+                         .kind = preconditioner_kind::ldl,
+                         .make = make_complete<factorization::ldl>,
+                         .is_factorization = true,
+                         .is_complete = true,
+                         .needs_hermitian = true,
+                         .takes_matching = true,
+                         .complete_kind = factorization::ldl}};
 
 extent short_recurrence(extent /*restart*/) { return 8; }
 /// The solver's GMRES is the flexible one.
@@ -77,7 +105,7 @@ operator_ref make_substitution(const step_input& in) {
   const csr_ref a = in.matrix.csr();
   if (in.options.memory_limit)
     spend(*in.options.memory_limit, factor_bytes(a.values.type, a.rows, a.entries), "the triangle");
-  return make_triangular_factor(in.exec, a, {.upper = !in.facts.lower_triangular});
+  return make_triangular_factor(in.exec, a, {.upper = !in.system.facts().lower_triangular});
 }
 
 operator_ref make_sparse_factors(const step_input& in) {
@@ -94,7 +122,7 @@ operator_ref make_dense_factors(const step_input& in) {
 double little_work(matrix_analysis& /*a*/, const solver_step& /*step*/) { return 0; }
 
 double work_of_sparse_factors(matrix_analysis& a, const solver_step& step) {
-  return a.sparse_lu_work(step.match) / (preconditioner_of(step).needs_hermitian ? 2 : 1);
+  return a.work_of_factors(step);
 }
 
 double work_of_dense_factors(matrix_analysis& a, const solver_step& /*step*/) {
@@ -111,7 +139,7 @@ constexpr std::array methods{
     method_entry{"gmres", "GMRES", solver_method::gmres, method_form::iterative,
                  krylov_method::gmres, two_bases, make_sparse_factors, little_work},
     method_entry{"direct", "sparse", solver_method::direct, method_form::sparse_direct,
-                 krylov_method::gmres, two_bases, make_sparse_factors, work_of_sparse_factors},
+                 krylov_method::gmres, two_bases, make_fronts, work_of_sparse_factors},
     method_entry{"cholesky", "dense Cholesky", solver_method::cholesky, method_form::dense,
                  krylov_method::gmres, two_bases, make_dense_factors<dense_factorization::cholesky>,
                  work_of_dense_factors, true},
@@ -131,7 +159,7 @@ const method_entry& entry_of(solver_method method) {
 
 const preconditioner_entry& entry_of(preconditioner_kind kind, bool complete) {
   const auto* found = std::ranges::find_if(preconditioners, [&](const preconditioner_entry& e) {
-    return e.kind == kind && e.is_complete == complete;
+    return e.kind == kind && (e.is_complete == complete || kind == preconditioner_kind::ldl);
   });
   require(found != preconditioners.end(), "there is no such preconditioner");
   return *found;

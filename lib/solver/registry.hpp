@@ -1,5 +1,6 @@
 #pragma once
 
+#include <clsolve/direct.hpp>
 #include <clsolve/methods.hpp>
 
 #include "solver/device_matrix.hpp"
@@ -12,12 +13,14 @@
 
 namespace clsolve::detail {
 
+class system_matrix;
+
 struct preconditioner_entry {
   const char* name;
   /// As a sentence has it.
   const char* title;
   preconditioner_kind kind;
-  /// Makes M^-1 in A's own order, with no regard to `options.ordering`.
+  /// Makes M^-1 in A's own order, and unless it is complete with no regard to `options.ordering`.
   operator_ref (*make)(executor&, const csr_ref& a, const preconditioner_options& options);
   /// Whether it eliminates, so that the order of the rows matters to it.
   bool is_factorization = false;
@@ -25,20 +28,23 @@ struct preconditioner_entry {
   bool needs_hermitian = false;
   /// Whether it gains from a matching, which moves large entries to the diagonal.
   bool takes_matching = false;
+  factorization complete_kind = factorization::lu;
 
   bool takes_fill() const { return is_factorization && !is_complete; }
 };
 
 enum class method_form { substitution, iterative, sparse_direct, dense };
 
-/// What a step's inverse is made from. The matrix is already ordered, scaled, and dense or sparse
-/// as the method's form calls for.
+/// What a step's inverse is made from. The matrix is dense or sparse as the method's form calls
+/// for, and is already ordered and scaled unless the form is `sparse_direct`.
 struct step_input {
   executor& exec;
   const solver_step& step;
   const device_matrix& matrix;
-  const matrix_facts& facts;
+  system_matrix& system;
   preconditioner_options options;
+  /// If there is one, long work asks it now and then, and throws `error_code::cancelled`.
+  std::function<bool()> keep_going = nullptr;
 };
 
 struct method_entry {
@@ -67,13 +73,16 @@ const preconditioner_entry& entry_of(preconditioner_kind kind, bool complete = f
 const preconditioner_entry& preconditioner_named(std::string_view name);
 
 inline bool is_dense(solver_method method) { return entry_of(method).form == method_form::dense; }
+inline bool is_sparse_direct(solver_method method) {
+  return entry_of(method).form == method_form::sparse_direct;
+}
 inline bool is_iterative(solver_method method) {
   return entry_of(method).form == method_form::iterative;
 }
 
 /// What a sparse step is made of: a preconditioner, or for a direct method the complete factors.
 inline const preconditioner_entry& preconditioner_of(const solver_step& step) {
-  return entry_of(step.preconditioner, entry_of(step.method).form == method_form::sparse_direct);
+  return entry_of(step.preconditioner, is_sparse_direct(step.method));
 }
 
 }  // namespace clsolve::detail

@@ -1,8 +1,8 @@
 #include "solver/regularity.hpp"
 
+#include "core/entries.hpp"
 #include "graph/groups.hpp"
 #include "krylov/weighted_system.hpp"
-#include "solver/entries.hpp"
 
 #include <algorithm>
 #include <cmath>

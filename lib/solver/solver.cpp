@@ -45,6 +45,7 @@ void keep_step_if_it_suits(automatic_solver& solver, const matrix_facts& before)
   const matrix_facts& now = solver.matrix.facts();
   std::optional<active_step> kept = std::exchange(solver.current, std::nullopt);
   const bool lost_structure = (before.hermitian && !now.hermitian) ||
+                              (before.symmetric && !now.symmetric && !before.hermitian) ||
                               (before.lower_triangular && !now.lower_triangular) ||
                               (before.upper_triangular && !now.upper_triangular);
   // Sparse factors of a dense matrix have the pattern of its old zeros.

@@ -16,23 +16,26 @@ preconditioner_options options_for(const solver_step& step, element_type type, b
                                    extent bytes) {
   constexpr double incomplete_boost = 0.1;
   preconditioner_options options{.fill = step.fill, .memory_limit = bytes};
-  if (!scaled) return options;
   const bool complete = preconditioner_of(step).is_complete;
+  if (complete ? step.preconditioner == preconditioner_kind::ic : !scaled) return options;
   options.pivot_tolerance = std::pow(epsilon_of(type), complete && !step.large_boost ? 0.75 : 0.4);
+  // Pivots that are still small after their delay belong to the matrix.
+  if (step.delays) options.pivot_tolerance = epsilon_of(type);
   options.pivot_boost = complete ? options.pivot_tolerance : incomplete_boost;
   return options;
 }
 
 }  // namespace
 
-step_inverse::step_inverse(executor& exec, system_matrix& a, const solver_step& step, extent bytes)
+step_inverse::step_inverse(executor& exec, system_matrix& a, const solver_step& step, extent bytes,
+                           const std::function<bool()>& keep_going)
     : exec_(exec), a_(a), step_(step) {
   if (is_dense(step.method)) {
     factor_dense(bytes);
   } else if (is_iterative(step.method) && step.preconditioner == preconditioner_kind::none) {
     of_factored_ = identity_operator(a.facts().size);
   } else {
-    factor_sparse(bytes);
+    factor_sparse(bytes, keep_going);
   }
   of_system_ = of_factored_;
   if (preparation_)
@@ -44,10 +47,10 @@ void step_inverse::factor_dense(extent bytes) {
   spend(bytes, bytes_for_dense_factors(a_.type(), a_.facts().size), "a dense factorization");
   if (step_.match) preparation_ = a_.matching();
   upload_copy();
-  of_factored_ = entry_of(step_.method).make({exec_, step_, factored(), a_.facts(), {}});
+  of_factored_ = entry_of(step_.method).make({exec_, step_, factored(), a_, {}});
 }
 
-void step_inverse::factor_sparse(extent bytes) {
+void step_inverse::factor_sparse(extent bytes, const std::function<bool()>& keep_going) {
   const element_type type = a_.type();
   preparation_ = a_.preparation_for(step_);
   if (preparation_) {
@@ -57,9 +60,10 @@ void step_inverse::factor_sparse(extent bytes) {
     bytes = spend(bytes, matrix + bytes_for_maps(type, a_.facts().size), "the reordered matrix");
     upload_copy();
   }
-  of_factored_ = entry_of(step_.method)
-                     .make({exec_, step_, factored(), a_.facts(),
-                            options_for(step_, type, is_prepared() && is_scaled(step_), bytes)});
+  of_factored_ =
+      entry_of(step_.method)
+          .make({exec_, step_, factored(), a_,
+                 options_for(step_, type, is_prepared() && is_scaled(step_), bytes), keep_going});
 }
 
 void step_inverse::upload_copy() {

@@ -9,7 +9,9 @@ namespace clsolve::detail {
 class step_inverse {
  public:
   /// Throws `error_code::out_of_memory`, before it allocates, if it needs more than `bytes`.
-  step_inverse(executor& exec, system_matrix& a, const solver_step& step, extent bytes);
+  /// `keep_going` is as in `step_input`.
+  step_inverse(executor& exec, system_matrix& a, const solver_step& step, extent bytes,
+               const std::function<bool()>& keep_going);
 
   /// Takes the matrix's new values, and keeps the analysis.
   void refresh();
@@ -26,7 +28,7 @@ class step_inverse {
 
  private:
   void factor_dense(extent bytes);
-  void factor_sparse(extent bytes);
+  void factor_sparse(extent bytes, const std::function<bool()>& keep_going);
   /// Makes or rewrites the step's own copy of the matrix.
   void upload_copy();
 

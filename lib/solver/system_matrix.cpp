@@ -1,7 +1,7 @@
 #include "solver/system_matrix.hpp"
 
+#include "core/entries.hpp"
 #include "core/fail.hpp"
-#include "solver/entries.hpp"
 #include "solver/ladder.hpp"
 #include "solver/new_values.hpp"
 
@@ -30,7 +30,7 @@ std::optional<preparation> matching_if_needed(const any_host_matrix& a, const ma
   const index_base base = options.numbering;
   const bool dense = std::visit([](const auto& m) { return m.is_dense(); }, a);
   if (facts.full_diagonal || (dense && facts.crowded())) return std::nullopt;
-  return match_diagonal(moduli_of_any(a, base), base);
+  return match_diagonal(moduli_of_any(a, base), base, facts.hermitian);
 }
 
 /// Whether the entries that `matching` puts on the diagonal are all other than zero.
@@ -77,6 +77,8 @@ void system_matrix::refresh(any_host_matrix a, const solver_options& options) {
   on_device().write(exec_, a);
   device_is_damaged_ = false;
   host_ = std::move(a);
+  // A dense matrix's zeros may have moved.
+  if (is_dense()) fill_orders_ = {};
   note_new_values(facts);
 }
 
@@ -94,6 +96,7 @@ bool system_matrix::refresh_on_device(const csr_ref& a, const solver_options& op
 void system_matrix::note_new_values(const matrix_facts& facts) {
   stale_ = true;
   found_ = {};
+  fronts_.reset();
   facts_ = facts;
 }
 
@@ -120,6 +123,7 @@ bool system_matrix::forget_stale_preparations() {
   matching_.reset();
   found_.row_scales.reset();
   fill_orders_ = {};
+  fronts_.reset();
   return true;
 }
 
@@ -128,7 +132,7 @@ bool system_matrix::is_dense() const {
 }
 
 const preparation& system_matrix::matching() {
-  if (!matching_) matching_ = match_diagonal(sizes(false), numbering_);
+  if (!matching_) matching_ = match_diagonal(sizes(false), numbering_, facts_.hermitian);
   return *matching_;
 }
 
@@ -141,32 +145,72 @@ moduli system_matrix::sizes(bool matched) {
                  : moduli_of_any(host(), numbering_);
 }
 
-const fill_reducing_order& system_matrix::fill_order(bool matched) {
-  matched = matched && matching_moves_rows();
-  auto& order = fill_orders_.at(matched ? 1 : 0);
-  if (!order) order = minimum_degree(sizes(matched));
-  return *order;
+const any_host_matrix& system_matrix::sparse_host(std::optional<any_host_matrix>& copy) const {
+  if (!is_dense()) return host();
+  return copy.emplace(
+      std::visit([](const auto& m) { return any_host_matrix(m.to_sparse()); }, host()));
 }
 
-preparation system_matrix::colour_order(bool matched) {
-  const auto of = [](const auto& m) { return clsolve::multicolour(m); };
-  return matched ? std::visit(of, prepared(host(), matching())) : std::visit(of, host());
+direct_options system_matrix::options_of(const solver_step& step, direct_options limits) const {
+  limits.kind = preconditioner_of(step).complete_kind;
+  limits.mirror = facts_.hermitian ? mirroring::hermitian : mirroring::symmetric;
+  if (!step.any_ordering) limits.ordering = step.ordering;
+  limits.match = step.match;
+  return limits;
+}
+
+const ordered_fronts& system_matrix::fronts_for(const solver_step& step,
+                                                const direct_options& limits) {
+  solver_step same = step;
+  same.large_boost = same.delays = false;
+  if (fronts_ && fronts_->first == same) return fronts_->second;
+  fronts_.reset();
+  direct_options options = options_of(step, limits);
+  const bool moves_rows = options.kind == factorization::lu && step.match && matching_moves_rows();
+  auto& [order, chosen] = fill_orders_.at(moves_rows ? 1 : 0);
+  options.order = order;
+  std::optional<any_host_matrix> copy;
+  ordered_fronts made =
+      order_fronts(sparse_host(copy), options, exec_.profile(), step.match ? &matching() : nullptr);
+  if (order.empty()) std::tie(order, chosen) = std::tie(made.fill_order, made.chosen);
+  made.chosen = chosen;
+  return fronts_.emplace(same, std::move(made)).second;
+}
+
+double system_matrix::work_of_factors(const solver_step& step) {
+  return fronts_for(step, {}).work();
+}
+
+front_plan system_matrix::plan_for(const solver_step& step, const direct_options& limits) {
+  std::optional<any_host_matrix> copy;
+  front_plan plan =
+      plan_fronts(exec_, sparse_host(copy), fronts_for(step, limits), options_of(step, limits), 0);
+  fronts_.reset();
+  return plan;
+}
+
+preparation system_matrix::pattern_order(const solver_step& step) {
+  std::optional<any_host_matrix> copy;
+  const any_host_matrix& a =
+      step.match ? copy.emplace(prepared(host(), matching())) : sparse_host(copy);
+  if (step.ordering == ordering::multicolour)
+    return std::visit([](const auto& m) { return clsolve::multicolour(m); }, a);
+  return symmetric_order(order_of_pattern(entries_of(a, factorization::lu), step.ordering));
 }
 
 std::optional<preparation> system_matrix::preparation_for(const solver_step& step) {
-  if (!step.match && step.ordering == ordering::natural) {
+  if (is_sparse_direct(step.method) || (!step.match && step.ordering == ordering::natural)) {
     // Sparse factors need a sparse copy.
     return is_dense() ? std::optional(preparation(facts_.size)) : std::nullopt;
   }
-  if (!is_scaled(step)) return colour_order(false);
+  if (!is_scaled(step)) return pattern_order(step);
   preparation scaled = step.match ? matching() : equilibrate(sizes(false));
   // Rounding in a nearly symmetric matrix must not grow into a factor of two.
   if (preconditioner_of(step).needs_hermitian)
     scaled = preparation(
         {scaled.row_order(), scaled.row_order(), scaled.row_scales(), scaled.row_scales()});
   if (step.ordering == ordering::natural) return scaled;
-  if (step.ordering == ordering::minimum_degree) return scaled.then(fill_order(step.match).order);
-  if (step.ordering == ordering::multicolour) return scaled.then(colour_order(step.match));
+  if (step.ordering != ordering::reverse_cuthill_mckee) return scaled.then(pattern_order(step));
   return scaled.then(reverse_cuthill_mckee(sizes(step.match)));
 }
 

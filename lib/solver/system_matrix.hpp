@@ -1,6 +1,6 @@
 #pragma once
 
-#include "graph/moduli.hpp"
+#include "direct/front_plan.hpp"
 #include "runtime/executor.hpp"
 #include "runtime/transfer.hpp"
 #include "runtime/validation.hpp"
@@ -28,6 +28,8 @@ class system_matrix final : public matrix_analysis {
 
   /// It reads the values back if only the device has them.
   const any_host_matrix& host() const;
+  /// `host()`, or for a dense matrix a sparse copy, which is put in `copy`.
+  const any_host_matrix& sparse_host(std::optional<any_host_matrix>& copy) const;
   bool is_only_on_device() const { return host_is_stale_; }
   element_type type() const { return type_of(host_); }
   /// Those of its copy on the device.
@@ -42,7 +44,10 @@ class system_matrix final : public matrix_analysis {
   /// What a sparse step does to the matrix before it factors it, or nothing.
   std::optional<preparation> preparation_for(const solver_step& step);
   bool matching_moves_rows() override;
-  double sparse_lu_work(bool matched) override { return fill_order(matched).work; }
+  double work_of_factors(const solver_step& step) override;
+  /// The analysis of a sparse direct step, with the memory limit and the callback of `limits`.
+  /// Throws `error_code::out_of_memory` as `plan_fronts` does.
+  front_plan plan_for(const solver_step& step, const direct_options& limits);
 
   /// Throws `error_code::numerical_failure` if the matrix is structurally singular.
   const preparation& matching();
@@ -67,8 +72,9 @@ class system_matrix final : public matrix_analysis {
 
   void note_new_values(const matrix_facts& facts);
   preparation scaling();
-  preparation colour_order(bool matched);
-  const fill_reducing_order& fill_order(bool matched);
+  preparation pattern_order(const solver_step& step);
+  direct_options options_of(const solver_step& step, direct_options limits) const;
+  const ordered_fronts& fronts_for(const solver_step& step, const direct_options& limits);
   moduli sizes(bool matched);
 
   executor& exec_;
@@ -82,8 +88,10 @@ class system_matrix final : public matrix_analysis {
   bool stale_ = false;
   bool device_is_damaged_ = false;
   findings found_;
-  /// Without the matching, and with it.
-  std::array<std::optional<fill_reducing_order>, 2> fill_orders_;
+  /// Of the last sparse direct step that was costed and has not been planned.
+  std::optional<std::pair<solver_step, ordered_fronts>> fronts_;
+  /// The orders that the analysis chose, for the rows as they are and as the matching moves them.
+  std::array<std::pair<index_list, std::optional<ordering>>, 2> fill_orders_;
 };
 
 }  // namespace clsolve::detail

@@ -1,13 +1,12 @@
 #pragma once
 
 #include "bench/contest.hpp"
+#include "bench/openblas_kernels.hpp"
 #include "bench/sparse_work.hpp"
 #include "bench/toolkit_work.hpp"
 
 namespace clsolve::bench {
 
-/// Starts the program again if OpenBLAS has not chosen its best kernels for this processor.
-void choose_openblas_kernels(char** argv);
 /// `trsv` if there is one right-hand side.
 template <class T>
 peer openblas_trsm(const shared<triangular_work<T>>& work);

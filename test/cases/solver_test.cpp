@@ -65,8 +65,7 @@ BOOST_AUTO_TEST_CASE(it_steps_up_remembers_and_takes_new_values) {
   BOOST_TEST(first.attempts()[0].reason().starts_with("too slow"));
   BOOST_TEST(first.attempts()[0].iterations() < 100);
   BOOST_TEST(first.attempts()[iterative].reason().ends_with("is not positive"));
-  BOOST_TEST(first.attempts().back().description() ==
-             "sparse LU, matched, in minimum degree order");
+  BOOST_TEST(first.attempts().back().description() == "sparse LDL^T, in minimum degree order");
   std::vector<double> x;
   BOOST_TEST(!s.solve(std::vector(1600, 1.0), x, {.relative_tolerance = 0, .max_iterations = 1})
                   .converged());

@@ -27,4 +27,9 @@ for file in "${everything[@]}"; do
   json_has '.converged and .relative_residual <= 1e-8 and .method != "lu" and .method != "cholesky"'
 done
 
+for file in "${everything[@]}"; do
+  expect 0 solve "$file" --method direct --json
+  json_has '.converged and .backward_error <= 1e-14'
+done
+
 finish

@@ -13,7 +13,8 @@ declare -A home=([types]=core [version]=core [error]=core [views]=core [host_mat
   [detail/counts]=runtime [shape_table]=runtime [blas]=blas [ldl]=lapack [qr]=lapack [inverse]=lapack
   [tridiagonal]=lapack
   [dense]=blas [pivot_status]=blas [condition]=lapack [csr]=sparse [csr_matrix]=sparse [prepare]=graph
-  [any_preconditioner]=operator [linear_operator]=operator [factors]=precond [mixed]=direct [krylov]=krylov
+  [any_preconditioner]=operator [linear_operator]=operator [factors]=precond [mixed]=direct [direct]=direct
+  [krylov]=krylov
   [solver]=solver [methods]=solver [precompile]=solver [properties]=solver [matrix_market]=io)
 
 # Prints each include in the tree at $1 that points the wrong way.

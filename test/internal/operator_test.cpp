@@ -77,7 +77,8 @@ BOOST_AUTO_TEST_CASE(single_factors_are_refreshed_from_double_and_refined_to_it)
 
   // A sparse A has only `apply`, from which the residual is then made.
   const csr_matrix<double> a(ctx, host);
-  refined_inverse refined(csr_operator(a.view().ref()), 16, rough, 5);
+  refined_inverse refined(rough, normwise_measure(csr_operator(a.view().ref()), 16),
+                          {.aim = 4e-16, .most_corrections = 5});
   BOOST_TEST(worst_error(applied(refined, b)) < 2e-15);
   BOOST_TEST((refined.last().accurate && refined.last().corrections > 0));
 }

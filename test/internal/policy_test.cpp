@@ -29,10 +29,10 @@ struct described_matrix : matrix_analysis {
 
   const matrix_facts& facts() const override { return known; }
   bool matching_moves_rows() override { return moves_rows; }
-  double sparse_lu_work(bool /*matched*/) override {
+  double work_of_factors(const solver_step& step) override {
     ++orderings;
     if (!lu_work) throw error(error_code::out_of_memory, "the ordering does not fit");
-    return *lu_work;
+    return *lu_work / (preconditioner_of(step).needs_hermitian ? 2 : 1);
   }
 };
 
@@ -101,12 +101,14 @@ BOOST_AUTO_TEST_CASE(a_cheap_factorization_comes_before_fill_and_a_costly_one_af
   const std::string lu = "sparse LU, matched, in minimum degree order";
   const std::string gmres = "GMRES with ILU(2), matched, in Cuthill-McKee order";
   const std::string bicgstab = "BiCGStab with ILU(4), matched, in Cuthill-McKee order";
+  const std::string delayed = lu + ", with small pivots delayed";
   const std::string boosted = lu + ", with larger boosts";
-  BOOST_TEST(all_steps(*this) == (words{"BiCGStab with ILU(0)", lu, boosted, gmres, bicgstab}),
-             boost::test_tools::per_element());
+  BOOST_TEST(
+      all_steps(*this) == (words{"BiCGStab with ILU(0)", lu, delayed, boosted, gmres, bicgstab}),
+      boost::test_tools::per_element());
   lu_work = 1e11;
-  BOOST_TEST(all_steps(*this) ==
-                 (words{"BiCGStab with ILU(0)", gmres, bicgstab, lu, boosted + " (patient)"}),
+  BOOST_TEST(all_steps(*this) == (words{"BiCGStab with ILU(0)", gmres, bicgstab, lu, delayed,
+                                        boosted + " (patient)"}),
              boost::test_tools::per_element());
 }
 
@@ -131,9 +133,9 @@ BOOST_AUTO_TEST_CASE(colours_come_first_unless_a_choice_rules_them_out) {
 
 BOOST_AUTO_TEST_CASE(cholesky_costs_half_of_lu) {
   make_definite();
-  lu_work = 3e11;
+  lu_work = 8e12;
   const words steps = all_steps(*this);
-  BOOST_TEST(steps.back() == "sparse Cholesky, in minimum degree order");
+  BOOST_TEST(std::ranges::count(steps, "sparse Cholesky, in minimum degree order") == 1);
   BOOST_TEST(std::ranges::none_of(steps, [](const auto& s) { return s.starts_with("sparse LU"); }));
 }
 
@@ -149,11 +151,11 @@ BOOST_AUTO_TEST_CASE(what_is_passed_over_is_recorded_once_with_its_cause) {
     step_chooser chooser(*this, {});
     BOOST_TEST(all_steps(chooser).size() == 3U);
     const std::vector<skipped_step>& skipped = chooser.skipped();
-    BOOST_REQUIRE(skipped.size() == 3U);
+    BOOST_REQUIRE(skipped.size() == 4U);
     BOOST_TEST(skipped[0].for_memory == for_memory);
     BOOST_TEST(skipped[0].reason.find(for_memory ? "does not fit" : "1.0e+15") !=
                std::string::npos);
-    BOOST_TEST((skipped[2].step.method == solver_method::lu));
+    BOOST_TEST((skipped[3].step.method == solver_method::lu));
   }
 }
 
@@ -175,7 +177,7 @@ BOOST_AUTO_TEST_CASE(every_step_keeps_to_every_choice) {
   for (const method_entry& method : all_methods()) {
     for (const preconditioner_entry& made : all_preconditioners()) {
       const solver_options options{method.method, made.kind};
-      const bool suits = is_iterative(method.method) ||
+      const bool suits = (is_iterative(method.method) && made.kind != preconditioner_kind::ldl) ||
                          (method.form == method_form::sparse_direct && made.is_factorization);
       BOOST_TEST(refusal_of(known, options).empty() == suits, method.name << " with " << made.name);
       if (!suits) continue;

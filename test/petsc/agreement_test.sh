@@ -33,5 +33,22 @@ agree 2 '-pc_type bjacobi -ksp_type cg -drift 0 -steps 2' '-sub_pc_type icc' "$o
 agree 2 '-pc_type bjacobi -steps 2' '-sub_pc_type lu' "$ours -sub_pc_clsolve_factorization lu"
 agree 1 '-transposed -ksp_type preonly' '-pc_type lu' '-pc_type clsolve -pc_clsolve_factorization lu -pc_clsolve_ordering rcm'
 agree 2 '-pc_type bjacobi -ksp_type cg -drift 0 -steps 2' '-sub_pc_type cholesky' "$ours -sub_pc_clsolve_factorization cholesky"
+
+direct='pc_factor_mat_solver_type clsolve'
+agree 1 '-pc_type lu -ksp_type preonly -steps 3 -turn' '' "-$direct"
+agree 1 '-pc_type lu -ksp_type preonly -steps 2 -regrow -transposed' '' "-$direct"
+agree 1 '-pc_type cholesky -ksp_type preonly -drift 0 -bad_row 5 -bad_value -3 -coupled -steps 2' '' "-$direct"
+agree 1 '-pc_type cholesky -ksp_type preonly -drift 0 -mat_type sbaij -mat_ignore_lower_triangular' '' "-$direct"
+agree 3 '-pc_type bjacobi -idle -sub_pc_type lu -steps 2' '' "-sub_$direct"
+# shellcheck disable=SC2086
+petsc 0 1 -pc_type lu -$direct -steps 2 -ksp_view
+prints 'package used to perform factorization: clsolve'
+check test -z "$(grep 'analyses: 2' out)"
+petsc 0 1 -pc_type lu -ksp_view
+prints 'package used to perform factorization: petsc'
+# shellcheck disable=SC2086
+petsc 0 1 -pc_type lu -$direct -bad_row 5 -bad_value 1e400 -coupled
+solves_have 'all(.reason == "DIVERGED_PC_FAILED")'
+
 CLSOLVE_SHAPE=gpu agree 2 '-pc_type bjacobi -steps 2' "$theirs" "$ours"
 finish

@@ -67,6 +67,7 @@ device_profile small_blocks(device_profile profile) {
   set_tuning(profile, "getrf.block", 6);
   set_tuning(profile, "member.order", 8);
   set_tuning(profile, "geqrf.rows", 16);
+  set_tuning(profile, "fronts.panel", 2);
   return profile;
 }
 

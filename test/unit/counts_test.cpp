@@ -264,5 +264,28 @@ BOOST_AUTO_TEST_CASE(a_whole_solve_keeps_to_its_budget) {
   BOOST_TEST(again.bytes_to_device + again.bytes_from_device < 8 * a.entries() / 20);
 }
 
+BOOST_AUTO_TEST_CASE(a_sparse_factorization_is_launched_by_levels_and_not_by_fronts) {
+  const context ctx = like_a_large_gpu();
+  detail::only_count_launches(ctx);
+  const auto counts_for = [&](const char* name, const host_matrix<double>& a) {
+    direct_factors<double> factors(
+        direct_analysis<double>(ctx, a, {.kind = factorization::cholesky}));
+    buffer<double> values(ctx, a.values());
+    const queue_counts factoring = counts_of(ctx, [&] { factors.refresh(values); });
+    const queue_counts solving =
+        counts_of(ctx, [&] { factors.apply(values.view().segment(0, a.rows())); });
+    for (const queue_counts& n : {factoring, solving})
+      BOOST_TEST_MESSAGE(name << ": " << n.launches << " launches, " << n.unfilled_share()
+                              << " unfilled, " << n.barriers << " barriers");
+    BOOST_TEST(factoring.launches + solving.launches < 1200);
+    BOOST_TEST(factoring.barriers + solving.barriers < 30000);
+    return factoring;
+  };
+  if (!device_has<double>()) return;
+  const extent small = counts_for("poisson2d:100", problems::poisson2d<double>(100)).launches;
+  BOOST_TEST(counts_for("poisson2d:400", problems::poisson2d<double>(400)).launches < 3 * small);
+  BOOST_TEST(counts_for("poisson3d:36", problems::poisson3d<double>(36)).unfilled_share() < 0.2);
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 }  // namespace clsolve::test

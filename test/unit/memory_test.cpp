@@ -132,7 +132,7 @@ BOOST_AUTO_TEST_CASE(a_cpu_device_really_runs_out) {
 
 BOOST_AUTO_TEST_CASE(an_ordering_that_runs_out_says_so) {
   std::vector<triplet<float>> diagonal(4000000);
-  for (std::int32_t i = 0; i < std::ssize(diagonal); ++i) diagonal[i] = {i, i, 1};
+  for (std::int32_t i = 0; i < std::ssize(diagonal); ++i) diagonal[i] = {i, i < 2 ? 0 : i, 1};
   const auto a = host_matrix<float>::sparse(4000000, 4000000, diagonal);
   // Which limit leaves room for all but the ordering's own workspace depends on the allocator.
   std::string message;

@@ -72,6 +72,29 @@ BOOST_AUTO_TEST_CASE(its_scaling_puts_the_largest_entries_on_the_diagonal) {
   BOOST_TEST(too_large == 0);
 }
 
+// The searches would grow too long here, so the auctions do the work.
+BOOST_AUTO_TEST_CASE(a_large_random_graph_is_matched_or_refused) {
+  random_source random = seeded();
+  const std::int32_t n = 20000;
+  std::vector<triplet<double>> entries;
+  for (std::int32_t k = 0; k < 5 * n; ++k)
+    entries.push_back({k % n, k < n ? (k + 1) % n : static_cast<std::int32_t>(random.below(n)),
+                       random.uniform(0.01, 1)});
+  const auto a = host_matrix<double>::sparse(n, n, entries);
+  extent wrong = 0;
+  extent on_diagonal = 0;
+  match_diagonal(a).matrix(a).for_each([&](extent i, extent j, double value) {
+    on_diagonal += i == j ? 1 : 0;
+    wrong += value > 2.001 || (i == j && value < 0.499) ? 1 : 0;
+  });
+  BOOST_TEST((wrong == 0 && on_diagonal == n));
+  for (triplet<double>& e : entries)
+    if (e.row >= n - 2) e.col = 0;
+  entries.insert(entries.end(), {{0, n - 1, 1}, {1, n - 2, 1}});
+  check_throws([&] { match_diagonal(host_matrix<double>::sparse(n, n, entries)); }, "one of 2 rows",
+               error_code::numerical_failure);
+}
+
 BOOST_AUTO_TEST_CASE(what_cannot_be_matched_is_named) {
   const auto refused = [](const table& a, std::string_view message) {
     check_throws([&] { match_diagonal(sparse<float>(a), index_base::one); }, message,

@@ -58,6 +58,20 @@ host_matrix<T> seven_point(std::int32_t n, T lower, T upper) {
   return host_matrix<T>::sparse(rows, rows, entries);
 }
 
+/// Five points on an n by n grid.
+template <class T>
+host_matrix<T> poisson2d(std::int32_t n) {
+  const std::int32_t rows = n * n;
+  std::vector<triplet<T>> entries;
+  for (std::int32_t row = 0; row < rows; ++row) {
+    entries.push_back({row, row, T(4)});
+    for (const std::int32_t step : {1, n})
+      if (row / step % n > 0)
+        entries.insert(entries.end(), {{row, row - step, T(-1)}, {row - step, row, T(-1)}});
+  }
+  return host_matrix<T>::sparse(rows, rows, entries);
+}
+
 template <class T>
 host_matrix<T> poisson3d(std::int32_t n) {
   return seven_point<T>(n, T(-1), T(-1));

@@ -17,7 +17,7 @@ struct factor_settings {
   PetscReal boost = 0;
 
   preconditioner_description description() const;
-  /// With the library's default.
+  /// With the library's default, which for complete factors may also be nested dissection.
   ordering chosen_order() const {
     return order.value_or(description().is_complete() ? ordering::minimum_degree
                                                       : ordering::natural);

@@ -4,7 +4,9 @@
 #include <clsolve/error.hpp>
 
 #include "block_factors.hpp"
+#include "guarded.hpp"
 #include "rank_device.hpp"
+#include "solver_type.hpp"
 #include "versions.hpp"
 
 #include <petsc/private/pcimpl.h>
@@ -15,7 +17,7 @@ namespace clsolve::petsc {
 namespace {
 
 /// In the order of `ordering`.
-constexpr std::array ordering_names{"natural", "rcm", "amd", "multicolour"};
+constexpr std::array ordering_names{"natural", "rcm", "amd", "multicolour", "nd"};
 
 const char* name_of(ordering order) { return ordering_names.at(static_cast<std::size_t>(order)); }
 
@@ -30,18 +32,6 @@ struct preconditioner {
 };
 
 preconditioner& data_of(PC pc) { return *static_cast<preconditioner*>(pc->data); }
-PetscObject object(auto* handle) { return reinterpret_cast<PetscObject>(handle); }
-
-/// Turns an exception into PETSc's kind of error, since C frames lie above.
-template <class Work>
-PetscErrorCode guarded(const Work& work) noexcept try {
-  work();
-  return 0;
-} catch (const std::bad_alloc&) {
-  SETERRQ(PETSC_COMM_SELF, PETSC_ERR_MEM, "clsolve: the host is out of memory");
-} catch (const std::exception& e) {
-  SETERRQ(PETSC_COMM_SELF, PETSC_ERR_LIB, "clsolve: %s", e.what());
-}
 
 /// The matrix that holds the entries, if the type is supported.
 PetscErrorCode sequential_block(PC pc, Mat& block) {
@@ -241,7 +231,9 @@ std::vector<std::string> description(const preconditioner& p) {
   std::vector<std::string> lines{
       "factorization: " + s.name +
           (s.description().takes_fill() ? ", levels of fill: " + to_string(s.fill) : ""),
-      std::string("ordering: ") + name_of(s.chosen_order())};
+      std::string("ordering: ") + (s.order || !s.description().is_complete()
+                                       ? name_of(s.chosen_order())
+                                       : "amd or nd, by predicted cost")};
   if (!p.factors) return lines;
   const context& ctx = context_for(p.device);
   const any_preconditioner<PetscScalar>& m = p.factors->factors();
@@ -310,6 +302,7 @@ PetscErrorCode PCRegisterCLSolve() {
   PetscCall(guarded([&] { code = meet_neighbours(); }));
   PetscCall(code);
   PetscCall(PCRegister(PCCLSOLVE, create));
+  PetscCall(register_solver_type());
   PetscCall(PetscRegisterFinalize(finalize));
   registered = true;
   PetscFunctionReturn(0);

@@ -10,6 +10,33 @@
 
 namespace clsolve::detail {
 
+inline element_type type_of(const any_host_matrix& a) {
+  return static_cast<element_type>(a.index());
+}
+
+inline extent order_of(const any_host_matrix& a) {
+  return std::visit([](const auto& m) { return m.rows(); }, a);
+}
+
+/// Those of its copy on the device.
+inline extent bytes_of(const any_host_matrix& a) {
+  return std::visit(
+      [&](const auto& m) {
+        return 4 * (std::ssize(m.offsets()) + std::ssize(m.columns())) +
+               size_of(type_of(a)) * std::ssize(m.values());
+      },
+      a);
+}
+
+/// What lies across the diagonal from an entry of a Hermitian matrix, or of a symmetric one.
+template <class T>
+T mirror_image(T value, bool hermitian) {
+  if constexpr (!std::is_floating_point_v<T>) {
+    if (hermitian) return std::conj(value);
+  }
+  return value;
+}
+
 /// Within a factor of sqrt(2) of the modulus, and much quicker for a complex number.
 template <class T>
 double size_of_entry(T value) {
@@ -39,15 +66,16 @@ constexpr bool is_uneven(double least, double greatest) { return greatest > 1000
 
 /// Whether entry (i, j) and its mirror image differ only as assembling them or printing them would
 /// make them. Terms that cancel leave noise of the size of the diagonal's rounding, not their own.
+/// `diagonal` is from `diagonal_sizes`.
 template <class T>
-bool mirrors(const host_matrix<T>& a, extent i, extent j, T value, T other) {
-  const double difference =
-      size_of_entry(std::complex<double>(value) - std::conj(std::complex<double>(other)));
+bool mirrors(const list<double>& diagonal, extent i, extent j, T value, T other,
+             bool hermitian = true) {
+  const double difference = size_of_entry(std::complex<double>(value) -
+                                          std::complex<double>(mirror_image(other, hermitian)));
   if (difference == 0) return true;
   const double noise = mirror_noise(element_type_of<T>());
   return difference <= noise * std::abs(value) ||
-         difference <= noise * std::sqrt(std::abs(diagonal_entry(a, i))) *
-                           std::sqrt(std::abs(diagonal_entry(a, j)));
+         difference <= noise * std::sqrt(diagonal[i]) * std::sqrt(diagonal[j]);
 }
 
 /// Gives the mirror image of each entry, if they are asked for in the order of `for_each`.

@@ -1,0 +1,195 @@
+// Factors the diagonal block of a panel, with pivoting. Every work-item makes the same choices.
+
+typedef struct {
+  BLOCK_SPACE scalar* data;
+  long side_stride;
+  // The order of the packed triangle that the block starts.
+  int order, width;
+} block;
+
+INLINE BLOCK_SPACE scalar* in_block(const block* b, int side, int i, int j) {
+  return b->data + side * b->side_stride + packed_at(b->order, i, j);
+}
+
+// The pivot for column j is row `row`, or if `size` is 2 the block of rows j and `row`.
+typedef struct {
+  int size, row;
+} choice;
+
+// A column's own row is kept unless another is far larger, since the matching chose it.
+INLINE choice choose_pivot(const factor_job* job, const block* b, int j) {
+  choice c = {1, j};
+  if (job->kind == CHOLESKY) return c;
+  BLOCK_SPACE const scalar* column = in_block(b, 0, j, j);
+  const real own = magnitude(column[0]);
+  real largest = 0;
+  int row = j;
+  for (int i = j + 1; i < b->width; ++i) {
+    const real size = magnitude(column[i - j]);
+    row = size > largest ? i : row;
+    largest = size > largest ? size : largest;
+  }
+  const real threshold = job->kind == LU ? (real)0.25f : (real)0.64f;
+  if (!(largest > job->tolerance && own < threshold * largest)) return c;
+  c.row = row;
+  if (job->kind == LU) return c;
+
+  // Bunch and Kaufman's rule.
+  real rival = 0;
+  for (int i = j; i < b->width; ++i) {
+    const real size = magnitude(*in_block(b, 0, i < row ? row : i, i < row ? i : row));
+    rival = i != row && size > rival ? size : rival;
+  }
+  if (own * (rival / largest) >= threshold * largest) c.row = j;
+  else if (magnitude(*in_block(b, 0, row, row)) < threshold * rival) c.size = 2;
+  return c;
+}
+
+// Swaps rows p < q, and in a symmetric block those columns too.
+INLINE void swap_in_block(const factor_job* job, const block* b, int p, int q, int turn) {
+  const bool symmetric = job->kind != LU;
+  FOR_GROUP(at, turn, turn + (p == q ? 0 : b->width)) {
+    const int t = (int)at - turn;
+    BLOCK_SPACE scalar* one = t <= p ? in_block(b, 0, p, t) : in_block(b, !symmetric, t, p);
+    BLOCK_SPACE scalar* two = t <= q ? in_block(b, 0, q, t) : in_block(b, !symmetric, t, q);
+    if (symmetric && t == p) two = in_block(b, 0, q, q);
+    if (symmetric && t == q) two = one;
+    const bool crosses = t > p && t <= q;
+    const scalar first = *one, second = *two;
+    *one = crosses ? mirror_of(job, second) : second;
+    *two = crosses ? mirror_of(job, first) : first;
+  }
+}
+
+// A block of D that starts at column `first`: its diagonal, and its inverse's entries (0, 0),
+// (1, 1) and (1, 0).
+typedef struct {
+  int first, size, boosted;
+  scalar diagonal, top, bottom, lower;
+} pivot_block;
+
+INLINE scalar as_pivot(const factor_job* job, scalar a) {
+  return job->hermitian ? from_real(real_part(a)) : a;
+}
+
+// A pivot that is too small becomes `boost`, with its sign.
+INLINE pivot_block invert_pivot(const factor_job* job, const block* b, int j, int size) {
+  pivot_block d = {j, size, 0, as_pivot(job, *in_block(b, 0, j, j)), ZERO, ZERO, ZERO};
+  if (size == 1) {
+    d.boosted = magnitude(d.diagonal) <= job->tolerance;
+    if (d.boosted) d.diagonal = from_real(real_part(d.diagonal) < 0 ? -job->boost : job->boost);
+    d.top = divide(ONE, d.diagonal);
+    return d;
+  }
+  const scalar below = *in_block(b, 0, j + 1, j);
+  const pair p = pair_of(d.diagonal, mirror_of(job, below), below,
+                         as_pivot(job, *in_block(b, 0, j + 1, j + 1)));
+  scalar upper = ZERO;
+  d.top = d.bottom = ONE;
+  solve_pair(p, &d.top, &d.lower);
+  solve_pair(p, &upper, &d.bottom);
+  return d;
+}
+
+// The multiples of the pivot's columns that column c of a side loses.
+INLINE void find_multipliers(const factor_job* job, const block* b, const pivot_block* d, int side,
+                             int c, scalar* first, scalar* second) {
+  const int other = other_side(job, side);
+  const scalar u = mirror_of(job, *in_block(b, other, c, d->first));
+  const scalar v = mirror_of(job, *in_block(b, other, c, d->first + d->size - 1));
+  *first = plus_product(times(d->top, u), mirror_of(job, d->lower), v);
+  *second = plus_product(times(d->lower, u), d->bottom, v);
+}
+
+// Each shape has its own: it updates the columns after the pivot.
+INLINE void eliminate_in_block(const factor_job* job, const block* b, const pivot_block* d);
+
+// Here a `source` counts from the start of the block.
+typedef struct {
+  pivot pivots[PANEL];
+  scalar diagonal[PANEL];
+  int negative, boosted, boosted_negative;
+} block_notes;
+
+INLINE void note_block(const factor_job* job, const block* b, const pivot_block* d, int column,
+                       local block_notes* notes) {
+  const int j = d->first;
+  const scalar below = d->size == 2 ? *in_block(b, 0, j + d->size - 1, j) : ZERO;
+  for (int k = 0; k < d->size; ++k) {
+    local pivot* p = notes->pivots + j + k;
+    p->inverse = k == 0 ? d->top : d->bottom;
+    p->inverse_across = k == 0 ? d->lower : mirror_of(job, d->lower);
+    p->across = k == 0 ? below : mirror_of(job, below);
+    p->partner = d->size == 1 ? 0 : 1 - 2 * k;
+    notes->diagonal[j + k] = k == 0 ? d->diagonal : as_pivot(job, *in_block(b, 0, j + k, j + k));
+  }
+  // The rule gives a block of two an eigenvalue of each sign.
+  const int negative = d->size == 2 || real_part(d->diagonal) < 0;
+  notes->negative += negative;
+  notes->boosted += d->boosted && job->boost > 0;
+  notes->boosted_negative += d->boosted && negative;
+  note_pivot(job->tallies + FIRST_FAULT, column + notes->pivots[j].source,
+             d->size == 2 ? times(below, d->lower) : d->diagonal, job->kind == CHOLESKY);
+}
+
+// Multiplies the block's columns by the inverse of D, and puts D's diagonal on its own.
+INLINE void finish_block(const factor_job* job, const block* b, local const block_notes* notes) {
+  for (int side = 0; side < job->sides; ++side)
+    for (int j = 0; j < b->width; j += 1 + notes->pivots[j].partner) {
+      local const pivot* p = notes->pivots + j;
+      const int k = p->partner;
+      BLOCK_SPACE scalar* left = in_block(b, side, j + k, j);
+      BLOCK_SPACE scalar* right = in_block(b, side, j + k, j + k);
+      FOR_GROUP(i, 1, k == 0 ? b->width - j : 0) left[i] = times(left[i], p->inverse);
+      FOR_GROUP(i, 0, k == 0 ? 0 : b->width - j - 1) {
+        const scalar u = left[i], v = right[i];
+        left[i] = i == 0 ? ZERO : plus_product(times(u, p->inverse), v, p->inverse_across);
+        if (i > 0) right[i] = plus_product(times(v, p[1].inverse), u, p[1].inverse_across);
+      }
+    }
+  SYNC();
+  FOR_GROUP(j, 0, b->width) *in_block(b, 0, (int)j, (int)j) = notes->diagonal[j];
+}
+
+// `column` is the block's first, in the whole matrix. The work-item that does a step's odd jobs
+// changes from step to step, which PoCL needs.
+INLINE void factor_block(const factor_job* job, const block* b, int column,
+                         local block_notes* notes) {
+  FOR_GROUP(j, 0, b->width) notes->pivots[j].source = (int)j;
+  if (ITEM == 0) notes->negative = notes->boosted = notes->boosted_negative = 0;
+  SYNC();
+  int j = 0;
+  do {
+    const choice c = choose_pivot(job, b, j);
+    const int last = j + c.size - 1;
+    SYNC();
+    swap_in_block(job, b, last, c.row, j);
+    SYNC();
+    const pivot_block d = invert_pivot(job, b, j, c.size);
+    eliminate_in_block(job, b, &d);
+    if (ITEM == j % GROUP) {
+      const int source = notes->pivots[c.row].source;
+      notes->pivots[c.row].source = notes->pivots[last].source;
+      notes->pivots[last].source = source;
+      note_block(job, b, &d, column, notes);
+    }
+    SYNC();
+    j = last + 1;
+  } while (j < b->width);
+  finish_block(job, b, notes);
+
+  FOR_GROUP(k, 0, b->width) {
+    global pivot* to = job->pivots + column + k;
+    local const pivot* p = notes->pivots + k;
+    to->inverse = p->inverse;
+    to->inverse_across = p->inverse_across;
+    to->across = p->across;
+    to->source = p->source - (int)k;
+    to->partner = p->partner;
+    if (k == 0 && notes->negative > 0) atomic_add(job->tallies + NEGATIVE, notes->negative);
+    if (k == 0 && notes->boosted > 0) {
+      atomic_add(job->tallies + BOOSTED, notes->boosted);
+      atomic_add(job->tallies + BOOSTED_NEGATIVE, notes->boosted_negative);
+    }
+  }
+}

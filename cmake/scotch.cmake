@@ -1,0 +1,13 @@
+# Turns CLSOLVE_WITH_SCOTCH off unless there is a Scotch with contexts, which came with version 7.
+if(CLSOLVE_WITH_SCOTCH)
+  find_path(SCOTCH_INCLUDE_DIR scotch.h PATH_SUFFIXES scotch)
+  set(scotch_contexts "")
+  if(SCOTCH_INCLUDE_DIR)
+    file(STRINGS "${SCOTCH_INCLUDE_DIR}/scotch.h" scotch_contexts REGEX SCOTCH_contextOptionSetNum)
+  endif()
+  if(NOT scotch_contexts)
+    message(WARNING "Without Scotch 7 there is no nested dissection, and large 3D factorizations take longer")
+    unset(SCOTCH_INCLUDE_DIR CACHE)
+    set(CLSOLVE_WITH_SCOTCH OFF)
+  endif()
+endif()

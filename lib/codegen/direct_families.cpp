@@ -1,0 +1,132 @@
+#include "codegen/direct_families.hpp"
+
+#include "codegen/blas_families.hpp"
+#include "codegen/member_families.hpp"
+#include "codegen/snippets.hpp"
+
+namespace clsolve::detail {
+namespace {
+
+constexpr tunable fronts_group = group_size_named("fronts.group_size");
+constexpr tunable fronts_panel{
+    .name = "fronts.panel", .range = {2, 128}, .cpu_default = 128, .gpu_default = 32};
+
+/// Writes the type `stored` of the factors, and returns the target that they are made for.
+kernel_target write_stored_type(program_writer& out, bool may_be_single) {
+  const element_type type = out.target().scalar;
+  const bool single = may_be_single && is_double(type) && out.flag("single");
+  const char* parts = is_complex(type) ? "({0})(a.x, a.y)" : "({0})a";
+  const auto cast_to = [&](const char* name) {
+    return single ? fmt::format(fmt::runtime(parts), name) : "a";
+  };
+  out.line("typedef {} stored;", single ? (is_complex(type) ? "float2" : "float") : "scalar");
+  out.line("#define WIDENS {}", single ? 1 : 0);
+  out.line("INLINE scalar widened(stored a) {{ return {}; }}", cast_to("scalar"));
+  out.line("INLINE stored narrowed(scalar a) {{ return {}; }}", cast_to("stored"));
+  return {out.target().profile, single ? single_type(type) : type};
+}
+
+void write_tallies(program_writer& out) {
+  using namespace front_tally;
+  out.constants({{"FIRST_FAULT", first_fault},
+                 {"NEGATIVE", negative},
+                 {"BOOSTED", boosted},
+                 {"BOOSTED_NEGATIVE", boosted_negative},
+                 {"TALLIES", count}});
+}
+
+front_tiles write_fronts(program_writer& out, bool may_be_single) {
+  if (out.cpu()) {
+    write_member_loops(out);
+  } else {
+    out.include("common/matrix.cl");
+  }
+  const front_tiles t = front_tiles_for(write_stored_type(out, may_be_single));
+  out.constants({{"PANEL", t.panel}, {"BUFFER_SHIFT", heap_buffer_shift}});
+  out.include("direct/front.cl");
+  if (out.cpu()) out.include("direct/packed_tiles.cl");
+  return t;
+}
+
+void generate_fronts(program_writer& out) {
+  const front_tiles t = write_fronts(out, false);
+  write_tallies(out);
+  out.constants(
+      {{"LU", front_kind::lu}, {"CHOLESKY", front_kind::cholesky}, {"LDL", front_kind::ldl}});
+  out.line("#define BLOCK_SPACE {}", out.cpu() ? "global" : "local");
+  for (const char* file : {"lapack/pivot_record.cl", "lapack/block_diagonal.cl",
+                           "direct/factor_job.cl", "direct/pivot_block.cl"})
+    out.include(file);
+  if (!out.cpu()) {
+    out.constants({{"ITEMS_DOWN", t.items_down}, {"HELD", t.held}, {"DEPTH", t.depth}});
+    return out.include("direct/factor_gpu.cl");
+  }
+  using namespace front_stage;
+  out.constants({{"SUBTREES", subtrees},
+                 {"ASSEMBLE", assemble},
+                 {"FACTOR_BLOCK", factor_block},
+                 {"SOLVE_ROWS", solve_rows},
+                 {"UPDATE", update}});
+  out.include("direct/factor_cpu.cl");
+}
+
+void generate_front_solve(program_writer& out) {
+  const front_tiles t = write_fronts(out, true);
+  const bool bundled = out.flag("bundled");
+  out.constants({{"WIDTH", bundled ? bundle_width_for(out.target()) / out.target().lanes() : 1}});
+  out.include(out.cpu() && bundled ? "direct/lane_parts.cl" : "direct/scalar_parts.cl");
+  out.include("direct/solve_job.cl");
+  if (!out.cpu()) {
+    write_teams(out);
+    out.constants({{"SPAN", t.span()}, {"TEAM", t.team()}});
+    return out.include("direct/solve_gpu.cl");
+  }
+  out.include("direct/swap_unknowns.cl");
+  out.include(bundled ? "direct/solve_bundle_cpu.cl" : "direct/solve_vector_cpu.cl");
+  out.include("direct/solve_cpu.cl");
+}
+
+void generate_front_values(program_writer& out) {
+  const bool wide = is_double(out.target().scalar);
+  write_stored_type(out, true);
+  write_tallies(out);
+  write_leading_bits(out);
+  out.constants({{"LEADING_FRACTION_BITS", wide ? 20 : 23}, {"EXPONENT_BIAS", wide ? 1023 : 127}});
+  out.line("INLINE real power_of_two(int exponent) {{ return {}; }}",
+           wide ? "as_double((long)(exponent + EXPONENT_BIAS) << 52)"
+                : "as_float((exponent + EXPONENT_BIAS) << 23)");
+  for (const char* file :
+       {"common/matrix.cl", "common/clear.cl", "direct/front_values.cl", "direct/whole_matrix.cl"})
+    out.include(file);
+}
+
+}  // namespace
+
+namespace families {
+constinit const family fronts{"fronts",
+                              generate_fronts,
+                              &fronts_group,
+                              {&fronts_panel, &fronts_buffer_kib, &fronts_launch_cost}};
+constinit const family front_solve{"front_solve", generate_front_solve, &fronts_group};
+constinit const family front_values{"front_values", generate_front_values, &vector_group};
+}  // namespace families
+
+front_tiles front_tiles_for(const kernel_target& target) {
+  const int wanted = target.tuned(fronts_panel);
+  if (target.cpu()) return {multiple_below(wanted, 2), 1, 1, 1, 1, true};
+
+  int panel = multiple_below(std::min({wanted, target.accumulators(), 32}), 2);
+  // A solve in twice the precision holds a panel's square, and a bundle, in local memory.
+  while (8 * panel * (panel + 8) > 3 * target.local_scalars()) panel = multiple_below(panel / 2, 2);
+  const int group = target.group(families::fronts);
+  const int down = 1 << (std::countr_zero(static_cast<unsigned>(group)) + 1) / 2;
+  const int held = target.accumulators() >= 16 ? 4 : 2;
+  const int depth = std::min(power_below(target.local_scalars() / (3 * down * held)), 16);
+  return {panel, group, down, held, depth, false};
+}
+
+int bundle_width_for(const kernel_target& target) {
+  return target.cpu() ? staged_tiles_for(target).tile_rows : 4;
+}
+
+}  // namespace clsolve::detail

@@ -1,0 +1,56 @@
+#pragma once
+
+#include "direct/front_inverse.hpp"
+#include "direct/whole_matrix.hpp"
+
+namespace clsolve::detail {
+
+struct analysed_matrix {
+  std::shared_ptr<executor> exec;
+  direct_options options;
+  whole_matrix a;
+  front_plan plan;
+};
+
+analysed_matrix analysis_of(executor& exec, whole_matrix a, const direct_options& options);
+
+/// Multifrontal factors with their own copy of the matrix, which takes values in the caller's order
+/// and lets solutions be refined and checked.
+class checked_inverse final : public front_inverse {
+ public:
+  /// Factors the analysed values.
+  static operator_ref make(analysed_matrix analysis, pivot_rule rule);
+
+  struct own_matrix {
+    value_collector collector;
+    owned_csr matrix;
+    /// Only for its callback.
+    direct_options options;
+    /// Of the current values, once a solve with an unsymmetric transpose has needed it.
+    std::optional<owned_csr> transpose = std::nullopt;
+  };
+  checked_inverse(executor& exec, std::shared_ptr<front_factors> factors,
+                  std::shared_ptr<own_matrix> own, bool transposed)
+      : front_inverse(exec, std::move(factors), transposed), own_(std::move(own)) {}
+
+  operator_ref transposed() override;
+  void refresh(const matrix_ref& values) override;
+  void refactor(const matrix_ref& values) override;
+  extent bytes() const override;
+
+  /// These wait.
+  direct_summary solve(const matrix_ref& b, const matrix_ref& x);
+  inertia_report inertia();
+
+ private:
+  const matrix_ref& collect(const matrix_ref& values);
+
+  /// The matrix that this is the inverse of.
+  csr_ref system();
+  std::string why_not(const direct_summary& summary, double relative_residual);
+
+  std::shared_ptr<own_matrix> own_;
+  matrix_ref values_ = own_->matrix.ref().values;
+};
+
+}  // namespace clsolve::detail

@@ -1,0 +1,124 @@
+#include "core/entries.hpp"
+#include "core/fail.hpp"
+#include "direct/checked_inverse.hpp"
+#include "runtime/validation.hpp"
+
+// The functions behind direct.hpp.
+
+namespace clsolve::detail {
+namespace {
+
+bool is_hermitian_kind(const direct_options& o) {
+  return o.kind == factorization::cholesky || o.mirror == mirroring::hermitian;
+}
+
+given_part part_for(const direct_options& o) {
+  return o.kind == factorization::lu ? given_part::all : given_part::triangle_or_all;
+}
+
+void check_order(const std::vector<std::int32_t>& order, extent size) {
+  require(std::ssize(order) == size, "the order has {} elements, but the matrix has {} rows",
+          order.size(), size);
+  auto seen = list<char>::filled(size);
+  for (const std::int32_t v : order) {
+    require(v >= 0 && v < size, "the order has {}, but the unknowns are 0 to {}", v, size - 1);
+    require(std::exchange(seen[v], 1) == 0, "the order has {} twice", v);
+  }
+}
+
+template <class T>
+void check_matrix(const host_matrix<T>& a, const direct_options& o) {
+  require_square_and_finite(a, index_base::zero);
+  if (!o.order.empty()) check_order(o.order, a.rows());
+  if (o.kind == factorization::lu) return;
+  const bool hermitian = is_hermitian_kind(o);
+  const list<double> diagonal = diagonal_sizes(a);
+  mirror<T> across(a);
+  a.for_each([&](extent i, extent j, const T& value) {
+    if (!mirrors(diagonal, i, j, value, across(i, j), hermitian))
+      fail(
+          error_code::invalid_argument,
+          "the matrix must be {0}, or one triangle of such a matrix, but entry ({1}, {2}) does not "
+          "mirror ({2}, {1})",
+          hermitian && is_complex(element_type_of<T>()) ? "Hermitian" : "symmetric", i, j);
+  });
+}
+
+analysis_ref checked_analysis(executor& exec, whole_matrix a, const direct_options& o) {
+  check_type(exec, type_of(a.matrix));
+  require(o.kind >= factorization::lu && o.kind <= factorization::ldl,
+          "there is no such factorization");
+  require(o.order.empty() || !o.ordering, "give an ordering or an order of your own, but not both");
+  require(o.pivot_tolerance.value_or(0) >= 0 && o.pivot_tolerance.value_or(0) < 1,
+          "the pivot tolerance must be at least 0 and less than 1");
+  require(o.memory_limit.value_or(0) >= 0, "the memory limit cannot be negative");
+  require(o.kind != factorization::cholesky || o.mirror == mirroring::hermitian ||
+              !is_complex(type_of(a.matrix)),
+          "a complex symmetric matrix has no Cholesky factorization; use ldl");
+  std::visit([&](const auto& m) { check_matrix(m, o); }, a.matrix);
+  return std::make_shared<analysed_matrix>(analysis_of(exec, std::move(a), o));
+}
+
+/// The factors behind what may be their conjugate.
+checked_inverse& factors_behind(const operator_ref& m) {
+  auto* own = dynamic_cast<checked_inverse*>(m.get());
+  return own != nullptr ? *own : dynamic_cast<checked_inverse&>(*conjugated(m));
+}
+
+}  // namespace
+
+analysed_matrix analysis_of(executor& exec, whole_matrix a, const direct_options& options) {
+  // A refined solve for one column also takes a residual.
+  const extent residual = order_of(a.matrix) * size_of(type_of(a.matrix));
+  front_plan plan = plan_fronts(exec, a.matrix, order_fronts(a.matrix, options, exec.profile()),
+                                options, a.device_bytes() + residual);
+  return {exec.shared_from_this(), options, std::move(a), std::move(plan)};
+}
+
+analysis_ref analyse(executor& exec, any_host_matrix a, const direct_options& options) {
+  return checked_analysis(
+      exec, whole_of(std::move(a), part_for(options), is_hermitian_kind(options)), options);
+}
+
+analysis_ref analyse(executor& exec, const csr_ref& a, const direct_options& options) {
+  return checked_analysis(exec, whole_of(exec, a, part_for(options), is_hermitian_kind(options)),
+                          options);
+}
+
+direct_figures figures_of(const analysis_ref& analysis) { return analysis->plan.outline.figures; }
+
+std::vector<std::int32_t> elimination_order(const analysis_ref& analysis) {
+  return inverse_of(analysis->plan.lists.column_places);
+}
+
+operator_ref factors_from(analysis_ref analysis) {
+  const front_outline& outline = analysis->plan.outline;
+  const double tolerance =
+      outline.kind == factorization::cholesky
+          ? 0
+          : analysis->options.pivot_tolerance.value_or(std::pow(epsilon_of(outline.stored), 0.75));
+  analysed_matrix own = analysis.use_count() == 1 ? std::move(*analysis) : *analysis;
+  analysis.reset();
+  return checked_inverse::make(std::move(own), {tolerance, tolerance});
+}
+
+direct_report refined_solve(const operator_ref& factors, const matrix_ref& b, const matrix_ref& x) {
+  checked_inverse& inverse = factors_behind(factors);
+  executor& exec = *inverse.owner();
+  require(b.rows == inverse.rows(), "the right-hand side has {} rows, but the matrix has {}",
+          b.rows, inverse.rows());
+  require(b.rows == x.rows && b.cols == x.cols, "B is {} by {}, but X is {} by {}", b.rows, b.cols,
+          x.rows, x.cols);
+  for (const matrix_ref& operand : {b, x}) require_single(operand, "a sparse solve");
+  check_input(exec, b, "the right-hand side");
+  check_output(exec, x, "the solution");
+  require_distinct(b, x, "the right-hand side and the solution");
+  direct_report report(&inverse == factors.get() ? inverse.solve(b, x)
+                                                 : inverse.solve(b.conjugate(), x.conjugate()));
+  exec.save_programs();
+  return report;
+}
+
+inertia_report inertia_of(const operator_ref& factors) { return factors_behind(factors).inertia(); }
+
+}  // namespace clsolve::detail

@@ -1,0 +1,169 @@
+#include "direct/front_factors.hpp"
+
+#include "codegen/direct_families.hpp"
+#include "core/fail.hpp"
+#include "runtime/launch.hpp"
+#include "runtime/transfer.hpp"
+
+namespace clsolve::detail {
+
+static_assert(static_cast<int>(factorization::lu) == front_kind::lu &&
+              static_cast<int>(factorization::cholesky) == front_kind::cholesky &&
+              static_cast<int>(factorization::ldl) == front_kind::ldl);
+
+front_factors::front_factors(executor& exec, front_plan plan, pivot_rule rule)
+    : exec_(exec.shared_from_this()),
+      outline_(std::move(plan.outline)),
+      rule_(rule),
+      fronts_(exec, element_type::int32, std::ssize(plan.fronts) * extent{sizeof(front_record) / 4},
+              plan.fronts.data()),
+      factor_tasks_(device_copy(exec, plan.factor_tasks)),
+      solve_tasks_(device_copy(exec, plan.solve_tasks)),
+      base_scales_(device_copy(exec, outline_.type, plan.scales)),
+      scales_(exec, real_type(outline_.type), std::ssize(plan.scales)),
+      largest_(exec, element_type::int32, std::ssize(plan.scales)),
+      entries_(exec, outline_.stored, std::ssize(plan.lists.entry_rows)),
+      pivots_(exec, outline_.stored, outline_.size * outline_.pivot_scalars()),
+      tally_words_(exec, element_type::uint32, front_tally::count) {
+  front_lists<index_list>::for_each(
+      [&](index_list& from, device_array& to) { to = device_copy(exec, std::exchange(from, {})); },
+      plan.lists, lists_);
+  static_assert(std::tuple_size_v<decltype(heap_)> == heap_buffers);
+  for (std::size_t k = 0; k < outline_.memory.buffer_sizes.size(); ++k) {
+    heap_.at(k) = {exec, outline_.stored, outline_.memory.buffer_sizes.at(k)};
+    ask_for_huge_pages(exec, heap_.at(k));
+  }
+  if (outline_.size > 0) clear(exec, key_of(families::front_values), largest_.ref());
+}
+
+program_key front_factors::key_of(const family& kernels) const {
+  const program_key key{kernels, outline_.type};
+  return outline_.stored == outline_.type ? key : key.with("single", true);
+}
+
+extent front_factors::bytes() const {
+  extent sum = 0;
+  const auto add = [&](const device_array& array) { sum += bytes_of(array); };
+  front_lists<device_array>::for_each(add, lists_);
+  std::ranges::for_each(heap_, add);
+  for (const device_array* array : {&fronts_, &factor_tasks_, &solve_tasks_, &base_scales_,
+                                    &scales_, &largest_, &entries_, &pivots_, &tally_words_})
+    add(*array);
+  return sum;
+}
+
+void front_factors::factor(const matrix_ref& values, const direct_options& options) {
+  // About a tenth of a second on a small processor.
+  constexpr double between_reports = 3e9;
+  is_factored_ = false;
+  tallies_.reset();
+  if (outline_.size > 0) scale_entries(values);
+  const auto report = [&](double fraction) {
+    if (options.progress) finish(*exec_);
+    report_progress(options, direct_phase::factorization, fraction);
+  };
+  double total = 0;
+  for (const front_launch& step : outline_.factoring) total += step.work;
+  double done = 0;
+  double next_report = 0;
+  for (const front_launch& step : outline_.factoring) {
+    if (done >= next_report) {
+      report(done / total);
+      next_report = done + std::min(between_reports, total / 10);
+    }
+    run(step);
+    done += step.work;
+  }
+  report(1);
+  is_factored_ = true;
+}
+
+void front_factors::scale_entries(const matrix_ref& values) const {
+  const program_key key = key_of(families::front_values);
+  const extent n = outline_.size;
+  const extent entries = entries_.ref().rows;
+  const argument lists{lists_.entry_starts, lists_.entry_others, lists_.entry_sources};
+  launch_loop(*exec_, key, "measure_entries", entries,
+              {n, outline_.sides(), lists, argument::array(values), base_scales_, largest_});
+  launch_loop(*exec_, key, "fit_scales", n,
+              {scales_.ref().rows, base_scales_, largest_, scales_, tally_words_});
+  launch_loop(*exec_, key, "scale_entries", entries,
+              {n, outline_.sides(), lists, argument::array(values), scales_, outline_.hermitian,
+               argument(outline_.type, 1 + rule_.shift), entries_});
+}
+
+void front_factors::run(const front_launch& step) const {
+  const bool on_cpu = exec_->target(outline_.stored).cpu();
+  const extent groups =
+      on_cpu ? std::min<extent>(step.tasks, exec_->profile().compute_units) : step.tasks;
+  launch(*exec_, {families::fronts, outline_.stored}, step.kernel,
+         {.x = groups, .work = step.work, .barriers = step.barriers},
+         {heap(),
+          {fronts_, lists_.parent_rows, lists_.gather_starts, lists_.gathered},
+          {lists_.entry_starts, lists_.entry_rows, entries_, pivots_, tally_words_},
+          static_cast<int>(outline_.kind),
+          outline_.hermitian,
+          argument(outline_.stored, rule_.tolerance),
+          argument(outline_.stored, rule_.boost),
+          factor_tasks_,
+          step.first_task,
+          step.tasks,
+          step.stage,
+          step.panel,
+          on_cpu ? exec_->workspace().ticket_counter(*exec_) : nullptr,
+          outline_.memory.rooms,
+          outline_.memory.room_each});
+}
+
+void front_factors::require_factored() const {
+  require(is_factored_, "the last factorization did not finish, so there are no factors");
+}
+
+const pivot_tallies& front_factors::tallies() {
+  require_factored();
+  if (tallies_) return *tallies_;
+  if (outline_.size == 0) return tallies_.emplace();
+  std::array<std::uint32_t, front_tally::count> words{};
+  download(*exec_, tally_words_.ref(), words.data());
+  pivot_finding found =
+      decoded_fault(words[front_tally::first_fault], outline_.kind == factorization::cholesky
+                                                         ? pivot_fault::not_positive
+                                                         : pivot_fault::zero_pivot);
+  if (found.row >= 0) {
+    const auto places = download<std::int32_t>(*exec_, lists_.row_places.ref());
+    found.row = std::ranges::find(places, found.row) - places.begin();
+  }
+  return tallies_.emplace(pivot_tallies{found, words[front_tally::negative],
+                                        words[front_tally::boosted],
+                                        words[front_tally::boosted_negative]});
+}
+
+front_factors::line_map front_factors::map_of(bool columns) const {
+  return {columns ? lists_.column_places : lists_.row_places, scales_,
+          columns ? (outline_.sides() - 1) * outline_.size : 0};
+}
+
+list<double> front_factors::read_scales(bool columns) const {
+  const line_map map = map_of(columns);
+  const list<double> in_order = download_moduli(*exec_, map.scales.ref());
+  list<double> scales;
+  for (const std::int32_t place : download<std::int32_t>(*exec_, map.places.ref()))
+    scales.push_back(in_order[map.first_scale + place]);
+  return scales;
+}
+
+/// front.cl's `pivot` starts with the inverse, and has the source after three scalars.
+list<std::pair<double, std::int32_t>> front_factors::read_pivots() const {
+  const index_list words = download<std::int32_t>(*exec_, pivots_.ref());
+  const list<double> scalars = moduli_at(words.data(), outline_.stored, pivots_.ref().rows);
+  const index_list rows = inverse_of(download<std::int32_t>(*exec_, lists_.row_places.ref()));
+  list<std::pair<double, std::int32_t>> found;
+  for (const std::int32_t place : download<std::int32_t>(*exec_, lists_.column_places.ref())) {
+    const extent first = place * outline_.pivot_scalars();
+    found.emplace_back(1 / scalars[first],
+                       rows[place + words[(first + 3) * size_of(outline_.stored) / 4]]);
+  }
+  return found;
+}
+
+}  // namespace clsolve::detail

@@ -1,0 +1,44 @@
+#pragma once
+
+#include "graph/elimination_tree.hpp"
+#include "graph/pivot_preparation.hpp"
+
+namespace clsolve::detail {
+
+/// The assembly tree of a multifrontal factorization, in postorder. A front is a dense matrix. Its
+/// first rows are its pivots, which are consecutive columns of the factors, and what eliminating
+/// them leaves in the others is its contribution to its parent.
+struct front_tree {
+  /// The vertex of each column.
+  index_list order;
+  /// Each front's first pivot, and the end of the last front's.
+  index_list firsts{0};
+  index_list parents;
+  /// The number of rows below each front's pivots.
+  index_list remainders;
+
+  std::int32_t count() const { return parents.count(); }
+  std::int32_t pivots(std::int32_t front) const { return firsts[front + 1] - firsts[front]; }
+  std::int32_t rows(std::int32_t front) const { return pivots(front) + remainders[front]; }
+};
+
+/// The entries on and below the diagonal in the first columns of a square matrix.
+constexpr extent trapezoid_size(extent order, extent columns) {
+  return columns * order - columns * (columns - 1) / 2;
+}
+
+/// The multiply-adds that eliminating those columns takes in one triangle.
+constexpr double trapezoid_work(double order, double columns) {
+  const double rest = order - columns;
+  return (order * (order * order - 1) - rest * (rest * rest - 1)) / 6;
+}
+
+/// Joins columns into fronts, with some zeros where that saves time. Tied columns share a front,
+/// and are in no way parted by a cut after an even number of its pivots.
+front_tree join_into_fronts(const elimination_tree& tree, const pivot_partners& partners);
+
+/// The columns that are each front's rows below its pivots, rising, one front after another.
+/// `starts` has where each front's begin.
+index_list remaining_rows(const adjacency& graph, const front_tree& tree, const index_list& starts);
+
+}  // namespace clsolve::detail
