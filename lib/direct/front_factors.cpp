@@ -31,7 +31,7 @@ front_factors::front_factors(executor& exec, front_plan plan, pivot_rule rule)
   static_assert(std::tuple_size_v<decltype(heap_)> == heap_buffers);
   for (std::size_t k = 0; k < outline_.memory.buffer_sizes.size(); ++k) {
     heap_.at(k) = {exec, outline_.stored, outline_.memory.buffer_sizes.at(k)};
-    ask_for_huge_pages(exec, heap_.at(k));
+    make_way_for(exec, heap_.at(k));
   }
   if (outline_.size > 0) clear(exec, key_of(families::front_values), largest_.ref());
 }

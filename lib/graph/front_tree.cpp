@@ -22,7 +22,7 @@ std::optional<supernode> joined(const supernode& child, const supernode& parent)
   const extent order = both.pivots + both.remainder;
   const extent saved = cost_of_a_front + 3 * trapezoid_size(child.remainder, child.remainder);
   if (added > saved / (8 + order / 8) ||
-      both.zeros > harmless_zeros + trapezoid_size(order, both.pivots) / 8)
+      both.zeros > harmless_zeros + trapezoid_size(order, both.pivots) / 16)
     return std::nullopt;
   return both;
 }

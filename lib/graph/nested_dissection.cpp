@@ -18,7 +18,7 @@ namespace {
 /// tries two, refines them for longer and pads the leaves, which takes twice the time for no less
 /// fill.
 constexpr const char* dissection_strategy =
-    "n{sep=/(vert>400)?m{vert=300,rat=0.8,low=h{pass=6}f{move=100,pass=10,bal=0.3},"
+    "n{sep=/(load>400)?m{vert=300,rat=0.8,low=h{pass=6}f{move=100,pass=10,bal=0.3},"
     "asc=f{move=100,pass=10,bal=0.3}};,ole=f{cmin=0,cmax=100000,frat=0},ose=s}";
 
 /// The order depends on the number of threads, so that is the same on every host.

@@ -6,6 +6,9 @@
 #if __has_include(<sys/mman.h>)
 #include <sys/mman.h>
 #endif
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
 
 namespace clsolve::detail {
 namespace {
@@ -100,14 +103,17 @@ void fill_on_host(const executor& exec, const matrix_ref& to,
   });
 }
 
-void ask_for_huge_pages([[maybe_unused]] const executor& exec,
-                        [[maybe_unused]] const device_array& array) {
+void make_way_for([[maybe_unused]] const executor& exec,
+                  [[maybe_unused]] const device_array& array) {
 #ifdef MADV_HUGEPAGE
   constexpr std::size_t page = 1 << 21;
   std::size_t bytes = to_size(bytes_of(array));
   if (bytes < 4 * page || exec.device().kind() != device_kind::cpu ||
       !exec.target(array.ref().type).cpu())
     return;
+#ifdef __GLIBC__
+  malloc_trim(0);
+#endif
   fill_on_host(exec, array.ref(), [&](void* memory) {
     if (std::align(page, page, memory, bytes) != nullptr)
       madvise(memory, bytes / page * page, MADV_HUGEPAGE);
