@@ -68,7 +68,7 @@ MANY_REGISTERS KERNEL factor_blocks(FACTOR_PARAMETERS) {
 }
 
 // Finds rows `from` to `to` of those below the block, each in a work-item's registers.
-MOST_REGISTERS KERNEL solve_rows(FACTOR_PARAMETERS) {
+MANY_REGISTERS KERNEL solve_rows(FACTOR_PARAMETERS) {
   if (is_extra_item()) return;
   const factor_job job = FACTOR_JOB;
   const int4 task = tasks[first_task + GROUP_X];
@@ -86,7 +86,7 @@ MOST_REGISTERS KERNEL solve_rows(FACTOR_PARAMETERS) {
   UNROLLED(c, PANEL) {
     const int own = (int)lesser(c, width - 1);
     const int source = own + (side == job.sides - 1 ? d[own].source : 0);
-    w[c] = mirror_of(&job, row[packed_at(order, 0, source)]);
+    w[c] = mirror_of(&job, row[source * order - source * (source + 1) / 2]);
   }
   UNROLLED(c, PANEL) {
     if (c >= width) continue;
@@ -99,8 +99,9 @@ MOST_REGISTERS KERNEL solve_rows(FACTOR_PARAMETERS) {
     const scalar partner = d[c].partner > 0   ? w[(c + 1) % PANEL]
                            : d[c].partner < 0 ? w[(c + PANEL - 1) % PANEL]
                                               : ZERO;
-    row[packed_at(order, 0, c)] = plus_product(times(mirror_of(&job, w[c]), d[c].inverse),
-                                               mirror_of(&job, partner), d[c].inverse_across);
+    *row = plus_product(times(mirror_of(&job, w[c]), d[c].inverse), mirror_of(&job, partner),
+                        d[c].inverse_across);
+    row += order - 1 - c;
   }
 }
 

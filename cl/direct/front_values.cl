@@ -6,6 +6,9 @@
 // from the analysis's, and one sweep of Ruiz's method fits them to the values of the moment.
 
 INLINE int exponent_of(real size) { return leading_bits(size) >> LEADING_FRACTION_BITS; }
+INLINE real power_of_two(int exponent) {
+  return from_leading_bits((exponent + EXPONENT_BIAS) << LEADING_FRACTION_BITS);
+}
 
 // `largest` starts from zero, and gets the biased exponent of each row's and column's largest entry.
 KERNEL measure_entries(long n, long sides, global const int* starts, global const int* others,

@@ -108,7 +108,7 @@ INLINE void eliminate_in_block(const factor_job* job, const block* b, const pivo
 typedef struct {
   pivot pivots[PANEL];
   scalar diagonal[PANEL];
-  int negative, boosted, boosted_negative;
+  int negative, boosted;
 } block_notes;
 
 INLINE void note_block(const factor_job* job, const block* b, const pivot_block* d, int column,
@@ -124,10 +124,8 @@ INLINE void note_block(const factor_job* job, const block* b, const pivot_block*
     notes->diagonal[j + k] = k == 0 ? d->diagonal : as_pivot(job, *in_block(b, 0, j + k, j + k));
   }
   // The rule gives a block of two an eigenvalue of each sign.
-  const int negative = d->size == 2 || real_part(d->diagonal) < 0;
-  notes->negative += negative;
+  notes->negative += d->size == 2 || real_part(d->diagonal) < 0;
   notes->boosted += d->boosted && job->boost > 0;
-  notes->boosted_negative += d->boosted && negative;
   note_pivot(job->tallies + FIRST_FAULT, column + notes->pivots[j].source,
              d->size == 2 ? times(below, d->lower) : d->diagonal, job->kind == CHOLESKY);
 }
@@ -156,7 +154,7 @@ INLINE void finish_block(const factor_job* job, const block* b, local const bloc
 INLINE void factor_block(const factor_job* job, const block* b, int column,
                          local block_notes* notes) {
   FOR_GROUP(j, 0, b->width) notes->pivots[j].source = (int)j;
-  if (ITEM == 0) notes->negative = notes->boosted = notes->boosted_negative = 0;
+  if (ITEM == 0) notes->negative = notes->boosted = 0;
   SYNC();
   int j = 0;
   do {
@@ -187,9 +185,6 @@ INLINE void factor_block(const factor_job* job, const block* b, int column,
     to->source = p->source - (int)k;
     to->partner = p->partner;
     if (k == 0 && notes->negative > 0) atomic_add(job->tallies + NEGATIVE, notes->negative);
-    if (k == 0 && notes->boosted > 0) {
-      atomic_add(job->tallies + BOOSTED, notes->boosted);
-      atomic_add(job->tallies + BOOSTED_NEGATIVE, notes->boosted_negative);
-    }
+    if (k == 0 && notes->boosted > 0) atomic_add(job->tallies + BOOSTED, notes->boosted);
   }
 }

@@ -92,12 +92,13 @@ KERNEL pull_columns(SOLVE_PARAMETERS) {
   BEGIN_TASK;
   local scalar scratch[GROUP];
   const int j = task.y + ITEM / TEAM, place = ITEM % TEAM;
-  scalar sums[WIDTH];
-  UNROLLED(v, WIDTH) sums[v] = ZERO;
-  for (int i = end + place; i < (j < task.z ? t.order : 0); i += TEAM) {
-    const scalar factor = widened(t.data[packed_at(t.order, i, j)]);
-    UNROLLED(v, WIDTH) sums[v] = plus_product(sums[v], factor, x[unknown_of(&t, i) * WIDTH + v]);
-  }
-  UNROLLED(v, WIDTH) sums[v] = team_sum(sums[v], TEAM, scratch);
-  if (place == 0 && j < task.z) UNROLLED(v, WIDTH) x[(long)(t.first + j) * WIDTH + v] -= sums[v];
+  int v = 0;
+  do {
+    scalar sum = ZERO;
+    for (int i = end + place; i < (j < task.z ? t.order : 0); i += TEAM)
+      sum = plus_product(sum, widened(t.data[packed_at(t.order, i, j)]),
+                         x[unknown_of(&t, i) * WIDTH + v]);
+    sum = team_sum(sum, TEAM, scratch);
+    if (place == v % TEAM && j < task.z) x[(long)(t.first + j) * WIDTH + v] -= sum;
+  } while (++v < WIDTH);
 }

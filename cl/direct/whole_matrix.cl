@@ -21,23 +21,41 @@ INLINE void raise_to(int* most, real size) {
   *most = bits > *most ? bits : *most;
 }
 
-// R = B - A X, a column for each GROUP_Y. `found` gets the leading bits of three maxima for each
-// column: the backward error of a row, and the scaled residual and right-hand side. A row whose
-// terms are far smaller than its entries and x could make them is judged by those, as Arioli,
-// Demmel and Duff propose.
+// These two take a column for each GROUP_Y. `found` has WORDS for each, which start from zero and
+// get the leading bits of maxima.
+KERNEL measure_unknowns(long n, global scalar* x_buffer, global const long* x_table, long8 x_view,
+                        global const int* places, global const real* scales, long first_scale,
+                        global int* found) {
+  if (is_extra_item()) return;
+  const matrix x = open_any(x_buffer, x_table, x_view);
+  int plain = 0, in_scale = 0;
+  FOR_EACH(i, n) {
+    const real size = magnitude(get(x, i, GROUP_Y));
+    raise_to(&plain, size);
+    raise_to(&in_scale, size / scales[first_scale + places[i]]);
+  }
+  atomic_max(found + WORDS * GROUP_Y + UNKNOWN, plain);
+  atomic_max(found + WORDS * GROUP_Y + SCALED_UNKNOWN, in_scale);
+}
+
+// R = B - A X, and R may be B. A row's terms may all be noise, where x should be zero. So in the
+// relaxed error, a row whose terms are far smaller than its entries and x could make them is judged
+// by those, as Arioli, Demmel and Duff propose. It must be so both before and after scaling.
 KERNEL measure_residual(long n, global const int* offsets, global const int* columns,
                         global const scalar* values, long conjugated,
                         global scalar* b_buffer, global const long* b_table, long8 b_view,
                         global scalar* x_buffer, global const long* x_table, long8 x_view,
                         global scalar* r_buffer, global const long* r_table, long8 r_view,
-                        global const real* largest_unknowns,
                         global const int* places, global const real* scales, long first_scale,
                         global int* found) {
   if (is_extra_item()) return;
   const matrix b = open_any(b_buffer, b_table, b_view), x = open_any(x_buffer, x_table, x_view);
   const long j = GROUP_Y;
+  global int* own = found + WORDS * j;
   const real faint = sqrt(REAL_EPSILON);
-  int error = 0, residual = 0, wanted = 0;
+  const real largest = from_leading_bits(own[UNKNOWN]);
+  const real largest_scaled = from_leading_bits(own[SCALED_UNKNOWN]);
+  int strict = 0, relaxed = 0, residual = 0, wanted = 0;
   FOR_EACH(i, n) {
     scalar r = get(b, i, j);
     const real given = magnitude(r), scale = scales[first_scale + places[i]];
@@ -50,12 +68,15 @@ KERNEL measure_residual(long n, global const int* offsets, global const int* col
       norm += magnitude(entry);
     }
     put(open_any(r_buffer, r_table, r_view), i, j, r);
-    const real least = faint * norm * largest_unknowns[j];
-    raise_to(&error, magnitude(r) / at_least_tiny(size < least ? least / faint : size));
+    const real plain = norm * largest, in_scale = largest_scaled / scale;
+    const real possible = plain < in_scale ? plain : in_scale;
+    raise_to(&strict, magnitude(r) / at_least_tiny(size));
+    raise_to(&relaxed, magnitude(r) / at_least_tiny(size < faint * possible ? possible : size));
     raise_to(&residual, magnitude(r) * scale);
     raise_to(&wanted, given * scale);
   }
-  atomic_max(found + 3 * j, error);
-  atomic_max(found + 3 * j + 1, residual);
-  atomic_max(found + 3 * j + 2, wanted);
+  atomic_max(own + STRICT_ERROR, strict);
+  atomic_max(own + RELAXED_ERROR, relaxed);
+  atomic_max(own + RESIDUAL, residual);
+  atomic_max(own + RIGHT_HAND_SIDE, wanted);
 }

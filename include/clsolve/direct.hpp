@@ -29,8 +29,8 @@ struct direct_options {
   std::optional<clsolve::ordering> ordering = std::nullopt;
   /// In place of that: the unknowns, counted from 0, in the order to eliminate them.
   std::vector<std::int32_t> order = {};
-  /// Whether a matching finds large entries for the pivots of `lu` and `ldl`. By default it does if
-  /// the diagonal is weak.
+  /// Whether a matching finds large entries for the pivots of `lu` and `ldl`. By default the
+  /// analysis goes by the diagonal, and the factors try the other way if they must.
   std::optional<bool> match = std::nullopt;
   /// Keeps a double-precision matrix's factors in single precision. `solve` refines to double.
   bool single_precision = false;
@@ -65,12 +65,13 @@ struct direct_summary {
 
 class [[nodiscard]] direct_report {
  public:
-  /// Whether every column has a backward error near rounding, and a residual far smaller than b.
+  /// Whether every column has a backward error near rounding, and an x that has settled.
   bool ok() const noexcept { return summary_.accurate; }
   /// Why not, as a sentence for the user.
   const std::string& reason() const noexcept { return summary_.reason; }
   int refinements() const noexcept { return summary_.refinements; }
-  /// The largest |b - A x| / (|A| |x| + |b|) among the rows and columns.
+  /// The largest |b - A x| / (|A| |x| + |b|) among the rows and columns. Where x should be zero
+  /// that may not fall, and such rows are then measured against their entries times x's largest.
   double backward_error() const noexcept { return summary_.backward_error; }
 
   /// Not part of the API.
@@ -128,7 +129,8 @@ class direct_analysis {
 };
 
 /// Complete factors on the device. `refresh` factors new values with no allocation and no work on
-/// the host, and `refactor` does so with progress. `apply` solves without refinement or check.
+/// the host. The constructor and `refactor` report progress, test `lu` and `ldl` factors with a
+/// solve, and analyse again if other pivots are needed. `apply` solves without refinement or check.
 template <class T>
 class direct_factors : public any_preconditioner<T> {
  public:
@@ -141,8 +143,9 @@ class direct_factors : public any_preconditioner<T> {
     return detail::refined_solve(this->ref(), b.ref(), x.ref());
   }
 
-  /// Of a Hermitian matrix. It checks the factors with a solve, and waits. If that fails, raised
-  /// pivots count as zeros, and with none of those it throws `error_code::numerical_failure`.
+  /// Of a Hermitian matrix. It checks the factors with a solve, and waits. If that shows the matrix
+  /// to be singular, pivots within rounding of zero count as zeros. If it shows the factors to be
+  /// inaccurate, it throws `error_code::numerical_failure`.
   inertia_report inertia() const { return detail::inertia_of(this->ref()); }
 
   /// The same factors, standing for A's transpose or adjoint.

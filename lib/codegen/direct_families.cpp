@@ -31,7 +31,6 @@ void write_tallies(program_writer& out) {
   out.constants({{"FIRST_FAULT", first_fault},
                  {"NEGATIVE", negative},
                  {"BOOSTED", boosted},
-                 {"BOOSTED_NEGATIVE", boosted_negative},
                  {"TALLIES", count}});
 }
 
@@ -92,9 +91,16 @@ void generate_front_values(program_writer& out) {
   write_tallies(out);
   write_leading_bits(out);
   out.constants({{"LEADING_FRACTION_BITS", wide ? 20 : 23}, {"EXPONENT_BIAS", wide ? 1023 : 127}});
-  out.line("INLINE real power_of_two(int exponent) {{ return {}; }}",
-           wide ? "as_double((long)(exponent + EXPONENT_BIAS) << 52)"
-                : "as_float((exponent + EXPONENT_BIAS) << 23)");
+  using namespace residual_word;
+  out.constants({{"UNKNOWN", unknown},
+                 {"SCALED_UNKNOWN", scaled_unknown},
+                 {"STRICT_ERROR", strict_error},
+                 {"RELAXED_ERROR", relaxed_error},
+                 {"RESIDUAL", residual},
+                 {"RIGHT_HAND_SIDE", right_hand_side},
+                 {"WORDS", count}});
+  out.line("INLINE real from_leading_bits(int bits) {{ return {}; }}",
+           wide ? "as_double((long)bits << 32)" : "as_float(bits)");
   for (const char* file :
        {"common/matrix.cl", "common/clear.cl", "direct/front_values.cl", "direct/whole_matrix.cl"})
     out.include(file);
@@ -115,7 +121,9 @@ front_tiles front_tiles_for(const kernel_target& target) {
   const int wanted = target.tuned(fronts_panel);
   if (target.cpu()) return {multiple_below(wanted, 2), 1, 1, 1, 1, true};
 
-  int panel = multiple_below(std::min({wanted, target.accumulators(), 32}), 2);
+  // A work-item holds a row of the panel, in a loop that compilers must unroll.
+  int panel = multiple_below(
+      std::min({wanted, target.accumulators(), is_complex(target.scalar) ? 16 : 32}), 2);
   // A solve in twice the precision holds a panel's square, and a bundle, in local memory.
   while (8 * panel * (panel + 8) > 3 * target.local_scalars()) panel = multiple_below(panel / 2, 2);
   const int group = target.group(families::fronts);

@@ -33,7 +33,19 @@ enum : int { subtrees, assemble, factor_block, solve_rows, update };
 }
 /// What a factorization notes of its pivots.
 namespace front_tally {
-enum : int { first_fault, negative, boosted, boosted_negative, count };
+enum : int { first_fault, negative, boosted, count };
+}
+/// What the measuring of a residual finds for each column.
+namespace residual_word {
+enum : int {
+  unknown,
+  scaled_unknown,
+  strict_error,
+  relaxed_error,
+  residual,
+  right_hand_side,
+  count
+};
 }
 
 /// The sizes that a factorization and its solves share. The target's type is the factors'.

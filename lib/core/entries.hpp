@@ -97,4 +97,20 @@ class mirror {
   index_list next_;
 };
 
+/// Whether the diagonal is full and the pattern nearly symmetric. Elimination then tends to
+/// strengthen the diagonal, while a matching would add much fill.
+template <class T>
+bool suits_diagonal_pivots(const host_matrix<T>& a) {
+  mirror<T> across(a);
+  extent on_diagonal = 0;
+  extent off_diagonal = 0;
+  extent unmirrored = 0;
+  a.for_each([&](extent i, extent j, const T& value) {
+    if (value == T()) return;
+    ++(i == j ? on_diagonal : off_diagonal);
+    unmirrored += across(i, j) == T() ? 1 : 0;
+  });
+  return on_diagonal == a.rows() && 10 * unmirrored <= off_diagonal;
+}
+
 }  // namespace clsolve::detail

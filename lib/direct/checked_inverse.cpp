@@ -1,23 +1,34 @@
 #include "direct/checked_inverse.hpp"
 
-#include "blas/vector.hpp"
 #include "core/fail.hpp"
-#include "direct/row_residuals.hpp"
+#include "direct/pivot_delays.hpp"
 #include "runtime/transfer.hpp"
 
 namespace clsolve::detail {
+namespace {
 
-operator_ref checked_inverse::make(analysed_matrix analysis, pivot_rule rule) {
+any_host_matrix read_back(const executor& exec, const csr_ref& own) {
+  return with_scalar_type(own.values.type, [&]<class T>(T) -> any_host_matrix {
+    return host_matrix<T>::csr(own.rows, own.cols, download<std::int32_t>(exec, own.offsets),
+                               download<std::int32_t>(exec, own.columns),
+                               download<T>(exec, own.values));
+  });
+}
+
+}  // namespace
+
+operator_ref checked_inverse::make(analysed_matrix analysis, pivot_rule rule, bool may_replan) {
   executor& exec = *analysis.exec;
   auto own = std::make_shared<own_matrix>(own_matrix{
       {exec, analysis.a, analysis.plan.outline.hermitian},
       std::visit([&](const auto& m) { return owned_csr::copy_of(exec, m); }, analysis.a.matrix),
-      {.progress = analysis.options.progress}});
+      std::move(analysis.options),
+      may_replan});
   analysis.a = {};
   auto factors = std::make_shared<front_factors>(exec, std::move(analysis.plan), rule);
   const auto made =
       std::make_shared<checked_inverse>(exec, std::move(factors), std::move(own), false);
-  made->factors().factor(made->values_, analysis.options);
+  made->factor_stably();
   return made;
 }
 
@@ -34,7 +45,8 @@ const matrix_ref& checked_inverse::collect(const matrix_ref& values) {
 void checked_inverse::refresh(const matrix_ref& values) { factors().factor(collect(values)); }
 
 void checked_inverse::refactor(const matrix_ref& values) {
-  factors().factor(collect(values), own_->options);
+  collect(values);
+  factor_stably();
 }
 
 extent checked_inverse::bytes() const {
@@ -44,82 +56,58 @@ extent checked_inverse::bytes() const {
   return factors().bytes() + own_->collector.bytes() + (own_->transpose ? 2 : 1) * matrix;
 }
 
-csr_ref checked_inverse::system() {
-  csr_ref a = own_->matrix.ref();
-  if (!is_transposed()) return a;
-  if (factors().outline().hermitian) a.values = a.values.conjugate();
-  if (factors().outline().sides() == 1) return a;
-  if (!own_->transpose) own_->transpose = owned_csr::transpose_of(*owner(), a, false);
-  return own_->transpose->ref();
-}
+void checked_inverse::factor_stably() {
+  const direct_options& given = own_->options;
+  factors().factor(values_, given);
+  if (!own_->may_replan || rows() == 0) return;
+  double least = error_of_factors();
+  if (least == 0) return;
+  const any_host_matrix a = read_back(*owner(), own_->matrix.ref());
+  if (!std::visit(
+          []<class T>(const host_matrix<T>& m) {
+            return std::ranges::all_of(m.values(), is_finite<T>);
+          },
+          a))
+    return;
 
-direct_summary checked_inverse::solve(const matrix_ref& b, const matrix_ref& x) {
-  constexpr extent most_columns = 96;
-  if (const pivot_finding bad = first_fault(); bad.row >= 0)
-    return {false, 0, std::numeric_limits<double>::quiet_NaN(), describe(bad.fault, bad.row)};
-  if (x.empty()) return {};
-  const csr_ref a = system();
-  const front_factors::line_map row_map = factors().map_of(is_transposed());
-  residual_sizes last;
-  refined_inverse refined = refined_by_rows(shared_from_this(), a, row_map, last);
-
-  direct_summary summary;
-  const extent block = std::clamp<extent>(
-      std::max<extent>(bytes() / 2, 1 << 24) / (x.rows * size_of(x.type)), 1, most_columns);
-  for (extent j = 0; j < x.cols; j += block) {
-    const extent cols = std::min(block, x.cols - j);
-    refined.apply(*owner(), b.block(0, j, b.rows, cols), x.block(0, j, x.rows, cols));
-    summary.refinements = std::max(summary.refinements, refined.last().corrections);
-    if (std::isnan(last.backward_error) || last.backward_error > summary.backward_error)
-      summary.backward_error = last.backward_error;
-    // A singular matrix can have a huge x with a small backward error, which leaves b unreached.
-    const bool reaches_b = last.relative_residual <= std::pow(epsilon_of(x.type), 0.25);
-    if (!summary.accurate || (refined.last().accurate && reaches_b)) continue;
-    summary.accurate = false;
-    summary.reason = why_not(summary, refined.last().accurate ? last.relative_residual : 0);
+  struct way {
+    bool match;
+    bool delays;
+  };
+  const bool matched = factors().outline().matched;
+  const auto error_of = [&](way w) {
+    try {
+      replan(a, w.match, w.delays);
+    } catch (const error& e) {
+      if (e.code() != error_code::out_of_memory && e.code() != error_code::numerical_failure) throw;
+      return HUGE_VAL;
+    }
+    return error_of_factors();
+  };
+  way best{matched, false};
+  // A matching that was made for earlier values may be all that is wrong.
+  for (const way w : {way{!matched, false}, way{true, true}, way{false, true}}) {
+    if (given.match && *given.match != w.match) continue;
+    const double error = error_of(w);
+    if (error == 0) return;
+    if (error < least) std::tie(best, least) = std::pair(w, error);
   }
-  return summary;
+  replan(a, best.match, best.delays);
 }
 
-std::string checked_inverse::why_not(const direct_summary& summary, double relative_residual) {
-  if (!std::isfinite(summary.backward_error))
-    return "the right-hand side or the solution is NaN or infinite";
-  if (relative_residual != 0)
-    return fmt::format("the residual is {:.1e} of b, so the matrix is singular or nearly so",
-                       relative_residual);
-  const front_outline& outline = factors().outline();
-  return fmt::format(
-      "refinement stalled at a backward error of {:.1e}, with {} pivots raised: the matrix is "
-      "singular, or {}",
-      summary.backward_error, boosted_pivots(),
-      outline.stored != outline.type ? "too ill-conditioned for factors in single precision"
-                                     : "needs an analysis of these values with a matching");
-}
-
-/// If refinement converges from any start, no matrix between A and the factors' product is
-/// singular, so the two have the same inertia.
-inertia_report checked_inverse::inertia() {
-  const front_outline& outline = factors().outline();
-  require(outline.hermitian,
-          "only the Cholesky or LDL^T factors of a real symmetric or a Hermitian "
-          "matrix have an inertia");
-  status().require_ok();
+void checked_inverse::replan(const any_host_matrix& a, bool match, bool delays) {
   executor& exec = *owner();
-  const work_vector b(exec, outline.type, rows());
-  const work_vector x(exec, outline.type, rows());
-  list<double> sizes = factors().read_scales(false);
-  for (double& size : sizes) size = 1 / size;
-  if (rows() > 0) {
-    fill_with_noise(exec, b);
-    permute(exec, {}, device_copy(exec, outline.type, sizes), b.ref(), b.ref());
-  }
-  const direct_summary check = solve(b.ref(), x.ref());
-  const pivot_tallies& t = factors().tallies();
-  if (!check.accurate && t.boosted == 0)
-    fail(error_code::numerical_failure, "the inertia cannot be told, since {}", check.reason);
-  const extent zeros = check.accurate ? 0 : t.boosted;
-  const extent negative = t.negative - (check.accurate ? 0 : t.boosted_negative);
-  return inertia_report({{rows() - negative - zeros, negative, zeros}});
+  direct_options options = own_->options;
+  options.match = match;
+  const extent other_bytes = bytes() - factors().bytes();
+  // Pivots that are still small after their delay belong to the matrix.
+  const double tolerance = options.pivot_tolerance.value_or(
+      std::pow(epsilon_of(factors().outline().stored), delays ? 1 : 0.75));
+  factors().take_plan(
+      plan_fronts(exec, a, order_fronts(a, options, exec.profile()), options, other_bytes),
+      {tolerance, tolerance});
+  factors().factor(values_, options);
+  if (delays) delay_small_pivots(exec, factors(), a, values_, options, other_bytes);
 }
 
 }  // namespace clsolve::detail

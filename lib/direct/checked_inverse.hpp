@@ -18,14 +18,15 @@ analysed_matrix analysis_of(executor& exec, whole_matrix a, const direct_options
 /// and lets solutions be refined and checked.
 class checked_inverse final : public front_inverse {
  public:
-  /// Factors the analysed values.
-  static operator_ref make(analysed_matrix analysis, pivot_rule rule);
+  /// Factors the analysed values. If it `may_replan`, this and `refactor` test the factors, and try
+  /// other pivots if they fail.
+  static operator_ref make(analysed_matrix analysis, pivot_rule rule, bool may_replan);
 
   struct own_matrix {
     value_collector collector;
     owned_csr matrix;
-    /// Only for its callback.
     direct_options options;
+    bool may_replan;
     /// Of the current values, once a solve with an unsymmetric transpose has needed it.
     std::optional<owned_csr> transpose = std::nullopt;
   };
@@ -47,7 +48,11 @@ class checked_inverse final : public front_inverse {
 
   /// The matrix that this is the inverse of.
   csr_ref system();
-  std::string why_not(const direct_summary& summary, double relative_residual);
+  std::string why_not(bool is_small, double backward_error);
+  /// The backward error of a refined solve whose b is in A's range, or 0 if that is accurate.
+  double error_of_factors();
+  void factor_stably();
+  void replan(const any_host_matrix& a, bool match, bool delays);
 
   std::shared_ptr<own_matrix> own_;
   matrix_ref values_ = own_->matrix.ref().values;

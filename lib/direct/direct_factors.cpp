@@ -99,7 +99,8 @@ operator_ref factors_from(analysis_ref analysis) {
           : analysis->options.pivot_tolerance.value_or(std::pow(epsilon_of(outline.stored), 0.75));
   analysed_matrix own = analysis.use_count() == 1 ? std::move(*analysis) : *analysis;
   analysis.reset();
-  return checked_inverse::make(std::move(own), {tolerance, tolerance});
+  const bool has_pivots = own.options.kind != factorization::cholesky;
+  return checked_inverse::make(std::move(own), {tolerance, tolerance}, has_pivots);
 }
 
 direct_report refined_solve(const operator_ref& factors, const matrix_ref& b, const matrix_ref& x) {

@@ -36,6 +36,13 @@ front_factors::front_factors(executor& exec, front_plan plan, pivot_rule rule)
   if (outline_.size > 0) clear(exec, key_of(families::front_values), largest_.ref());
 }
 
+void front_factors::take_plan(front_plan plan, pivot_rule rule) {
+  is_factored_ = false;
+  finish(*exec_);
+  heap_ = {};
+  *this = front_factors(*exec_, std::move(plan), rule);
+}
+
 program_key front_factors::key_of(const family& kernels) const {
   const program_key key{kernels, outline_.type};
   return outline_.stored == outline_.type ? key : key.with("single", true);
@@ -55,6 +62,8 @@ extent front_factors::bytes() const {
 void front_factors::factor(const matrix_ref& values, const direct_options& options) {
   // About a tenth of a second on a small processor.
   constexpr double between_reports = 3e9;
+  require(outline_.size == 0 || !heap_[0].ref().empty(),
+          "these factors were lost when memory ran out");
   is_factored_ = false;
   tallies_.reset();
   if (outline_.size > 0) scale_entries(values);
@@ -133,9 +142,8 @@ const pivot_tallies& front_factors::tallies() {
     const auto places = download<std::int32_t>(*exec_, lists_.row_places.ref());
     found.row = std::ranges::find(places, found.row) - places.begin();
   }
-  return tallies_.emplace(pivot_tallies{found, words[front_tally::negative],
-                                        words[front_tally::boosted],
-                                        words[front_tally::boosted_negative]});
+  return tallies_.emplace(
+      pivot_tallies{found, words[front_tally::negative], words[front_tally::boosted]});
 }
 
 front_factors::line_map front_factors::map_of(bool columns) const {
@@ -153,17 +161,24 @@ list<double> front_factors::read_scales(bool columns) const {
 }
 
 /// front.cl's `pivot` starts with the inverse, and has the source after three scalars.
-list<std::pair<double, std::int32_t>> front_factors::read_pivots() const {
-  const index_list words = download<std::int32_t>(*exec_, pivots_.ref());
-  const list<double> scalars = moduli_at(words.data(), outline_.stored, pivots_.ref().rows);
+list<found_pivot> front_factors::read_pivots() const {
   const index_list rows = inverse_of(download<std::int32_t>(*exec_, lists_.row_places.ref()));
-  list<std::pair<double, std::int32_t>> found;
-  for (const std::int32_t place : download<std::int32_t>(*exec_, lists_.column_places.ref())) {
-    const extent first = place * outline_.pivot_scalars();
-    found.emplace_back(1 / scalars[first],
-                       rows[place + words[(first + 3) * size_of(outline_.stored) / 4]]);
-  }
-  return found;
+  return with_scalar_type(outline_.stored, [&]<class T>(T) {
+    const list<T> scalars = download<T>(*exec_, pivots_.ref());
+    list<found_pivot> found;
+    for (const std::int32_t place : download<std::int32_t>(*exec_, lists_.column_places.ref())) {
+      const T* record = &scalars[place * outline_.pivot_scalars()];
+      std::int32_t source = 0;
+      std::memcpy(&source, record + 3, sizeof source);
+      found.push_back(
+          {1 / double{std::abs(*record)}, std::real(*record) < 0, rows[place + source]});
+    }
+    return found;
+  });
+}
+
+index_list front_factors::read_order() const {
+  return inverse_of(download<std::int32_t>(*exec_, lists_.column_places.ref()));
 }
 
 }  // namespace clsolve::detail

@@ -19,7 +19,13 @@ struct pivot_tallies {
   pivot_finding first_fault;
   extent negative = 0;
   extent boosted = 0;
-  extent boosted_negative = 0;
+};
+
+/// An unknown's pivot in the scaled matrix.
+struct found_pivot {
+  double size;
+  bool is_negative;
+  std::int32_t row;
 };
 
 /// Multifrontal factors on the device. They hold all the memory that factoring takes.
@@ -27,6 +33,8 @@ class front_factors {
  public:
   /// They have no values yet. `plan`'s lists are freed as they are uploaded.
   front_factors(executor& exec, front_plan plan, pivot_rule rule);
+  /// Starts again with another plan. The old factors go first.
+  void take_plan(front_plan plan, pivot_rule rule);
 
   const front_outline& outline() const { return outline_; }
   const pivot_rule& rule() const { return rule_; }
@@ -50,8 +58,9 @@ class front_factors {
   line_map map_of(bool columns) const;
   /// Those scales in the matrix's own order. Waits.
   list<double> read_scales(bool columns) const;
-  /// For each unknown: the modulus of its pivot in the scaled matrix, and that pivot's row. Waits.
-  list<std::pair<double, std::int32_t>> read_pivots() const;
+  /// These wait too. The pivots are by unknown.
+  list<found_pivot> read_pivots() const;
+  index_list read_order() const;
 
  private:
   void scale_entries(const matrix_ref& values) const;

@@ -23,8 +23,10 @@ std::pair<preparation, bool> scaled_by_diagonal(const host_matrix<T>& a) {
   return {preparation({same, same, scales, scales}), strong};
 }
 
-std::optional<preparation> matching_if_any(const moduli& sizes, const direct_options& options) {
-  if (options.match == false) return std::nullopt;
+template <class T>
+std::optional<preparation> matching_if_any(const host_matrix<T>& a, const moduli& sizes,
+                                           const direct_options& options) {
+  if (!options.match.value_or(!suits_diagonal_pivots(a))) return std::nullopt;
   try {
     return match_diagonal(sizes, index_base::zero, options.kind != factorization::lu);
   } catch (const error& e) {
@@ -37,15 +39,16 @@ std::optional<preparation> matching_if_any(const moduli& sizes, const direct_opt
 template <class T>
 pivot_preparation prepare_pivots(const host_matrix<T>& a, const direct_options& options,
                                  const preparation* known) {
-  if (known != nullptr && options.kind == factorization::lu) return {*known};
+  if (known != nullptr && options.kind == factorization::lu) return {*known, {}, true};
   auto [by_diagonal, strong] = scaled_by_diagonal(a);
   if (options.kind == factorization::cholesky || (strong && options.match != true) ||
       !std::ranges::all_of(a.values(), is_finite<T>))
     return {std::move(by_diagonal)};
   const moduli sizes = moduli_of(a);
   const std::optional<preparation> matching =
-      known != nullptr ? *known : matching_if_any(sizes, options);
-  if (options.kind == factorization::lu) return {matching ? *matching : equilibrate(sizes)};
+      known != nullptr ? *known : matching_if_any(a, sizes, options);
+  if (options.kind == factorization::lu)
+    return {matching ? *matching : equilibrate(sizes), {}, matching.has_value()};
   if (matching) return symmetric_matching(sizes, *matching);
   return {symmetric_scaling(equilibrate(sizes))};
 }
@@ -152,7 +155,8 @@ ordered_fronts order_fronts(const any_host_matrix& a, const direct_options& opti
   report_progress(options, direct_phase::analysis, 0.8);
   return {options.kind,     std::move(pivots.scaled),
           std::move(graph), std::move(best.order),
-          best.name,        join_into_fronts(best.tree, pivots.partners)};
+          best.name,        join_into_fronts(best.tree, pivots.partners),
+          pivots.matched};
 }
 
 }  // namespace clsolve::detail

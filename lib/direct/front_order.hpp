@@ -17,6 +17,7 @@ struct ordered_fronts {
   index_list fill_order;
   std::optional<ordering> chosen;
   front_tree tree;
+  bool matched;
 
   int sides() const { return kind == factorization::lu ? 2 : 1; }
   /// The scalars in the factors, and the multiply-adds that make them.

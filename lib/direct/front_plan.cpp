@@ -86,6 +86,7 @@ front_plan plan_fronts(const executor& exec, const any_host_matrix& a,
   listed_fronts listed = list_fronts(plan.fronts, ordered, pattern, of_solve, target.cpu());
   plan.lists = std::move(listed.lists);
   outline.height = listed.height;
+  outline.matched = ordered.matched;
   for (const front_record& f : plan.fronts)
     outline.largest_front = std::max<extent>(outline.largest_front, f.order);
   front_schedule factoring = factorization_schedule(tree, stages, ordered.sides(), target);

@@ -1,52 +1,52 @@
 #include "direct/row_residuals.hpp"
 
 #include "codegen/direct_families.hpp"
-#include "lapack/lange.hpp"
 #include "runtime/transfer.hpp"
 
 namespace clsolve::detail {
 
-residual_sizes measure_rows(executor& exec, const csr_ref& a, const front_factors::line_map& rows,
-                            const matrix_ref& b, const matrix_ref& x, const matrix_ref& r) {
+backward_errors row_residuals::measure(executor& exec, const matrix_ref& b, const matrix_ref& x,
+                                       const matrix_ref& r) {
   const program_key key{families::front_values, x.type};
-  const scratch largest(exec, real_type(x.type), x.cols);
-  const scratch found(exec, element_type::int32, 3 * x.cols);
-  find_column_maxima(exec, x, largest);
+  const scratch found(exec, element_type::int32, residual_word::count * x.cols);
+  const auto over = [&](extent elements) {
+    return grid{.x = groups_for(exec, families::front_values, elements),
+                .y = x.cols,
+                .work = work_of(element_work, elements, x.cols)};
+  };
   clear(exec, key, found.ref());
-  launch(exec, key, "measure_residual",
-         {.x = groups_for(exec, families::front_values, a.entries + a.rows),
-          .y = x.cols,
-          .work = work_of(element_work, a.entries + a.rows, x.cols)},
-         {a.rows, a.offsets.memory, a.columns.memory, a.values.memory, a.values.conjugated, b, x, r,
-          largest.memory(), rows.places, rows.scales, rows.first_scale, found.memory()});
+  launch(exec, key, "measure_unknowns", over(a_.rows),
+         {a_.rows, x, columns_.places, columns_.scales, columns_.first_scale, found.memory()});
+  launch(exec, key, "measure_residual", over(a_.entries + a_.rows),
+         {a_.rows, a_.offsets.memory, a_.columns.memory, a_.values.memory, a_.values.conjugated, b,
+          x, r, rows_.places, rows_.scales, rows_.first_scale, found.memory()});
 
   const index_list words = download<std::int32_t>(exec, found.ref());
-  const auto size = [&](extent k) { return from_leading_bits(words[k], x.type); };
   const auto raise = [](double& worst, double one) {
     if (std::isnan(one) || one > worst) worst = one;
   };
-  residual_sizes sizes;
+  backward_errors errors;
+  relative_residual_ = 0;
   for (extent j = 0; j < x.cols; ++j) {
-    raise(sizes.backward_error, size(3 * j));
-    raise(sizes.relative_residual, size(3 * j + 1) == 0 ? 0 : size(3 * j + 1) / size(3 * j + 2));
+    using namespace residual_word;
+    const auto size = [&](int word) { return from_leading_bits(words[count * j + word], x.type); };
+    raise(errors.strict, size(strict_error));
+    raise(errors.relaxed, size(relaxed_error));
+    raise(relative_residual_, size(residual) == 0 ? 0 : size(residual) / size(right_hand_side));
   }
-  return sizes;
+  return errors;
 }
 
-refined_inverse refined_by_rows(const operator_ref& inverse, const csr_ref& a,
-                                const front_factors::line_map& rows, residual_sizes& last) {
+/// The rounding of a long row's residual grows with its length. In a singular matrix, one row is
+/// left with the rounding of all the others.
+refined_inverse row_residuals::refined(const operator_ref& inverse) {
   constexpr int most_corrections = 30;
-  const double epsilon = epsilon_of(a.values.type);
-  const auto measure = [&a, &rows, &last](executor& exec, const matrix_ref& b, const matrix_ref& x,
-                                          const matrix_ref& r) {
-    last = measure_rows(exec, a, rows, b, x, r);
-    return last.backward_error;
-  };
-  // The rounding of a long row's residual grows with its length, but is seldom that large.
+  const double epsilon = epsilon_of(a_.values.type);
+  const double of_long_row = (16 + std::sqrt(static_cast<double>(a_.longest_row))) * epsilon;
   return {inverse,
-          measure,
+          std::bind_front(&row_residuals::measure, this),
           {.aim = 16 * epsilon,
-           .enough = (16 + std::sqrt(static_cast<double>(a.longest_row))) * epsilon,
+           .enough = std::max(of_long_row, std::pow(epsilon, 0.75)),
            .most_corrections = most_corrections}};
 }
 

@@ -7,21 +7,29 @@
 
 namespace clsolve::detail {
 
-/// Of the worst column.
-struct residual_sizes {
-  /// Row by row, so that no row's units hide another's error.
-  double backward_error = 0;
-  /// Of the system with its rows scaled, in the infinity norm.
-  double relative_residual = 0;
+/// Backward errors row by row, so that no row's units hide another's error.
+class row_residuals {
+ public:
+  /// `factors` are those of `a` or, if `transposed`, of its transpose. A is conjugated if its
+  /// values are, and its indices are the library's own.
+  row_residuals(const csr_ref& a, const front_factors& factors, bool transposed)
+      : a_(a), rows_(factors.map_of(transposed)), columns_(factors.map_of(!transposed)) {}
+
+  /// A `residual_measure`. Waits.
+  backward_errors measure(executor& exec, const matrix_ref& b, const matrix_ref& x,
+                          const matrix_ref& r);
+  /// The last one's residual over b, with the rows scaled, in the infinity norm and the worst
+  /// column.
+  double relative_residual() const { return relative_residual_; }
+
+  /// Refines by this measure, which must outlive the result.
+  refined_inverse refined(const operator_ref& inverse);
+
+ private:
+  csr_ref a_;
+  front_factors::line_map rows_;
+  front_factors::line_map columns_;
+  double relative_residual_ = 0;
 };
-
-/// Sets R = B - A X, with A conjugated if its values are. A's indices are the library's own. Waits.
-residual_sizes measure_rows(executor& exec, const csr_ref& a, const front_factors::line_map& rows,
-                            const matrix_ref& b, const matrix_ref& x, const matrix_ref& r);
-
-/// Refines to a `backward_error` that is about the rounding of A's residual. It leaves the last
-/// residual's sizes in `last`. `a`, `rows` and `last` must outlive the result.
-refined_inverse refined_by_rows(const operator_ref& inverse, const csr_ref& a,
-                                const front_factors::line_map& rows, residual_sizes& last);
 
 }  // namespace clsolve::detail

@@ -66,7 +66,7 @@ pivot_preparation symmetric_matching(const moduli& a, const preparation& matchin
     pair_up(cycle, diagonal, awaited);
   }
   if (std::ranges::count(awaited, -1) == a.size()) awaited.clear();
-  return {std::move(scaled), pivot_partners(std::move(awaited))};
+  return {std::move(scaled), pivot_partners(std::move(awaited)), true};
 }
 
 }  // namespace clsolve::detail

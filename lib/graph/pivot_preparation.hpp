@@ -35,6 +35,7 @@ struct pivot_preparation {
   /// It orders only rows, and those only for LU.
   preparation scaled{0};
   pivot_partners partners = {};
+  bool matched = false;
 };
 
 /// From `match_diagonal`'s result for a symmetric matrix (Duff and Pralet).

@@ -18,7 +18,7 @@ residual_measure normwise_measure(operator_ref a, double norm) {
       const double error = sizes[j] == 0 ? 0 : sizes[j] / norm / x_sizes[j];
       if (std::isnan(error) || error > worst) worst = error;
     }
-    return worst;
+    return backward_errors{worst};
   };
 }
 
@@ -26,23 +26,26 @@ void refined_inverse::apply(executor& exec, const matrix_ref& b, const matrix_re
   const scratch residual(exec, x.type, x.rows, x.cols);
   const matrix_ref& r = residual.ref();
   inner()->apply(exec, b, x);
-  last_ = {false, 0, measure_(exec, b, x, r)};
-  while (last_.backward_error > goal_.aim && std::isfinite(last_.backward_error) &&
+  backward_errors now = measure_(exec, b, x, r);
+  last_ = {};
+  while (now.strict > goal_.aim && std::isfinite(now.strict) &&
          last_.corrections < goal_.most_corrections) {
-    const scratch before(exec, x.type, x.rows, x.cols);
-    lacpy(exec, x, before.ref());
+    const scratch kept(exec, x.type, x.rows, x.cols);
+    lacpy(exec, x, kept.ref());
     inner()->apply(exec, r, r);
     axpby(exec, 1, r, 1, x);
     ++last_.corrections;
-    const double error = measure_(exec, b, x, r);
-    if (std::isnan(error) || error > last_.backward_error) {
-      lacpy(exec, before.ref(), x);
-      last_.backward_error = measure_(exec, b, x, r);
+    const backward_errors before = std::exchange(now, measure_(exec, b, x, r));
+    if (std::isnan(now.relaxed) || now.relaxed > std::max(before.relaxed, goal_.aim)) {
+      lacpy(exec, kept.ref(), x);
+      now = measure_(exec, b, x, r);
       break;
     }
-    if (2 * error >= std::exchange(last_.backward_error, error)) break;
+    const bool relaxed_gained = before.relaxed > goal_.aim && 2 * now.relaxed < before.relaxed;
+    if (2 * now.strict >= before.strict && !relaxed_gained) break;
   }
-  last_.accurate = last_.backward_error <= goal_.enough;
+  last_.accurate = now.relaxed <= goal_.enough;
+  last_.backward_error = last_.accurate && now.strict > goal_.enough ? now.relaxed : now.strict;
 }
 
 }  // namespace clsolve::detail

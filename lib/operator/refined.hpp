@@ -4,9 +4,15 @@
 
 namespace clsolve::detail {
 
-/// Sets R = B - A X, for a column-major R, and returns the largest backward error of a column.
-using residual_measure =
-    std::function<double(executor&, const matrix_ref& b, const matrix_ref& x, const matrix_ref& r)>;
+/// Of the worst column. Refinement aims at the first, and can settle for the second.
+struct backward_errors {
+  double strict = 0;
+  double relaxed = strict;
+};
+
+/// Sets R = B - A X, for a column-major R.
+using residual_measure = std::function<backward_errors(executor&, const matrix_ref& b,
+                                                       const matrix_ref& x, const matrix_ref& r)>;
 
 /// It measures ||b - A x|| / (||A|| ||x||) in the infinity norm, given A's.
 residual_measure normwise_measure(operator_ref a, double norm);
@@ -26,6 +32,7 @@ class refined_inverse final : public operator_wrapper {
   struct result {
     bool accurate = false;
     int corrections = 0;
+    /// The strict one, unless only the relaxed one is accurate.
     double backward_error = 0;
   };
 

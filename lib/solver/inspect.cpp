@@ -43,6 +43,7 @@ matrix_facts facts_of(const host_matrix<T>& a, index_base base) {
   facts.strong_diagonal = facts.full_diagonal;
   for (extent i = 0; i < a.rows() && facts.strong_diagonal; ++i)
     facts.strong_diagonal = 10 * diagonal[i] >= std::max(in_row[i], in_column[i]);
+  if (!facts.strong_diagonal && !facts.hermitian) facts.strong_diagonal = suits_diagonal_pivots(a);
   facts.positive_diagonal = positive == a.rows();
   facts.badly_scaled = are_uneven(in_row) || are_uneven(in_column);
   return facts;

@@ -19,7 +19,7 @@ struct matrix_facts {
   std::pair<extent, extent> unmirrored = {};
   /// For a complex matrix, without conjugation.
   bool symmetric = false;
-  /// Whether no diagonal entry is far below the largest of its row or its column.
+  /// Whether LU is likely to find its pivots there with no matching.
   bool strong_diagonal = false;
   bool positive_diagonal = false;
   /// Whether the largest entries of the rows, or of the columns, differ by several digits.

@@ -37,6 +37,7 @@ std::vector<rung> sparse_ladder(const matrix_facts& facts, bool definite) {
       add(kind::ilu, false);
     }
     add(kind::ilu, true);
+    if (facts.full_diagonal && !facts.hermitian && !facts.strong_diagonal) add(kind::ilu, false);
     add(kind::ilu, true);
     ladder.back().step.delays = true;
     add(kind::ilu, true, true);

@@ -244,6 +244,13 @@ BOOST_AUTO_TEST_CASE(what_went_wrong_is_never_reported_as_good) {
   BOOST_TEST(!solve_for_ones(ctx, symmetric).ok());
 }
 
+BOOST_AUTO_TEST_CASE(a_large_unknown_does_not_hide_the_error_of_a_small_one) {
+  if (!device_has<double>()) return;
+  const table a{{1, 0}, {0, 0.7}};
+  (void)check_solve(ctx, factors_of<double>(ctx, a, {.single_precision = true}), a,
+                    {{0x1p60L}, {1}});
+}
+
 BOOST_AUTO_TEST_CASE(empty_and_diagonal_matrices) {
   const auto empty = factors_of<float>(ctx, table(0, 0), {.kind = factorization::ldl});
   BOOST_TEST((solve_for_ones(ctx, empty).ok() && empty.inertia().positive() == 0));

@@ -101,13 +101,14 @@ BOOST_AUTO_TEST_CASE(a_cheap_factorization_comes_before_fill_and_a_costly_one_af
   const std::string lu = "sparse LU, matched, in minimum degree order";
   const std::string gmres = "GMRES with ILU(2), matched, in Cuthill-McKee order";
   const std::string bicgstab = "BiCGStab with ILU(4), matched, in Cuthill-McKee order";
+  const std::string unmatched = "sparse LU, in minimum degree order";
   const std::string delayed = lu + ", with small pivots delayed";
   const std::string boosted = lu + ", with larger boosts";
   BOOST_TEST(
-      all_steps(*this) == (words{"BiCGStab with ILU(0)", lu, delayed, boosted, gmres, bicgstab}),
+      all_steps(*this) == (words{"BiCGStab with ILU(0)", lu, unmatched, delayed, boosted, gmres, bicgstab}),
       boost::test_tools::per_element());
   lu_work = 1e11;
-  BOOST_TEST(all_steps(*this) == (words{"BiCGStab with ILU(0)", gmres, bicgstab, lu, delayed,
+  BOOST_TEST(all_steps(*this) == (words{"BiCGStab with ILU(0)", gmres, bicgstab, lu, unmatched, delayed,
                                         boosted + " (patient)"}),
              boost::test_tools::per_element());
 }
@@ -151,11 +152,11 @@ BOOST_AUTO_TEST_CASE(what_is_passed_over_is_recorded_once_with_its_cause) {
     step_chooser chooser(*this, {});
     BOOST_TEST(all_steps(chooser).size() == 3U);
     const std::vector<skipped_step>& skipped = chooser.skipped();
-    BOOST_REQUIRE(skipped.size() == 4U);
+    BOOST_REQUIRE(skipped.size() == 5U);
     BOOST_TEST(skipped[0].for_memory == for_memory);
     BOOST_TEST(skipped[0].reason.find(for_memory ? "does not fit" : "1.0e+15") !=
                std::string::npos);
-    BOOST_TEST((skipped[3].step.method == solver_method::lu));
+    BOOST_TEST((skipped[4].step.method == solver_method::lu));
   }
 }
 

@@ -68,6 +68,7 @@ device_profile small_blocks(device_profile profile) {
   set_tuning(profile, "member.order", 8);
   set_tuning(profile, "geqrf.rows", 16);
   set_tuning(profile, "fronts.panel", 2);
+  set_tuning(profile, "fronts.group_size", std::min(profile.group_size, 8));
   return profile;
 }
 

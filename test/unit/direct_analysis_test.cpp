@@ -123,6 +123,75 @@ BOOST_AUTO_TEST_CASE(both_phases_report_progress_and_can_be_cancelled) {
   BOOST_TEST((report.outcome() == solve_outcome::cancelled));
 }
 
+BOOST_AUTO_TEST_CASE(hard_grids_are_solved_to_a_known_x) {
+  if (!device_has<double>()) return;
+  const auto grid_with = [](std::int32_t side, auto entry) {
+    std::vector<triplet<double>> entries;
+    problems::poisson2d<double>(side).for_each([&](extent i, extent j, double /*value*/) {
+      if (i == j) return;
+      const auto [across, own] = entry(j > i);
+      const auto row = static_cast<std::int32_t>(i);
+      entries.insert(entries.end(), {{row, static_cast<std::int32_t>(j), across}, {row, row, own}});
+    });
+    return host_matrix<double>::sparse(extent{side} * side, extent{side} * side, entries);
+  };
+  const auto error_of = [&](const direct_factors<double>& factors, const host_matrix<double>& a,
+                            bool is_singular) {
+    const std::vector<double> x = random.vector<double>(a.rows(), 1, 2);
+    const auto b = problems::product(a, x);
+    const buffer<double> on_b(ctx, std::vector<double>(b.begin(), b.end()));
+    buffer<double> on_x(ctx, a.rows());
+    BOOST_TEST(factors.solve(on_b, on_x).ok());
+    const auto [least, most] = std::ranges::minmax(problems::difference(on_x.read(), x));
+    return is_singular ? most - least : std::max(most, -least);
+  };
+  // Central differences in a strong wind, which a matching only harms.
+  const auto windy =
+      grid_with(60, [](bool later) { return std::pair(later ? 99.0 : -101.0, 1.0); });
+  BOOST_TEST(error_of(direct_factors<double>(direct_analysis<double>(ctx, windy)), windy, false) <
+             1e-9);
+
+  // With no boundary, x is fixed only up to a constant, and most b have no solution.
+  const auto floating = grid_with(100, [](bool /*later*/) { return std::pair(-0.7, 0.7); });
+  const direct_factors<double> factors(
+      direct_analysis<double>(ctx, floating, {.kind = factorization::ldl}));
+  BOOST_TEST(error_of(factors, floating, true) < 1e-9);
+  BOOST_TEST((factors.inertia().zero() == 1 && factors.inertia().negative() == 0));
+  const buffer<double> b(ctx, random.vector<double>(floating.rows()));
+  buffer<double> x(ctx, floating.rows());
+  BOOST_TEST(!factors.solve(b, x).ok());
+}
+
+BOOST_AUTO_TEST_CASE(refactor_finds_new_pivots_where_the_old_ones_fail) {
+  // The large entries move from the diagonal to a cycle.
+  const std::int32_t n = 300;
+  const auto ring = [&](float own, float next) {
+    std::vector<triplet<float>> entries;
+    for (std::int32_t i = 0; i < n; ++i)
+      entries.insert(entries.end(), {{i, i, own}, {i, (i + 1) % n, next}});
+    return host_matrix<float>::sparse(n, n, entries);
+  };
+  direct_factors<float> factors(analysis(ctx, ring(2, 1)));
+  const direct_factors<float> transposed = factors.transposed();
+  const buffer<float> values(ctx, ring(0, 2).values());
+  const buffer<float> b(ctx, std::vector(n, 2.0F));
+  buffer<float> x(ctx, n);
+  factors.refresh(values);
+  BOOST_TEST(!factors.solve(b, x).ok());
+  factors.refactor(values);
+  BOOST_TEST(transposed.solve(b, x).ok());
+  BOOST_TEST(x.read() == std::vector(n, 1.0F));
+}
+
+BOOST_AUTO_TEST_CASE(an_ill_conditioned_x_that_has_settled_is_accepted) {
+  const auto a = problems::poisson2d<float>(400);
+  const buffer<float> b(ctx, std::vector(a.rows(), 1.0F));
+  buffer<float> x(ctx, a.rows());
+  BOOST_TEST(direct_factors<float>(analysis(ctx, a, {.kind = cholesky})).solve(b, x).ok());
+  // The middle of the unit square sags by 0.07367.
+  BOOST_TEST(std::abs(std::ranges::max(x.read()) / (401 * 401) - 0.07367) < 1e-4);
+}
+
 BOOST_AUTO_TEST_CASE(bad_input_is_refused_with_the_cause) {
   const auto refused = [&](const table& a, const direct_options& o, std::string_view cause) {
     check_throws([&] { analysis(ctx, sparse<float>(a), o); }, cause);

@@ -7,9 +7,8 @@ namespace clsolve::petsc {
 std::string complete_factors::factor(const host_matrix<PetscScalar>& a) {
   if (factors_ && a.offsets() == offsets_ && a.columns() == columns_) {
     const buffer<PetscScalar> values(context_, a.values());
-    factors_->refresh(values);
-    // The matching was made for earlier values.
-    if (check(a).empty()) return {};
+    factors_->refactor(values);
+    return check(a);
   }
   factors_.reset();
   offsets_ = a.offsets();

@@ -12,7 +12,7 @@ class complete_factors {
   complete_factors(context ctx, direct_options options)
       : context_(std::move(ctx)), options_(std::move(options)) {}
 
-  /// It keeps the analysis if the pattern is the same and the factors come out accurate. Returns
+  /// It keeps the analysis if the pattern is the same. Returns
   /// why they are of no use, or nothing.
   std::string factor(const host_matrix<PetscScalar>& a);
   /// For column-major B and X, which may be the same. It returns the same.
