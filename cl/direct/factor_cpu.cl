@@ -47,8 +47,8 @@ INLINE void add_column(global scalar* to, global const scalar* terms, global con
 
 INLINE void assemble(const factor_job* job, int number, const frontal* f, int side, int from,
                      int to) {
-  if (from < f->pivots) clear_columns(f, side, from, (int)lesser(to, f->pivots));
-  if (to > f->pivots) clear_columns(f, side, (int)greater(from, f->pivots), to);
+  if (from < f->pivots) clear_columns(f, side, from, fewer(to, f->pivots));
+  if (to > f->pivots) clear_columns(f, side, more(from, f->pivots), to);
   add_entries(job, f, side, from, to);
   for (int c = job->fronts[number].child; c >= 0; c = job->fronts[c].sibling) {
     const frontal child = open_front(job, c);
@@ -81,7 +81,7 @@ INLINE lanes lanes_mirror_of(const factor_job* job, lanes a) {
 INLINE void solve_strip(const factor_job* job, const frontal* f, const staged_panel* p, int side,
                         int top) {
   const long order = f->order - p->start;
-  const int count = (int)lesser(p->rows - top, TILE_ROWS);
+  const int count = fewer(p->rows - top, TILE_ROWS);
   global scalar* a = column_of(f, side, p->start) + p->width + top;
   global const pivot* pivots = job->pivots + f->first + p->start;
   global lanes* x = strips_of(p, side, 0) + in_strips(top, 0, p->pitch);
@@ -130,10 +130,10 @@ INLINE void add_tile(global scalar* columns[TILE_COLS], int below, int rows, int
   scalar edge[TILE_COLS][TILE_ROWS];
   UNROLLED(j, TILE_COLS)
     UNROLLED(v, VECTORS) store_private(&edge[j][v * LANES], tile[j][v]);
-  const int end = (int)lesser(rows, TILE_ROWS);
+  const int end = fewer(rows, TILE_ROWS);
   UNROLLED(j, TILE_COLS) {
     if (j >= cols) break;
-    int i = (int)greater(j - below, 0);
+    int i = more(j - below, 0);
     ROLLED
     for (; i + LANES <= end; i += LANES) {
       global scalar* p = columns[j] + (below - j + i);
@@ -151,13 +151,13 @@ INLINE void update(const factor_job* job, const frontal* f, const staged_panel* 
   global const lanes* x = strips_of(p, side, 0);
   global lanes* w = strips_of(p, other_side(job, side), 1);
   for (int top = from; top < p->rows; top += BLOCK_ROWS) {
-    const int bottom = (int)lesser(top + BLOCK_ROWS, p->rows);
-    for (int j = from; j < lesser(to, bottom); j += TILE_COLS) {
+    const int bottom = fewer(top + BLOCK_ROWS, p->rows);
+    for (int j = from; j < fewer(to, bottom); j += TILE_COLS) {
       const factors b = rows_in_strips(w, p->pitch, j, false);
       global scalar* columns[TILE_COLS];
       UNROLLED(r, TILE_COLS)
-        columns[r] = column_of(f, side, p->start + p->width + (int)lesser(j + r, p->rows - 1));
-      for (int i = (int)greater(top, j - j % TILE_ROWS); i < bottom; i += TILE_ROWS) {
+        columns[r] = column_of(f, side, p->start + p->width + fewer(j + r, p->rows - 1));
+      for (int i = more(top, j - j % TILE_ROWS); i < bottom; i += TILE_ROWS) {
         lanes tile[TILE_COLS][VECTORS];
         UNROLLED(r, TILE_COLS)
           UNROLLED(v, VECTORS) {
@@ -180,10 +180,10 @@ INLINE void work_on_panel(const factor_job* job, const frontal* f, const staged_
     factor_block(job, &b, f->first + p->start, notes);
   }
   for (int side = 0; side < job->sides && (stage == SUBTREES || stage == SOLVE_ROWS); ++side)
-    for (int top = from; top < lesser(to, p->rows); top += TILE_ROWS)
+    for (int top = from; top < fewer(to, p->rows); top += TILE_ROWS)
       solve_strip(job, f, p, side, top);
   for (int side = 0; side < job->sides && (stage == SUBTREES || stage == UPDATE); ++side)
-    update(job, f, p, side, from, (int)lesser(to, p->rows));
+    update(job, f, p, side, from, fewer(to, p->rows));
 }
 
 // With SUBTREES a task's `from` is the first of its fronts.
@@ -202,7 +202,7 @@ KERNEL factor_fronts(FACTOR_PARAMETERS) {
       const int each = panel_width(f.pivots);
       const int end = whole ? f.pivots : (int)panel * each + (stage != ASSEMBLE);
       for (int start = (int)panel * each; start < end; start += each) {
-        const int width = (int)lesser(each, f.pivots - start);
+        const int width = fewer(each, f.pivots - start);
         const staged_panel p = {start, width, f.order - start - width, width | 1,
                                 (global lanes*)locate(&job, fronts[number].staging)};
         work_on_panel(&job, &f, &p, (int)stage, from, to, &notes);

@@ -24,13 +24,13 @@ KERNEL assemble(FACTOR_PARAMETERS) {
   const int from = task.y, to = task.z, side = task.w;
   global const int* starts = gather_starts + fronts[task.x].gathers;
   FOR_GROUP(i, from, f.order) {
-    for (int j = from; j < lesser(to, i + 1); ++j) column_of(&f, side, j)[i - j] = ZERO;
+    for (int j = from; j < fewer(to, i + 1); ++j) column_of(&f, side, j)[i - j] = ZERO;
     for (int e = starts[i]; e < starts[i + 1]; ++e) {
       const frontal child = open_front(&job, gathered[e].x);
       const int first_row = fronts[gathered[e].x].rows, own = gathered[e].y - first_row;
       global const int* rows = parent_rows + first_row;
       global const scalar* terms = contribution_side(&child, side);
-      for (int c = first_reaching(rows, own, from); c <= own && rows[lesser(c, own)] < to; ++c)
+      for (int c = first_reaching(rows, own, from); c <= own && rows[fewer(c, own)] < to; ++c)
         column_of(&f, side, rows[c])[i - rows[c]] +=
             terms[packed_at(child.order - child.pivots, own, c)];
     }
@@ -45,9 +45,11 @@ INLINE void move_block(const frontal* f, int side, int start, int width, local s
                        bool back) {
   FOR_GROUP(at, 0, width * PANEL) {
     const int j = (int)at / PANEL, i = (int)at % PANEL;
-    if (i < j || i >= width) continue;
-    global scalar* element = column_of(f, side, start + j) + (i - j);
-    if (back) *element = copy[packed_at(PANEL, i, j)]; else copy[packed_at(PANEL, i, j)] = *element;
+    if (i >= j && i < width) {
+      global scalar* element = column_of(f, side, start + j) + (i - j);
+      local scalar* held = copy + packed_at(PANEL, i, j);
+      if (back) *element = *held; else *held = *element;
+    }
   }
 }
 
@@ -58,7 +60,7 @@ MANY_REGISTERS KERNEL factor_blocks(FACTOR_PARAMETERS) {
   local scalar copy[2 * TRIANGLE];
   local block_notes notes;
   const int start = (int)panel * PANEL;
-  const block b = {copy, TRIANGLE, PANEL, (int)lesser(f.pivots - start, PANEL)};
+  const block b = {copy, TRIANGLE, PANEL, fewer(f.pivots - start, PANEL)};
   for (int side = 0; side < job.sides; ++side)
     move_block(&f, side, start, b.width, copy + side * TRIANGLE, false);
   factor_block(&job, &b, f.first + start, &notes);
@@ -73,7 +75,7 @@ MANY_REGISTERS KERNEL solve_rows(FACTOR_PARAMETERS) {
   const factor_job job = FACTOR_JOB;
   const int4 task = tasks[first_task + GROUP_X];
   const frontal f = open_front(&job, task.x);
-  const int side = task.w, start = (int)panel * PANEL, width = (int)lesser(f.pivots - start, PANEL);
+  const int side = task.w, start = (int)panel * PANEL, width = fewer(f.pivots - start, PANEL);
   local scalar t[TRIANGLE];
   move_block(&f, other_side(&job, side), start, width, t, false);
   SYNC();
@@ -84,7 +86,7 @@ MANY_REGISTERS KERNEL solve_rows(FACTOR_PARAMETERS) {
   global const pivot* d = pivots + f.first + start;
   scalar w[PANEL];
   UNROLLED(c, PANEL) {
-    const int own = (int)lesser(c, width - 1);
+    const int own = fewer(c, width - 1);
     const int source = own + (side == job.sides - 1 ? d[own].source : 0);
     w[c] = mirror_of(&job, row[source * order - source * (source + 1) / 2]);
   }
@@ -112,7 +114,8 @@ INLINE scalar times_pivots(const factor_job* job, const frontal* f, int side, in
   global const pivot* d = job->pivots + f->first + k;
   const scalar own = times(column_of(f, side, k)[j - k], *column_of(f, 0, k));
   const int partner = k + d->partner;
-  return partner == k ? own : plus_product(own, column_of(f, side, partner)[j - partner], d->across);
+  if (partner == k) return own;
+  return plus_product(own, column_of(f, side, partner)[j - partner], d->across);
 }
 
 // Updates the block whose corner is (from, to). A panel updates only the pivots' columns after it,
@@ -134,13 +137,13 @@ MANY_REGISTERS KERNEL update(FACTOR_PARAMETERS) {
 
   int first = is_last ? 0 : end - PANEL;
   do {
-    const int terms = (int)lesser(end - first, DEPTH);
+    const int terms = fewer(end - first, DEPTH);
     for (int at = ITEM; at < terms * BLOCK_ROWS; at += GROUP) {
-      const int i = (int)lesser(top + at % BLOCK_ROWS, f.order - 1), k = first + at / BLOCK_ROWS;
+      const int i = fewer(top + at % BLOCK_ROWS, f.order - 1), k = first + at / BLOCK_ROWS;
       slab_a[at] = column_of(&f, side, k)[i - k];
     }
     for (int at = ITEM; at < terms * BLOCK_COLS; at += GROUP) {
-      const int j = (int)lesser(left + at % BLOCK_COLS, right - 1), k = first + at / BLOCK_COLS;
+      const int j = fewer(left + at % BLOCK_COLS, right - 1), k = first + at / BLOCK_COLS;
       slab_b[at] = mirror_of(&job, times_pivots(&job, &f, other_side(&job, side), j, k));
     }
     SYNC();
@@ -159,7 +162,7 @@ MANY_REGISTERS KERNEL update(FACTOR_PARAMETERS) {
 
   UNROLLED(j, HELD) {
     const int col = left + across + j * (GROUP / ITEMS_DOWN);
-    global scalar* column = column_of(&f, side, (int)lesser(col, right - 1));
+    global scalar* column = column_of(&f, side, fewer(col, right - 1));
     UNROLLED(i, HELD) {
       const int row = top + down + i * ITEMS_DOWN;
       if (col < right && row >= col && row < f.order) column[row - col] += sum[j][i];

@@ -66,7 +66,7 @@ INLINE global scalar* column_of(const frontal* f, int side, int j) {
 
 // Adds the matrix's own entries to the pivots' columns among `from` to `to`.
 INLINE void add_entries(const factor_job* job, const frontal* f, int side, int from, int to) {
-  FOR_GROUP(j, from, lesser(to, f->pivots)) {
+  FOR_GROUP(j, from, fewer(to, f->pivots)) {
     global scalar* column = column_of(f, side, (int)j);
     global const int* starts = job->entry_starts + (f->first + j) * job->sides + side;
     for (int e = starts[0], end = starts[1]; e < end; ++e)

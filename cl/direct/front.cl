@@ -13,8 +13,8 @@ typedef struct {
 } front;
 
 // A column j of D, which has blocks of one and two rows. `partner` is the offset to the block's
-// other column, or 0, and the entries `across` are in that row. `source` is the offset to the row that
-// the pivot was in before the swaps.
+// other column, or 0, and the entries `across` are in that row. `source` is the offset to the row
+// that the pivot was in before the swaps.
 typedef struct {
   stored inverse, inverse_across, across;
   int source, partner;
@@ -37,6 +37,10 @@ INLINE global stored* in_heap(const heap* h, long place) {
   global stored* high = k & 2 ? (k & 1 ? h->b7 : h->b6) : (k & 1 ? h->b5 : h->b4);
   return (k & 4 ? high : low) + (place & ((1L << BUFFER_SHIFT) - 1));
 }
+
+// Rusticl 22.3 can get lesser() wrong for an int and a constant.
+INLINE int fewer(int a, int b) { return a < b ? a : b; }
+INLINE int more(int a, int b) { return a > b ? a : b; }
 
 // The elements in the first columns of a packed triangle.
 INLINE long packed_size(long order, long columns) {

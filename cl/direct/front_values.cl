@@ -10,7 +10,7 @@ INLINE real power_of_two(int exponent) {
   return from_leading_bits((exponent + EXPONENT_BIAS) << LEADING_FRACTION_BITS);
 }
 
-// `largest` starts from zero, and gets the biased exponent of each row's and column's largest entry.
+// `largest` starts from zero, and gets the biased exponent of each line's largest entry.
 KERNEL measure_entries(long n, long sides, global const int* starts, global const int* others,
                        global const int* sources, global const scalar* values, long offset,
                        global const real* base, global int* largest) {
@@ -36,9 +36,8 @@ KERNEL fit_scales(long count, global const real* base, global int* largest, glob
   if (is_extra_item()) return;
   FOR_EACH(i, count) {
     const int excess = largest[i] == 0 ? 0 : (largest[i] - EXPONENT_BIAS) >> 1;
-    const int wanted = exponent_of(base[i]) - excess;
-    const int widest = EXPONENT_BIAS / 2;
-    scales[i] = power_of_two((int)lesser(greater(wanted - EXPONENT_BIAS, -widest), widest));
+    const int wanted = exponent_of(base[i]) - EXPONENT_BIAS - excess, widest = EXPONENT_BIAS / 2;
+    scales[i] = power_of_two(wanted < -widest ? -widest : wanted > widest ? widest : wanted);
     largest[i] = 0;
     if (i == 0) UNROLLED(k, TALLIES) tallies[k] = k == FIRST_FAULT ? UINT_MAX : 0;
   }

@@ -4,7 +4,7 @@
 INLINE void subtract_packed(lanes tile[TILE_COLS][VECTORS], global const lanes* strip,
                             global const stored* t, long order, long row, long last, long depth) {
   long offset[TILE_COLS];
-  UNROLLED(r, TILE_COLS) offset[r] = lesser(r, last - row);
+  UNROLLED(r, TILE_COLS) offset[r] = fewer(r, last - row);
   t += row;
   ROLLED
   for (long k = 0; k < depth; t += order - ++k, strip += VECTORS) {
@@ -20,7 +20,7 @@ INLINE void substitute_packed(global lanes* strip, global const stored* t, long 
   for (long c = 0; c < width; c += TILE_COLS) {
     lanes tile[TILE_COLS][VECTORS];
     UNROLLED(r, TILE_COLS)
-      UNROLLED(v, VECTORS) tile[r][v] = strip[lesser(c + r, width - 1) * VECTORS + v];
+      UNROLLED(v, VECTORS) tile[r][v] = strip[fewer(c + r, width - 1) * VECTORS + v];
     subtract_packed(tile, strip, t, order, c, width - 1, c);
     UNROLLED(r, TILE_COLS) {
       if (c + r >= width) break;

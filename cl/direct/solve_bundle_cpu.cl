@@ -3,7 +3,7 @@
 
 INLINE void solve_forward(const trapezoid* t, global lanes* x, global scalar* room) {
   for (int start = 0, each = panel_width(t->pivots); start < t->pivots; start += each) {
-    const int width = (int)lesser(each, t->pivots - start), order = t->order - start;
+    const int width = fewer(each, t->pivots - start), order = t->order - start;
     global lanes* strip = x + (long)(t->first + start) * VECTORS;
     global const stored* columns = t->data + packed_size(t->order, start);
     swap_unknowns(t, start, width, strip, false);
@@ -35,8 +35,8 @@ INLINE void pull_columns(const trapezoid* t, int j, int count, global lanes* x) 
   global const stored* columns[TILE_COLS];
   lanes tile[TILE_COLS][VECTORS];
   UNROLLED(r, TILE_COLS) {
-    columns[r] = t->data + packed_at(t->order, j, j + lesser(r, count - 1));
-    UNROLLED(v, VECTORS) tile[r][v] = own[lesser(r, count - 1) * VECTORS + v];
+    columns[r] = t->data + packed_at(t->order, j, j + fewer(r, count - 1));
+    UNROLLED(v, VECTORS) tile[r][v] = own[fewer(r, count - 1) * VECTORS + v];
   }
   const long pivots = t->pivots - j, order = t->order - j;
   ROLLED
@@ -59,9 +59,9 @@ INLINE void pull_columns(const trapezoid* t, int j, int count, global lanes* x) 
 INLINE void solve_backward(const trapezoid* t, global lanes* x, global scalar* room) {
   const int each = panel_width(t->pivots);
   for (int start = (t->pivots - 1) / each * each; start >= 0; start -= each) {
-    const int end = (int)lesser(start + each, t->pivots);
+    const int end = fewer(start + each, t->pivots);
     for (int j = start + (end - start - 1) / TILE_COLS * TILE_COLS; j >= start; j -= TILE_COLS)
-      pull_columns(t, j, (int)lesser(end - j, TILE_COLS), x);
+      pull_columns(t, j, fewer(end - j, TILE_COLS), x);
     swap_unknowns(t, start, end - start, x + (long)(t->first + start) * VECTORS, true);
   }
 }

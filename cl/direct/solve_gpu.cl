@@ -7,7 +7,7 @@
   const int4 task = tasks[first_task + GROUP_X];          \
   const trapezoid t = OPEN_TRAPEZOID(task.x, rows);       \
   global scalar* x = unknowns + GROUP_Y * height * WIDTH; \
-  const int first = (int)span * SPAN, end = (int)lesser(first + SPAN, t.pivots)
+  const int first = (int)span * SPAN, end = fewer(first + SPAN, t.pivots)
 
 // Where the way forward keeps row i of a front.
 INLINE long slot_of(global const front* f, int i) {
@@ -39,9 +39,9 @@ KERNEL solve_triangles(SOLVE_PARAMETERS) {
   do {
     --left;
     const int start = backward ? first + left * PANEL : (end - 1) / PANEL * PANEL - left * PANEL;
-    const int width = (int)lesser(end - start, PANEL), last = start + width - 1;
+    const int width = fewer(end - start, PANEL), last = start + width - 1;
     FOR_GROUP(at, 0, width * PANEL) {
-      const int j = (int)at / PANEL, i = (int)lesser(greater(at % PANEL, j), width - 1);
+      const int j = (int)at / PANEL, i = fewer(more(at % PANEL, j), width - 1);
       l[at] = widened(t.data[backward ? packed_at(t.order, last - j, last - i)
                                       : packed_at(t.order, start + i, start + j)]);
     }
@@ -63,7 +63,8 @@ KERNEL solve_triangles(SOLVE_PARAMETERS) {
       const long i = at / WIDTH;
       scalar sum = own[at];
       for (int c = 0; c < width; ++c) {
-        const long place = backward ? packed_at(t.order, places[c], i) : packed_at(t.order, i, places[c]);
+        const long place =
+            backward ? packed_at(t.order, places[c], i) : packed_at(t.order, i, places[c]);
         sum = minus_product(sum, widened(t.data[place]), y[c * WIDTH + at % WIDTH]);
       }
       own[at] = sum;
@@ -81,7 +82,8 @@ KERNEL push_rows(SOLVE_PARAMETERS) {
     UNROLLED(v, WIDTH) sums[v] = row[v];
     for (int j = first; j < end; ++j) {
       const scalar factor = widened(t.data[packed_at(t.order, i, j)]);
-      UNROLLED(v, WIDTH) sums[v] = minus_product(sums[v], factor, x[(long)(t.first + j) * WIDTH + v]);
+      UNROLLED(v, WIDTH)
+        sums[v] = minus_product(sums[v], factor, x[(long)(t.first + j) * WIDTH + v]);
     }
     UNROLLED(v, WIDTH) row[v] = sums[v];
   }

@@ -32,7 +32,7 @@ INLINE trapezoid open_trapezoid(const heap* h, global const front* f, long side,
 }
 
 INLINE long unknown_of(const trapezoid* t, int i) {
-  return i < t->pivots ? t->first + i : t->below[greater(i - t->pivots, 0)];
+  return i < t->pivots ? t->first + i : t->below[more(i - t->pivots, 0)];
 }
 
 // Row i of B, times its scale, is row `places[i]` of the unknowns.
@@ -46,7 +46,7 @@ KERNEL move_unknowns(global scalar* b_buffer, global const long* b_table, long8 
     const scalar scale = from_real(scales[first_scale + places[i]]);
     UNROLLED(v, WIDTH) {
       const long j = (GROUP_Y * WIDTH + v) * PART_COLUMNS;
-      if (!back) row[v] = j < cols ? part_times(get_part(b, i, lesser(j, cols - 1), cols - j), scale)
+      if (!back) row[v] = j < cols ? part_times(get_part(b, i, fewer(j, cols - 1), cols - j), scale)
                                    : ZERO_PART;
       else if (j < cols) put_part(b, i, j, cols - j, part_times(row[v], scale));
     }
@@ -62,17 +62,14 @@ KERNEL divide_by_pivots(long n, global const pivot* pivots, long hermitian, glob
     global const pivot* p = pivots + i;
     const int k = p->partner;
     global part* row = unknowns + (GROUP_Y * height + i) * WIDTH;
-    for (int v = 0; v < (k < 0 ? 0 : WIDTH); ++v) {
+    if (k >= 0) UNROLLED(v, WIDTH) {
       const part own = hermitian ? part_conjugate(row[v]) : row[v];
-      if (k == 0) {
-        row[v] = part_times(own, widened(p->inverse));
-        continue;
-      }
       const part next = hermitian ? part_conjugate(row[k * WIDTH + v]) : row[k * WIDTH + v];
-      row[v] = part_plus(part_times(own, widened(p->inverse)),
-                         part_times(next, widened(p->inverse_across)));
-      row[WIDTH + v] = part_plus(part_times(next, widened(p[k].inverse)),
-                                 part_times(own, widened(p[k].inverse_across)));
+      const part alone = part_times(own, widened(p->inverse));
+      if (k > 0)
+        row[WIDTH + v] = part_plus(part_times(next, widened(p[k].inverse)),
+                                   part_times(own, widened(p[k].inverse_across)));
+      row[v] = k > 0 ? part_plus(alone, part_times(next, widened(p->inverse_across))) : alone;
     }
   }
 }

@@ -6,7 +6,7 @@ enum { STEP = 4 };
 // Points at row `top` of the columns from j on. The last of the `count` stands in for the missing.
 INLINE void point_at_columns(const trapezoid* t, int j, int count, int top,
                              global const stored* columns[STEP]) {
-  UNROLLED(r, STEP) columns[r] = t->data + packed_at(t->order, top, j + lesser(r, count - 1));
+  UNROLLED(r, STEP) columns[r] = t->data + packed_at(t->order, top, j + fewer(r, count - 1));
 }
 
 INLINE lanes load_widened(global const stored* p) {
@@ -71,17 +71,15 @@ INLINE void pull_columns(const trapezoid* t, int j, int count, global scalar* y)
     }
   }
   scalar solved[STEP];
-  UNROLLED(r, STEP) solved[r] = lanes_sum(sums[r]);
+  UNROLLED(r, STEP) solved[r] = y[j + fewer(r, count - 1)] + lanes_sum(sums[r]);
   ROLLED
   for (; i < rows; ++i)
     UNROLLED(r, STEP) solved[r] = minus_product(solved[r], widened(columns[r][i]), rest[i]);
   UNROLLED(k, STEP) {
     const int r = STEP - 1 - k;
-    if (r >= count) continue;
-    solved[r] += y[j + r];
-    y[j + r] = solved[r];
+    if (r < count) y[j + r] = solved[r];
     UNROLLED(s, STEP) {
-      if (s < r)
+      if (s < r && r < count)
         solved[s] = minus_product(solved[s], widened(t->data[packed_at(t->order, j + r, j + s)]),
                                   solved[r]);
     }
@@ -92,9 +90,9 @@ INLINE void solve_forward(const trapezoid* t, global scalar* x, global scalar* r
   for (int i = 0; i < t->pivots; ++i) room[i] = x[t->first + i];
   for (int i = t->pivots; i < t->order; ++i) room[i] = x[t->below[i - t->pivots]];
   for (int start = 0, each = panel_width(t->pivots); start < t->pivots; start += each) {
-    const int end = (int)lesser(start + each, t->pivots);
+    const int end = fewer(start + each, t->pivots);
     swap_unknowns(t, start, end - start, room + start, false);
-    for (int j = start; j < end; j += STEP) push_columns(t, j, (int)lesser(end - j, STEP), room);
+    for (int j = start; j < end; j += STEP) push_columns(t, j, fewer(end - j, STEP), room);
   }
   for (int i = 0; i < t->pivots; ++i) x[t->first + i] = room[i];
   for (int i = t->pivots; i < t->order; ++i) x[t->below[i - t->pivots]] = room[i];
@@ -105,9 +103,9 @@ INLINE void solve_backward(const trapezoid* t, global scalar* x, global scalar* 
   for (int i = t->pivots; i < t->order; ++i) room[i] = x[t->below[i - t->pivots]];
   const int each = panel_width(t->pivots);
   for (int start = (t->pivots - 1) / each * each; start >= 0; start -= each) {
-    const int end = (int)lesser(start + each, t->pivots);
+    const int end = fewer(start + each, t->pivots);
     for (int j = start + (end - start - 1) / STEP * STEP; j >= start; j -= STEP)
-      pull_columns(t, j, (int)lesser(end - j, STEP), room);
+      pull_columns(t, j, fewer(end - j, STEP), room);
     swap_unknowns(t, start, end - start, room + start, true);
   }
   for (int i = 0; i < t->pivots; ++i) x[t->first + i] = room[i];

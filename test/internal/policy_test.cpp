@@ -104,12 +104,12 @@ BOOST_AUTO_TEST_CASE(a_cheap_factorization_comes_before_fill_and_a_costly_one_af
   const std::string unmatched = "sparse LU, in minimum degree order";
   const std::string delayed = lu + ", with small pivots delayed";
   const std::string boosted = lu + ", with larger boosts";
-  BOOST_TEST(
-      all_steps(*this) == (words{"BiCGStab with ILU(0)", lu, unmatched, delayed, boosted, gmres, bicgstab}),
-      boost::test_tools::per_element());
+  BOOST_TEST(all_steps(*this) ==
+                 (words{"BiCGStab with ILU(0)", lu, unmatched, delayed, boosted, gmres, bicgstab}),
+             boost::test_tools::per_element());
   lu_work = 1e11;
-  BOOST_TEST(all_steps(*this) == (words{"BiCGStab with ILU(0)", gmres, bicgstab, lu, unmatched, delayed,
-                                        boosted + " (patient)"}),
+  BOOST_TEST(all_steps(*this) == (words{"BiCGStab with ILU(0)", gmres, bicgstab, lu, unmatched,
+                                        delayed, boosted + " (patient)"}),
              boost::test_tools::per_element());
 }
 
