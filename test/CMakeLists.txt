@@ -170,7 +170,7 @@ if(CLSOLVE_BUILD_COMMAND)
   foreach(shape cpu gpu)
     add_command_test(collection.${shape} collection CLSOLVE_SHAPE=${shape})
   endforeach()
-  set_tests_properties(command.collection.gpu PROPERTIES LABELS long)
+  set_tests_properties(command.collection.gpu command.tune PROPERTIES LABELS long)
 endif()
 
 add_subdirectory(compat)

@@ -78,8 +78,8 @@ CLSOLVE_API std::vector<preconditioner_description> list_preconditioners();
 struct preconditioner_options {
   /// The levels of fill of an incomplete factorization.
   int fill = 0;
-  /// Of a factorization's rows and columns. By default, minimum degree for a complete one, and
-  /// otherwise natural.
+  /// Of a factorization's rows and columns. By default a complete one chooses, and the others keep
+  /// the natural order.
   std::optional<clsolve::ordering> ordering = std::nullopt;
   /// These three are as in `ilu_options`.
   std::optional<std::int64_t> memory_limit = std::nullopt;
@@ -95,9 +95,10 @@ CLSOLVE_API operator_ref make_preconditioner(executor& exec, std::string_view na
                                              const preconditioner_options& options);
 }
 
-/// `name` is one of `list_preconditioners()`: `none`, `jacobi`, `ilu`, `ic`, `lu` or `cholesky`.
-/// For any other it throws, and the message lists them. `lu` does not swap rows for stability; for
-/// that, use a `solver`. `ic` and `cholesky` read only A's lower triangle, whatever the ordering.
+/// `name` is one of `list_preconditioners()`: `none`, `jacobi`, `ilu`, `ic`, `lu`, `cholesky` or
+/// `ldl`. For any other it throws, and the message lists them. `lu` and `ldl` neither match nor
+/// refine; for that, use a `solver` or `direct_factors`. `ic`, `cholesky` and `ldl` read only A's
+/// lower triangle, whatever the ordering.
 template <class T>
 any_preconditioner<detail::value_t<T>> make_preconditioner(
     const context& ctx, std::string_view name, const csr_view<T>& a,

@@ -49,6 +49,11 @@ extern std::int64_t n;
 extern std::string name;
 }  // namespace sparse_page
 
+namespace direct_page {
+extern clsolve::host_matrix<double> a;
+extern clsolve::buffer<double> new_values, b, x;
+}  // namespace direct_page
+
 namespace conformance_page {
 extern std::filesystem::path path;
 void show_warning(const std::string& text);
