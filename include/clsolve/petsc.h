@@ -9,7 +9,7 @@
 /** For `PCFactorSetMatSolverType` and `MatGetFactor`. */
 #define MATSOLVERCLSOLVE "clsolve"
 
-/** Registers those types until `PetscFinalize`. Call it after `PetscInitialize`. It is collective on
- * `PETSC_COMM_WORLD`, since the ranks of a host find each other here. Later calls do nothing. */
+/** Registers those types until `PetscFinalize`. Call it after `PetscInitialize`. It is collective
+ * on `PETSC_COMM_WORLD`, since the ranks of a host find each other here. Later calls do nothing. */
 /* NOLINTNEXTLINE(readability-identifier-naming) */
 PETSC_EXTERN PetscErrorCode PCRegisterCLSolve(void);

@@ -16,10 +16,11 @@ kernel_target write_stored_type(program_writer& out, bool may_be_single) {
   const element_type type = out.target().scalar;
   const bool single = may_be_single && is_double(type) && out.flag("single");
   const char* parts = is_complex(type) ? "({0})(a.x, a.y)" : "({0})a";
+  const char* narrow = is_complex(type) ? "float2" : "float";
   const auto cast_to = [&](const char* name) {
     return single ? fmt::format(fmt::runtime(parts), name) : "a";
   };
-  out.line("typedef {} stored;", single ? (is_complex(type) ? "float2" : "float") : "scalar");
+  out.line("typedef {} stored;", single ? narrow : "scalar");
   out.line("#define WIDENS {}", single ? 1 : 0);
   out.line("INLINE scalar widened(stored a) {{ return {}; }}", cast_to("scalar"));
   out.line("INLINE stored narrowed(scalar a) {{ return {}; }}", cast_to("stored"));

@@ -35,8 +35,9 @@ csr_ref checked_inverse::system() {
   if (!is_transposed()) return a;
   if (factors().outline().hermitian) a.values = a.values.conjugate();
   if (factors().outline().sides() == 1) return a;
-  if (!own_->transpose) own_->transpose = owned_csr::transpose_of(*owner(), a, false);
-  return own_->transpose->ref();
+  std::optional<owned_csr>& transpose = own_->transpose;
+  return (transpose ? *transpose : transpose.emplace(owned_csr::transpose_of(*owner(), a, false)))
+      .ref();
 }
 
 direct_summary checked_inverse::solve(const matrix_ref& b, const matrix_ref& x) {

@@ -95,8 +95,9 @@ class factor_scheduler {
   /// CPU shape: whole strips, and enough tasks for the cores to finish together.
   extent share_of(extent rows) const {
     const staged_tiles t = staged_tiles_for(target_);
-    return std::min<extent>(round_up(rows / (8 * target_.profile.compute_units) + 1, t.tile_rows),
-                            multiple_below(t.task_cols / 2, t.tile_rows));
+    return std::min<extent>(
+        round_up(rows / (extent{8} * target_.profile.compute_units) + 1, t.tile_rows),
+        multiple_below(t.task_cols / 2, t.tile_rows));
   }
 
   /// GPU shape: the blocks of factor_gpu.cl's update.

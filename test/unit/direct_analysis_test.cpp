@@ -3,6 +3,8 @@
 #include "support/driver_calls.hpp"
 #include "support/sparse.hpp"
 
+#include "problems/residual.hpp"
+
 #include <future>
 #include <numeric>
 
