@@ -41,7 +41,7 @@ use_installed() {
   mv prefix moved
   # Each library that the command loads has a notice, apart from the compiler's own.
   notices=$(find moved -name NOTICES)
-  readelf -d moved/bin/clsolve | sed -n 's/.*NEEDED.*\[lib\([^.]*\)\..*/\1/p' >needed
+  readelf -d moved/bin/clsolve | sed -n 's/.*NEEDED.*\[lib\([^.-]*\)[.-].*/\1/p' >needed
   grep -vxE 'c|m|dl|rt|pthread|stdc\+\+|gcc_s|clsolve' needed >libraries || true
   xargs -a libraries -I{} grep -qw 'lib{}' "$notices"
   grep -q 'Apache License' "$notices"
