@@ -82,7 +82,7 @@ endforeach()
 
 set(kernel_suites copies triangular_solves pivoting lu cholesky batches conditions mixed csr sparse_solves ilu0
     analyses preconditioners krylov refreshes budgets products indefinite qr varied_batches tridiagonals inverses
-    direct)
+    direct sparse_products multigrid blocks)
 
 # Whatever is not listed as needing a device runs once, so a new suite cannot be left out.
 set(device_suites ${kernel_suites} contexts accuracy solvers scaling precompiling)
@@ -157,6 +157,7 @@ if(CLSOLVE_BUILD_COMMAND)
   endfunction()
   add_command_test(solve solve)
   add_command_test(least_squares least_squares)
+  add_command_test(multigrid multigrid)
   add_command_test(automatic automatic)
   add_command_test(inspect inspect)
   add_command_test(tune tune ${planter})

@@ -9,25 +9,25 @@ INLINE real unit_of(global const real* scales, long j) {
 // The single matrix is column-major, with columns `leading` apart.
 KERNEL to_single_precision(
     global scalar* a_buffer, global const long* a_table, long8 a_view,
-    long rows, long cols, global single* s, long leading, global const real* scales) {
+    long rows, long cols, global stored* s, long leading, global const real* scales) {
   if (is_extra_item()) return;
   const matrix a = open_any(a_buffer, a_table, a_view);
   for (long j = GROUP_Y; j < cols; j += GROUPS_Y) {
     const real shrink = 1 / unit_of(scales, j);
     FOR_EACH(i, rows) {
       READ_AHEAD(address(a, i, j));
-      s[i + j * leading] = to_single(get(a, i, j) * shrink);
+      s[i + j * leading] = to_stored(get(a, i, j) * shrink);
     }
   }
 }
 
 KERNEL to_double_precision(
     global scalar* a_buffer, global const long* a_table, long8 a_view,
-    long rows, long cols, global const single* s, long leading, global const real* scales) {
+    long rows, long cols, global const stored* s, long leading, global const real* scales) {
   if (is_extra_item()) return;
   const matrix a = open_any(a_buffer, a_table, a_view);
   for (long j = GROUP_Y; j < cols; j += GROUPS_Y) {
     const real unit = unit_of(scales, j);
-    FOR_EACH(i, rows) put(a, i, j, to_double(s[i + j * leading]) * unit);
+    FOR_EACH(i, rows) put(a, i, j, from_stored(s[i + j * leading]) * unit);
   }
 }

@@ -48,3 +48,13 @@ KERNEL count_falls(global const csr_index* offsets, long first_offset, long rows
   }
   if (count != 0) atomic_add(falls, count);
 }
+
+// Copies the pattern into the form of plain.cl.
+KERNEL copy_pattern(global const csr_index* offsets, long first_offset, long rows, long base,
+                    global const csr_index* columns, long first_column,
+                    global int* new_offsets, global int* new_columns) {
+  if (is_extra_item()) return;
+  const csr_rows csr = {offsets + first_offset, rows, base};
+  FOR_EACH(i, rows + 1) new_offsets[i] = (int)row_start(csr, i);
+  FOR_EACH(e, row_start(csr, rows)) new_columns[e] = (int)(columns[first_column + e] - base);
+}

@@ -10,9 +10,9 @@ INLINE scalar quotient(scalar sum, scalar pivot) {
   return times(sum, inverse);
 }
 
-// Subtracts the product of entry e with its unknown.
+// Subtracts the product of entry e with its unknown. X has been moved to the row's anchor.
 INLINE scalar minus_term(scalar sum, triangle t, matrix x, long e) {
-  return minus_product(sum, t.values[e], get(x, t.columns[e], 0));
+  return minus_product(sum, value_at(t, e), get(x, column_at(t, e, 0), 0));
 }
 
 // The same for entry e and the next. It is not a loop, which PoCL would leave rolled.
@@ -22,30 +22,34 @@ INLINE scalar minus_pair(scalar sum, triangle t, matrix x, long e, const int way
 
 // `way` is 1 down a lower triangle and -1 up an upper one. Either way a row ends with the entry
 // nearest the diagonal, whose unknown is often still in a register.
-INLINE void substitute(triangle t, global const scalar* diagonal, matrix b, matrix x, task rows,
-                       const int way) {
+INLINE void substitute(triangle t, global const int* anchors, global const scalar* diagonal,
+                       matrix b, matrix x, task rows, const int way) {
   const long first = way > 0 ? rows.first_slot : rows.end_slot - 1;
   const long end = way > 0 ? rows.end_slot : rows.first_slot - 1;
   long e = way > 0 ? t.starts[first] : t.starts[first + 1] - 1;
   long previous_row = -1;
   scalar previous = ZERO;
   for (long row = first; row != end; row += way) {
-    PREFETCH((size_t)(t.values + e) + way * 2048);
-    PREFETCH((size_t)(t.columns + e) + way * 1024);
+    PREFETCH((size_t)t.values + e * sizeof(stored) + way * 2048);
+    PREFETCH((size_t)t.columns + e * (NARROW ? 2 : 4) + way * 1024);
+    const int anchor = anchor_for(anchors, row);
+    const matrix near = from(x, anchor, 0);
     const long last = way > 0 ? t.starts[row + 1] - 1 : t.starts[row];
     const long others = (last - e) * way;
     scalar sum = get(b, row, 0);
+    if (COMPACT && diagonal) sum = times(sum, diagonal[row]);
     if (others >= 0) {
       ROLLED
       for (long fours = others >> 2; fours > 0; --fours, e += 4 * way)
-        sum += minus_pair(minus_pair(ZERO, t, x, e, way), t, x, e + 2 * way, way);
-      if (others & 2) sum = minus_pair(sum, t, x, e, way);
-      if (others & 1) sum = minus_term(sum, t, x, last - way);
-      sum = t.columns[last] == previous_row ? minus_product(sum, t.values[last], previous)
-                                            : minus_term(sum, t, x, last);
+        sum += minus_pair(minus_pair(ZERO, t, near, e, way), t, near, e + 2 * way, way);
+      if (others & 2) sum = minus_pair(sum, t, near, e, way);
+      if (others & 1) sum = minus_term(sum, t, near, last - way);
+      sum = column_at(t, last, anchor) == previous_row
+                ? minus_product(sum, value_at(t, last), previous)
+                : minus_term(sum, t, near, last);
     }
     e = last + way;
-    previous = diagonal ? quotient(sum, diagonal[row]) : sum;
+    previous = !COMPACT && diagonal ? quotient(sum, diagonal[row]) : sum;
     previous_row = row;
     put(x, row, 0, previous);
   }
@@ -55,7 +59,7 @@ KERNEL sptrsv(global const task* tasks, global const int* needs, global uint* pr
               long first_task, long end_task, long dealing, long wait_limit,
               global const int* t_order, global const int* t_slots, global const int* t_starts,
               global const int* t_columns, global scalar* t_values,
-              long upper, global const scalar* diagonal,
+              global const int* anchors, long upper, global const scalar* diagonal,
               global scalar* b_buffer, global const long* b_table, long8 b_view,
               global scalar* x_buffer, global const long* x_table, long8 x_view,
               long cols) {
@@ -67,9 +71,9 @@ KERNEL sptrsv(global const task* tasks, global const int* needs, global uint* pr
   for (long number = -1; (number = next_task(plan, number, claimed)) < end_task;) {
     for (long j = 0; j < cols; ++j) {
       if (upper) {
-        substitute(t, diagonal, from(b, 0, j), from(x, 0, j), tasks[number], -1);
+        substitute(t, anchors, diagonal, from(b, 0, j), from(x, 0, j), tasks[number], -1);
       } else {
-        substitute(t, diagonal, from(b, 0, j), from(x, 0, j), tasks[number], 1);
+        substitute(t, anchors, diagonal, from(b, 0, j), from(x, 0, j), tasks[number], 1);
       }
     }
   }

@@ -6,7 +6,7 @@
 // unknowns in local memory.
 
 // The team's member adds up its share of a row. Unknowns from `recent` on are in the window.
-INLINE scalar partial_row(triangle t, int slot, int team, matrix x, int recent,
+INLINE scalar partial_row(triangle t, int slot, int anchor, int team, matrix x, int recent,
                           local const scalar* window) {
   scalar sum = ZERO;
   const long end = t.starts[slot + 1];
@@ -15,8 +15,8 @@ INLINE scalar partial_row(triangle t, int slot, int team, matrix x, int recent,
     scalar values[ROW_SHARE], unknowns[ROW_SHARE];
     int columns[ROW_SHARE];
     UNROLLED(k, ROW_SHARE) {
-      columns[k] = e + k * team < end ? t.columns[e + k * team] : -1;
-      values[k] = e + k * team < end ? t.values[e + k * team] : ZERO;
+      columns[k] = e + k * team < end ? column_at(t, e + k * team, anchor) : -1;
+      values[k] = e + k * team < end ? value_at(t, e + k * team) : ZERO;
     }
     UNROLLED(k, ROW_SHARE) {
       unknowns[k] = columns[k] >= recent ? window[columns[k] & (WINDOW - 1)]
@@ -33,7 +33,7 @@ MANY_REGISTERS KERNEL sptrsv(
     long first_task, long end_task, long dealing, long wait_limit,
     global const int* t_order, global const int* t_slots, global const int* t_starts,
     global const int* t_columns, global scalar* t_values,
-    long upper, global const scalar* diagonal,
+    global const int* anchors, long upper, global const scalar* diagonal,
     global scalar* b_buffer, global const long* b_table, long8 b_view,
     global scalar* x_buffer, global const long* x_table, long8 x_view,
     long cols) {
@@ -52,14 +52,17 @@ MANY_REGISTERS KERNEL sptrsv(
     const bool active = slot < rows.end_slot, leads = active && place_in(team) == 0;
     const int row = leads && t.order ? t.order[slot] : slot;
     const int recent = windowed ? (int)greater(first_slot, rows.end_slot - WINDOW) : INT_MAX;
+    const int anchor = active ? anchor_for(anchors, slot) : 0;
     const scalar pivot = leads && diagonal ? diagonal[row] : ONE;
 
     for (long j = 0; j < cols; ++j) {
-      const scalar right = leads ? get(b, row, j) : ZERO;
-      const scalar part = active ? partial_row(t, slot, team, from(x, 0, j), recent, window) : ZERO;
+      const scalar given = leads ? get(b, row, j) : ZERO;
+      const scalar right = COMPACT ? times(given, pivot) : given;
+      const scalar part =
+          active ? partial_row(t, slot, anchor, team, from(x, 0, j), recent, window) : ZERO;
       const scalar left = right - sum_in_team(part, team, scratch);
       if (leads) {
-        const scalar solved = diagonal ? divide(left, pivot) : left;
+        const scalar solved = !COMPACT && diagonal ? divide(left, pivot) : left;
         put(x, row, j, solved);
         if (windowed) window[slot & (WINDOW - 1)] = solved;
       }

@@ -37,13 +37,14 @@ clsolve::host_matrix<float> matrix_for(const std::vector<material>& cells) {
 
 simulation::simulation(const clsolve::device& device, const std::filesystem::path& cache_folder)
     : context_(clsolve::context::create(device, {.cache_folder = cache_folder})),
-      kernels_(clsolve::precompile<float>(
-          context_, {clsolve::kernel_set::sparse_factors, clsolve::kernel_set::cg})) {}
+      kernels_(clsolve::precompile<float>(context_,
+                                          {clsolve::kernel_set::amg, clsolve::kernel_set::cg})) {}
 
 clsolve::solver_report simulation::step(
     plate& state, std::function<bool(const clsolve::solve_progress&)> progress) {
   if (!solver_)
-    solver_.emplace(context_, matrix_for(state.materials));
+    solver_.emplace(context_, matrix_for(state.materials),
+                    clsolve::solver_options{.preconditioner = clsolve::preconditioner_kind::amg});
   else if (state.materials != solved_for_)
     solver_->refresh(matrix_for(state.materials));
   solved_for_ = state.materials;

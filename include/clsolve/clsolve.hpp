@@ -2,8 +2,12 @@
 
 // The whole public API, except the opt-in <clsolve/viennacl.hpp> and <clsolve/petsc.h>.
 
+#include <clsolve/amg.hpp>
+#include <clsolve/amg_options.hpp>
 #include <clsolve/any_preconditioner.hpp>
 #include <clsolve/blas.hpp>
+#include <clsolve/block_factors.hpp>
+#include <clsolve/bsr.hpp>
 #include <clsolve/buffer.hpp>
 #include <clsolve/condition.hpp>
 #include <clsolve/context.hpp>

@@ -28,6 +28,8 @@ CLSOLVE_API void multiply(executor& exec, std::complex<double> alpha, const csr_
                           const matrix_ref& x, std::complex<double> beta, const matrix_ref& y);
 CLSOLVE_API void checked_spmm(executor& exec, std::complex<double> alpha, const csr_ref& a,
                               const matrix_ref& x, std::complex<double> beta, const matrix_ref& y);
+CLSOLVE_API void checked_spgemm(executor& exec, const csr_ref& a, const csr_ref& b,
+                                const csr_ref& c);
 
 }  // namespace detail
 
@@ -163,6 +165,15 @@ void spmm(const context& ctx, detail::value_t<T> alpha, const csr_view<T>& a,
           const matrix_view<detail::value_t<T>>& y) {
   detail::checked_spmm(ctx.executor(), std::complex<double>(alpha), a.ref(), x.ref(),
                        std::complex<double>(beta), y.ref());
+}
+
+/// Sets each entry that C has to that of A B. With the pattern of `csr_matrix::product_of`, that is
+/// the whole product. Only enqueues. cuSPARSE: SpGEMMreuse_compute.
+template <class T>
+void spgemm(const context& ctx, const csr_view<const detail::value_t<T>>& a,
+            const csr_view<const detail::value_t<T>>& b, const csr_view<T>& c) {
+  static_assert(!std::is_const_v<T>, "the product is read-only");
+  detail::checked_spgemm(ctx.executor(), a.ref(), b.ref(), c.ref());
 }
 
 }  // namespace clsolve

@@ -12,6 +12,7 @@ class owned_csr {
   template <class T>
   CLSOLVE_API static owned_csr copy_of(executor& exec, const host_matrix<T>& a);
   CLSOLVE_API static owned_csr transpose_of(executor& exec, const csr_ref& a, bool conjugated);
+  CLSOLVE_API static owned_csr product_of(executor& exec, const csr_ref& a, const csr_ref& b);
 
   csr_ref ref() const noexcept {
     return {rows_,
@@ -51,6 +52,12 @@ class csr_matrix {
   }
   static csr_matrix adjoint_of(const context& ctx, const csr_view<const T>& a) {
     return {ctx, detail::owned_csr::transpose_of(ctx.executor(), a.ref(), true), 0};
+  }
+  /// A B, made on the device. Its rows are sorted and have no duplicates, and an entry that cancels
+  /// is kept as a zero. `spgemm` gives it new values. Waits. cuSPARSE: SpGEMM.
+  static csr_matrix product_of(const context& ctx, const csr_view<const T>& a,
+                               const csr_view<const T>& b) {
+    return {ctx, detail::owned_csr::product_of(ctx.executor(), a.ref(), b.ref()), 0};
   }
 
   std::int64_t rows() const noexcept { return arrays_.ref().rows; }

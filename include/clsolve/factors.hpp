@@ -22,6 +22,9 @@ struct ilu_options {
   /// A small pivot is replaced by this times that sum, keeping its sign, and a missing diagonal
   /// entry counts as zero. With no boost, a small pivot is reported as zero.
   double pivot_boost = 0;
+  /// Whether `apply` reads a copy of the factors in single precision, with 16-bit columns if they
+  /// fit. The factorization and the vectors keep the matrix's precision.
+  bool single_precision = false;
 };
 
 struct ic_options {
@@ -33,6 +36,8 @@ struct ic_options {
   double shift = 0;
   /// Whether to double it, from 0.001, for as long as a pivot is not positive.
   bool raise_shift = true;
+  /// As in `ilu_options`.
+  bool single_precision = false;
 };
 
 namespace detail {

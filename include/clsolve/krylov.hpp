@@ -46,7 +46,7 @@ struct krylov_options {
   bool flexible = false;
   /// Whether each row must also meet the tolerance on its own scale, |A| |x| + |b|. Without that,
   /// penalties, mixed units or a very uneven b can hide a wrong x behind a small residual. By
-  /// default it is on for a `solver`, and off for `cg`, `bicgstab` and `gmres`.
+  /// default it is on for a `solver`, and off for `cg` and the other methods.
   std::optional<bool> componentwise = std::nullopt;
 };
 
@@ -103,7 +103,7 @@ class [[nodiscard]] solve_report {
 
 namespace detail {
 
-enum class krylov_method { cg, bicgstab, gmres };
+enum class krylov_method { cg, bicgstab, gmres, minres };
 
 CLSOLVE_API solve_report krylov_solve(krylov_method method, const context& ctx,
                                       const operator_ref& a, const operator_ref& m,
@@ -142,6 +142,20 @@ solve_report cg(const context& ctx, const detail::operator_of<T>& a,
                 const detail::operator_of<T>& m, const detail::input_of<T>& b, buffer<T>& x,
                 const krylov_options& options = {}) {
   return clsolve::cg(ctx, a, m, b, x.view(), options);
+}
+
+/// MINRES, for a Hermitian A that may be indefinite, and an M that is Hermitian and definite.
+template <class T>
+solve_report minres(const context& ctx, const detail::operator_of<T>& a,
+                    const detail::operator_of<T>& m, const detail::input_of<T>& b,
+                    const vector_view<T>& x, const krylov_options& options = {}) {
+  return detail::krylov_solve(detail::krylov_method::minres, ctx, a, m, b, x, options);
+}
+template <class T>
+solve_report minres(const context& ctx, const detail::operator_of<T>& a,
+                    const detail::operator_of<T>& m, const detail::input_of<T>& b, buffer<T>& x,
+                    const krylov_options& options = {}) {
+  return clsolve::minres(ctx, a, m, b, x.view(), options);
 }
 
 /// BiCGStab, for any A, preconditioned on the right.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <clsolve/bsr.hpp>
 #include <clsolve/csr_matrix.hpp>
 // Programs may rely on getting the preconditioners from here.
 #include <clsolve/factors.hpp>
@@ -13,6 +14,7 @@ using operator_callback =
     std::function<void(const context&, const matrix_ref& x, const matrix_ref& y)>;
 
 CLSOLVE_API operator_ref csr_operator(const csr_ref& a);
+CLSOLVE_API operator_ref bsr_operator(const bsr_ref& a);
 CLSOLVE_API operator_ref callback_operator(std::int64_t size, operator_callback apply);
 CLSOLVE_API operator_ref identity_operator(std::int64_t size);
 CLSOLVE_API operator_ref copy_of(const operator_ref& a);
@@ -34,6 +36,10 @@ class linear_operator {
   linear_operator(const csr_view<U>& a) : ref_(detail::csr_operator(a.ref())) {}
   linear_operator(const csr_matrix<T>& a) : linear_operator(a.view()) {}
   linear_operator(const csr_matrix<T>&&) = delete;
+  template <class U, class = detail::if_converts<U, const T>>
+  linear_operator(const bsr_view<U>& a) : ref_(detail::bsr_operator(a.ref())) {}
+  linear_operator(const bsr_matrix<T>& a) : linear_operator(a.view()) {}
+  linear_operator(const bsr_matrix<T>&&) = delete;
   /// The solve with `m`, which the operator shares.
   linear_operator(const any_preconditioner<T>& m) : ref_(m.ref()) {}
   /// A square operator of the caller's own.

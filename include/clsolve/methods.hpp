@@ -87,6 +87,12 @@ struct preconditioner_options {
   double pivot_boost = 0;
   /// As in `ic_options`. Only an incomplete factorization raises it.
   double shift = 0;
+  /// For the block preconditioners, and in place of `multigrid`'s own. By default it is found.
+  std::optional<int> block_size = std::nullopt;
+  /// As in `ilu_options` and `amg_options`, whose defaults hold unless it is given.
+  std::optional<bool> single_precision = std::nullopt;
+  /// For `amg` and `schur`.
+  amg_options multigrid = {};
 };
 
 namespace detail {
@@ -95,10 +101,11 @@ CLSOLVE_API operator_ref make_preconditioner(executor& exec, std::string_view na
                                              const preconditioner_options& options);
 }
 
-/// `name` is one of `list_preconditioners()`: `none`, `jacobi`, `ilu`, `ic`, `lu`, `cholesky` or
-/// `ldl`. For any other it throws, and the message lists them. `lu` and `ldl` neither match nor
-/// refine; for that, use a `solver` or `direct_factors`. `ic`, `cholesky` and `ldl` read only A's
-/// lower triangle, whatever the ordering.
+/// `name` is one of `list_preconditioners()`: `none`, `jacobi`, `ilu`, `ic`, `lu`, `cholesky`,
+/// `ldl`, `amg`, `schur`, `block-jacobi`, `block-ilu` or `block-ic`. For any other it throws, and
+/// the message lists them. `lu` and `ldl` neither match nor refine; for that, use a `solver` or
+/// `direct_factors`. `ic`, `block-ic`, `cholesky` and `ldl` read only A's lower triangle, whatever
+/// the ordering. With a block size of 1, the block preconditioners are the scalar ones.
 template <class T>
 any_preconditioner<detail::value_t<T>> make_preconditioner(
     const context& ctx, std::string_view name, const csr_view<T>& a,

@@ -17,7 +17,9 @@ enum class kernel_set {
   cg,              ///< Each Krylov method comes with the product of a `csr_view`.
   bicgstab,
   gmres,
-  solver  ///< All that a `solver` uses for a sparse matrix, short of dense LU.
+  solver,  ///< All that a `solver` uses for a sparse matrix, short of dense LU.
+  minres,
+  amg  ///< For a Hermitian matrix with one unknown to a node.
 };
 
 struct precompile_options {

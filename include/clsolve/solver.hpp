@@ -1,5 +1,6 @@
 #pragma once
 
+#include <clsolve/amg_options.hpp>
 #include <clsolve/krylov.hpp>
 #include <clsolve/prepare.hpp>
 
@@ -12,9 +13,21 @@ enum class solver_method {
   gmres,
   direct,    ///< A complete sparse Cholesky, LDL^T or LU factorization.
   cholesky,  ///< Dense.
-  lu         ///< Dense, with partial pivoting.
+  lu,        ///< Dense, with partial pivoting.
+  minres
 };
-enum class preconditioner_kind { none, jacobi, ilu, ic, ldl };
+enum class preconditioner_kind {
+  none,
+  jacobi,
+  ilu,
+  ic,
+  ldl,
+  amg,
+  schur,
+  block_jacobi,
+  block_ilu,
+  block_ic
+};
 
 /// A choice that is given is kept to. The solver makes the others.
 struct solver_options {
@@ -30,6 +43,10 @@ struct solver_options {
   std::optional<std::int64_t> memory_limit = std::nullopt;
   /// What messages count rows and columns from.
   index_base numbering = index_base::zero;
+  /// These three are as in `preconditioner_options`.
+  std::optional<int> block_size = std::nullopt;
+  std::optional<bool> single_precision = std::nullopt;
+  amg_options multigrid = {};
 };
 
 namespace detail {
@@ -56,6 +73,7 @@ struct attempt_summary {
   double seconds = 0;
   double setup_seconds = 0;
   std::optional<double> shift = std::nullopt;
+  std::optional<amg_hierarchy> hierarchy = std::nullopt;
 };
 
 }  // namespace detail
@@ -80,6 +98,8 @@ class solver_attempt {
   double setup_seconds() const noexcept { return summary_.setup_seconds; }
   /// As `ic::shift`, if the preconditioner was an incomplete Cholesky factorization.
   std::optional<double> shift() const noexcept { return summary_.shift; }
+  /// The levels, if the preconditioner had multigrid in it.
+  const std::optional<amg_hierarchy>& hierarchy() const noexcept { return summary_.hierarchy; }
 
   /// Not part of the API.
   explicit solver_attempt(detail::attempt_summary summary) : summary_(std::move(summary)) {}

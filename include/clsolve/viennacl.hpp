@@ -4,11 +4,13 @@
 #error "Define VIENNACL_WITH_OPENCL for the whole program, as ViennaCL's OpenCL back end needs"
 #endif
 
+#include <clsolve/amg.hpp>
 #include <clsolve/dense.hpp>
 #include <clsolve/error.hpp>
 #include <clsolve/factors.hpp>
 
 #include <viennacl/compressed_matrix.hpp>
+#include <viennacl/linalg/detail/amg/amg_base.hpp>
 #include <viennacl/linalg/detail/ilu/ilu0.hpp>
 #include <viennacl/linalg/ichol.hpp>
 #include <viennacl/matrix.hpp>
@@ -182,7 +184,7 @@ viennacl::matrix_base<T> like(const transposed<viennacl::matrix_base<T>>& b) {
                                   viennacl::traits::context(m));
 }
 
-/// What the two preconditioners share. `Tag` is the one that ViennaCL's counterpart takes.
+/// What the preconditioners share. `Tag` is the one that ViennaCL's counterpart takes.
 template <class Factors, class Options, class Tag, class Matrix>
 class preconditioner {
  public:
@@ -231,7 +233,29 @@ class preconditioner {
   viennacl::vcl_size_t entries_;
 };
 
-/// In `detail`, like the class above, so that an unqualified `solve` in ViennaCL does not find
+/// ViennaCL's tag is kept but not obeyed: its choices are among methods that this one replaces.
+template <class Matrix, class T = typename viennacl::result_of::cpu_value_type<Matrix>::type>
+class multigrid : public preconditioner<amg<T>, amg_options, viennacl::linalg::amg_tag, Matrix> {
+ public:
+  explicit multigrid(const Matrix& a, const amg_options& options = {})
+      : multigrid::preconditioner(a, options) {}
+  multigrid(const Matrix& a, const viennacl::linalg::amg_tag& tag)
+      : multigrid::preconditioner(a), tag_(tag) {}
+
+  /// The constructor has done this already.
+  void setup() {}
+  /// As ViennaCL counts them, without the coarsest.
+  viennacl::vcl_size_t levels() const { return this->factors().hierarchy().rows().size() - 1; }
+  viennacl::vcl_size_t size(viennacl::vcl_size_t level) const {
+    return static_cast<viennacl::vcl_size_t>(this->factors().hierarchy().rows().at(level));
+  }
+  const viennacl::linalg::amg_tag& tag() const noexcept { return tag_; }
+
+ private:
+  viennacl::linalg::amg_tag tag_;
+};
+
+/// In `detail`, like the classes above, so that an unqualified `solve` in ViennaCL does not find
 /// ours.
 class lu_pivots {
  public:
@@ -288,7 +312,7 @@ void lu_substitute(const A& lu, const lu_pivots& pivots, B&& b) {
 }
 
 /// Preconditioners for ViennaCL's CG, BiCGStab and GMRES. `Matrix` is a `compressed_matrix`. They
-/// take ViennaCL's tag, or `ilu_options` and `ic_options`.
+/// take ViennaCL's tag, or `ilu_options`, `ic_options` and `amg_options`.
 template <class Matrix>
 using ilu0_precond =
     detail::preconditioner<ilu<typename viennacl::result_of::cpu_value_type<Matrix>::type>,
@@ -297,5 +321,7 @@ template <class Matrix>
 using ichol0_precond =
     detail::preconditioner<ic<typename viennacl::result_of::cpu_value_type<Matrix>::type>,
                            ic_options, viennacl::linalg::ichol0_tag, Matrix>;
+template <class Matrix>
+using amg_precond = detail::multigrid<Matrix>;
 
 }  // namespace clsolve::vcl

@@ -144,12 +144,7 @@ void generate_geadd(program_writer& out) {
 }
 
 void generate_convert(program_writer& out) {
-  const std::string_view width = is_complex(out.target().scalar) ? "2" : "";
-  out.line("typedef float{} single;", width);
-  out.line("INLINE single to_single(scalar a) {{ return {}(a); }}",
-           width.empty() ? "(float)" : "convert_float2");
-  out.line("INLINE scalar to_double(single a) {{ return {}(a); }}",
-           width.empty() ? "(double)" : "convert_double2");
+  write_stored(out, true);
   out.include("common/matrix.cl");
   out.include("blas/convert.cl");
 }

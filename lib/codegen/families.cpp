@@ -1,9 +1,11 @@
 #include "codegen/blas_families.hpp"
+#include "codegen/block_families.hpp"
 #include "codegen/direct_families.hpp"
 #include "codegen/factor_families.hpp"
 #include "codegen/krylov_families.hpp"
 #include "codegen/lapack_families.hpp"
 #include "codegen/member_families.hpp"
+#include "codegen/multigrid_families.hpp"
 #include "codegen/solver_families.hpp"
 #include "codegen/sparse_families.hpp"
 
@@ -58,7 +60,15 @@ std::span<const family* const> all_families() {
                                   &transpose,
                                   &fronts,
                                   &front_solve,
-                                  &front_values};
+                                  &front_values,
+                                  &minres,
+                                  &patterns,
+                                  &spgemm,
+                                  &packed,
+                                  &aggregates,
+                                  &multigrid,
+                                  &bsrmv,
+                                  &block_factors};
   return all;
 }
 

@@ -38,6 +38,22 @@ void generate_bicgstab(program_writer& out) {
   out.include("krylov/bicgstab.cl");
 }
 
+void generate_minres(program_writer& out) {
+  using namespace minres_scalar;
+  using namespace minres_state;
+  using namespace minres_sum;
+  write_sums(out);
+  out.line("// Positions among the method's scalars, in its state, and among its sums.");
+  out.constants({{"SQUARED_RESIDUAL", squared_residual},
+                 {"NEXT_BETA", next_beta},
+                 {"SIGN", sign},
+                 {"FIRST_STATE", first_state}});
+  out.constants({{"BETA", beta}, {"OLD_BETA", old_beta}, {"COSINE", cosine}, {"SINE", sine}});
+  out.constants({{"ABOVE", above}, {"TWO_ABOVE", two_above}, {"PHI", phi}, {"STATE_SIZE", size}});
+  out.constants({{"V_Z", v_z}, {"Z_Q", z_q}, {"R_R", r_r}});
+  out.include("krylov/minres.cl");
+}
+
 void generate_gmres(program_writer& out) {
   using namespace gmres_scalar;
   write_sums(out);
@@ -54,6 +70,7 @@ constinit const family cg{"cg", generate_cg, &krylov_group, {&krylov_groups_per_
 constinit const family bicgstab{
     "bicgstab", generate_bicgstab, &krylov_group, {&krylov_groups_per_unit}};
 constinit const family gmres{"gmres", generate_gmres, &krylov_group, {&krylov_groups_per_unit}};
+constinit const family minres{"minres", generate_minres, &krylov_group, {&krylov_groups_per_unit}};
 }  // namespace families
 
 }  // namespace clsolve::detail

@@ -11,6 +11,7 @@ namespace families {
 extern const family cg;
 extern const family bicgstab;
 extern const family gmres;
+extern const family minres;
 }  // namespace families
 
 /// Each group of a kernel reads the partial sums of all the groups of the last, so a GPU gets only
@@ -36,6 +37,19 @@ constexpr int on_host = alpha;
 }  // namespace bicgstab_scalar
 namespace bicgstab_sum {
 enum : int { shadow_r, shadow_v, t_r, t_t, r_r, count };
+}
+
+/// Positions in the state that one iteration of MINRES leaves to the next.
+namespace minres_state {
+enum : int { beta, old_beta, cosine, sine, above, two_above, phi, size };
+}
+namespace minres_scalar {
+enum : int { squared_residual, next_beta, sign, first_state };
+constexpr int on_host = sign;
+constexpr int count = first_state + 2 * minres_state::size;
+}  // namespace minres_scalar
+namespace minres_sum {
+enum : int { v_z, z_q, r_r, count };
 }
 
 namespace gmres_scalar {

@@ -99,6 +99,17 @@ void write_csr_index(program_writer& out) {
   out.line("typedef {} csr_index;", type_name(chosen));
 }
 
+void write_stored(program_writer& out, bool single) {
+  const bool complex = is_complex(out.target().scalar);
+  const auto conversion = [&](std::string_view real) {
+    if (!single) return std::string();
+    return complex ? fmt::format("convert_{}2", real) : fmt::format("({})", real);
+  };
+  out.line("typedef {}{} stored;", single ? "float" : "scalar", single && complex ? "2" : "");
+  out.line("INLINE stored to_stored(scalar a) {{ return {}(a); }}", conversion("float"));
+  out.line("INLINE scalar from_stored(stored a) {{ return {}(a); }}", conversion("double"));
+}
+
 void write_lanes(program_writer& out) {
   const element_type real = real_type(out.target().scalar);
   const int lanes = out.target().lanes();

@@ -34,6 +34,10 @@ void write_leading_bits(program_writer& out);
 /// Declares the parameter `index`, and writes `csr_index`, the type of the caller's CSR arrays.
 void write_csr_index(program_writer& out);
 
+/// Writes the type `stored`, which is `scalar` or with `single` its counterpart in single
+/// precision, and the conversions `to_stored` and `from_stored`.
+void write_stored(program_writer& out, bool single);
+
 /// Writes the vector type `reals` and its rearrangements, and includes `lanes` on top of them.
 void write_lanes(program_writer& out);
 

@@ -18,8 +18,6 @@ constexpr tunable spmv_tile_share{.name = "spmv.tile_share",
                                   .gpu_trials = {2, 4, 8},
                                   .workload = tuning_workload::sparse};
 
-/// A triangle's schedule is cut for this size, so every kernel that runs over it has the same.
-constexpr tunable sptrsv_group = group_size_named("sptrsv.group_size", tuning_workload::sparse);
 constexpr tunable sptrsv_row_share{.name = "sptrsv.row_share",
                                    .range = {1, 16},
                                    .gpu_default = 4,
@@ -48,21 +46,6 @@ int spare_bytes(const kernel_target& target) {
 void write_triangle(program_writer& out) {
   write_teams(out);
   out.include("sparse/triangle.cl");
-}
-
-void write_schedule(program_writer& out) {
-  write_triangle(out);
-  out.include("sparse/schedule.cl");
-  out.constants({{"BY_POSITION", static_cast<int>(dealing::by_position)},
-                 {"BY_TICKET", static_cast<int>(dealing::by_ticket)},
-                 {"LEFTOVERS", static_cast<int>(dealing::leftovers)}});
-  if (!out.target().profile.one_launch) return out.include("sparse/schedule_levels.cl");
-  out.constants({{"NEXT_TICKET", progress_word::next_ticket},
-                 {"EXPIRED", progress_word::expired},
-                 {"RUNS", progress_word::runs},
-                 {"FIRST_DONE", progress_word::first_done}});
-  out.need_device_fence();
-  out.include("sparse/schedule_one_launch.cl");
 }
 
 void write_csr(program_writer& out) {
@@ -145,6 +128,12 @@ void generate_sptrsv(program_writer& out) {
   out.include("common/matrix.cl");
   write_increment(out);
   write_schedule(out);
+  const bool compact = out.flag("compact");
+  write_stored(out, compact && is_double(out.target().scalar));
+  out.constants({{"COMPACT", compact ? 1 : 0},
+                 {"NARROW", compact && !out.flag("wide") ? 1 : 0},
+                 {"ANCHOR_ROWS", anchor_rows}});
+  if (compact) out.include("sparse/compact.cl");
   out.include("sparse/sptrsv.cl");
   if (out.cpu()) return out.include("sparse/sptrsv_cpu.cl");
   // The window must hold a task's rows.
@@ -192,6 +181,26 @@ constinit const family sptrsv{
     "sptrsv", generate_sptrsv, &sptrsv_group, {&sptrsv_row_share, &sptrsv_window}};
 constinit const family ilu{"ilu", generate_ilu, &sptrsv_group, {&ilu_table_share}};
 }  // namespace families
+
+void write_layout(program_writer& out) {
+  out.constants({{"ANCHOR_ROWS", anchor_rows}, {"SLICE", slice_rows}});
+  out.include("sparse/layout.cl");
+}
+
+void write_schedule(program_writer& out) {
+  write_triangle(out);
+  out.include("sparse/schedule.cl");
+  out.constants({{"BY_POSITION", static_cast<int>(dealing::by_position)},
+                 {"BY_TICKET", static_cast<int>(dealing::by_ticket)},
+                 {"LEFTOVERS", static_cast<int>(dealing::leftovers)}});
+  if (!out.target().profile.one_launch) return out.include("sparse/schedule_levels.cl");
+  out.constants({{"NEXT_TICKET", progress_word::next_ticket},
+                 {"EXPIRED", progress_word::expired},
+                 {"RUNS", progress_word::runs},
+                 {"FIRST_DONE", progress_word::first_done}});
+  out.need_device_fence();
+  out.include("sparse/schedule_one_launch.cl");
+}
 
 sort_tiles sort_tiles_for(const kernel_target& target) {
   if (target.cpu()) return {32, 32};

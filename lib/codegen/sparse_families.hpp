@@ -18,6 +18,18 @@ extern const family sptrsv;
 extern const family ilu;
 }  // namespace families
 
+/// A triangle's schedule is cut for this size, so every kernel that runs over it has the same.
+inline constexpr tunable sptrsv_group =
+    group_size_named("sptrsv.group_size", tuning_workload::sparse);
+
+/// The rows of a packed matrix that share an anchor, and those of a slice. See layout.cl.
+inline constexpr int anchor_rows = 32;
+inline constexpr int slice_rows = 8;
+void write_layout(program_writer& out);
+
+/// Includes the triangles and their schedules.
+void write_schedule(program_writer& out);
+
 /// The entries that a work-item adds up before its row counts as long. The CPU shape has
 /// `task_size`.
 inline constexpr tunable spmv_block_share{

@@ -168,7 +168,7 @@ class restarted_solve {
 
 solve_summary run_with_restarts(krylov_method method, const krylov_problem& problem,
                                 const krylov_options& options, const work_vector& r) {
-  constexpr std::array runners{run_cg, run_bicgstab, run_gmres};
+  constexpr std::array runners{run_cg, run_bicgstab, run_gmres, run_minres};
   return restarted_solve(problem, options, r).run(runners.at(static_cast<std::size_t>(method)));
 }
 

@@ -66,5 +66,6 @@ enum class cycle_end { stopped, breakdown, restart };
 cycle_end run_cg(const cycle& c);
 cycle_end run_bicgstab(const cycle& c);
 cycle_end run_gmres(const cycle& c);
+cycle_end run_minres(const cycle& c);
 
 }  // namespace clsolve::detail

@@ -57,6 +57,14 @@ pivot_finding find_bad_pivot(executor& exec, const matrix_ref& pivots, pivot_fau
   return decoded_fault(download<std::uint32_t>(exec, code.ref())[0], finite_fault);
 }
 
+pivot_status status_of_pivots(executor& exec, const matrix_ref& pivots, pivot_fault finite_fault,
+                              const pivot_finding& known) {
+  const auto record = std::make_shared<pivot_record>(exec, 1, finite_fault);
+  record->check(pivots);
+  record->note(known);
+  return pivot_status(record);
+}
+
 void pivot_record::fetch() {
   if (!exec_) return;
   download(*exec_, codes_on_device_.ref(), codes_.data());

@@ -55,6 +55,10 @@ std::string describe(pivot_fault fault, extent row);
 pivot_finding find_bad_pivot(executor& exec, const matrix_ref& pivots, pivot_fault finite_fault,
                              const device_array& code);
 
+/// The status of one matrix with these pivots, and with a fault that kernels cannot see.
+pivot_status status_of_pivots(executor& exec, const matrix_ref& pivots, pivot_fault finite_fault,
+                              const pivot_finding& known = {});
+
 /// The one in the lower row, or `first` if the row is the same.
 pivot_finding earlier_of(const pivot_finding& first, const pivot_finding& second);
 

@@ -83,6 +83,20 @@ class csr_product final : public operator_base {
   csr_ref a_;
 };
 
+class bsr_product final : public operator_base {
+ public:
+  explicit bsr_product(const bsr_ref& a)
+      : operator_base(a.blocks.rows * a.size, a.blocks.cols * a.size), a_(a) {}
+
+  void apply(executor& exec, const matrix_ref& b, const matrix_ref& x) override {
+    for (extent j = 0; j < b.cols; ++j) multiply_blocks(exec, 1, a_, b.column(j), 0, x.column(j));
+  }
+  double work() const override { return static_cast<double>(a_.blocks.values.rows); }
+
+ private:
+  bsr_ref a_;
+};
+
 class callback_product final : public operator_base {
  public:
   callback_product(extent size, operator_callback callback)
@@ -106,6 +120,7 @@ operator_ref identity_for(executor& owner, const csr_ref& a) {
 }
 operator_ref dense_operator(const matrix_ref& a) { return std::make_shared<dense_product>(a); }
 operator_ref csr_operator(const csr_ref& a) { return std::make_shared<csr_product>(a); }
+operator_ref bsr_operator(const bsr_ref& a) { return std::make_shared<bsr_product>(a); }
 operator_ref callback_operator(extent size, operator_callback apply) {
   return std::make_shared<callback_product>(size, std::move(apply));
 }

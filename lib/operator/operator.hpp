@@ -1,5 +1,6 @@
 #pragma once
 
+#include <clsolve/amg_options.hpp>
 #include <clsolve/linear_operator.hpp>
 #include <clsolve/prepare.hpp>
 
@@ -12,6 +13,7 @@ struct operator_notes {
   std::optional<double> shift = std::nullopt;
   std::optional<double> reciprocal_condition = std::nullopt;
   std::optional<clsolve::ordering> ordering = std::nullopt;
+  std::optional<amg_hierarchy> hierarchy = std::nullopt;
 };
 
 /// Everything that stands for a matrix or for an inverse. Preconditioners, direct methods and

@@ -38,6 +38,25 @@ void factors::refresh(const matrix_ref& values) {
     if (p.pivoted) p.entries.use_diagonal(*owner(), pivots());
     if (p.transpose) fill_transpose(p, p.transpose->first, p.transpose->second);
   }
+  if (!single_.empty()) fill_single_copy();
+}
+
+void factors::keep_single_copy() {
+  if (rows() == 0) return;
+  for (const part& p : parts_) single_.emplace_back(*owner(), p.entries);
+  overflow_ = {*owner(), element_type::int32, 1};
+  fill_single_copy();
+  check_single_copy();
+}
+
+void factors::check_single_copy() {
+  if (!single_.empty()) overflowed_ = download<std::int32_t>(*owner(), overflow_.ref())[0] != 0;
+}
+
+void factors::fill_single_copy() {
+  clear(*owner(), patterns_key(), overflow_.ref());
+  for (std::size_t k = 0; k < parts_.size(); ++k)
+    single_[k].take_values(*owner(), parts_[k].entries, pivots(), overflow_);
 }
 
 void factors::fill_transpose(const part& p, sparse_triangle& entries,
@@ -68,6 +87,10 @@ void factors::prepare_transpose() {
 
 void factors::apply(executor& exec, const matrix_ref& b, const matrix_ref& x) {
   const matrix_ref* from = &b;
+  if (!single_.empty() && !overflowed_) {
+    parts_[0].entries.solve(exec, b, x, &single_[0]);
+    return parts_[1].entries.solve(exec, x, x, &single_[1]);
+  }
   for (const part& p : parts_) p.entries.solve(exec, *std::exchange(from, &x), x);
 }
 
@@ -83,15 +106,14 @@ pivot_finding factors::bad_pivot() const {
 }
 
 pivot_finding factors::first_fault() {
-  if (!first_fault_) first_fault_ = earlier_of(missing_, bad_pivot());
-  return *first_fault_;
+  if (first_fault_) return *first_fault_;
+  check_single_copy();
+  return first_fault_.emplace(earlier_of(missing_, bad_pivot()));
 }
 
 pivot_status factors::status() {
-  const auto record = std::make_shared<pivot_record>(*owner(), 1, finite_fault_);
-  record->check(pivots());
-  record->note(missing_);
-  return pivot_status(record);
+  check_single_copy();
+  return status_of_pivots(*owner(), pivots(), finite_fault_, missing_);
 }
 
 extent factors::bytes() const {
@@ -100,6 +122,7 @@ extent factors::bytes() const {
     total += p.entries.bytes();
     if (p.transpose) total += p.transpose->first.bytes() + p.transpose->second.bytes();
   }
+  for (const compact_triangle& t : single_) total += t.bytes();
   return total;
 }
 

@@ -4,6 +4,7 @@
 
 #include "operator/operator.hpp"
 #include "sparse/analysis.hpp"
+#include "sparse/compact_triangle.hpp"
 
 namespace clsolve::detail {
 
@@ -50,10 +51,15 @@ class factors : public operator_base {
   const value_map& origin() const { return origin_; }
   /// Among the pivots as they are on the device now. Waits.
   pivot_finding bad_pivot() const;
+  /// For two triangles, L and U: from now on `apply` reads their `compact_triangle`s. Waits.
+  void keep_single_copy();
   void allow_missing_diagonal() { missing_ = {}; }
 
  private:
   void prepare_transpose();
+  void fill_single_copy();
+  /// Waits.
+  void check_single_copy();
   /// Gives a part's transpose the values that the part has now.
   void fill_transpose(const part& p, sparse_triangle& entries, const value_map& places) const;
 
@@ -63,10 +69,22 @@ class factors : public operator_base {
   value_map origin_;
   pivot_finding missing_;
   std::vector<part> parts_;
+  std::vector<compact_triangle> single_;
+  /// Whether an entry of that copy is too large for it, on the device and once it has been read.
+  device_array overflow_;
+  bool overflowed_ = false;
   device_array pivots_;
   device_array fault_code_;
   std::optional<pivot_finding> first_fault_;
 };
+
+/// Takes Manteuffel's shift one step on, and returns whether that can still help. Once it passes
+/// the order of a positive definite matrix the diagonal dominates, and IC0 cannot fail.
+inline bool raise_shift(double& shift, extent order) {
+  if (shift > static_cast<double>(order)) return false;
+  shift = std::max(2 * shift, 1e-3);
+  return true;
+}
 
 /// An upper bound on the device memory of factors with this many rows and entries.
 constexpr extent factor_bytes(element_type type, extent rows, extent entries) {

@@ -86,6 +86,7 @@ class ilu_factors final : public lu_product {
     if (options.pivot_boost > 0 || options.fill > 0) allow_missing_diagonal();
     if (options.pivot_boost > 0) boosts_ = {exec, element_type::int32, 1};
     refresh(a.values);
+    if (options.single_precision) keep_single_copy();
   }
 
   extent boosted_pivots() const override {
@@ -108,12 +109,12 @@ class ic_factors final : public lu_product {
       : lu_product(exec, a, std::move(analysed), pivot_fault::not_positive, options.fill),
         options_(options) {
     refactor(a.values);
+    if (options.single_precision) keep_single_copy();
   }
 
   operator_notes notes() const override { return {.shift = shift_}; }
 
-  /// Finds Manteuffel's shift. Once it passes the order of a positive definite matrix the diagonal
-  /// dominates, and IC0 cannot fail. None helps a diagonal that is not positive.
+  /// Finds the shift. None helps a diagonal that is not positive.
   void refactor(const matrix_ref& values) override {
     check_values(*owner(), values, entries());
     shift_ = options_.shift;
@@ -121,11 +122,11 @@ class ic_factors final : public lu_product {
     if (!options_.raise_shift || first_fault().fault == pivot_fault::none) return;
     l().gather(*owner(), origin(), values, pivots().memory);
     const bool curable = bad_pivot().fault == pivot_fault::none;
-    do {
-      if (curable) shift_ = std::max(2 * shift_, 1e-3);
+    if (!curable) refresh(values);
+    while (curable && raise_shift(shift_, rows())) {
       refresh(values);
-    } while (curable && shift_ <= static_cast<double>(rows()) &&
-             first_fault().fault == pivot_fault::not_positive);
+      if (first_fault().fault != pivot_fault::not_positive) return;
+    }
   }
 
  private:

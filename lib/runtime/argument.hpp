@@ -50,6 +50,15 @@ class argument {
   }
   /// A contiguous array: its buffer and its offset.
   static argument array(const matrix_ref& x) { return {x, std::array{x.offset}}; }
+  /// A sparse matrix: the buffers of its offsets, columns and values, and the values' offset.
+  static argument rows(const matrix_ref& offsets, const matrix_ref& columns,
+                       const matrix_ref& values) {
+    argument made = array(values);
+    made.pointers_ = {offsets.memory, columns.memory, values.memory};
+    made.pointer_count_ = 3;
+    made.elements_ = std::max(made.elements_, columns.rows);
+    return made;
+  }
   /// A vector: its buffer, its offset and its increment.
   static argument vector(const matrix_ref& x) { return {x, std::array{x.offset, x.row_stride}}; }
   /// A contiguous array for each member: the buffer, the offset and the distance between members.

@@ -31,6 +31,13 @@ void count_blocking(const executor& exec, extent queue_counts::* way, const byte
   counts.*way += static_cast<extent>(bytes.size);
 }
 
+constexpr std::size_t huge_page = 1 << 21;
+
+bool gains_from_huge_pages(const executor& exec, const device_array& array) {
+  return to_size(bytes_of(array)) >= 4 * huge_page && exec.device().kind() == device_kind::cpu &&
+         exec.target(array.ref().type).cpu();
+}
+
 }  // namespace
 
 void finish(const executor& exec) {
@@ -103,22 +110,24 @@ void fill_on_host(const executor& exec, const matrix_ref& to,
   });
 }
 
-void make_way_for([[maybe_unused]] const executor& exec,
-                  [[maybe_unused]] const device_array& array) {
+void ask_for_huge_pages([[maybe_unused]] const executor& exec,
+                        [[maybe_unused]] const device_array& array) {
 #ifdef MADV_HUGEPAGE
-  constexpr std::size_t page = 1 << 21;
+  if (!gains_from_huge_pages(exec, array)) return;
   std::size_t bytes = to_size(bytes_of(array));
-  if (bytes < 4 * page || exec.device().kind() != device_kind::cpu ||
-      !exec.target(array.ref().type).cpu())
-    return;
+  fill_on_host(exec, array.ref(), [&](void* memory) {
+    if (std::align(huge_page, huge_page, memory, bytes) != nullptr)
+      madvise(memory, bytes / huge_page * huge_page, MADV_HUGEPAGE);
+  });
+#endif
+}
+
+void make_way_for(const executor& exec, const device_array& array) {
+  if (!gains_from_huge_pages(exec, array)) return;
 #ifdef __GLIBC__
   malloc_trim(0);
 #endif
-  fill_on_host(exec, array.ref(), [&](void* memory) {
-    if (std::align(page, page, memory, bytes) != nullptr)
-      madvise(memory, bytes / page * page, MADV_HUGEPAGE);
-  });
-#endif
+  ask_for_huge_pages(exec, array);
 }
 
 void fill_with_zero_bytes(const executor& exec, const matrix_ref& to) {

@@ -29,9 +29,10 @@ std::vector<double> download_moduli(const executor& exec, const matrix_ref& from
 void fill_on_host(const executor& exec, const matrix_ref& to,
                   const std::function<void(void*)>& fill);
 
-/// For a large array that has not been written yet, on a processor. The host's free memory goes
-/// back to the system first, which is asked for huge pages: their first use takes a fraction of the
-/// time.
+/// For a large array that has not been written yet, on a processor. The first use of huge pages
+/// takes a fraction of the time.
+void ask_for_huge_pages(const executor& exec, const device_array& array);
+/// The same, after the host's free memory has gone back to the system.
 void make_way_for(const executor& exec, const device_array& array);
 
 /// These only enqueue, and each is one command.

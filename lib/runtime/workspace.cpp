@@ -2,6 +2,7 @@
 
 #include "core/view.hpp"
 #include "runtime/executor.hpp"
+#include "runtime/transfer.hpp"
 
 #include <algorithm>
 
@@ -33,6 +34,16 @@ cl_mem workspace::ticket_counter(executor& exec) {
   return counter_.ref().memory;
 }
 
+passing_workspace::passing_workspace(executor& exec)
+    : owner_(exec.workspace()),
+      lasting_(std::exchange(owner_.slots_, {})),
+      was_passing_(std::exchange(owner_.passing_, true)) {}
+
+passing_workspace::~passing_workspace() {
+  lasting_.swap(owner_.slots_);
+  owner_.passing_ = was_passing_;
+}
+
 scratch::scratch(executor& exec, element_type type, extent rows, extent cols, extent count)
     : scratch(exec, type, padded(rows) * cols * count) {
   ref_ =
@@ -55,6 +66,7 @@ scratch::scratch(executor& exec, element_type type, extent size) : exec_(exec) {
   if (best->words.ref().rows < words) {
     best->words = {};
     best->words = device_array(exec, element_type::int32, words);
+    if (exec.workspace().passing_) ask_for_huge_pages(exec, best->words);
   }
   best->lent = true;
   slot_ = to_size(best - slots.begin());

@@ -47,6 +47,7 @@ class workspace {
 
  private:
   friend class scratch;
+  friend class passing_workspace;
   struct slot {
     device_array words;
     bool lent = false;
@@ -54,6 +55,23 @@ class workspace {
   };
   std::vector<slot> slots_;
   device_array counter_;
+  bool passing_ = false;
+};
+
+/// While it lives, arrays are borrowed from a workspace of its own, which goes when it does. It is
+/// for a set-up whose large temporaries nothing later needs. None may outlive it, and borrowing may
+/// wait.
+class passing_workspace {
+ public:
+  explicit passing_workspace(executor& exec);
+  passing_workspace(const passing_workspace&) = delete;
+  passing_workspace& operator=(const passing_workspace&) = delete;
+  ~passing_workspace();
+
+ private:
+  workspace& owner_;
+  std::vector<workspace::slot> lasting_;
+  bool was_passing_;
 };
 
 }  // namespace clsolve::detail

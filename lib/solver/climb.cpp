@@ -128,6 +128,7 @@ class climber {
       estimate_ = notes.reciprocal_condition;
       record.step.ordering = notes.ordering.value_or(record.step.ordering);
       if (is_iterative(record.step.method)) record.shift = notes.shift;
+      record.hierarchy = notes.hierarchy;
       const std::optional<std::string> fault = active.inverse->fault();
       record.setup_seconds = seconds_since(start);
       attempt_end end =
@@ -157,7 +158,8 @@ class climber {
         bytes_for_vectors(type_, s_.b.ref().rows, step.method, options_.restart), "the vectors");
     std::function<bool()> asks;
     if (options_.progress) asks = [this] { return keep_going({}); };
-    s_.current = {step, std::make_unique<step_inverse>(exec_, s_.matrix, step, bytes, asks),
+    s_.current = {step,
+                  std::make_unique<step_inverse>(exec_, s_.matrix, step, s_.options, bytes, asks),
                   patient};
     return *s_.current;
   }

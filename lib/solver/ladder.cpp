@@ -57,8 +57,19 @@ std::vector<rung> sparse_ladder(const matrix_facts& facts, bool definite) {
   return ladder;
 }
 
+/// A Hermitian matrix whose diagonal is not positive is taken for a saddle point. MINRES needs a
+/// definite preconditioner for it, and multigrid can serve only its first block.
+void suit_saddle_point(solver_step& step, const matrix_facts& facts, const solver_options& o) {
+  const bool unsaid = !o.preconditioner && !o.fill && !o.ordering;
+  if (!facts.positive_diagonal &&
+      ((o.method == minres && unsaid) || (o.preconditioner == kind::amg && facts.hermitian)))
+    step.preconditioner = kind::schur;
+  if (step.preconditioner == kind::schur && !o.method && step.method != cg)
+    step.method = facts.hermitian && step.method != gmres ? minres : gmres;
+}
+
 /// Makes a sparse step keep to the user's choices. Returns false if it is of another kind.
-bool constrain(rung& r, const solver_options& o) {
+bool constrain(rung& r, const matrix_facts& facts, const solver_options& o) {
   solver_step& step = r.step;
   if (o.method == direct) {
     r.most_work.reset();
@@ -71,6 +82,7 @@ bool constrain(rung& r, const solver_options& o) {
   const bool hermitian_method = entry_of(step.method).needs_hermitian;
   if (o.method && hermitian_method) step = {step.method, kind::ic, step.fill, step.ordering};
   step.preconditioner = o.preconditioner.value_or(step.preconditioner);
+  suit_saddle_point(step, facts, o);
   step.fill = o.fill.value_or(step.fill);
   const preconditioner_entry& made = entry_of(step.preconditioner);
   if (!made.is_factorization)
@@ -122,7 +134,9 @@ void check_choices(const matrix_facts& facts, const solver_options& o) {
   require(!o.fill || (factored && iterative),
           "a level of fill goes only with the preconditioners ILU and IC");
   require(iterative || !o.preconditioner || (o.method == direct && factored),
-          "that preconditioner goes only with CG, BiCGStab and GMRES");
+          "that preconditioner goes only with CG, MINRES, BiCGStab and GMRES");
+  require(!o.match.value_or(false) || !o.preconditioner || *o.preconditioner < kind::amg,
+          "a matching would break up the nodes that multigrid and block preconditioners work on");
   require(iterative || o.method == direct || (!o.ordering && !o.match),
           "an ordering or a matching goes only with a sparse factorization");
   require(!o.match.value_or(false) || !symmetric || is_ldl,
@@ -152,7 +166,7 @@ std::vector<rung> ladder_for(const matrix_facts& facts, const solver_options& o,
   if (o.method == lu) return ladder;
   // If there is no memory for a dense matrix, there may still be for these.
   for (rung r : sparse_ladder(facts, definite)) {
-    if (!constrain(r, o)) continue;
+    if (!constrain(r, facts, o)) continue;
     if (std::exchange(colours_first, false) && !o.ordering && gains_from_colours(r.step)) {
       ladder.push_back(r);
       ladder.back().step.ordering = ordering::multicolour;

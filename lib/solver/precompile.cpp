@@ -1,3 +1,4 @@
+#include <clsolve/amg.hpp>
 #include <clsolve/dense.hpp>
 #include <clsolve/precompile.hpp>
 #include <clsolve/solver.hpp>
@@ -115,6 +116,13 @@ void rehearse_sparse(const context& ctx, kernel_set set, element_type index) {
   if (set == kernel_set::cg) (void)clsolve::cg(ctx, a, none, b, x);
   if (set == kernel_set::bicgstab) (void)clsolve::bicgstab(ctx, a, none, b, x);
   if (set == kernel_set::gmres) (void)clsolve::gmres(ctx, a, none, b, x);
+  if (set == kernel_set::minres) (void)clsolve::minres(ctx, a, none, b, x);
+  if (set == kernel_set::amg) {
+    amg<T> levels(ctx, a, {.coarsest_size = 4});
+    levels.refresh(values);
+    levels.apply(b, x);
+    return levels.status().require_ok();
+  }
   if (set == kernel_set::sort_rows) return;
   if (set == kernel_set::solver) solver<T>(ctx, grid).refresh(a);
   if (set == kernel_set::solver || set == kernel_set::sparse_factors)

@@ -1,14 +1,20 @@
 #include "solver/registry.hpp"
 
+#include <clsolve/amg.hpp>
+#include <clsolve/block_factors.hpp>
+
 #include "core/fail.hpp"
 #include "direct/checked_inverse.hpp"
 #include "direct/dense_factors.hpp"
+#include "operator/blocked.hpp"
 #include "operator/matrices.hpp"
 #include "precond/factors.hpp"
 #include "solver/direct_step.hpp"
 #include "solver/ladder.hpp"
 #include "solver/memory.hpp"
 #include "solver/system_matrix.hpp"
+#include "sparse/bsr.hpp"
+#include "sparse/check_csr.hpp"
 
 #include <algorithm>
 
@@ -16,7 +22,7 @@ namespace clsolve::detail {
 namespace {
 
 operator_ref make_none(executor& exec, const csr_ref& a, const preconditioner_options& /*unused*/) {
-  require(a.rows == a.cols, "the matrix is {} by {}, but it must be square", a.rows, a.cols);
+  require_square(a);
   return identity_for(exec, a);
 }
 
@@ -27,12 +33,40 @@ operator_ref make_diagonal(executor& exec, const csr_ref& a, const preconditione
 }
 
 operator_ref make_incomplete_lu(executor& exec, const csr_ref& a, const preconditioner_options& o) {
-  return make_ilu(exec, a, {o.fill, o.memory_limit, o.pivot_tolerance, o.pivot_boost});
+  return make_ilu(exec, a,
+                  {o.fill, o.memory_limit, o.pivot_tolerance, o.pivot_boost,
+                   o.single_precision.value_or(false)});
 }
 
 operator_ref make_incomplete_cholesky(executor& exec, const csr_ref& a,
                                       const preconditioner_options& o) {
-  return make_ic(exec, a, {o.fill, o.memory_limit, o.shift, true});
+  return make_ic(exec, a,
+                 {o.fill, o.memory_limit, o.shift, true, o.single_precision.value_or(false)});
+}
+
+template <operator_ref (*Make)(executor&, const csr_ref&, const amg_options&)>
+operator_ref make_with_levels(executor& exec, const csr_ref& a, const preconditioner_options& o) {
+  amg_options options = o.multigrid;
+  if (o.block_size) options.block_size = o.block_size;
+  if (o.memory_limit) options.memory_limit = o.memory_limit;
+  options.single_precision = o.single_precision.value_or(options.single_precision);
+  return Make(exec, a, options);
+}
+
+/// `Scalar` is the same preconditioner for blocks of 1.
+template <block_factorization Kind, auto Scalar>
+operator_ref make_of_blocks(executor& exec, const csr_ref& a, const preconditioner_options& o) {
+  require_square(a);
+  const int size = o.block_size ? *o.block_size : find_block_size(exec, a);
+  check_block_size(size, 1, a);
+  if (size == 1) return Scalar(exec, a, o);
+  return made_from_blocks(exec, a, size, [&](const bsr_ref& blocks) {
+    const extent values =
+        Kind == block_factorization::jacobi ? a.rows * size : blocks.blocks.values.rows;
+    if (o.memory_limit)
+      spend(*o.memory_limit, factor_bytes(a.values.type, a.rows, values), "the blocks' factors");
+    return make_block_factors(exec, blocks, Kind);
+  });
 }
 
 /// With no matching, the analysis suits all the values that the pattern may get later.
@@ -95,9 +129,33 @@ constexpr std::array preconditioners{
                          .is_complete = true,
                          .needs_hermitian = true,
                          .takes_matching = true,
-                         .complete_kind = factorization::ldl}};
+                         .complete_kind = factorization::ldl},
+    preconditioner_entry{.name = "amg",
+                         .title = "AMG",
+                         .kind = preconditioner_kind::amg,
+                         .make = make_with_levels<make_amg>,
+                         .has_levels = true},
+    preconditioner_entry{.name = "schur",
+                         .title = "AMG and a Schur complement",
+                         .kind = preconditioner_kind::schur,
+                         .make = make_with_levels<make_schur>,
+                         .has_levels = true},
+    preconditioner_entry{.name = "block-jacobi",
+                         .title = "block Jacobi",
+                         .kind = preconditioner_kind::block_jacobi,
+                         .make = make_of_blocks<block_factorization::jacobi, make_diagonal>},
+    preconditioner_entry{.name = "block-ilu",
+                         .title = "block ILU0",
+                         .kind = preconditioner_kind::block_ilu,
+                         .make = make_of_blocks<block_factorization::ilu, make_incomplete_lu>},
+    preconditioner_entry{.name = "block-ic",
+                         .title = "block IC0",
+                         .kind = preconditioner_kind::block_ic,
+                         .make = make_of_blocks<block_factorization::ic, make_incomplete_cholesky>,
+                         .needs_hermitian = true}};
 
 extent short_recurrence(extent /*restart*/) { return 8; }
+extent lanczos_recurrence(extent /*restart*/) { return 10; }
 /// The solver's GMRES is the flexible one.
 extent two_bases(extent restart) { return 2 * restart + 4; }
 
@@ -144,7 +202,10 @@ constexpr std::array methods{
                  krylov_method::gmres, two_bases, make_dense_factors<dense_factorization::cholesky>,
                  work_of_dense_factors, true},
     method_entry{"lu", "dense LU", solver_method::lu, method_form::dense, krylov_method::gmres,
-                 two_bases, make_dense_factors<dense_factorization::lu>, work_of_dense_factors}};
+                 two_bases, make_dense_factors<dense_factorization::lu>, work_of_dense_factors},
+    method_entry{"minres", "MINRES", solver_method::minres, method_form::iterative,
+                 krylov_method::minres, lanczos_recurrence, make_sparse_factors, little_work,
+                 true}};
 
 }  // namespace
 

@@ -29,6 +29,8 @@ struct preconditioner_entry {
   /// Whether it gains from a matching, which moves large entries to the diagonal.
   bool takes_matching = false;
   factorization complete_kind = factorization::lu;
+  /// Whether it has multigrid in it, and so reads those options.
+  bool has_levels = false;
 
   bool takes_fill() const { return is_factorization && !is_complete; }
 };

@@ -13,9 +13,13 @@ namespace {
 /// the factors grow, so the ladder has a step for each of two sizes. Incomplete factors are inexact
 /// anyway, and a large boost keeps them stable.
 preconditioner_options options_for(const solver_step& step, element_type type, bool scaled,
-                                   extent bytes) {
+                                   extent bytes, const solver_options& chosen) {
   constexpr double incomplete_boost = 0.1;
-  preconditioner_options options{.fill = step.fill, .memory_limit = bytes};
+  preconditioner_options options{.fill = step.fill,
+                                 .memory_limit = bytes,
+                                 .block_size = chosen.block_size,
+                                 .single_precision = chosen.single_precision};
+  if (preconditioner_of(step).has_levels) options.multigrid = chosen.multigrid;
   const bool complete = preconditioner_of(step).is_complete;
   if (complete ? step.preconditioner == preconditioner_kind::ic : !scaled) return options;
   options.pivot_tolerance = std::pow(epsilon_of(type), complete && !step.large_boost ? 0.75 : 0.4);
@@ -27,7 +31,8 @@ preconditioner_options options_for(const solver_step& step, element_type type, b
 
 }  // namespace
 
-step_inverse::step_inverse(executor& exec, system_matrix& a, const solver_step& step, extent bytes,
+step_inverse::step_inverse(executor& exec, system_matrix& a, const solver_step& step,
+                           const solver_options& chosen, extent bytes,
                            const std::function<bool()>& keep_going)
     : exec_(exec), a_(a), step_(step) {
   if (is_dense(step.method)) {
@@ -35,7 +40,7 @@ step_inverse::step_inverse(executor& exec, system_matrix& a, const solver_step& 
   } else if (is_iterative(step.method) && step.preconditioner == preconditioner_kind::none) {
     of_factored_ = identity_operator(a.facts().size);
   } else {
-    factor_sparse(bytes, keep_going);
+    factor_sparse(chosen, bytes, keep_going);
   }
   of_system_ = of_factored_;
   if (preparation_)
@@ -50,7 +55,8 @@ void step_inverse::factor_dense(extent bytes) {
   of_factored_ = entry_of(step_.method).make({exec_, step_, factored(), a_, {}});
 }
 
-void step_inverse::factor_sparse(extent bytes, const std::function<bool()>& keep_going) {
+void step_inverse::factor_sparse(const solver_options& chosen, extent bytes,
+                                 const std::function<bool()>& keep_going) {
   const element_type type = a_.type();
   preparation_ = a_.preparation_for(step_);
   if (preparation_) {
@@ -63,7 +69,8 @@ void step_inverse::factor_sparse(extent bytes, const std::function<bool()>& keep
   of_factored_ =
       entry_of(step_.method)
           .make({exec_, step_, factored(), a_,
-                 options_for(step_, type, is_prepared() && is_scaled(step_), bytes), keep_going});
+                 options_for(step_, type, is_prepared() && is_scaled(step_), bytes, chosen),
+                 keep_going});
 }
 
 void step_inverse::upload_copy() {

@@ -10,8 +10,8 @@ class step_inverse {
  public:
   /// Throws `error_code::out_of_memory`, before it allocates, if it needs more than `bytes`.
   /// `keep_going` is as in `step_input`.
-  step_inverse(executor& exec, system_matrix& a, const solver_step& step, extent bytes,
-               const std::function<bool()>& keep_going);
+  step_inverse(executor& exec, system_matrix& a, const solver_step& step,
+               const solver_options& chosen, extent bytes, const std::function<bool()>& keep_going);
 
   /// Takes the matrix's new values, and keeps the analysis.
   void refresh();
@@ -28,7 +28,8 @@ class step_inverse {
 
  private:
   void factor_dense(extent bytes);
-  void factor_sparse(extent bytes, const std::function<bool()>& keep_going);
+  void factor_sparse(const solver_options& chosen, extent bytes,
+                     const std::function<bool()>& keep_going);
   /// Makes or rewrites the step's own copy of the matrix.
   void upload_copy();
 

@@ -14,9 +14,9 @@ struct analysis {
   std::optional<extent> first_missing_diagonal = std::nullopt;
 };
 
-/// Each side is `lower` or `upper`.
+/// Each side is `lower` or `upper`. An entry has `area` values, which for a block is over 1.
 analysis analyse_on_host(executor& exec, element_type type, const pattern& a,
-                         std::initializer_list<triangle_side> sides);
+                         std::initializer_list<triangle_side> sides, int area = 1);
 
 /// Reads back only a few numbers for each level, and waits. It gives nothing where the host has to
 /// do the work, or does it faster. With `mirrored`, the pattern must be symmetric.

@@ -47,6 +47,10 @@ void check_description(const csr_ref& a) {
 
 }  // namespace
 
+void require_square(const csr_ref& a) {
+  require(a.rows == a.cols, "the matrix is {} by {}, but it must be square", a.rows, a.cols);
+}
+
 void check_arrays(const executor& exec, const csr_ref& a) {
   check_input(exec, a.offsets, "the array of offsets");
   check_input(exec, a.columns, "the array of columns");

@@ -24,6 +24,8 @@ void launch_on_rows(const executor& exec, const program_key& key, std::string_vi
   launch(exec, key, kernel, groups, {argument::array(a.offsets), a.rows, base_of(a), more...});
 }
 
+void require_square(const csr_ref& a);
+
 /// Throws unless this context's kernels may read the arrays of `a`.
 void check_arrays(const executor& exec, const csr_ref& a);
 

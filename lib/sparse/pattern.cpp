@@ -80,7 +80,7 @@ void pattern::add(std::int32_t column, std::int32_t source) {
 }
 
 stored_pattern read_stored_pattern(const executor& exec, const csr_ref& a) {
-  require(a.rows == a.cols, "the matrix is {} by {}, but it must be square", a.rows, a.cols);
+  require_square(a);
   require_countable(a.entries);
   check_arrays(exec, a);
   stored_pattern raw;

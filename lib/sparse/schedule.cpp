@@ -213,8 +213,14 @@ schedule schedule_of(std::span<const row_class> classes, const kernel_target& ta
   return plan;
 }
 
-schedule make_schedule(const pattern& a, bool upper, const kernel_target& target) {
-  return (target.cpu() ? cpu_schedule : gpu_schedule)(a, upper, target);
+schedule make_schedule(const pattern& a, bool upper, const kernel_target& target, int area) {
+  device_profile for_blocks = target.profile;
+  for_blocks.task_size = std::max(for_blocks.task_size / area, 1);
+  for_blocks.launch_work = std::max<extent>(for_blocks.launch_work / area, 1);
+  schedule plan =
+      (target.cpu() ? cpu_schedule : gpu_schedule)(a, upper, {for_blocks, target.scalar});
+  for (stage& s : plan.stages) s.work *= area;
+  return plan;
 }
 
 std::vector<planned_launch> launches_for(const schedule& plan, const kernel_target& target) {

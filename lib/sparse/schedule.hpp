@@ -44,7 +44,8 @@ struct schedule {
   bool solves_by_slot() const { return levels > 32; }
 };
 
-schedule make_schedule(const pattern& a, bool upper, const kernel_target& target);
+/// Each entry is a block of `area` values.
+schedule make_schedule(const pattern& a, bool upper, const kernel_target& target, int area = 1);
 
 /// GPU shape: the least team for a row with this many entries on its longer side.
 int team_for_row(const kernel_target& target, extent entries);

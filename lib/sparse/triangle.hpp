@@ -26,12 +26,14 @@ struct triangle_arrays {
   device_array column_slots = {};
 };
 
+class compact_triangle;
+
 /// The off-diagonal entries of one triangle on the device, with its schedule.
 class sparse_triangle {
  public:
   /// `needs` is called only for a schedule that runs in one launch, and gives its `needs_of`.
   sparse_triangle(executor& exec, element_type type, bool upper, const schedule& plan,
-                  triangle_arrays arrays, const std::function<index_list()>& needs);
+                  triangle_arrays arrays, const std::function<index_list()>& needs, int area = 1);
 
   bool upper() const { return upper_; }
   const matrix_ref& values() const { return values_.ref(); }
@@ -51,8 +53,20 @@ class sparse_triangle {
   /// they change; only the first call allocates.
   void use_diagonal(executor& exec, const matrix_ref& pivots);
 
-  /// Solves (T + D) x = b, where b may be x.
-  void solve(executor& exec, const matrix_ref& b, const matrix_ref& x) const;
+  /// Solves (T + D) x = b, where b may be x, or the system of a `compact` copy in its place.
+  void solve(executor& exec, const matrix_ref& b, const matrix_ref& x,
+             const compact_triangle* compact = nullptr) const;
+  /// Whether a solve puts its vectors in the order of the slots, and the pattern that it reads.
+  bool solves_by_slot() const { return !arrays_.column_slots.ref().empty(); }
+  csr_ref solved_pattern() const;
+
+  /// Runs a solve of another kind over the schedule. Its arguments are the tasks, a `schedule`,
+  /// this triangle, whether it is upper, and `more`.
+  template <class... More>
+  void substitute(executor& exec, const program_key& key, std::string_view kernel,
+                  const More&... more) const {
+    run(exec, key, kernel, &stage::solve_barriers, arguments(), upper_, more...);
+  }
 
   /// Runs a factorization over the schedule. Its arguments are the tasks, a `schedule`, this
   /// triangle, and `more`.
@@ -87,8 +101,8 @@ class sparse_triangle {
               more...});
   }
 
-  bool solves_by_slot() const { return !arrays_.column_slots.ref().empty(); }
-  void solve_columns(executor& exec, const matrix_ref& b, const matrix_ref& x) const;
+  void solve_columns(executor& exec, const matrix_ref& b, const matrix_ref& x,
+                     const compact_triangle* compact) const;
 
   bool upper_;
   extent task_count_;

@@ -34,6 +34,7 @@ set_source_files_properties(eigen_peer.cpp host_peer.cpp viennacl_peer.cpp vienn
 if(TARGET clsolve_petsc)
   add_executable(clsolve-bench-petsc petsc/solve.cpp)
   target_compile_definitions(clsolve-bench-petsc PRIVATE OMPI_SKIP_MPICXX)
+  target_include_directories(clsolve-bench-petsc PRIVATE ..)
   target_link_libraries(clsolve-bench-petsc PRIVATE clsolve_problems PkgConfig::PETSc)
   add_dependencies(clsolve-bench clsolve-bench-petsc clsolve_petsc)
 endif()

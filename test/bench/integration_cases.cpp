@@ -26,7 +26,7 @@ contest petsc_ranks(const context& /*ctx*/, int side) {
   const auto with = [&](std::vector<std::string> options) {
     options.insert(options.end(),
                    {"-ksp_type", "bcgs", "-ksp_pc_side", "right", "-pc_type", "bjacobi"});
-    return petsc_entrant(work, "convection3d", side, 2, options);
+    return petsc_entrant(work, "convection3d:" + std::to_string(side), 2, options);
   };
   return {with({"-sub_pc_type", "clsolve", "-dll_append", plugin}),
           {{"petsc", {with({"-sub_pc_type", "ilu"})}}}};

@@ -71,7 +71,9 @@ nlohmann::ordered_json race_all(const context& ctx, const std::vector<bench_case
     print_settings(table, c.name, made.ours);
     const std::vector<peer>& others = made.parts.empty() ? made.peers : made.parts.front().peers;
     if (others.empty())
-      fmt::print(table, "{} is skipped: it needs CLSOLVE_TEST_DATA, or a part that is not built\n",
+      fmt::print(table,
+                 "{} is skipped: it needs CLSOLVE_TEST_DATA or CLSOLVE_PROBLEMS, or a part that is "
+                 "not built\n",
                  c.name);
     for (std::size_t k = 0; k < others.size(); ++k) {
       const bool absent = made.parts.empty() && others[k].entrants.empty();
@@ -105,8 +107,8 @@ nlohmann::ordered_json count_all(const context& ctx, const std::vector<bench_cas
 
 int run(int argc, char** argv) {
   std::vector<bench_case> cases = warmed_up(dense_cases());
-  for (const auto& more :
-       {warmed_up(toolkit_cases()), warmed_up(batch_cases()), sparse_cases(), integration_cases()})
+  for (const auto& more : {warmed_up(toolkit_cases()), warmed_up(batch_cases()), sparse_cases(),
+                           multigrid_cases(), integration_cases()})
     std::ranges::copy(more, std::back_inserter(cases));
   std::vector<std::string> names(cases.size());
   std::ranges::transform(cases, names.begin(), &bench_case::name);

@@ -45,11 +45,13 @@ peer cusparse_bicgstab(const shared<sparse_work>& work);
 peer host_sort(const shared<sort_work>& work);
 peer host_ilu0(const shared<operator_work>& work, ilu_step step);
 
-/// `work` must be the built-in `problem` of this side. PETSc runs in processes of its own.
-entrant petsc_entrant(const shared<sparse_work>& work, const std::string& problem, int side,
-                      unsigned ranks, const std::vector<std::string>& options);
+/// `work` must be the `named_problem`. PETSc runs in processes of its own.
+entrant petsc_entrant(const shared<sparse_work>& work, const std::string& problem, unsigned ranks,
+                      const std::vector<std::string>& options);
 /// CG with IC0 on `poisson3d`, or BiCGStab with ILU0 on `convection3d`. No entrants without PETSc.
 peer petsc_solve(const shared<sparse_work>& work, int side, bool symmetric);
+peer petsc_multigrid(const shared<sparse_work>& work, const std::string& problem, bool symmetric,
+                     bool elastic);
 
 peer clblast_trsm(const context& ctx, const shared<triangular_work<double>>& work);
 
@@ -60,6 +62,7 @@ peer viennacl_trsv(const context& ctx, const shared<triangular_work<double>>& wo
 peer viennacl_lu(const context& ctx, const shared<lu_work<double>>& work);
 peer viennacl_bicgstab(const context& ctx, const shared<sparse_work>& work);
 peer viennacl_cg(const context& ctx, const shared<sparse_work>& work);
+peer viennacl_amg(const context& ctx, const shared<sparse_work>& work, bool symmetric);
 peer viennacl_time_steps(const context& ctx, const shared<time_step_work>& work);
 peer viennacl_ilu0(const context& ctx, const shared<operator_work>& work, ilu_step step);
 peer viennacl_spmv(const context& ctx, const shared<operator_work>& work);

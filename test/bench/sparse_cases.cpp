@@ -9,15 +9,6 @@
 namespace clsolve::bench {
 namespace {
 
-struct device_system {
-  device_system(const context& ctx, const sparse_work& work)
-      : a(ctx, work.a), b(ctx, work.b), x(ctx, work.b) {}
-
-  csr_matrix<double> a;
-  buffer<double> b;
-  buffer<double> x;
-};
-
 contest sort(const context& ctx, const std::vector<int>& lengths) {
   const auto work = std::make_shared<const sort_work>(lengths);
   const auto offsets = std::make_shared<buffer<int>>(ctx, work->offsets);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <clsolve/csr_matrix.hpp>
+
 #include "bench/work.hpp"
 
 // The inputs of the sparse cases, and the checks of their results.
@@ -21,6 +23,15 @@ struct sparse_work {
 
   host_matrix<double> a;
   std::vector<double> b;
+};
+
+struct device_system {
+  device_system(const context& ctx, const sparse_work& work)
+      : a(ctx, work.a), b(ctx, work.b), x(ctx, work.b) {}
+
+  csr_matrix<double> a;
+  buffer<double> b;
+  buffer<double> x;
 };
 
 /// Systems with one pattern and one b, whose diagonal grows a little from each to the next.

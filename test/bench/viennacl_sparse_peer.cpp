@@ -4,6 +4,7 @@
 
 #include "bench/viennacl_formats.hpp"
 
+#include <viennacl/linalg/amg.hpp>
 #include <viennacl/linalg/bicgstab.hpp>
 #include <viennacl/linalg/cg.hpp>
 #include <viennacl/linalg/ichol.hpp>
@@ -169,6 +170,11 @@ entrant ilu0(const shared<operator_work>& work, ilu_step step, bool by_levels) {
           step == ilu_step::setup ? std::function(set_up) : std::function(apply), is_right};
 }
 
+/// ViennaCL's multigrid, which is set up by a call of its own.
+struct ready_amg : linalg::amg_precond<sparse_matrix> {
+  ready_amg(const sparse_matrix& a, const linalg::amg_tag& tag) : amg_precond(a, tag) { setup(); }
+};
+
 using chow_patel = linalg::chow_patel_ilu_precond<sparse_matrix>;
 
 }  // namespace
@@ -200,6 +206,24 @@ peer viennacl_cg(const context& ctx, const shared<sparse_work>& work) {
           {one_solve<exact, true>("IC0 on the host", systems, linalg::ichol0_tag()),
            one_solve<exact_ilu, true>("ILU0 on the host", systems, linalg::ilu0_tag(false)),
            one_solve<sweeps, true>("Chow-Patel IC", systems, linalg::chow_patel_tag())}};
+}
+
+peer viennacl_amg(const context& ctx, const shared<sparse_work>& work, bool symmetric) {
+  share_queue_with_viennacl(ctx);
+  const auto systems = systems_of(work);
+  peer all{"viennacl", {}};
+  for (const bool smoothed : {false, true}) {
+    linalg::amg_tag tag;
+    tag.set_jacobi_weight(0.67);
+    tag.set_setup_context(viennacl::context(viennacl::MAIN_MEMORY));
+    tag.set_target_context(viennacl::context(viennacl::ocl::current_context()));
+    if (smoothed)
+      tag.set_interpolation_method(linalg::AMG_INTERPOLATION_METHOD_SMOOTHED_AGGREGATION);
+    const std::string settings = smoothed ? "smoothed aggregation" : "aggregation";
+    all.entrants.push_back(symmetric ? one_solve<ready_amg, true>(settings, systems, tag)
+                                     : one_solve<ready_amg>(settings, systems, tag));
+  }
+  return all;
 }
 
 peer viennacl_time_steps(const context& ctx, const shared<time_step_work>& work) {

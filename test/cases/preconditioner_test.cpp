@@ -1,5 +1,5 @@
 #include "support/driver_calls.hpp"
-#include "support/sparse.hpp"
+#include "support/meshes.hpp"
 
 #include "problems/residual.hpp"
 
@@ -190,6 +190,48 @@ BOOST_AUTO_TEST_CASE(misuse_is_refused_and_an_empty_matrix_is_not) {
   for (const char* name : {"jacobi", "ic", "lu"})
     check_throws([&] { make_preconditioner(ctx, name, a, {.memory_limit = 100}); }, " 100",
                  error_code::out_of_memory);
+}
+
+BOOST_AUTO_TEST_CASE(single_precision_factors_hold_values_of_any_size) {
+  if (!device_has<double>()) return;
+  const extent side = sized(50, 3);
+  const extent n = side * side;
+  const host_matrix<double> grid = diffusion(side, 1).matrix<double>();
+  const csr_matrix<double> plain(ctx, grid);
+  ilu<double> single(ctx, plain, {.single_precision = true});
+  ilu<double> full(ctx, plain);
+  // Rows of any size fit the copy. Neighbouring columns that far apart do not, so it is not used.
+  for (const bool by_column : {false, true}) {
+    std::vector<double> scales(n);
+    for (extent i = 0; i < n; ++i) scales[i] = i % 2 == 0 ? 1e-100 : 1e100;
+    std::vector<double> values;
+    grid.for_each(
+        [&](extent i, extent j, double v) { values.push_back(v * scales[by_column ? j : i]); });
+    const buffer<double> on_device(ctx, values);
+    const auto solution = [&](ilu<double>& m) {
+      m.refresh(on_device);
+      BOOST_TEST(m.status().ok());
+      buffer<double> x(ctx, by_column ? std::vector<double>(n, 1) : scales);
+      m.apply(x);
+      return x.read();
+    };
+    const std::vector<double> exact = solution(full);
+    const std::vector<double> rounded = solution(single);
+    BOOST_TEST((rounded == exact) == by_column);
+    BOOST_TEST(std::ranges::equal(rounded, exact,
+                                  [](double a, double b) { return std::abs(a / b - 1) < 1e-5; }));
+  }
+}
+
+BOOST_AUTO_TEST_CASE(single_precision_factors_with_far_columns_and_complex_values) {
+  using complex = std::complex<double>;
+  if (tiny() || !device_has<complex>()) return;
+  mesh_system<complex> s(ctx, random, to_host_matrix(random_hermitian<complex>(random, 70000, 4)));
+  const solve_report full = cg(ctx, s.a, ic<complex>(ctx, s.a), s.b, s.x);
+  const solve_report single =
+      cg(ctx, s.a, ic<complex>(ctx, s.a, {.single_precision = true}), s.b, s.x);
+  BOOST_TEST((single.converged() && single.iterations() == full.iterations()));
+  BOOST_TEST(s.error() <= 1e-5);
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -1,3 +1,4 @@
+#include "cases/block_checks.hpp"
 #include "cases/dense_checks.hpp"
 #include "cases/sparse_checks.hpp"
 #include "cases/toolkit_checks.hpp"
@@ -168,6 +169,11 @@ void add_type() {
   add<T>("clblast", "columns", check_clblast<T>);
   add<T>("clblast", "large_kernel", check_large_product<T>);
   add_dense<T>();
+  for (int size = 2; size <= 8; ++size)
+    add<T>("blocks", std::to_string(size), [=](const context& ctx, random_source& random) {
+      for (const layout order : {layout::column_major, layout::row_major})
+        check_blocks<T>(ctx, random, size, order);
+    });
   for (extent k = 0; k < 4; ++k) add_toolkit<T>(nth_placing(k));
   add_sparse<T, std::int32_t>("int32");
   add_sparse<T, std::uint32_t>("uint32");

@@ -49,6 +49,11 @@ extern std::int64_t n;
 extern std::string name;
 }  // namespace sparse_page
 
+namespace multigrid_page {
+extern clsolve::csr_matrix<double> a;
+extern clsolve::buffer<double> b, x;
+}  // namespace multigrid_page
+
 namespace direct_page {
 extern clsolve::host_matrix<double> a;
 extern clsolve::buffer<double> new_values, b, x;

@@ -5,7 +5,7 @@ root=$(cd "$(dirname "$0")/../.." && pwd)
 
 # A layer may include itself and those of a lower rank. Equal ranks meet only through lower ones.
 declare -A rank=([core]=0 [codegen]=1 [runtime]=2 [blas]=3 [lapack]=4 [sparse]=5 [graph]=6 [operator]=7
-  [precond]=8 [direct]=8 [krylov]=8 [solver]=9 [io]=10)
+  [precond]=8 [multigrid]=8 [direct]=8 [krylov]=8 [solver]=9 [io]=10)
 # The layer that implements each public header. A header that is missing here is a fault.
 declare -A home=([types]=core [version]=core [error]=core [views]=core [host_matrix]=core [detail/export]=core
   [detail/matrix_ref]=core [detail/files]=core [device]=codegen [source]=codegen [tuning]=codegen
@@ -14,7 +14,7 @@ declare -A home=([types]=core [version]=core [error]=core [views]=core [host_mat
   [tridiagonal]=lapack
   [dense]=blas [pivot_status]=blas [condition]=lapack [csr]=sparse [csr_matrix]=sparse [prepare]=graph
   [any_preconditioner]=operator [linear_operator]=operator [factors]=precond [mixed]=direct [direct]=direct
-  [krylov]=krylov
+  [krylov]=krylov [bsr]=sparse [block_factors]=precond [amg_options]=operator [amg]=solver
   [solver]=solver [methods]=solver [precompile]=solver [properties]=solver [matrix_market]=io)
 
 # Prints each include in the tree at $1 that points the wrong way.

@@ -98,9 +98,9 @@ BOOST_AUTO_TEST_CASE(a_delay_gives_a_cancelled_pivot_the_rows_of_later_fronts) {
   system_matrix a(exec, host_matrix<double>::sparse(n, n, entries), {});
   solver_step step{solver_method::direct, preconditioner_kind::ilu, complete_fill,
                    ordering::minimum_degree, true};
-  BOOST_TEST(step_inverse(exec, a, step, max_index, nullptr).of_system()->boosted_pivots() > 0);
+  BOOST_TEST(step_inverse(exec, a, step, {}, max_index, nullptr).of_system()->boosted_pivots() > 0);
   step.delays = true;
-  const step_inverse delayed(exec, a, step, max_index, nullptr);
+  const step_inverse delayed(exec, a, step, {}, max_index, nullptr);
   BOOST_TEST(delayed.of_system()->boosted_pivots() == 0);
   const numbers x =
       applied(*delayed.of_system(), applied(*a.on_device().as_operator(), numbers(n, 1)));

@@ -34,6 +34,12 @@ agree 2 '-pc_type bjacobi -steps 2' '-sub_pc_type lu' "$ours -sub_pc_clsolve_fac
 agree 1 '-transposed -ksp_type preonly' '-pc_type lu' '-pc_type clsolve -pc_clsolve_factorization lu -pc_clsolve_ordering rcm'
 agree 2 '-pc_type bjacobi -ksp_type cg -drift 0 -steps 2' '-sub_pc_type cholesky' "$ours -sub_pc_clsolve_factorization cholesky"
 
+for choice in amg 'block-ilu -sub_pc_clsolve_block_size 2' 'ilu -sub_pc_clsolve_single'; do
+  # shellcheck disable=SC2086
+  petsc 0 2 -pc_type bjacobi -steps 2 $ours -sub_pc_clsolve_factorization $choice
+  solves_have 'all(.reason | startswith("CONVERGED")) and all(.error < 1e-6)'
+done
+
 direct='pc_factor_mat_solver_type clsolve'
 agree 1 '-pc_type lu -ksp_type preonly -steps 3 -turn' '' "-$direct"
 agree 1 '-pc_type lu -ksp_type preonly -steps 2 -regrow -transposed' '' "-$direct"

@@ -287,5 +287,17 @@ BOOST_AUTO_TEST_CASE(a_sparse_factorization_is_launched_by_levels_and_not_by_fro
   BOOST_TEST(counts_for("poisson3d:36", problems::poisson3d<double>(36)).unfilled_share() < 0.2);
 }
 
+BOOST_AUTO_TEST_CASE(multigrid_is_set_up_on_the_device_and_cycles_in_few_launches) {
+  const context ctx = like_a_large_gpu();
+  const csr_matrix<float> a(ctx, problems::poisson3d<float>(44));
+  std::optional<amg<float>> m;
+  const queue_counts set_up = counts_of(ctx, [&] { m.emplace(ctx, a); });
+  BOOST_TEST(set_up.bytes_from_device <= 100'000);
+  BOOST_TEST(set_up.bytes_to_device <= 100);
+  buffer<float> x(ctx, std::vector<float>(a.rows(), 1));
+  const queue_counts cycle = counts_of(ctx, [&] { m.value().apply(x); });
+  BOOST_TEST((cycle.launches <= 30 && cycle.blocking_calls == 0));
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 }  // namespace clsolve::test

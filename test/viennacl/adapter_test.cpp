@@ -245,6 +245,16 @@ BOOST_AUTO_TEST_CASE(viennacls_own_methods_take_the_preconditioners) {
   check(poisson, linalg::cg_tag(1e-10), vcl::ichol0_precond<sparse_matrix>(a, cholesky),
         linalg::ichol0_precond<sparse_matrix>(a, cholesky));
 
+  vcl::amg_precond<sparse_matrix> multigrid(a, linalg::amg_tag());
+  multigrid.setup();
+  BOOST_TEST((multigrid.levels() >= 1 && multigrid.size(0) == a.size1()));
+  const viennacl::vector<double> ones = viennacl::scalar_vector<double>(a.size1(), 1);
+  const linalg::cg_tag with_levels(1e-10);
+  const viennacl::vector<double> found =
+      linalg::solve(a, viennacl::vector<double>(linalg::prod(a, ones)), with_levels, multigrid);
+  BOOST_TEST((with_levels.iters() <= 16 &&
+              linalg::norm_2(viennacl::vector<double>(found - ones)) <= 1e-6));
+
   vcl::ilu0_precond<sparse_matrix> ours(a, linalg::ilu0_tag());
   const auto convection = problems::convection3d<double>(10);
   fill(a, convection);

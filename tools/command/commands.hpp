@@ -19,6 +19,10 @@ struct solve_options {
   std::string method;
   std::string triangle;
   std::string preconditioner;
+  std::string preconditioner_precision;
+  std::optional<int> block_size;
+  std::string near_null;
+  std::string coordinates;
   std::optional<double> tolerance;
   /// Set once `tolerance` has been filled in for want of one.
   bool default_tolerance = false;
@@ -33,7 +37,7 @@ struct solve_options {
   bool json = false;
   bool timings = false;
 };
-exit_status run_solve(const solve_options& options);
+exit_status run_solve(solve_options options);
 
 void run_info(const std::string& matrix, bool as_json);
 

@@ -32,8 +32,19 @@ CLI::App* add_solve(CLI::App& app, solve_options& o) {
              method_choices());
   add_choice(solve, "--triangle", o.triangle, "Solve with this triangle of A, by substitution",
              {"lower", "upper", "unit-lower", "unit-upper"});
-  add_choice(solve, "--preconditioner", o.preconditioner, "Default: ic0 for cg, else ilu0",
+  add_choice(solve, "--preconditioner", o.preconditioner,
+             "Default: ic0 for cg, schur for minres on a saddle point, else ilu0",
              preconditioner_choices());
+  add_choice(solve, "--preconditioner-precision", o.preconditioner_precision,
+             "How ilu0, ic0 and amg are stored. Default: single for amg, else as the solve",
+             {"single", "double"});
+  solve
+      .add_option("--block-size", o.block_size,
+                  "The unknowns of a node, for amg and the block preconditioners. Default: found")
+      ->check(CLI::Range(1, 8));
+  solve.add_option("--near-null", o.near_null, "For amg: columns that A nearly annihilates");
+  solve.add_option("--coordinates", o.coordinates,
+                   "For amg on an elastic body: a row for each node or each unknown");
   solve.add_option("--tolerance", o.tolerance,
                    "For ||b - A x|| / ||b||; with qr, the backward error. Default: 1e-8, or 1e-5 "
                    "in single precision");

@@ -12,9 +12,14 @@ namespace {
 /// A named Krylov method gets fewer iterations than all of `auto`'s attempts together.
 constexpr std::int64_t named_method_iterations = 1000;
 
-solver_options choices_of(const solve_options& o) {
-  solver_options choices{
-      .fill = o.fill, .memory_limit = o.memory_limit, .numbering = index_base::one};
+solver_options choices_of(const solve_options& o, const amg_options& multigrid) {
+  solver_options choices{.fill = o.fill,
+                         .memory_limit = o.memory_limit,
+                         .numbering = index_base::one,
+                         .block_size = o.block_size,
+                         .multigrid = multigrid};
+  if (!o.preconditioner_precision.empty())
+    choices.single_precision = o.preconditioner_precision == "single";
   if (const auto method = method_named(o.method == "mixed" ? "lu" : o.method))
     choices.method = method->method();
   const auto preconditioner = preconditioner_named(o.preconditioner);
@@ -158,6 +163,7 @@ class method_run {
     const solver_attempt& last = report.attempts().back();
     notes_.reciprocal_condition = report.reciprocal_condition();
     notes_.shift = last.shift();
+    notes_.hierarchy = last.hierarchy();
     if (notes_.fallback == "none") notes_.fallback = "stalled";
     if (is_automatic(options_.method)) {
       column.attempts = report.attempts();
@@ -215,7 +221,7 @@ class method_run {
   const solve_options& options_;
   const progress_line& progress_;
   method_notes& notes_;
-  solver_options choices_ = choices_of(options_);
+  solver_options choices_ = choices_of(options_, system_.multigrid);
   stopwatch watch_;
   bool is_set_up_ = false;
 };

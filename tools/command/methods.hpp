@@ -34,6 +34,7 @@ struct method_notes {
   bool is_shortest = true;
   /// Of IC0.
   std::optional<double> shift;
+  std::optional<amg_hierarchy> hierarchy;
   double setup_seconds = 0;
   double solve_seconds = 0;
 };

@@ -1,4 +1,5 @@
 #include <clsolve/matrix_market.hpp>
+#include <clsolve/properties.hpp>
 
 #include "command/methods.hpp"
 #include "command/plot.hpp"
@@ -19,14 +20,18 @@ void check_output(const std::string& path, std::string_view what, const solve_op
   if (fs::is_directory(path)) refuse("{}: this is a folder, not a file", path);
   if (fs::equivalent(path, o.matrix, absent))
     refuse("{}: the {} would replace the matrix", path, what);
-  if (fs::equivalent(path, o.right_hand_side, absent))
-    refuse("{}: the {} would replace the right-hand side", path, what);
+  for (const auto& [input, name] : {std::pair{o.right_hand_side, "right-hand side"},
+                                    {o.near_null, "near-null vectors"},
+                                    {o.coordinates, "coordinates"}})
+    if (fs::equivalent(path, input, absent))
+      refuse("{}: the {} would replace the {}", path, what, name);
 }
 
 /// The first option that only an iterative method takes, or nothing.
 std::string_view iterative_option(const solve_options& o) {
   if (!o.preconditioner.empty() && o.preconditioner != "none") return "--preconditioner";
   if (o.fill) return "--fill";
+  if (!o.preconditioner_precision.empty()) return "--preconditioner-precision";
   if (!o.initial_guess.empty()) return "--initial-guess";
   return o.plot.empty() ? "" : "--plot";
 }
@@ -40,13 +45,46 @@ std::string method_of(const solve_options& o) {
   return preconditioner->needs_hermitian() ? "cg" : "bicgstab";
 }
 
+bool has_levels(const solve_options& o) {
+  return o.preconditioner == "amg" || o.preconditioner == "schur";
+}
+
+/// The first option that describes the nodes, or nothing.
+std::string_view nodal_option(const solve_options& o) {
+  if (!o.near_null.empty()) return "--near-null";
+  if (!o.coordinates.empty()) return "--coordinates";
+  return o.block_size ? "--block-size" : "";
+}
+
+/// Such options ask for multigrid, unless they go with a preconditioner that was named.
+void imply_multigrid(solve_options& o) {
+  const std::string_view given = nodal_option(o);
+  if (given.empty()) return;
+  if (method_of(o) != "auto" && !is_krylov(method_of(o)))
+    refuse("{} goes only with --method auto, cg, minres, bicgstab or gmres", given);
+  if (o.preconditioner.empty()) o.preconditioner = "amg";
+  if (!has_levels(o) && (given != "--block-size" || !o.preconditioner.starts_with("block-")))
+    refuse("{} does not go with --preconditioner {}", given, o.preconditioner);
+}
+
+/// Multigrid suits several methods, and MINRES several preconditioners, so the matrix decides.
+template <class T>
+void suit_to_matrix(solve_options& o, const host_matrix<T>& a) {
+  if (!has_levels(o) && (o.method != "minres" || !o.preconditioner.empty())) return;
+  bool positive = true;
+  for (std::int64_t i = 0; i < a.rows(); ++i) positive = positive && std::real(entry(a, i, i)) > 0;
+  const bool hermitian = !matrix_properties(a).first_unmirrored();
+  if (hermitian && !positive) o.preconditioner = "schur";
+  if (o.method.empty() && hermitian) o.method = positive ? "cg" : "minres";
+}
+
 /// Refuses options that the method has no use for.
 void check_combination(const solve_options& o) {
   if (!o.triangle.empty() && !o.method.empty())
     refuse("--triangle solves by substitution, so it cannot go with --method");
   const std::string method = method_of(o);
   if (method != "auto" && !is_krylov(method) && !iterative_option(o).empty())
-    refuse("{} goes only with --method auto, cg, bicgstab or gmres", iterative_option(o));
+    refuse("{} goes only with --method auto, cg, minres, bicgstab or gmres", iterative_option(o));
   if (o.restart && !is_automatic(method) && method != "gmres")
     refuse("--restart goes only with --method gmres, auto or direct");
   if (const auto named = preconditioner_named(o.preconditioner);
@@ -125,7 +163,7 @@ linear_system<Single> in_single(const linear_system<T>& s, std::vector<std::stri
         "that they drive is lost");
   for (const std::vector<T>& x : s.initial_guess)
     if (problems::largest(x) > limits::max()) refuse("the initial guess {}", outside);
-  return {a, convert_all<Single>(s.b), convert_all<Single>(s.initial_guess), {}};
+  return {a, convert_all<Single>(s.b), convert_all<Single>(s.initial_guess), {}, s.multigrid};
 }
 
 template <class T>
@@ -177,6 +215,7 @@ exit_status solve_system(const linear_system<T>& s, solve_options options, doubl
   if (!options.no_cache) prefer_quick_start(std::ssize(s.a.values()) * std::ssize(s.b));
   const context ctx = tuned_context(find_device(options.device), options);
   if (s.a.rows() != s.a.cols()) options.method = "qr";
+  if (options.method != "qr") suit_to_matrix(options, s.a);
   fill_in_defaults(options, ctx.device());
 
   solve_result result;
@@ -207,7 +246,8 @@ exit_status solve_system(const linear_system<T>& s, solve_options options, doubl
 
 }  // namespace
 
-exit_status run_solve(const solve_options& options) {
+exit_status run_solve(solve_options options) {
+  imply_multigrid(options);
   check_options(options);
   const progress_line progress;
   progress.show("reading");

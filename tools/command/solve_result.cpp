@@ -36,6 +36,16 @@ json attempts_of(const method_notes& notes) {
   return list;
 }
 
+json levels_of(const std::optional<amg_hierarchy>& h) {
+  if (!h) return {};
+  return {{"rows", h->rows()},
+          {"entries", h->entries()},
+          {"block_size", h->block_size()},
+          {"grid_complexity", h->grid_complexity()},
+          {"operator_complexity", h->operator_complexity()},
+          {"coarsened", h->ending() == amg_ending::solved_directly}};
+}
+
 json to_json(const solve_result& r, const solve_options& options) {
   json columns = json::array();
   for (const column_result& column : r.columns) columns.push_back(to_json(column));
@@ -55,6 +65,7 @@ json to_json(const solve_result& r, const solve_options& options) {
               {"relative_error", r.relative_error},
               {"reciprocal_condition", r.notes.reciprocal_condition.value_or(unknown)},
               {"shift", r.notes.shift.value_or(unknown)},
+              {"multigrid", levels_of(r.notes.hierarchy)},
               {"fallback", r.notes.fallback.empty() ? json() : json(r.notes.fallback)},
               {"device", r.device},
               {"shape", r.shape},
@@ -91,6 +102,7 @@ void print_text(const solve_result& r, const solve_options& options) {
   for (const solver_attempt& a : r.notes.columns.front().attempts)
     print_field(a.reason().empty() ? "solved by" : "tried", "{}{}", a.description(),
                 a.reason().empty() ? "" : ": " + a.reason());
+  if (r.notes.hierarchy) print_field("multigrid", "{}", r.notes.hierarchy->message());
   if (r.notes.shift > 0.0) print_field("diagonal shift", "{:g}", r.notes.shift.value_or(0));
   if (!r.notes.fallback.empty())
     print_field("factored in", "{}",

@@ -94,6 +94,19 @@ void make_up_right_hand_side(linear_system<T>& s, const std::string& name) {
         name);
 }
 
+/// Nothing if there is no path. A single row of the matrix's length is taken as a column.
+std::optional<host_matrix<double>> load_table(const std::string& path, std::string_view what,
+                                              std::int64_t n) {
+  if (path.empty()) return std::nullopt;
+  any_matrix loaded = load_file(path);
+  auto* table = std::get_if<host_matrix<double>>(&loaded);
+  if (table == nullptr) refuse("{}: the {} must be real", path, what);
+  require_finite(*table, path);
+  if (table->rows() == 1 && table->cols() == n)
+    return host_matrix<double>::dense(n, 1, table->to_dense().values());
+  return std::move(*table);
+}
+
 struct input_files {
   any_matrix a;
   std::optional<any_matrix> b;
@@ -108,6 +121,9 @@ linear_system<T> assemble(input_files& files, const solve_options& options) {
   if (!options.triangle.empty()) s.a = triangle_of(s.a, is_upper(options), is_unit(options));
   require_finite(s.a, options.matrix);
   require_hermitian_if_needed(s.a, options);
+
+  s.multigrid.near_null = load_table(options.near_null, "near-null vectors", n);
+  s.multigrid.coordinates = load_table(options.coordinates, "coordinates", n);
 
   if (files.b) {
     s.b = columns_of(take_as<T>(*files.b), n, options.right_hand_side, "right-hand side");

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <clsolve/amg_options.hpp>
+
 #include "command/commands.hpp"
 #include "command/input.hpp"
 
@@ -18,6 +20,8 @@ struct linear_system {
   columns<T> initial_guess;
   /// What b was made from, or empty if the user gave b.
   std::vector<T> known_solution;
+  /// With the near-null vectors and the coordinates, if they were given.
+  amg_options multigrid = {};
 };
 
 /// One column after another.

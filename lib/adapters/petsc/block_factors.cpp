@@ -23,6 +23,10 @@ any_preconditioner<scalar> factor(const context& ctx, const block_arrays& a,
   const buffer<PetscInt> offsets = upload(ctx, a.offsets);
   const buffer<PetscInt> columns = upload(ctx, a.columns);
   const buffer<scalar> values = upload(ctx, a.values);
+  constexpr PetscInt largest_block = 8;
+  std::optional<int> block_size;
+  if (a.block_size > 1 && a.block_size <= largest_block) block_size = a.block_size;
+  if (settings.block_size > 0) block_size = settings.block_size;
   return make_preconditioner(
       ctx, settings.name,
       csr_view<const scalar>::wrap(ctx, a.size(), a.size(), offsets, columns, values),
@@ -30,7 +34,10 @@ any_preconditioner<scalar> factor(const context& ctx, const block_arrays& a,
        .ordering = settings.order,
        .pivot_tolerance = settings.zero_pivot,
        .pivot_boost = settings.boost,
-       .shift = settings.boost});
+       .shift = settings.boost,
+       .block_size = block_size,
+       .single_precision = settings.single_precision,
+       .multigrid = {.near_null = a.near_null}});
 }
 
 /// An array of the host's, as a buffer of a device that shares the host's memory.

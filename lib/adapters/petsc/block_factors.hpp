@@ -15,6 +15,9 @@ struct factor_settings {
   std::optional<ordering> order;
   PetscReal zero_pivot = 100 * PETSC_MACHINE_EPSILON;
   PetscReal boost = 0;
+  /// 0 leaves it to the matrix, and then to the library.
+  PetscInt block_size = 0;
+  std::optional<bool> single_precision;
 
   preconditioner_description description() const;
   /// With the library's default, which for complete factors may also be nested dissection.
@@ -30,6 +33,8 @@ struct block_arrays {
   std::span<const PetscInt> offsets;
   std::span<const PetscInt> columns;
   std::span<const PetscScalar> values;
+  PetscInt block_size = 1;
+  std::optional<host_matrix<double>> near_null = std::nullopt;
 
   std::int64_t size() const { return std::ssize(offsets) - 1; }
 };

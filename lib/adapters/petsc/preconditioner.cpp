@@ -11,6 +11,7 @@
 
 #include <petsc/private/pcimpl.h>
 
+#include <algorithm>
 #include <array>
 
 namespace clsolve::petsc {
@@ -97,6 +98,31 @@ failure factor(preconditioner& p, const block_arrays& a) try {
   return {PC_FACTOR_OUTMEMORY, e.what()};
 }
 
+/// The real parts of the matrix's near-null vectors, if it has any.
+PetscErrorCode read_near_null(Mat a, PetscInt rows, std::optional<host_matrix<double>>& modes) {
+  MatNullSpace space = nullptr;
+  PetscBool has_constant = PETSC_FALSE;
+  PetscInt count = 0;
+  const Vec* vectors = nullptr;
+  std::vector<double> values;
+  PetscFunctionBegin;
+  PetscCall(MatGetNearNullSpace(a, &space));
+  if (space == nullptr) PetscFunctionReturn(0);
+  PetscCall(MatNullSpaceGetVecs(space, &has_constant, &count, &vectors));
+  const std::int64_t cols = count + (has_constant == PETSC_TRUE ? 1 : 0);
+  PetscCall(guarded([&] { values.assign(static_cast<std::size_t>(rows * cols), 1); }));
+  for (std::int64_t j = 0; j < count; ++j) {
+    const PetscScalar* from = nullptr;
+    PetscCall(VecGetArrayRead(vectors[j], &from));
+    std::transform(from, from + rows, values.begin() + j * rows,
+                   [](PetscScalar value) { return PetscRealPart(value); });
+    PetscCall(VecRestoreArrayRead(vectors[j], &from));
+  }
+  if (cols == 0) PetscFunctionReturn(0);
+  PetscFunctionReturn(
+      guarded([&] { modes = host_matrix<double>::dense(rows, cols, std::move(values)); }));
+}
+
 PetscErrorCode set_up(PC pc) {
   Mat block = nullptr;
   PetscInt rows = 0;
@@ -110,8 +136,10 @@ PetscErrorCode set_up(PC pc) {
   PetscCheck(done, PETSC_COMM_SELF, PETSC_ERR_SUP, "clsolve cannot get the matrix's rows");
   PetscCall(MatSeqAIJGetArrayRead(block, &values));
   const auto entries = static_cast<std::size_t>(offsets[rows]);
-  const block_arrays a{
+  block_arrays a{
       {offsets, static_cast<std::size_t>(rows) + 1}, {columns, entries}, {values, entries}};
+  PetscCall(MatGetBlockSize(block, &a.block_size));
+  PetscCall(read_near_null(pc->pmat, rows, a.near_null));
   failure failed;
   const PetscErrorCode code = guarded([&] { failed = factor(data_of(pc), a); });
   PetscCall(MatSeqAIJRestoreArrayRead(block, &values));
@@ -180,6 +208,8 @@ PetscErrorCode set_from_options(PC pc, option_items PetscOptionsObject) {
   const char* order_now = nullptr;
   std::optional<std::size_t> kind;
   std::optional<std::size_t> order;
+  PetscBool single = PETSC_FALSE;
+  PetscBool single_given = PETSC_FALSE;
   PetscFunctionBegin;
   PetscCall(guarded([&] {
     s = p.settings;
@@ -205,6 +235,12 @@ PetscErrorCode set_from_options(PC pc, option_items PetscOptionsObject) {
   PetscCall(PetscOptionsReal("-pc_clsolve_boost",
                              "Relative size that a zero pivot gets, or shift of ic and cholesky",
                              nullptr, s.boost, &s.boost, nullptr));
+  PetscCall(PetscOptionsBoundedInt("-pc_clsolve_block_size",
+                                   "Unknowns of a node, for amg and the block preconditioners",
+                                   nullptr, s.block_size, &s.block_size, nullptr, 0));
+  PetscCall(PetscOptionsBool("-pc_clsolve_single", "Store ilu, ic or amg in single precision",
+                             nullptr, single, &single, &single_given));
+  if (single_given == PETSC_TRUE) s.single_precision = single == PETSC_TRUE;
   PetscCall(text_option(
       PetscOptionsObject, "-pc_clsolve_device",
       "gpu, cpu, a number or part of a name; a host's ranks share out the matches", d.selector));

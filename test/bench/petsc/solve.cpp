@@ -1,32 +1,68 @@
 // PETSc's side of a benchmark case, to be run under mpirun:
-//   clsolve-bench-petsc poisson3d|convection3d SIDE FILE [PETSC OPTION...]
-// It solves the problem with b all ones, and writes to FILE the seconds that set-up and solve
-// took and then x, all as raw doubles.
+//   clsolve-bench-petsc PROBLEM FILE [PETSC OPTION...]
+// PROBLEM is as `named_problem` takes it. It writes to FILE the seconds that set-up and solve took
+// and then x, all as raw doubles.
 
-#include "problems/problems.hpp"
+#include "bench/named_problem.hpp"
 
 #include <petscksp.h>
 
 #include <fstream>
-#include <numeric>
-#include <string>
 
 namespace {
 
-PetscErrorCode assemble(const clsolve::host_matrix<double>& whole, Mat& a) {
+using clsolve::bench::named_problem;
+
+PetscErrorCode assemble(const named_problem& problem, Mat& a) {
+  const clsolve::host_matrix<double>& whole = problem.a;
   auto n = static_cast<PetscInt>(whole.rows());
+  PetscInt size = problem.block_size();
   PetscInt mine = PETSC_DECIDE;
   PetscInt end = 0;
-  PetscCall(PetscSplitOwnership(PETSC_COMM_WORLD, &mine, &n));
+  PetscCall(PetscSplitOwnershipBlock(PETSC_COMM_WORLD, size, &mine, &n));
   MPI_Scan(&mine, &end, 1, MPIU_INT, MPI_SUM, PETSC_COMM_WORLD);
-  PetscCall(MatCreateAIJ(PETSC_COMM_WORLD, mine, mine, n, n, 7, nullptr, 7, nullptr, &a));
-  for (PetscInt row = end - mine; row < end; ++row) {
-    const int start = whole.offsets()[row];
-    PetscCall(MatSetValues(a, 1, &row, whole.offsets()[row + 1] - start, &whole.columns()[start],
-                           &whole.values()[start], INSERT_VALUES));
+  std::vector<PetscInt> offsets(&whole.offsets()[end - mine], &whole.offsets()[end] + 1);
+  const PetscInt start = offsets[0];
+  for (PetscInt& offset : offsets) offset -= start;
+  PetscCall(MatCreate(PETSC_COMM_WORLD, &a));
+  PetscCall(MatSetSizes(a, mine, mine, n, n));
+  PetscCall(MatSetBlockSize(a, size));
+  PetscCall(MatSetType(a, MATAIJ));
+  PetscCall(MatSeqAIJSetPreallocationCSR(a, offsets.data(), &whole.columns()[start],
+                                         &whole.values()[start]));
+  return MatMPIAIJSetPreallocationCSR(a, offsets.data(), &whole.columns()[start],
+                                      &whole.values()[start]);
+}
+
+PetscErrorCode make_vector(Mat a, const double* whole, Vec& v) {
+  PetscInt first = 0;
+  PetscInt end = 0;
+  double* mine = nullptr;
+  PetscCall(MatCreateVecs(a, &v, nullptr));
+  PetscCall(VecGetOwnershipRange(v, &first, &end));
+  PetscCall(VecGetArray(v, &mine));
+  std::copy(whole + first, whole + end, mine);
+  return VecRestoreArray(v, &mine);
+}
+
+/// PETSc wants them orthonormal.
+PetscErrorCode set_near_null(Mat a, const clsolve::host_matrix<double>& modes) {
+  std::vector<Vec> basis;
+  for (std::int64_t j = 0; j < modes.cols(); ++j) {
+    Vec v = nullptr;
+    PetscCall(make_vector(a, &modes.values()[j * modes.rows()], v));
+    for (Vec earlier : basis) {
+      double along = 0;
+      PetscCall(VecDot(v, earlier, &along));
+      PetscCall(VecAXPY(v, -along, earlier));
+    }
+    PetscCall(VecNormalize(v, nullptr));
+    basis.push_back(v);
   }
-  PetscCall(MatAssemblyBegin(a, MAT_FINAL_ASSEMBLY));
-  return MatAssemblyEnd(a, MAT_FINAL_ASSEMBLY);
+  MatNullSpace space = nullptr;
+  PetscCall(MatNullSpaceCreate(PETSC_COMM_WORLD, PETSC_FALSE, static_cast<PetscInt>(basis.size()),
+                               basis.data(), &space));
+  return MatSetNearNullSpace(a, space);
 }
 
 PetscErrorCode solve(Mat a, Vec b, Vec x, PetscInt most_iterations) {
@@ -60,22 +96,21 @@ PetscErrorCode save(double seconds, Vec x, const char* path) {
 }  // namespace
 
 int main(int argc, char** argv) {
-  if (argc < 4) return 2;
+  if (argc < 3) return 2;
   PetscCall(PetscInitialize(&argc, &argv, nullptr, nullptr));
-  const auto make = std::string_view(argv[1]) == "poisson3d"
-                        ? clsolve::problems::poisson3d<double>
-                        : clsolve::problems::convection3d<double>;
+  const named_problem problem(argv[1]);
   Mat a = nullptr;
   Vec b = nullptr;
   Vec x = nullptr;
-  PetscCall(assemble(make(std::atoi(argv[2])), a));
-  PetscCall(MatCreateVecs(a, &x, &b));
-  PetscCall(VecSet(b, 1));
+  PetscCall(assemble(problem, a));
+  PetscCall(make_vector(a, problem.b.data(), b));
+  PetscCall(VecDuplicate(b, &x));
+  if (problem.near_null) PetscCall(set_near_null(a, *problem.near_null));
   // Two iterations warm it up, as earlier runs do for the other entrants.
   PetscCall(solve(a, b, x, 2));
   MPI_Barrier(PETSC_COMM_WORLD);
   const double start = MPI_Wtime();
-  PetscCall(solve(a, b, x, 10000));
-  PetscCall(save(MPI_Wtime() - start, x, argv[3]));
+  PetscCall(solve(a, b, x, 1000));
+  PetscCall(save(MPI_Wtime() - start, x, argv[2]));
   return PetscFinalize();
 }

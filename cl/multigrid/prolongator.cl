@@ -1,0 +1,149 @@
+// The smoothed prolongator P = (I - omega D^-1 A) T, and the restriction.
+//
+// `modes` has a row of `count` near-null values for each unknown; null means a single mode of ones.
+// On aggregate J, T is the modes times the inverse of the triangle that makes them orthonormal
+// there. Those triangles are the next level's modes.
+
+// A work-item takes an aggregate, whose members are among the columns of its first row of R. A mode
+// that depends on the earlier ones there gets a row of zeros.
+KERNEL find_coarse_modes(PLAIN(r), long total, long count, global const int* aggregates,
+                         global const real* modes, global real* coarse_modes) {
+  if (is_extra_item()) return;
+  OPEN(r);
+  FOR_EACH(aggregate, total) {
+    global real* t = coarse_modes + aggregate * count * count;
+    for (long p = 0; p < count; ++p) {
+      real square = 0;
+      for (long q = 0; q < count; ++q) {
+        real sum = 0;
+        if (q >= p) {
+          FOR_ROW(e, r, aggregate * count) {
+            const long i = r.columns[e];
+            if (aggregates[i] == aggregate) sum += modes[i * count + p] * modes[i * count + q];
+          }
+          if (q == p) square = sum;
+          ROLLED
+          for (long k = 0; k < p; ++k) sum -= t[k * count + p] * t[k * count + q];
+        }
+        const real root = q == p && sum > 64 * REAL_EPSILON * square ? sqrt(sum) : 0;
+        t[p * count + q] = q <= p ? root : t[p * count + p] > 0 ? sum / t[p * count + p] : 0;
+      }
+    }
+  }
+}
+
+// The conjugate of the entry that mirrors entry e of row i.
+INLINE scalar mirror_of(plain a, long i, long e) {
+  const long f = position_in(a, a.columns[e], (int)i);
+  return f >= 0 ? conjugate(a.values[f]) : ZERO;
+}
+
+// Sets *found if one of every so many rows differs from its column. Unknowns that are in no
+// aggregate do not count, so neither do boundary rows that were replaced by those of the identity.
+// Bit 0 is for the others, and bit 1 for all.
+KERNEL find_asymmetry(PLAIN(a), long rows, long spacing, global const int* aggregates,
+                      global const scalar* pivots, global int* found) {
+  if (is_extra_item()) return;
+  OPEN(a);
+  int bits = 0;
+  FOR_EACH(k, (rows + spacing - 1) / spacing) {
+    const long i = k * spacing;
+    FOR_ROW(e, a, i) {
+      if (magnitude(a.values[e] - mirror_of(a, i, e)) * 16384 <= magnitude(pivots[i])) continue;
+      bits |= aggregates && (aggregates[i] < 0 || aggregates[a.columns[e]] < 0) ? 2 : 3;
+    }
+  }
+  if (bits) atomic_or(found, bits);
+}
+
+// For a matrix that is not Hermitian. Gives `mirrors` the adjoint's values on A's pattern, and each
+// row a share of omega. Where convection rules, smoothing in full would make coarse levels unstable.
+KERNEL mirror_rows(PLAIN(a), long rows, global const scalar* pivots, global scalar* mirrors,
+                   global real* shares) {
+  if (is_extra_item()) return;
+  OPEN(a);
+  FOR_EACH(i, rows) {
+    real skew = 0;
+    FOR_ROW(e, a, i) {
+      const scalar mirror = mirrors[e] = mirror_of(a, i, e);
+      const real one = magnitude(a.values[e] - mirror);
+      const real other = magnitude(a.values[e] - conjugate(mirror));
+      skew += one < other ? one : other;
+    }
+    const real ratio = skew / (2 * magnitude(pivots[i]));
+    const real share = 1 - 1.5f * ratio * ratio;
+    shares[i] = share > 0 ? share : 0;
+  }
+}
+
+// Where the columns of an aggregate start in row i of P, or `otherwise`.
+INLINE long place_of(plain p, long i, long column, long count, long otherwise) {
+  long found = otherwise;
+  ROLLED
+  for (long f = p.offsets[i]; f < p.offsets[i + 1]; f += count)
+    found = p.columns[f] == column ? f : found;
+  return found;
+}
+
+INLINE void add_modes(global scalar* to, scalar factor, global const real* modes, long j,
+                      long count) {
+  if (!modes) {
+    *to += factor;
+    return;
+  }
+  ROLLED
+  for (long m = 0; m < count; ++m) to[m] += factor * modes[j * count + m];
+}
+
+// Multiplies a row by the inverse of an upper triangle.
+INLINE void divide_by_triangle(global scalar* row, global const real* t, long count) {
+  ROLLED
+  for (long q = 0; q < count; ++q) {
+    scalar sum = row[q];
+    ROLLED
+    for (long k = 0; k < q; ++k) sum -= row[k] * t[k * count + q];
+    row[q] = t[q * count + q] > 0 ? sum / t[q * count + q] : ZERO;
+  }
+}
+
+// A neighbour whose aggregate is not in the row's pattern counts as a member of the row's own, so
+// P still reproduces the modes. With `mirrors` it smooths by the adjoint, for the restriction.
+KERNEL smooth_prolongator(PLAIN(a), PLAIN(p), long rows, global const int* aggregates,
+                          global const scalar* pivots, scalar omega, global const real* shares,
+                          global const scalar* mirrors, long count, global const real* modes,
+                          global const real* coarse_modes) {
+  if (is_extra_item()) return;
+  OPEN(a);
+  OPEN(p);
+  FOR_EACH(i, rows) {
+    if (aggregates[i] < 0) continue;
+    const scalar factor = divide(-omega, pivots[i]) * (shares ? shares[i] : 1);
+    const long own = place_of(p, i, aggregates[i] * count, count, 0);
+    FOR_ROW(f, p, i) p.values[f] = ZERO;
+    add_modes(p.values + own, ONE, modes, i, count);
+    FOR_ROW(e, a, i) {
+      const long j = a.columns[e];
+      if (aggregates[j] < 0) continue;
+      const long place = place_of(p, i, aggregates[j] * count, count, own);
+      const scalar term = times(factor, a.values[e]);
+      const scalar moved = mirrors ? times(conjugate(factor), mirrors[e]) : term;
+      add_modes(p.values + place, moved, modes, j, count);
+      if (mirrors) add_modes(p.values + own, conjugate(term) - moved, modes, j, count);
+    }
+    for (long f = p.offsets[i]; modes && f < p.offsets[i + 1]; f += count)
+      divide_by_triangle(p.values + f, coarse_modes + p.columns[f] * count, count);
+  }
+}
+
+// R = P^H, whose pattern is known.
+KERNEL take_adjoint(PLAIN(p), PLAIN(r), long rows, long team_wanted, long count) {
+  if (is_extra_item()) return;
+  OPEN(p);
+  OPEN(r);
+  const int team = team_size(team_wanted);
+  FOR_EACH(at, rows * team) {
+    const long i = team_of(at, team), mode = (uint)i % (uint)count;
+    FOR_SHARE(e, r, i, team)
+      r.values[e] = conjugate(p.values[place_of(p, r.columns[e], i - mode, count, 0) + mode]);
+  }
+}

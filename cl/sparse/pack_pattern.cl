@@ -1,0 +1,65 @@
+// Finds a packed matrix's layout, and its columns.
+
+// Gives each slice its number of places.
+KERNEL measure_slices(global const int* offsets, long rows, long count, global int* places) {
+  if (is_extra_item()) return;
+  FOR_EACH(k, count) {
+    long longest = 0;
+    UNROLLED(r, SLICE) longest = greater(longest, entries_in(offsets, rows, k * SLICE + r));
+    places[k] = (int)lesser(longest * SLICE, INT_MAX);
+  }
+}
+
+// An anchor is the lowest column of its rows. Sets *too_far if some distance would not fit.
+KERNEL find_anchors(global const int* offsets, global const int* columns, long rows, long count,
+                    global int* anchors, global int* too_far) {
+  if (is_extra_item()) return;
+  FOR_EACH(k, count) {
+    int lowest = INT_MAX, highest = 0;
+    const long end = offsets[lesser((k + 1) * ANCHOR_ROWS, rows)];
+    for (long e = offsets[k * ANCHOR_ROWS]; e < end; ++e) {
+      lowest = columns[e] < lowest ? columns[e] : lowest;
+      highest = columns[e] > highest ? columns[e] : highest;
+    }
+    anchors[k] = lowest < highest ? lowest : highest;
+    if (highest - lowest > USHRT_MAX) atomic_or(too_far, 1);
+  }
+}
+
+KERNEL pack_columns(PLAIN(a), long rows, long team_wanted, global const int* slices,
+                    global const int* anchors, global int* packed) {
+  if (is_extra_item()) return;
+  OPEN(a);
+  const int team = team_size(team_wanted);
+  FOR_EACH(at, padded_rows(slices, rows) * team) {
+    const long i = team_of(at, team), count = entries_in(a.offsets, rows, i);
+    const placement to = placement_of(a.offsets, slices, i);
+    const int anchor = anchor_of(anchors, i);
+    ROLLED
+    for (long k = place_in(team); k < to.room; k += team) {
+      const int distance = k < count ? a.columns[a.offsets[i] + k] - anchor : 0;
+      if (anchors) {
+        ((global ushort*)packed)[to.start + k * to.stride] = (ushort)distance;
+      } else {
+        packed[to.start + k * to.stride] = distance;
+      }
+    }
+  }
+}
+
+KERNEL unpack_columns(global const int* offsets, global int* columns, long rows, long team_wanted,
+                      global const int* slices, global const int* anchors,
+                      global const int* packed) {
+  if (is_extra_item()) return;
+  const int team = team_size(team_wanted);
+  FOR_EACH(at, rows * team) {
+    const long i = team_of(at, team), first = offsets[i], count = offsets[i + 1] - first;
+    const placement from = placement_of(offsets, slices, i);
+    const int anchor = anchor_of(anchors, i);
+    ROLLED
+    for (long k = place_in(team); k < count; k += team) {
+      const long place = from.start + k * from.stride;
+      columns[first + k] = anchors ? anchor + ((global const ushort*)packed)[place] : packed[place];
+    }
+  }
+}

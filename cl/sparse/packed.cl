@@ -1,0 +1,60 @@
+// A matrix that is stored for a product that reads few bytes: in the layout of layout.cl, and with
+// `stored` scalars for its values.
+
+// Sets entry (i, j) to A's, divided by left[i] and multiplied by right[j]. Either may be null.
+KERNEL pack_values(PLAIN(a), long rows, long team_wanted, global const int* slices,
+                   global const scalar* left, global const scalar* right, global stored* values) {
+  if (is_extra_item()) return;
+  OPEN(a);
+  const int team = team_size(team_wanted);
+  FOR_EACH(at, padded_rows(slices, rows) * team) {
+    const long i = team_of(at, team), count = entries_in(a.offsets, rows, i);
+    const placement to = placement_of(a.offsets, slices, i);
+    const scalar factor = left && i < rows ? divide(ONE, left[i]) : ONE;
+    long k = place_in(team);
+    ROLLED
+    for (; k < count; k += team) {
+      const long e = a.offsets[i] + k;
+      values[to.start + k * to.stride] =
+          to_stored(times(a.values[e], right ? times(right[a.columns[e]], factor) : factor));
+    }
+    ROLLED
+    for (; k < to.room; k += team) values[to.start + k * to.stride] = to_stored(ZERO);
+  }
+}
+
+// `x` has been moved to the row's anchor.
+typedef struct {
+  global const int* columns;
+  global const stored* values;
+  global const scalar* x;
+} terms;
+
+INLINE scalar plus_term(scalar sum, terms t, long e, const bool narrow) {
+  const long j = narrow ? ((global const ushort*)t.columns)[e] : t.columns[e];
+  return plus_product(sum, from_stored(t.values[e]), t.x[j]);
+}
+
+// The product is y = alpha A x + beta u + gamma b. Either of u and b may be null, and u may be y.
+// One launch is thus a sweep of a smoother, a residual, a restriction or a correction.
+typedef struct {
+  real alpha, beta, gamma;
+  global const scalar* u;
+  global const scalar* b;
+  global scalar* y;
+} update;
+
+INLINE void store_row(update to, long i, scalar sum) {
+  const scalar rest = (to.u ? to.u[i] * to.beta : ZERO) + (to.b ? to.b[i] * to.gamma : ZERO);
+  to.y[i] = sum * to.alpha + rest;
+}
+
+#define PRODUCT_PARAMETERS                                                                        \
+  global const int* offsets, global const int* slices, global const int* anchors,                 \
+      global const int* columns, global const stored* values, long rows, long team_wanted,        \
+      scalar alpha, global const scalar* x, long first_x, scalar beta, global const scalar* u,    \
+      long first_u, scalar gamma, global const scalar* b, long first_b, global scalar* y,         \
+      long first_y
+#define OPEN_UPDATE(to)                                                                    \
+  const update to = {real_part(alpha), real_part(beta), real_part(gamma), u + first_u, \
+                     b + first_b, y + first_y}

@@ -1,0 +1,75 @@
+#include "codegen/multigrid_families.hpp"
+
+#include "codegen/snippets.hpp"
+#include "codegen/sparse_families.hpp"
+#include "codegen/tuning.hpp"
+
+namespace clsolve::detail {
+namespace {
+
+void write_plain(program_writer& out) {
+  write_teams(out);
+  out.include("sparse/plain.cl");
+}
+
+void write_grades(program_writer& out) {
+  out.constants({{"TOP_GRADE", top_grade}, {"STRONG", strong_grade}});
+}
+
+bool reads_no_values(const kernel_target& target) { return target.scalar == element_type::float32; }
+
+void generate_patterns(program_writer& out) {
+  write_plain(out);
+  write_layout(out);
+  for (const char* file : {"common/clear.cl", "sparse/scan.cl", "sparse/patterns.cl",
+                           "sparse/pack_pattern.cl", "sparse/product_pattern.cl"})
+    out.include(file);
+  if (!out.cpu()) return;
+  out.include("common/tickets.cl");
+  out.include("sparse/product_pattern_cpu.cl");
+}
+
+void generate_aggregates(program_writer& out) {
+  write_plain(out);
+  write_grades(out);
+  out.include("multigrid/aggregates.cl");
+  out.include(out.cpu() ? "multigrid/roots_cpu.cl" : "multigrid/roots_gpu.cl");
+}
+
+void generate_spgemm(program_writer& out) {
+  write_plain(out);
+  out.include("sparse/spgemm.cl");
+  if (!out.cpu()) return;
+  out.include("common/tickets.cl");
+  out.include("sparse/spgemm_cpu.cl");
+}
+
+void generate_packed(program_writer& out) {
+  write_plain(out);
+  write_stored(out, is_double(out.target().scalar) && out.flag("single"));
+  write_layout(out);
+  out.include("sparse/packed.cl");
+  out.include(out.cpu() ? "sparse/packed_cpu.cl" : "sparse/packed_gpu.cl");
+}
+
+void generate_multigrid(program_writer& out) {
+  write_plain(out);
+  write_grades(out);
+  for (const char* file :
+       {"multigrid/pivots.cl", "multigrid/strength.cl", "multigrid/prolongator.cl",
+        "multigrid/coarsest.cl", "multigrid/schur.cl"})
+    out.include(file);
+}
+
+}  // namespace
+
+namespace families {
+constinit const family patterns{"patterns", generate_patterns, &vector_group, {}, reads_no_values};
+constinit const family aggregates{
+    "aggregates", generate_aggregates, &vector_group, {}, reads_no_values};
+constinit const family spgemm{"spgemm", generate_spgemm, &vector_group};
+constinit const family packed{"packed", generate_packed, &vector_group};
+constinit const family multigrid{"multigrid", generate_multigrid, &vector_group};
+}  // namespace families
+
+}  // namespace clsolve::detail

@@ -1,0 +1,110 @@
+#include "multigrid/aggregation.hpp"
+
+#include "sparse/scan.hpp"
+#include "sparse/spgemm.hpp"
+
+namespace clsolve::detail {
+namespace {
+
+/// The most aggregates that a node's value is interpolated from.
+constexpr int most_reach = 12;
+
+program_key aggregates_key() { return {families::aggregates, element_type::float32}; }
+
+}  // namespace
+
+template <class... More>
+void aggregation::on_nodes(std::string_view kernel, const More&... more) const {
+  launch_by_row(exec_, aggregates_key(), kernel, graph_, graph_.rows, more...);
+}
+
+aggregation::aggregation(executor& exec, const csr_ref& a, cl_mem pivots, const nodal_modes& modes,
+                         double threshold)
+    : exec_(exec),
+      modes_(modes),
+      // The norm of a block has no sign to tell a weak connection by, and varies less.
+      threshold_(modes.is_scalar() ? threshold : threshold / 2),
+      graph_(modes.is_scalar() ? plain_csr(exec, a) : block_pattern(exec, a, modes.node_size)),
+      grades_(exec, element_type::int32, ceil_div(graph_.entries, 4)),
+      aggregates_(exec, element_type::int32, a.rows) {
+  grade_connections(a, pivots);
+  gather(false);
+}
+
+void aggregation::gather(bool large) {
+  const scratch owners(exec_, element_type::int32, graph_.rows);
+  const scratch joined(exec_, element_type::int32, graph_.rows);
+  on_nodes("free_nodes", grades_.memory(), owners.memory());
+  choose_roots(owners.memory(), large);
+  on_nodes("join_aggregates", grades_.memory(), owners.memory(), joined.memory());
+  on_nodes("join_aggregates", grades_.memory(), joined.memory(), owners.memory());
+  number_aggregates(owners.memory());
+}
+
+void aggregation::grade_connections(const csr_ref& a, cl_mem pivots) {
+  const program_key key(families::multigrid, a.values.type);
+  if (!modes_.is_scalar()) {
+    graph_.borrow_values(exec_, key.scalar);
+    launch_by_row(exec_, key, "weigh_nodes", a, plain(graph_), graph_.rows, modes_.node_size,
+                  pivots);
+  }
+  cl_mem signs = modes_.is_scalar() ? pivots : nullptr;
+  cl_mem mode = modes_.is_scalar() ? modes_.values.ref().memory : nullptr;
+  const scratch strongest(exec_, real_type(key.scalar), graph_.rows);
+  launch_by_row(exec_, key, "find_strongest", graph_, graph_.rows, signs, mode, strongest.memory());
+  const row_teams teams(exec_, families::multigrid, graph_);
+  launch(exec_, key, "grade_connections", {teams.groups},
+         {plain(graph_), graph_.rows, teams.team, signs, mode, strongest.memory(),
+          argument(key.scalar, threshold_), grades_.memory()});
+  graph_.drop_values();
+}
+
+void aggregation::choose_roots(cl_mem owners, bool large) const {
+  if (exec_.target(element_type::float32).cpu())
+    return launch(exec_, aggregates_key(), "choose_roots", {},
+                  {plain(graph_), graph_.rows, grades_.memory(), large, owners});
+  choose_roots_at_random(owners, 1);
+  // Random roots leave gaps. Those that are wide enough become aggregates too.
+  if (!large) choose_roots_at_random(owners, std::max<extent>(3, graph_.entries / graph_.rows / 2));
+}
+
+void aggregation::choose_roots_at_random(cl_mem owners, extent least_neighbours) const {
+  constexpr int passes_for_a_read = 4;
+  const scratch keys(exec_, element_type::uint32, graph_.rows);
+  const scratch nearby(exec_, element_type::uint32, graph_.rows);
+  const scratch last_open(exec_, element_type::int32, 1);
+  clear(exec_, patterns_key(), last_open.ref());
+  on_nodes("name_candidates", grades_.memory(), owners, least_neighbours, keys.memory());
+  for (int pass = 1;; ++pass) {
+    on_nodes("spread_keys", grades_.memory(), owners, keys.memory(), nearby.memory());
+    on_nodes("decide_roots", grades_.memory(), nearby.memory(), keys.memory(), pass,
+             last_open.memory());
+    if (pass % passes_for_a_read == 0 && download<std::int32_t>(exec_, last_open.ref())[0] < pass)
+      break;
+  }
+  on_nodes("surround_roots", grades_.memory(), keys.memory(), owners);
+}
+
+void aggregation::number_aggregates(cl_mem owners) {
+  const extent nodes = graph_.rows;
+  const scratch numbers(exec_, element_type::int32, nodes + 1);
+  launch_loop(exec_, aggregates_key(), "flag_roots", nodes, {nodes, owners, numbers.memory()});
+  scan(exec_, patterns_key(), numbers.ref());
+  launch_loop(exec_, aggregates_key(), "number_aggregates", nodes,
+              {nodes, modes_.node_size, owners, numbers.memory(), aggregates_.memory()});
+  count_ = download<std::int32_t>(exec_, row_range(numbers.ref(), nodes, 1))[0];
+}
+
+plain_csr aggregation::prolongator_pattern(bool smoothed) const {
+  // Weaker connections would only widen the coarse rows.
+  const auto least = static_cast<extent>(1 + threshold_ * (top_grade - 1));
+  plain_csr p(exec_, graph_.rows, count_);
+  const scratch lists(exec_, element_type::int32, graph_.entries);
+  on_nodes("list_aggregates", modes_.node_size, grades_.memory(), least, smoothed ? most_reach : 1,
+           aggregates_.memory(), lists.memory(), p.offsets.memory);
+  p.place_rows(exec_);
+  on_nodes("gather_lists", lists.memory(), p.offsets.memory, p.columns.memory);
+  return p;
+}
+
+}  // namespace clsolve::detail

@@ -1,0 +1,141 @@
+#include "multigrid/amg.hpp"
+
+#include "core/fail.hpp"
+#include "multigrid/cycle.hpp"
+#include "multigrid/modes.hpp"
+#include "operator/matrices.hpp"
+#include "sparse/spgemm.hpp"
+
+namespace clsolve::detail {
+namespace {
+
+void check_amg_options(const amg_options& o) {
+  constexpr int most_sweeps = 8;
+  // One group inverts it.
+  constexpr extent largest_coarsest = 512;
+  require(o.sweeps >= 1 && o.sweeps <= most_sweeps, "there are {} sweeps; it must be from 1 to {}",
+          o.sweeps, most_sweeps);
+  require(o.strength_threshold >= 0 && o.strength_threshold <= 1,
+          "the strength threshold is {}; it must be from 0 to 1", o.strength_threshold);
+  require(o.coarsest_size >= 1 && o.coarsest_size <= largest_coarsest,
+          "the coarsest size is {}; it must be from 1 to {}", o.coarsest_size, largest_coarsest);
+  require(o.memory_limit.value_or(0) >= 0, "the memory limit cannot be negative");
+}
+
+class multigrid_operator final : public operator_base {
+ public:
+  multigrid_operator(executor& exec, const csr_ref& a, amg_options options, smoother_maker maker)
+      : operator_base(a.rows, a.rows, exec.shared_from_this()),
+        entries_(a.entries),
+        options_(std::move(options)),
+        make_smoother_(std::move(maker)),
+        cycle_(options_),
+        fault_code_(exec, element_type::uint32, 1),
+        levels_(first_hierarchy(a)) {
+    options_.near_null = options_.coordinates = std::nullopt;
+  }
+
+  void apply(executor& exec, const matrix_ref& b, const matrix_ref& x) override {
+    for (extent j = 0; j < b.cols; ++j) cycle_.apply(exec, levels_, b.column(j), x.column(j));
+  }
+  bool works_in_place() const override { return true; }
+  operator_ref transposed() override {
+    if (!levels_.is_hermitian())
+      fail(error_code::unsupported, "multigrid has a transpose only if its matrix is Hermitian");
+    return conjugated(shared_from_this());
+  }
+
+  void refresh(const matrix_ref& values) override {
+    levels_.refresh(*owner(), matrix_with(values));
+  }
+  void refactor(const matrix_ref& values) override {
+    executor& exec = *owner();
+    const passing_workspace temporaries(exec);
+    const nodal_modes& modes = first().modes;
+    levels_ = hierarchy(exec, matrix_with(values),
+                        {modes.node_size, modes.count, kept_copy(exec, modes.values.ref())},
+                        options_, make_smoother_);
+  }
+
+  pivot_finding first_fault() override {
+    if (!first_fault_)
+      first_fault_ =
+          find_bad_pivot(*owner(), first().pivots.ref(), pivot_fault::zero_pivot, fault_code_);
+    return *first_fault_;
+  }
+  pivot_status status() override {
+    return status_of_pivots(*owner(), first().pivots.ref(), pivot_fault::zero_pivot);
+  }
+  operator_notes notes() const override { return {.hierarchy = levels_.described()}; }
+  extent bytes() const override {
+    return levels_.bytes() + (given_ ? given_->bytes() : 0) + bytes_of(fault_code_);
+  }
+  double work() const override { return cycle_.work(levels_); }
+
+ private:
+  const level& first() const { return levels_.levels().front(); }
+
+  hierarchy first_hierarchy(const csr_ref& given) {
+    executor& exec = *owner();
+    const passing_workspace temporaries(exec);
+    nodal_modes modes = modes_for(exec, given, options_);
+    plain_csr a(exec, given);
+    const scratch disorder(exec, element_type::int32, 1);
+    find_disorder(exec, {a}, disorder.ref());
+    if (download<std::int32_t>(exec, disorder.ref())[0] != 0) {
+      given_.emplace(exec, a);
+      a = merged(a, block_pattern(exec, a, 1));
+    }
+    return {exec, std::move(a), std::move(modes), options_, make_smoother_};
+  }
+
+  plain_csr merged(const csr_ref& a, plain_csr into) const {
+    into.borrow_values(*owner(), a.values.type);
+    fill_blocks(*owner(), a, into, 1);
+    return into;
+  }
+
+  /// The first level's matrix, for new values of the caller's.
+  plain_csr matrix_with(const matrix_ref& values) {
+    executor& exec = *owner();
+    check_values(exec, values, entries_);
+    first_fault_.reset();
+    plain_csr a = given_ ? given_->unpacked(exec) : first().matrix.unpacked(exec);
+    a.values = values;
+    return given_ ? merged(a, first().matrix.unpacked(exec)) : std::move(a);
+  }
+
+  extent entries_;
+  amg_options options_;
+  smoother_maker make_smoother_;
+  multigrid_cycle cycle_;
+  device_array fault_code_;
+  std::optional<pivot_finding> first_fault_;
+  /// The caller's pattern, if its rows had to be sorted or merged.
+  std::optional<packed_pattern> given_;
+  hierarchy levels_;
+};
+
+/// For a matrix with no rows.
+class empty_multigrid final : public operator_wrapper {
+ public:
+  using operator_wrapper::operator_wrapper;
+
+  operator_ref transposed() override { return shared_from_this(); }
+  operator_notes notes() const override {
+    return {.hierarchy = amg_hierarchy({0}, {0}, 1, amg_ending::solved_directly)};
+  }
+};
+
+}  // namespace
+
+operator_ref make_multigrid(executor& exec, const csr_ref& a, const amg_options& options,
+                            smoother_maker make_smoother) {
+  require_square(a);
+  check_arrays(exec, a);
+  check_amg_options(options);
+  if (a.rows == 0) return std::make_shared<empty_multigrid>(identity_for(exec, a));
+  return std::make_shared<multigrid_operator>(exec, a, options, std::move(make_smoother));
+}
+
+}  // namespace clsolve::detail

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <clsolve/amg_options.hpp>
+
+#include "multigrid/level.hpp"
+
+#include <deque>
+
+namespace clsolve::detail {
+
+/// Makes the factors that smooth a level, for `amg_smoother::ilu`.
+using smoother_maker = std::function<operator_ref(executor&, const csr_ref&)>;
+
+/// The levels of smoothed aggregation, and their set-up.
+///
+/// Each coarse matrix is computed in the working precision and only then rounded for the cycle.
+/// Products of rounded matrices would lose the small eigenvalues that coarse levels are there for.
+class hierarchy {
+ public:
+  /// `a` is a `plain_csr` with rising rows, and is not empty. Waits.
+  hierarchy(executor& exec, plain_csr a, nodal_modes modes, const amg_options& options,
+            const smoother_maker& make_smoother);
+
+  /// Takes a matrix with the pattern of the first level's. Only enqueues.
+  void refresh(executor& exec, plain_csr a);
+
+  const std::deque<level>& levels() const { return levels_; }
+  /// Judged by some of its rows.
+  bool is_hermitian() const { return hermitian_; }
+  amg_hierarchy described() const;
+  extent bytes() const;
+
+ private:
+  std::deque<level> levels_;
+  amg_ending ending_ = amg_ending::solved_directly;
+  bool hermitian_ = true;
+};
+
+}  // namespace clsolve::detail
