@@ -100,10 +100,8 @@ plain_csr transposed_pattern(executor& exec, const csr_ref& a) {
   launch(exec, patterns_key(), "count_by_column", groups,
          {{a.columns.memory, a.entries}, a.entries, t.offsets.memory});
   t.place_rows(exec);
-  const scratch places(exec, element_type::int32, t.rows + 1);
-  copy_bytes(exec, t.offsets, places.ref());
-  launch(exec, patterns_key(), "deal_rows", groups,
-         {plain(a), a.rows, places.memory(), t.columns.memory});
+  const device_array places = kept_copy(exec, t.offsets);
+  launch(exec, patterns_key(), "deal_rows", groups, {plain(a), a.rows, places, t.columns.memory});
   if (!cpu) sort_pattern(exec, t);
   return t;
 }

@@ -75,9 +75,7 @@ bool hash_columns(executor& exec, const csr_ref& a, const csr_ref& b, plain_csr&
   clear(exec, patterns_key(), c.offsets);
   run(c.offsets.memory);
   if (!c.place_rows(exec, most)) return false;
-  const scratch places(exec, element_type::int32, a.rows + 1);
-  copy_bytes(exec, c.offsets, places.ref());
-  run(places.memory());
+  run(kept_copy(exec, c.offsets).ref().memory);
   return true;
 }
 

@@ -139,7 +139,11 @@ BOOST_AUTO_TEST_CASE(each_listed_name_preconditions_a_solve) {
     buffer<float> x(ctx, grid.rows());
     iterations[kind.name()] = cg(ctx, a, m, buffer<float>(ctx, b), x).iterations();
     BOOST_TEST(problems::accuracy_of(grid, x.read(), b).relative_residual <= 1e-5, kind.name());
-    BOOST_TEST((iterations[kind.name()] == 1) == kind.is_complete(), kind.name());
+    // Multigrid inverts a small matrix outright.
+    const bool inverted =
+        grid.rows() <= amg_options().coarsest_size &&
+        (kind.kind() == preconditioner_kind::amg || kind.kind() == preconditioner_kind::schur);
+    BOOST_TEST((iterations[kind.name()] == 1) == (kind.is_complete() || inverted), kind.name());
   }
   BOOST_TEST(iterations.at("ic") == iterations.at("ilu"));
   BOOST_TEST(iterations.at("ic") < iterations.at("none"));
