@@ -47,13 +47,3 @@ KERNEL solve_coarsest(long n, global const scalar* inverse, global const scalar*
     x[first_x + i] = sum;
   }
 }
-
-// Begins a cycle: y = b over the pivots.
-KERNEL divide_by_pivots(long n, global const scalar* pivots, global const scalar* b, long first_b,
-                        long increment, long conjugated, global scalar* y) {
-  if (is_extra_item()) return;
-  FOR_EACH(i, n) {
-    const scalar value = b[first_b + i * increment];
-    y[i] = divide(conjugated ? conjugate(value) : value, pivots[i]);
-  }
-}

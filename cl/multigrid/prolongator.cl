@@ -32,50 +32,6 @@ KERNEL find_coarse_modes(PLAIN(r), long total, long count, global const int* agg
   }
 }
 
-// The conjugate of the entry that mirrors entry e of row i.
-INLINE scalar mirror_of(plain a, long i, long e) {
-  const long f = position_in(a, a.columns[e], (int)i);
-  return f >= 0 ? conjugate(a.values[f]) : ZERO;
-}
-
-// Sets *found if one of every so many rows differs from its column. Unknowns that are in no
-// aggregate do not count, so neither do boundary rows that were replaced by those of the identity.
-// Bit 0 is for the others, and bit 1 for all.
-KERNEL find_asymmetry(PLAIN(a), long rows, long spacing, global const int* aggregates,
-                      global const scalar* pivots, global int* found) {
-  if (is_extra_item()) return;
-  OPEN(a);
-  int bits = 0;
-  FOR_EACH(k, (rows + spacing - 1) / spacing) {
-    const long i = k * spacing;
-    FOR_ROW(e, a, i) {
-      if (magnitude(a.values[e] - mirror_of(a, i, e)) * 16384 <= magnitude(pivots[i])) continue;
-      bits |= aggregates && (aggregates[i] < 0 || aggregates[a.columns[e]] < 0) ? 2 : 3;
-    }
-  }
-  if (bits) atomic_or(found, bits);
-}
-
-// For a matrix that is not Hermitian. Gives `mirrors` the adjoint's values on A's pattern, and each
-// row a share of omega. Where convection rules, smoothing in full would make coarse levels unstable.
-KERNEL mirror_rows(PLAIN(a), long rows, global const scalar* pivots, global scalar* mirrors,
-                   global real* shares) {
-  if (is_extra_item()) return;
-  OPEN(a);
-  FOR_EACH(i, rows) {
-    real skew = 0;
-    FOR_ROW(e, a, i) {
-      const scalar mirror = mirrors[e] = mirror_of(a, i, e);
-      const real one = magnitude(a.values[e] - mirror);
-      const real other = magnitude(a.values[e] - conjugate(mirror));
-      skew += one < other ? one : other;
-    }
-    const real ratio = skew / (2 * magnitude(pivots[i]));
-    const real share = 1 - 1.5f * ratio * ratio;
-    shares[i] = share > 0 ? share : 0;
-  }
-}
-
 // Where the columns of an aggregate start in row i of P, or `otherwise`.
 INLINE long place_of(plain p, long i, long column, long count, long otherwise) {
   long found = otherwise;

@@ -8,7 +8,7 @@ INLINE int grades_to_aggregates(plain g, long i, global const uchar* grades,
 
 // One task takes the nodes in order, and makes a root of each whose strong neighbours are all free.
 // On a mesh that packs the aggregates more regularly than a random order does. For `large` ones,
-// the neighbours' own must be free too.
+// the neighbours' own must be free too, unless there are so many that looking would take too long.
 KERNEL choose_roots(PLAIN(g), long nodes, global const uchar* grades, long large,
                     global int* owners) {
   if (is_extra_item()) return;
@@ -18,8 +18,9 @@ KERNEL choose_roots(PLAIN(g), long nodes, global const uchar* grades, long large
     int own = 0, further = 0;
     FOR_ROW(e, g, i) {
       own |= grades[e];
-      if (large && grades[e] >= STRONG && further < STRONG)
-        further = grades_to_aggregates(g, g.columns[e], grades, owners);
+      const int j = g.columns[e];
+      if (large && grades[e] >= STRONG && further < STRONG && g.offsets[j + 1] - g.offsets[j] < 256)
+        further = grades_to_aggregates(g, j, grades, owners);
     }
     if (own < STRONG || further >= STRONG) continue;
     owners[i] = (int)i;

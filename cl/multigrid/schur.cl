@@ -10,6 +10,22 @@ KERNEL take_diagonal(PLAIN(k), long rows, global scalar* diagonal) {
   }
 }
 
+// Gives each row the sign of its diagonal entry, or 0 if that is negligible beside what eliminating
+// its larger neighbours would leave there. No row of a definite matrix is so small.
+KERNEL classify_rows(PLAIN(k), long rows, global const scalar* diagonal, global int* signs) {
+  if (is_extra_item()) return;
+  OPEN(k);
+  FOR_EACH(i, rows) {
+    const real own = real_part(diagonal[i]);
+    real left = 0;
+    FOR_ROW(e, k, i) {
+      const real other = magnitude(diagonal[k.columns[e]]), entry = magnitude(k.values[e]);
+      left += other > fabs(own) ? entry / other * entry : 0;
+    }
+    signs[i] = fabs(own) * 1000 <= left ? 0 : own < 0 ? -1 : 1;
+  }
+}
+
 // The Schur complement is [B -C] times W = [diag(A)^-1 B^H; -I]. W's values have been gathered from
 // K's, and this finishes them. Its rows are in K's order, and `places` is negative for those of B.
 KERNEL finish_coupling(PLAIN(w), long rows, global const int* places,

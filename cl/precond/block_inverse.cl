@@ -5,7 +5,8 @@ enum { AREA = BLOCK * BLOCK };
 // `definite`, each is the entry of its column that is largest beside the rest of its row. A pivot
 // that is not usable is left for the status to find.
 INLINE void invert_block(global scalar* block, global scalar* pivots, bool definite) {
-  int chosen[BLOCK];
+  // Three bits for each pivot's row.
+  int chosen = 0;
   ROLLED
   for (int k = 0; k < BLOCK; ++k) {
     int best = k;
@@ -18,7 +19,7 @@ INLINE void invert_block(global scalar* block, global scalar* pivots, bool defin
       best = share > most ? r : best;
       most = share > most ? share : most;
     }
-    chosen[k] = best;
+    chosen |= best << 3 * k;
     const scalar found = block[best + k * BLOCK];
     const scalar pivot = pivots[k] = definite ? from_real(real_part(found)) : found;
     scalar row[BLOCK];
@@ -36,10 +37,11 @@ INLINE void invert_block(global scalar* block, global scalar* pivots, bool defin
   }
   ROLLED
   for (int k = BLOCK - 1; k >= 0; --k) {
+    const int other = chosen >> 3 * k & 7;
     UNROLLED(r, BLOCK) {
       const scalar held = block[r + k * BLOCK];
-      block[r + k * BLOCK] = block[r + chosen[k] * BLOCK];
-      block[r + chosen[k] * BLOCK] = held;
+      block[r + k * BLOCK] = block[r + other * BLOCK];
+      block[r + other * BLOCK] = held;
     }
   }
 }

@@ -17,8 +17,8 @@ CLSOLVE_API amg_hierarchy hierarchy_of(const operator_ref& m);
 /// A. If A is Hermitian and definite then so is the cycle, and `cg` can use it.
 ///
 /// `refresh` keeps the aggregates and all patterns, and `refactor` finds them anew. `status()`
-/// reports a diagonal entry that is zero or missing. Only for a Hermitian A is there a
-/// `transposed()` or an `adjoint()`.
+/// reports a diagonal entry that is zero or missing. Only if a sample of the rows shows A to be
+/// Hermitian is there a `transposed()` or an `adjoint()`.
 template <class T>
 class amg : public any_preconditioner<T> {
  public:
@@ -32,8 +32,9 @@ class amg : public any_preconditioner<T> {
 /// diagonal and definite, so `minres` can use it: `amg` for A, and an approximation of the Schur
 /// complement C + B diag(A)^-1 B^H.
 ///
-/// A's rows are those with a positive diagonal entry, or if there are none, a negative one. The
-/// options are for A. Their `near_null` and `coordinates` may also have the other rows.
+/// A's rows are those whose diagonal entry is not negligible and has the commoner sign; `refactor`
+/// keeps them. The options are for A. Their `near_null` and `coordinates` may also have the other
+/// rows.
 template <class T>
 class schur_preconditioner : public any_preconditioner<T> {
  public:

@@ -55,9 +55,9 @@ void generate_packed(program_writer& out) {
 void generate_multigrid(program_writer& out) {
   write_plain(out);
   write_grades(out);
-  for (const char* file :
-       {"multigrid/pivots.cl", "multigrid/strength.cl", "multigrid/prolongator.cl",
-        "multigrid/coarsest.cl", "multigrid/schur.cl"})
+  for (const char* file : {"multigrid/pivots.cl", "multigrid/strength.cl", "multigrid/asymmetry.cl",
+                           "multigrid/prolongator.cl", "multigrid/coarsest.cl",
+                           "multigrid/cycle_ends.cl", "multigrid/schur.cl"})
     out.include(file);
 }
 

@@ -49,7 +49,7 @@ void aggregation::grade_connections(const csr_ref& a, cl_mem pivots) {
                   pivots);
   }
   cl_mem signs = modes_.is_scalar() ? pivots : nullptr;
-  cl_mem mode = modes_.is_scalar() ? modes_.values.ref().memory : nullptr;
+  cl_mem mode = modes_.only_mode();
   const scratch strongest(exec_, real_type(key.scalar), graph_.rows);
   launch_by_row(exec_, key, "find_strongest", graph_, graph_.rows, signs, mode, strongest.memory());
   const row_teams teams(exec_, families::multigrid, graph_);

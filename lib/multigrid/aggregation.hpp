@@ -12,6 +12,8 @@ struct nodal_modes {
   device_array values = {};
 
   bool is_scalar() const { return node_size == 1 && count == 1; }
+  /// Null unless there is a single mode, which is not all ones.
+  cl_mem only_mode() const { return is_scalar() ? values.ref().memory : nullptr; }
 };
 
 /// Gathers the nodes of a level into aggregates, along their strong connections. Waits.

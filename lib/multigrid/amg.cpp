@@ -36,7 +36,8 @@ class multigrid_operator final : public operator_base {
   }
 
   void apply(executor& exec, const matrix_ref& b, const matrix_ref& x) override {
-    for (extent j = 0; j < b.cols; ++j) cycle_.apply(exec, levels_, b.column(j), x.column(j));
+    for (extent j = 0; j < b.cols; ++j)
+      cycle_.apply(exec, levels_, col_range(b, j, 1), col_range(x, j, 1));
   }
   bool works_in_place() const override { return true; }
   operator_ref transposed() override {

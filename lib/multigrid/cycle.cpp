@@ -1,16 +1,27 @@
 #include "multigrid/cycle.hpp"
 
 #include "blas/vector.hpp"
+#include "codegen/krylov_families.hpp"
 
 #include <numbers>
 
 namespace clsolve::detail {
 namespace {
 
-/// A deep hierarchy loses accuracy on each level. Solving level 2 by two cycles regains most of
-/// that, and costs little.
 bool is_visited_twice(const hierarchy& all, std::size_t number) {
-  return number == 2 && number + 1 < all.levels().size() && !all.levels()[0].petrov;
+  return number == twice_visited_level && number + 1 < all.levels().size() &&
+         !all.levels()[0].petrov;
+}
+
+/// For a vector that starts its buffer.
+void remove_constant(executor& exec, const level& first, const matrix_ref& x) {
+  const program_key key(families::multigrid, x.type);
+  const extent groups = groups_for(exec, families::multigrid, x.rows, krylov_groups_per_unit);
+  const scratch sums(exec, x.type, groups);
+  const grid all = with_sums(exec, families::multigrid, groups, 1);
+  launch(exec, key, "sum_elements", all, {x.rows, {x.memory, x.rows}, sums.memory()});
+  launch(exec, key, "subtract_mean", all,
+         {x.rows, {x.memory, x.rows}, sums.memory(), first.grounded});
 }
 
 /// One application. Each right-hand side has been divided by its level's pivots.
@@ -99,14 +110,21 @@ multigrid_cycle::multigrid_cycle(const amg_options& options)
 
 void multigrid_cycle::apply(executor& exec, const hierarchy& levels, const matrix_ref& b,
                             const matrix_ref& x) const {
+  const level& first = levels.levels().front();
+  const bool floating = levels.is_floating();
   const scratch scaled(exec, b.type, b.rows);
-  launch_loop(
-      exec, {families::multigrid, b.type}, "divide_by_pivots", b.rows,
-      {b.rows, levels.levels()[0].pivots, argument::vector(b), b.conjugated, scaled.memory()});
+  if (floating) {
+    assign(exec, b, scaled.ref());
+    remove_constant(exec, first, scaled.ref());
+  }
+  const matrix_ref& given = floating ? scaled.ref() : b;
+  launch_loop(exec, {families::multigrid, b.type}, "divide_by_pivots", b.rows,
+              {b.rows, first.pivots, argument::vector(given), given.conjugated, scaled.memory()});
   const descent cycle(exec, levels, weights_);
-  if (is_contiguous(x) && !x.conjugated) return cycle.solve(0, scaled.ref(), x);
+  if (is_contiguous(x) && !x.conjugated && !floating) return cycle.solve(0, scaled.ref(), x);
   const scratch solution(exec, x.type, x.rows);
   cycle.solve(0, scaled.ref(), solution.ref());
+  if (floating) remove_constant(exec, first, solution.ref());
   assign(exec, solution.ref(), x);
 }
 

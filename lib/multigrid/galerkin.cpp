@@ -7,30 +7,46 @@ namespace {
 
 program_key key_for(const csr_ref& a) { return {families::multigrid, a.values.type}; }
 
+working_level with_pivots(executor& exec, const level& of, plain_csr a, cl_mem pivots,
+                          const csr_ref& restriction = {}, cl_mem fine_masses = nullptr) {
+  auto masses = std::make_unique<scratch>(exec, real_type(a.values.type), a.rows);
+  launch_by_row(exec, key_for(a), "find_pivots", a, plain(restriction), a.rows,
+                of.modes.only_mode(), fine_masses, pivots, masses->memory(), of.grounded);
+  return {std::move(a), pivots, std::move(masses)};
+}
+
 working_level take_values(executor& exec, const level& to, plain_csr a, const csr_ref& restriction,
                           cl_mem fine_masses) {
-  auto masses = std::make_unique<scratch>(exec, real_type(a.values.type), a.rows);
-  launch_by_row(exec, key_for(a), "find_pivots", a, plain(restriction), a.rows, fine_masses,
-                to.pivots, masses->memory());
-  to.matrix.take_values(exec, a, to.pivots.ref().memory, nullptr);
-  return {std::move(a), std::move(masses)};
+  working_level made =
+      with_pivots(exec, to, std::move(a), to.pivots.ref().memory, restriction, fine_masses);
+  to.matrix.take_values(exec, made.a, made.pivots, nullptr);
+  return made;
+}
+
+/// It shares the pattern of `a`.
+plain_csr divided(executor& exec, const csr_ref& a, cl_mem pivots) {
+  plain_csr scaled(exec, a);
+  scaled.borrow_values(exec, a.values.type);
+  pack_values(exec, a, nullptr, pivots, nullptr, scaled.values);
+  return scaled;
 }
 
 /// Fills in P and R.
-void smooth_transfers(executor& exec, const level& fine, const level& coarse, const csr_ref& a,
-                      const csr_ref& p, const csr_ref& r) {
+void smooth_transfers(executor& exec, const level& fine, const level& coarse,
+                      const working_level& from, const csr_ref& p, const csr_ref& r) {
   // The usual 4/3 is for a matrix whose largest eigenvalue is 1, and most are well below that.
   constexpr double omega = 1.6;
+  const csr_ref& a = from.a;
   const program_key key = key_for(a);
   const scratch mirrors(exec, key.scalar, fine.petrov ? a.entries : 0);
   const scratch shares(exec, real_type(key.scalar), fine.petrov ? a.rows : 0);
   const auto smooth = [&](cl_mem by) {
     launch_by_row(exec, key, "smooth_prolongator", a, plain(p), a.rows, fine.aggregates,
-                  fine.pivots, argument(key.scalar, omega), shares.memory(), by, fine.modes.count,
+                  from.pivots, argument(key.scalar, omega), shares.memory(), by, fine.modes.count,
                   fine.modes.values, coarse.modes.values);
   };
   if (fine.petrov)
-    launch_by_row(exec, key, "mirror_rows", a, a.rows, fine.pivots, mirrors.memory(),
+    launch_by_row(exec, key, "mirror_rows", a, a.rows, from.pivots, mirrors.memory(),
                   shares.memory());
   smooth(mirrors.memory());
   const row_teams teams(exec, families::multigrid, r);
@@ -42,7 +58,15 @@ void smooth_transfers(executor& exec, const level& fine, const level& coarse, co
 }  // namespace
 
 working_level take_first_values(executor& exec, const level& first, plain_csr a) {
+  clear(exec, patterns_key(), first.grounded.ref());
   return take_values(exec, first, std::move(a), {}, nullptr);
+}
+
+void normalise(executor& exec, const level& first, working_level& of) {
+  auto pivots = std::make_unique<scratch>(exec, of.a.values.type, of.a.rows);
+  of.a.take_values_of(divided(exec, of.a, of.pivots));
+  of = with_pivots(exec, first, std::move(of.a), pivots->memory());
+  of.other_pivots = std::move(pivots);
 }
 
 working_level take_coarse_values(executor& exec, const level& fine, const level& coarse,
@@ -51,7 +75,7 @@ working_level take_coarse_values(executor& exec, const level& fine, const level&
   const element_type type = from.a.values.type;
   p.borrow_values(exec, type);
   r.borrow_values(exec, type);
-  smooth_transfers(exec, fine, coarse, from.a, p, r);
+  smooth_transfers(exec, fine, coarse, from, p, r);
   fine.prolongator.take_values(exec, p, nullptr, nullptr);
   ap.borrow_values(exec, type);
   multiply_values(exec, from.a, p, ap, fine.modes.count);
@@ -60,7 +84,7 @@ working_level take_coarse_values(executor& exec, const level& fine, const level&
   multiply_values(exec, r, ap, coarse_matrix, fine.modes.count);
   working_level next =
       take_values(exec, coarse, std::move(coarse_matrix), r, from.masses->memory());
-  fine.restriction.take_values(exec, r, coarse.pivots.ref().memory, fine.pivots.ref().memory);
+  fine.restriction.take_values(exec, r, next.pivots, from.pivots);
   return next;
 }
 
@@ -71,14 +95,13 @@ void invert(executor& exec, const level& last, const working_level& from) {
   const double noise = epsilon_of(key.scalar) * (is_double(key.scalar) ? 1024 : 32);
   const scratch lines(exec, key.scalar, 2 * n);
   launch(exec, key, "invert_coarsest", {.work = work_of(n, n, n), .barriers = 3 * n + 1},
-         {plain(from.a), n, last.pivots, from.masses->memory(), argument(key.scalar, noise),
+         {plain(from.a), n, from.pivots, from.masses->memory(), argument(key.scalar, noise),
           lines.memory(), last.inverse});
 }
 
-plain_csr scaled_matrix(executor& exec, const level& of, const csr_ref& a) {
-  plain_csr scaled(exec, a);
-  scaled.borrow_values(exec, a.values.type);
-  pack_values(exec, a, nullptr, of.pivots.ref().memory, nullptr, scaled.values);
+plain_csr matrix_for_factors(executor& exec, const working_level& of) {
+  plain_csr scaled = divided(exec, of.a, of.pivots);
+  launch_by_row(exec, key_for(scaled), "fill_null_rows", scaled, scaled.rows);
   return scaled;
 }
 

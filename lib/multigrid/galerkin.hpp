@@ -6,10 +6,13 @@
 
 namespace clsolve::detail {
 
-/// A level's matrix in the working precision, and the masses of its rows. See pivots.cl.
+/// A level's matrix in the working precision, and the pivots and masses of its rows. See pivots.cl.
 struct working_level {
   plain_csr a;
+  cl_mem pivots = nullptr;
   std::unique_ptr<scratch> masses = nullptr;
+  /// Where the pivots are, if they are not the level's own.
+  std::unique_ptr<scratch> other_pivots = nullptr;
 };
 
 /// The patterns of P, R, A P and R A P.
@@ -23,6 +26,9 @@ struct galerkin_patterns {
 /// Gives the first level its pivots and its matrix.
 working_level take_first_values(executor& exec, const level& first, plain_csr a);
 
+/// Divides the rows of the first level's working matrix by their pivots.
+void normalise(executor& exec, const level& first, working_level& of);
+
 /// Gives `fine` its prolongator and restriction, and `coarse` its pivots and its matrix.
 working_level take_coarse_values(executor& exec, const level& fine, const level& coarse,
                                  const working_level& from, galerkin_patterns patterns);
@@ -30,7 +36,7 @@ working_level take_coarse_values(executor& exec, const level& fine, const level&
 /// Gives a level its inverse.
 void invert(executor& exec, const level& last, const working_level& from);
 
-/// The level's D^-1 A in the working precision, for its factors.
-plain_csr scaled_matrix(executor& exec, const level& of, const csr_ref& a);
+/// The level's D^-1 A in the working precision, for its factors. It has no null rows.
+plain_csr matrix_for_factors(executor& exec, const working_level& of);
 
 }  // namespace clsolve::detail

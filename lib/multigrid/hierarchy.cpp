@@ -52,14 +52,15 @@ nodal_modes coarse_modes(executor& exec, const level& fine, const csr_ref& r, el
   return made;
 }
 
-/// The bits of `find_asymmetry`. Waits.
-std::int32_t asymmetry_of(executor& exec, const csr_ref& a, const level& first) {
-  // A prime spacing meets every unknown of a node, and every line of most grids.
-  const extent spacing = a.entries > 4 * few_entries ? 61 : 1;
+/// The word that a kernel of asymmetry.cl leaves. Waits.
+template <class... More>
+std::int32_t found_in_sample(executor& exec, std::string_view kernel, const csr_ref& a,
+                             const More&... more) {
+  const extent spacing = a.entries > 4 * few_entries ? std::min<extent>(61, a.rows) : 1;
   const scratch found(exec, element_type::int32, 1);
   clear(exec, patterns_key(), found.ref());
-  launch_by_row(exec, {families::multigrid, a.values.type}, "find_asymmetry", a, a.rows, spacing,
-                first.aggregates, first.pivots, found.memory());
+  launch_by_row(exec, {families::multigrid, a.values.type}, kernel, a, a.rows / spacing, spacing,
+                more..., found.memory());
   return download<std::int32_t>(exec, found.ref())[0];
 }
 
@@ -69,12 +70,16 @@ class builder {
   builder(executor& exec, std::deque<level>& levels, const amg_options& options, plain_csr a,
           nodal_modes modes)
       : exec_(exec), levels_(levels), options_(options), type_(a.values.type) {
-    const level& first = add_level(a, std::move(modes));
+    level& first = add_level(a, std::move(modes));
+    first.grounded = {exec, element_type::int32, 1};
     last_ = take_first_values(exec, first, std::move(a));
+    // Equations that were each multiplied by a factor would otherwise be taken for convection.
+    first.normalised = found_in_sample(exec, "compare_scalings", last_.a, last_.pivots) > 0;
+    if (first.normalised) normalise(exec, first, last_);
   }
 
   const working_level& last() const { return last_; }
-  bool is_hermitian() { return (asymmetry() & 2) == 0; }
+  bool is_hermitian() { return !levels_[0].normalised && (asymmetry() & 2) == 0; }
 
   /// Adds a level, or else says why not.
   std::optional<amg_ending> coarsen() {
@@ -96,7 +101,7 @@ class builder {
  private:
   /// Gives a level its aggregates, and finds the patterns that follow from them.
   std::variant<galerkin_patterns, amg_ending> aggregate(level& fine, const csr_ref& a) const {
-    aggregation groups(exec_, a, fine.pivots.ref().memory, fine.modes, threshold());
+    aggregation groups(exec_, a, last_.pivots, fine.modes, threshold());
     if (groups.count() == 0) return amg_ending::no_strong_connections;
     plain_csr p = groups.prolongator_pattern(true);
     if (levels_.size() == 1 && makes_crowded_rows(p)) {
@@ -126,15 +131,19 @@ class builder {
     return {exec_, a, type_, options_.single_precision};
   }
 
-  const level& add_level(const csr_ref& a, nodal_modes modes) {
+  level& add_level(const csr_ref& a, nodal_modes modes) {
     if (levels_.empty()) entries_left_ = most_complexity * a.entries;
     entries_left_ -= a.entries;
-    return levels_.emplace_back(std::move(modes), device_array(exec_, type_, a.rows), packed(a));
+    const bool single = options_.single_precision && levels_.size() != twice_visited_level;
+    return levels_.emplace_back(std::move(modes), device_array(exec_, type_, a.rows),
+                                packed_matrix(exec_, a, type_, single));
   }
 
   /// It is first asked for while the first level is the last.
   std::int32_t asymmetry() {
-    if (!asymmetry_) asymmetry_ = asymmetry_of(exec_, last_.a, levels_.front());
+    if (!asymmetry_)
+      asymmetry_ =
+          found_in_sample(exec_, "find_asymmetry", last_.a, levels_[0].aggregates, last_.pivots);
     return *asymmetry_;
   }
 
@@ -166,7 +175,7 @@ hierarchy::hierarchy(executor& exec, plain_csr a, nodal_modes modes, const amg_o
       last.inverse = {exec, matrix.values.type, matrix.rows * matrix.rows};
       invert(exec, last, made.last());
     } else if (options.smoother == amg_smoother::ilu) {
-      last.factors = make_smoother(exec, scaled_matrix(exec, last, matrix));
+      last.factors = make_smoother(exec, matrix_for_factors(exec, made.last()));
     }
     if (options.memory_limit && bytes() > *options.memory_limit)
       fail(error_code::out_of_memory,
@@ -176,12 +185,14 @@ hierarchy::hierarchy(executor& exec, plain_csr a, nodal_modes modes, const amg_o
   }
   ending_ = *ending;
   hermitian_ = made.is_hermitian();
+  floating_ = hermitian_ && download<std::int32_t>(exec, levels_[0].grounded.ref())[0] == 0;
 }
 
 void hierarchy::refresh(executor& exec, plain_csr a) {
   working_level last = take_first_values(exec, levels_.front(), std::move(a));
+  if (levels_.front().normalised) normalise(exec, levels_.front(), last);
   for (auto fine = levels_.begin();; ++fine) {
-    if (fine->factors) fine->factors->refresh(scaled_matrix(exec, *fine, last.a).values);
+    if (fine->factors) fine->factors->refresh(matrix_for_factors(exec, last).values);
     if (!fine->inverse.ref().empty()) invert(exec, *fine, last);
     const auto coarse = std::next(fine);
     if (coarse == levels_.end()) return;

@@ -11,6 +11,11 @@ namespace clsolve::detail {
 /// Makes the factors that smooth a level, for `amg_smoother::ilu`.
 using smoother_maker = std::function<operator_ref(executor&, const csr_ref&)>;
 
+/// A deep hierarchy loses accuracy on each level. Solving this one by two cycles regains most of
+/// that, and costs little. Its matrix is never rounded, since the second cycle would magnify the
+/// errors of the residual between them.
+constexpr std::size_t twice_visited_level = 2;
+
 /// The levels of smoothed aggregation, and their set-up.
 ///
 /// Each coarse matrix is computed in the working precision and only then rounded for the cycle.
@@ -27,6 +32,8 @@ class hierarchy {
   const std::deque<level>& levels() const { return levels_; }
   /// Judged by some of its rows.
   bool is_hermitian() const { return hermitian_; }
+  /// Whether it is, and the constant was a null vector of the values that it was made from.
+  bool is_floating() const { return floating_; }
   amg_hierarchy described() const;
   extent bytes() const;
 
@@ -34,6 +41,7 @@ class hierarchy {
   std::deque<level> levels_;
   amg_ending ending_ = amg_ending::solved_directly;
   bool hermitian_ = true;
+  bool floating_ = false;
 };
 
 }  // namespace clsolve::detail

@@ -27,6 +27,11 @@ struct level {
   /// Whether the restriction is smoothed by A's adjoint, and so is not the prolongator's.
   bool petrov = false;
 
+  /// For the first level: whether the next is made from D^-1 A, which is nearer to Hermitian than
+  /// A, and a word that says whether any row has a sum other than zero.
+  bool normalised = false;
+  device_array grounded = {};
+
   extent rows() const { return matrix.rows(); }
   extent bytes() const {
     return bytes_of(modes.values) + bytes_of(pivots) + matrix.bytes() + bytes_of(inverse) +

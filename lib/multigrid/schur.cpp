@@ -20,15 +20,15 @@ struct partition {
   /// Waits.
   partition(executor& exec, const csr_ref& k) {
     const scratch diagonal(exec, k.values.type, k.rows);
-    take_diagonal(exec, plain_csr(exec, k), diagonal.ref());
-    const list<double> reals = with_scalar_type(k.values.type, [&]<class T>(T) {
-      std::vector<double> parts;
-      for (const T value : download<T>(exec, diagonal.ref())) parts.push_back(std::real(value));
-      return parts;
-    });
-    const double sign = std::ranges::any_of(reals, [](double d) { return d > 0; }) ? 1 : -1;
-    for (std::int32_t i = 0; i < reals.count(); ++i) {
-      const bool in_a = reals[i] * sign > 0;
+    const scratch found(exec, element_type::int32, k.rows);
+    const plain_csr whole(exec, k);
+    take_diagonal(exec, whole, diagonal.ref());
+    launch_by_row(exec, {families::multigrid, k.values.type}, "classify_rows", whole, k.rows,
+                  diagonal.memory(), found.memory());
+    const index_list signs = download<std::int32_t>(exec, found.ref());
+    const int commoner = std::reduce(signs.begin(), signs.end()) < 0 ? -1 : 1;
+    for (std::int32_t i = 0; i < signs.count(); ++i) {
+      const bool in_a = signs[i] == commoner;
       places.push_back(in_a ? primal.count() : -1 - dual.count());
       (in_a ? primal : dual).push_back(i);
     }
@@ -111,6 +111,21 @@ bool is_like_its_diagonal(executor& exec, const csr_ref& a) {
   return 4 * extent{download<std::int32_t>(exec, count.ref())[0]} < a.rows;
 }
 
+/// An A that needs multigrid leaves an S that its diagonal stands for well, as in Stokes flow. One
+/// that is like its own diagonal leaves a Laplacian, as in Darcy flow. A constraint on the
+/// multipliers, such as a mean pressure, makes S a saddle point in its turn.
+operator_ref invert_complement(executor& exec, const csr_ref& s, bool is_laplacian,
+                               bool single_precision, const block_makers& make) {
+  block_makers inner{make.multigrid, make.jacobi, false};
+  if (!is_laplacian)
+    inner.multigrid = [&](executor& on, const csr_ref& a, const amg_options& /*unused*/) {
+      return make.jacobi(on, a);
+    };
+  const amg_options options{.block_size = 1, .single_precision = single_precision};
+  return make.may_nest ? make_block_diagonal(exec, s, options, inner)
+                       : inner.multigrid(exec, s, options);
+}
+
 /// The inverse of diag(A, S), with A's unknowns first. See schur.cl.
 class block_diagonal final : public operator_base {
  public:
@@ -134,13 +149,8 @@ class block_diagonal final : public operator_base {
       fail(error_code::out_of_memory,
            "the Schur complement would have over eight times the matrix's entries");
     complement_ = {exec, *s};
-    // An A that needs multigrid leaves an S that its diagonal stands for well, as in Stokes flow.
-    // One that is like its own diagonal leaves a Laplacian, as in Darcy flow.
-    const plain_csr values = complement_with(k.values);
-    of_s_ = is_like_its_diagonal(exec, a)
-                ? make.multigrid(exec, values,
-                                 {.block_size = 1, .single_precision = options.single_precision})
-                : make.jacobi(exec, values);
+    of_s_ = invert_complement(exec, complement_with(k.values), is_like_its_diagonal(exec, a),
+                              options.single_precision, make);
   }
 
   void apply(executor& exec, const matrix_ref& b, const matrix_ref& x) override {

@@ -10,6 +10,8 @@ namespace clsolve::detail {
 struct block_makers {
   std::function<operator_ref(executor&, const csr_ref&, const amg_options&)> multigrid;
   std::function<operator_ref(executor&, const csr_ref&)> jacobi;
+  /// Whether the Schur complement may be split in the same way.
+  bool may_nest = true;
 };
 
 /// The operator of `clsolve::schur_preconditioner`.

@@ -49,9 +49,11 @@ class block_factors final : public operator_base {
     const bool direct = is_contiguous(b) && is_contiguous(x) && !b.conjugated && !x.conjugated;
     const scratch copy(exec, x.type, direct ? 0 : x.rows);
     for (extent j = 0; j < b.cols; ++j) {
-      if (!direct) assign(exec, b.column(j), copy.ref());
-      solve(exec, direct ? b.column(j) : copy.ref(), direct ? x.column(j) : copy.ref());
-      if (!direct) assign(exec, copy.ref(), x.column(j));
+      const matrix_ref from = col_range(b, j, 1);
+      const matrix_ref to = col_range(x, j, 1);
+      if (!direct) assign(exec, from, copy.ref());
+      solve(exec, direct ? from : copy.ref(), direct ? to : copy.ref());
+      if (!direct) assign(exec, copy.ref(), to);
     }
   }
   bool works_in_place() const override { return true; }

@@ -54,9 +54,9 @@ void plain_csr::borrow_values(executor& exec, element_type type, extent for_each
   values = borrow(exec, own_values_, type, entries * for_each_entry);
 }
 
-void plain_csr::drop_values() {
-  own_values_.reset();
-  values = {};
+void plain_csr::take_values_of(plain_csr other) {
+  own_values_ = std::move(other.own_values_);
+  values = other.values;
 }
 
 row_teams::row_teams(const executor& exec, const family& kernels, const csr_ref& a, extent share) {

@@ -20,7 +20,9 @@ class plain_csr : public csr_ref {
   bool place_rows(executor& exec, extent most_entries = max_index);
   void borrow_columns(executor& exec);
   void borrow_values(executor& exec, element_type type, extent for_each_entry = 1);
-  void drop_values();
+  /// From a matrix with its pattern.
+  void take_values_of(plain_csr other);
+  void drop_values() { take_values_of({}); }
 
  private:
   std::unique_ptr<scratch> own_offsets_;

@@ -118,8 +118,8 @@ void check_blocks(const context& ctx, random_source& random, int size, layout or
   check_inverse_of(ctx, random, block_ilu<T>(ctx, a.view),
                    product_of_factors(a.whole, a.present, size), placing::columns);
   const block_operand<T> h(ctx, random, count, size, order, true);
-  check_inverse_of(ctx, random, block_ic<T>(ctx, h.view).adjoint(),
-                   product_of_factors(h.whole, h.present, size), placing::columns);
+  check_inverse_of(ctx, random, block_ic<T>(ctx, h.view).transposed(),
+                   product_of_factors(h.whole, h.present, size).transposed(), placing::columns);
 }
 
 }  // namespace clsolve::test

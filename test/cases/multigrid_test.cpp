@@ -36,6 +36,21 @@ host_matrix<T> hermitian_grid(extent side) {
   return a.matrix<T>();
 }
 
+conductances islands(double contrast) {
+  return [=](extent x, extent y, bool along_x) {
+    const auto inside = [](extent p, extent q) { return p / 10 % 2 == 1 && q / 10 % 2 == 1; };
+    return inside(x, y) && inside(x - (along_x ? 1 : 0), y - (along_x ? 0 : 1)) ? contrast : 1.0;
+  };
+}
+
+/// With entry (i, j) multiplied by `factor(i, j)`.
+host_matrix<double> scaled(const assembly& a, const std::function<double(extent, extent)>& factor) {
+  stored_rows<double> rows = rows_of(a.matrix<double>());
+  for (extent i = 0; i < std::ssize(rows); ++i)
+    for (auto& [j, value] : rows[i]) value *= factor(i, j);
+  return to_host_matrix(rows);
+}
+
 bool has_large_doubles() { return !tiny() && device_has<double>(); }
 
 }  // namespace
@@ -114,16 +129,17 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(any_storage_and_a_refresh_give_the_same_cycle, T, 
   m.refactor(a.view.values());
   BOOST_TEST(same_bits(cycle_of(ctx, m, b), expected));
   BOOST_TEST(same_bits(cycle_of(ctx, m.adjoint(), b), expected));
+  const auto conjugates = [](std::vector<T> values) {
+    for (T& value : values) value = narrow<T>(std::conj(number(value)));
+    return values;
+  };
+  BOOST_TEST((cycle_of(ctx, m.transposed(), conjugates(b)) == conjugates(expected)));
 }
 
 BOOST_AUTO_TEST_CASE(hard_diffusion_needs_no_options) {
   if (!has_large_doubles()) return;
-  const auto islands = [](extent x, extent y, bool along_x) {
-    const auto inside = [](extent p, extent q) { return p / 10 % 2 == 1 && q / 10 % 2 == 1; };
-    return inside(x, y) && inside(x - (along_x ? 1 : 0), y - (along_x ? 0 : 1)) ? 1e6 : 1.0;
-  };
   const auto fibres = [](extent /*x*/, extent /*y*/, bool along_x) { return along_x ? 1 : 1e-3; };
-  for (const auto& [name, a] : {std::pair{"jumps", diffusion(90, 1, islands).matrix<double>()},
+  for (const auto& [name, a] : {std::pair{"jumps", diffusion(90, 1, islands(1e6)).matrix<double>()},
                                 {"anisotropy", diffusion(90, 1, fibres).matrix<double>()},
                                 {"a penalty", diffusion(90, 1e60).matrix<double>()},
                                 {"huge and negative", diffusion(90, 1).matrix<double>(-1e140)},
@@ -153,6 +169,14 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(pure_neumann_problems_in_one_piece_or_many, T, sca
   const solve_report report = cg(ctx, pieces.a, amg<T>(ctx, pieces.a), pieces.b, pieces.x);
   BOOST_TEST((report.converged() && report.iterations() <= 18), report.message());
   BOOST_TEST(problems::largest(pieces.x.read()) <= 100);
+  const amg<T> by_factors(ctx, pieces.a, {.smoother = amg_smoother::ilu});
+  BOOST_TEST(gmres(ctx, pieces.a, by_factors, pieces.b, pieces.x).converged());
+
+  // New values may hold the plate, and the constant is then part of the solution.
+  amg<T> m(ctx, s.a);
+  mesh_system<T> held(ctx, random, diffusion(side, 1).matrix<T>());
+  m.refresh(held.a.view().values());
+  BOOST_TEST(iterations_of(held, m) <= 20);
 }
 
 BOOST_AUTO_TEST_CASE_TEMPLATE(convection_from_weak_to_overwhelming, T, scalars) {
@@ -188,18 +212,48 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(rigid_body_modes_make_elasticity_quick, T, scalars
   }
 }
 
-BOOST_AUTO_TEST_CASE(a_near_null_vector_undoes_a_change_of_signs) {
+BOOST_AUTO_TEST_CASE(scaled_unknowns_need_their_mode_and_scaled_equations_nothing) {
   if (!has_large_doubles()) return;
   constexpr extent side = 70;
-  std::vector<double> signs(side * side);
-  for (double& sign : signs) sign = random.below(2) == 0 ? -1 : 1;
-  stored_rows<double> rows(side * side);
-  diffusion(side, 1).matrix<double>().for_each([&](extent i, extent j, double value) {
-    rows[i].emplace_back(j, signs[i] * value * signs[j]);
-  });
-  mesh_system<double> s(ctx, random, to_host_matrix(rows));
-  const auto mode = host_matrix<double>::dense(side * side, 1, signs);
-  BOOST_TEST(iterations_of(s, amg<double>(ctx, s.a, {.near_null = mode})) <= 16);
+  std::vector<double> mode(side * side);
+  for (double& value : mode)
+    value = std::exp2(random.below(17) - 8) * (random.below(2) == 0 ? -1 : 1);
+  const host_matrix<double> a =
+      scaled(diffusion(side, 1), [&](extent i, extent j) { return 1 / (mode[i] * mode[j]); });
+  mesh_system<double> s(ctx, random, a);
+  const amg<double> m(ctx, s.a, {.near_null = host_matrix<double>::dense(side * side, 1, mode)});
+  BOOST_TEST(cg(ctx, s.a, m, s.b, s.x, {.relative_tolerance = 1e-14}).iterations() <= 30);
+  BOOST_TEST(s.error() <= 1e-4);
+
+  mesh_system<double> rows(ctx, random, scaled(diffusion(side, 1), [](extent i, extent /*j*/) {
+                             return i % 9 == 0 ? 10 : 1;
+                           }));
+  amg<double> of_rows(ctx, rows.a);
+  of_rows.refresh(rows.a.view().values());
+  BOOST_TEST(gmres(ctx, rows.a, of_rows, rows.b, rows.x).iterations() <= 20);
+  BOOST_TEST(rows.error() <= 1e-5);
+}
+
+// A smooth b has a large solution, beside which rounding errors in the cycle are large too.
+BOOST_AUTO_TEST_CASE(smooth_right_hand_sides_survive_single_precision) {
+  if (!has_large_doubles()) return;
+  constexpr extent side = 150;
+  const csr_matrix<double> jumps(ctx, diffusion(side, 1, islands(1e9)).matrix<double>());
+  const buffer<double> ones(ctx, std::vector<double>(side * side, 1));
+  buffer<double> x(ctx, side * side);
+  const solve_report report =
+      cg(ctx, jumps, amg<double>(ctx, jumps), ones, x, {.relative_tolerance = 1e-2});
+  BOOST_TEST((report.ok() && report.iterations() <= 25), report.message());
+
+  // Heat enters the upper half and leaves the lower, so the ends differ by the side's square
+  // over 4.
+  const csr_matrix<float> floating(ctx, diffusion(side, 0).matrix<float>());
+  std::vector<float> sources(side * side, 1);
+  std::fill(sources.begin(), sources.begin() + side * side / 2, -1);
+  buffer<float> y(ctx, side * side);
+  const amg<float> m(ctx, floating);
+  BOOST_TEST(cg(ctx, floating, m, buffer<float>(ctx, sources), y).iterations() <= 40);
+  BOOST_TEST(std::abs(y.read().back() / (side * side / 8.0) - 1) <= 1e-3);
 }
 
 BOOST_AUTO_TEST_CASE(matrices_that_resist_coarsening_stay_small_and_say_so) {
@@ -304,6 +358,28 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(saddle_points_of_stokes_and_of_darcy, T, scalars) 
     const solver_report chosen = solver<T>(ctx, s.a, {solver_method::minres}).solve(s.b, s.x);
     BOOST_TEST((chosen.ok() && chosen.attempts().back().hierarchy().has_value()));
     BOOST_TEST(s.error() <= 10 * mesh_error<T>);
+  }
+}
+
+BOOST_AUTO_TEST_CASE(saddle_points_with_noise_of_either_sign_and_a_mean_pressure) {
+  if (!has_large_doubles()) return;
+  constexpr extent side = 20;
+  constexpr extent n = 3 * side * side;
+  for (const double viscosity : {1.0, 0.0}) {
+    assembly k(n + 1);
+    staggered_flow(side, viscosity)
+        .matrix<double>()
+        .for_each([&](extent i, extent j, double value) { k.add(i, j, -value); });
+    for (extent pressure = 2; pressure < n; pressure += 3) {
+      k.add(pressure, pressure, random.uniform(-1e-9, 1e-9));
+      k.add(pressure, n, 0.01);
+      k.add(n, pressure, 0.01);
+    }
+    mesh_system<double> s(ctx, random, k.matrix<double>());
+    const schur_preconditioner<double> m(ctx, s.a);
+    BOOST_TEST(m.hierarchy().rows()[0] == 2 * side * side);
+    BOOST_TEST(minres(ctx, s.a, m, s.b, s.x).iterations() <= 100);
+    BOOST_TEST(s.error() <= 1e-4);
   }
 }
 

@@ -75,7 +75,7 @@ void suit_to_matrix(solve_options& o, const host_matrix<T>& a) {
   for (std::int64_t i = 0; i < a.rows(); ++i) positive = positive && std::real(entry(a, i, i)) > 0;
   const bool hermitian = !matrix_properties(a).first_unmirrored();
   if (hermitian && !positive) o.preconditioner = "schur";
-  if (o.method.empty() && hermitian) o.method = positive ? "cg" : "minres";
+  if (o.method.empty() && hermitian) o.method = o.preconditioner == "amg" ? "cg" : "minres";
 }
 
 /// Refuses options that the method has no use for.

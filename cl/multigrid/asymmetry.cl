@@ -1,0 +1,71 @@
+// How far a matrix is from its adjoint. Its rows are sorted.
+
+// The conjugate of the entry that mirrors entry e of row i.
+INLINE scalar mirror_of(plain a, long i, long e) {
+  const long f = position_in(a, a.columns[e], (int)i);
+  return f >= 0 ? conjugate(a.values[f]) : ZERO;
+}
+
+// One row out of each `spacing`, at no fixed distance, which could miss a whole line of a grid.
+INLINE long sampled_row(long k, long spacing) {
+  return k * spacing + ((uint)k * 2654435761u >> 16) % (uint)spacing;
+}
+
+// Sets bit 1 of *found if a sampled row differs from its column, and bit 0 unless that is only
+// towards unknowns in no aggregate, such as those whose rows were replaced by the identity's.
+KERNEL find_asymmetry(PLAIN(a), long samples, long spacing, global const int* aggregates,
+                      global const scalar* pivots, global int* found) {
+  if (is_extra_item()) return;
+  OPEN(a);
+  int bits = 0;
+  FOR_EACH(k, samples) {
+    const long i = sampled_row(k, spacing);
+    FOR_ROW(e, a, i) {
+      if (magnitude(a.values[e] - mirror_of(a, i, e)) * 16384 <= magnitude(pivots[i])) continue;
+      bits |= aggregates && (aggregates[i] < 0 || aggregates[a.columns[e]] < 0) ? 2 : 3;
+    }
+  }
+  if (bits) atomic_or(found, bits);
+}
+
+INLINE bool differ_greatly(real one, real other) { return one > 2 * other || other > 2 * one; }
+
+// Adds to *balance the sampled entries that differ greatly from their mirror images, less twice
+// those that would if each row were divided by its pivot.
+KERNEL compare_scalings(PLAIN(a), long samples, long spacing, global const scalar* pivots,
+                        global int* balance) {
+  if (is_extra_item()) return;
+  OPEN(a);
+  int count = 0;
+  FOR_EACH(k, samples) {
+    const long i = sampled_row(k, spacing);
+    FOR_ROW(e, a, i) {
+      const real entry = magnitude(a.values[e]), mirror = magnitude(mirror_of(a, i, e));
+      const real own = magnitude(pivots[i]), other = magnitude(pivots[a.columns[e]]);
+      // Entries that may be rounding errors say nothing.
+      if (entry * 16384 <= own || mirror * 16384 <= other) continue;
+      count += differ_greatly(entry, mirror) - 2 * differ_greatly(entry / own, mirror / other);
+    }
+  }
+  if (count != 0) atomic_add(balance, count);
+}
+
+// For a matrix that is not Hermitian. Gives `mirrors` the adjoint's values on A's pattern, and each
+// row a share of omega. Where convection rules, smoothing in full would make coarse levels unstable.
+KERNEL mirror_rows(PLAIN(a), long rows, global const scalar* pivots, global scalar* mirrors,
+                   global real* shares) {
+  if (is_extra_item()) return;
+  OPEN(a);
+  FOR_EACH(i, rows) {
+    real skew = 0;
+    FOR_ROW(e, a, i) {
+      const scalar mirror = mirrors[e] = mirror_of(a, i, e);
+      const real one = magnitude(a.values[e] - mirror);
+      const real other = magnitude(a.values[e] - conjugate(mirror));
+      skew += one < other ? one : other;
+    }
+    const real ratio = skew / (2 * magnitude(pivots[i]));
+    const real share = 1 - 1.5f * ratio * ratio;
+    shares[i] = share > 0 ? share : 0;
+  }
+}

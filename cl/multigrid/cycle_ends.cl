@@ -1,0 +1,30 @@
+// Begins a cycle: y = b over the pivots.
+KERNEL divide_by_pivots(long n, global const scalar* pivots, global const scalar* b, long first_b,
+                        long increment, long conjugated, global scalar* y) {
+  if (is_extra_item()) return;
+  FOR_EACH(i, n) {
+    const scalar value = b[first_b + i * increment];
+    y[i] = divide(conjugated ? conjugate(value) : value, pivots[i]);
+  }
+}
+
+// If the constant is a null vector, these two take it out of a cycle's b and of its x. Rounding puts
+// a little of it into every residual, which the coarse levels would magnify until CG diverged.
+KERNEL sum_elements(long n, global const scalar* x, global scalar* partial_sums) {
+  if (is_extra_item()) return;
+  local scalar scratch[GROUP];
+  scalar sum = ZERO;
+  FOR_EACH(i, n) sum += x[i];
+  store_partial_sum(sum, 0, partial_sums, scratch);
+}
+
+// It does nothing once new values have left the matrix `grounded`.
+KERNEL subtract_mean(long n, global scalar* x, global const scalar* partial_sums,
+                     global const int* grounded) {
+  if (is_extra_item()) return;
+  local scalar scratch[GROUP];
+  scalar part = ZERO;
+  FOR_GROUP(g, 0, GROUPS) part += partial_sums[g];
+  const scalar mean = group_sum(part, true, scratch) * (*grounded ? 0 : 1 / (real)n);
+  FOR_EACH(i, n) x[i] -= mean;
+}
