@@ -10,21 +10,30 @@ KERNEL divide_by_pivots(long n, global const scalar* pivots, global const scalar
 
 // If the constant is a null vector, these two take it out of a cycle's b and of its x. Rounding puts
 // a little of it into every residual, which the coarse levels would magnify until CG diverged.
-KERNEL sum_elements(long n, global const scalar* x, global scalar* partial_sums) {
+KERNEL sum_elements(long n, global const scalar* x, global scalar* partial_sums, long second) {
   if (is_extra_item()) return;
   local scalar scratch[GROUP];
   scalar sum = ZERO;
   FOR_EACH(i, n) sum += x[i];
-  store_partial_sum(sum, 0, partial_sums, scratch);
+  store_partial_sum(sum, second, partial_sums, scratch);
 }
 
-// It does nothing once new values have left the matrix `grounded`.
-KERNEL subtract_mean(long n, global scalar* x, global const scalar* partial_sums,
-                     global const int* grounded) {
-  if (is_extra_item()) return;
-  local scalar scratch[GROUP];
+INLINE scalar total_of(global const scalar* partial_sums, local scalar* scratch) {
   scalar part = ZERO;
   FOR_GROUP(g, 0, GROUPS) part += partial_sums[g];
-  const scalar mean = group_sum(part, true, scratch) * (*grounded ? 0 : 1 / (real)n);
+  return group_sum(part, true, scratch);
+}
+
+// Sums come in two sets, those of b and then those of x. The `second` time, x gets the mean of b
+// over a pivot, so that the cycle stays definite. Nothing changes once new values have left the
+// matrix `grounded`.
+KERNEL subtract_mean(long n, global scalar* x, global const scalar* partial_sums, long second,
+                     global const scalar* pivots, global const int* grounded) {
+  if (is_extra_item()) return;
+  local scalar scratch[GROUP];
+  const scalar of_b = total_of(partial_sums, scratch);
+  const scalar own = total_of(partial_sums + second * GROUPS, scratch);
+  const scalar excess = second ? own - divide(of_b, pivots[0]) : own;
+  const scalar mean = *grounded ? ZERO : excess / (real)n;
   FOR_EACH(i, n) x[i] -= mean;
 }

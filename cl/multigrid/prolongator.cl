@@ -43,12 +43,13 @@ INLINE long place_of(plain p, long i, long column, long count, long otherwise) {
 
 INLINE void add_modes(global scalar* to, scalar factor, global const real* modes, long j,
                       long count) {
-  if (!modes) {
+  // Intel's GPU compiler crashes on this shortcut.
+  if (CPU_SHAPE && !modes) {
     *to += factor;
     return;
   }
   ROLLED
-  for (long m = 0; m < count; ++m) to[m] += factor * modes[j * count + m];
+  for (long m = 0; m < count; ++m) to[m] += factor * (modes ? modes[j * count + m] : 1);
 }
 
 // Multiplies a row by the inverse of an upper triangle.

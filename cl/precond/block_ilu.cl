@@ -90,12 +90,12 @@ INLINE void eliminate_rows(block_row row, int first, triangle l, triangle u) {
 INLINE void scale_blocks(global const scalar* inverse, global scalar* values, int start, int end,
                          int team) {
   for (long k = (long)start * BLOCK + place_in(team); k < (long)end * BLOCK; k += team)
-    apply_block(inverse, values + k * BLOCK, 1, values + k * BLOCK);
+    apply_block(inverse, values + k * BLOCK, values + k * BLOCK);
 }
 
 // It runs over L's schedule. A team takes a block row, and those past a task's end come too, to
 // reach the barriers.
-MANY_REGISTERS KERNEL block_ilu(
+MOST_REGISTERS KERNEL block_ilu(
     global const task* tasks, global const int* needs, global uint* progress, long first_task,
     long end_task, long dealing, long wait_limit,
     global const int* l_order, global const int* l_slots, global const int* l_starts,

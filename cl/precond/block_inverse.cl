@@ -46,12 +46,17 @@ INLINE void invert_block(global scalar* block, global scalar* pivots, bool defin
   }
 }
 
-// y = the block times x, for vectors whose elements are the given steps apart. y may be x.
-INLINE void apply_block(global const scalar* block, global const scalar* x, long x_step,
-                        global scalar* y) {
+// y = the block times x, where y may be x.
+INLINE void apply_block(global const scalar* block, global const scalar* x, global scalar* y) {
   scalar sums[BLOCK];
   UNROLLED(r, BLOCK) sums[r] = ZERO;
-  UNROLLED(c, BLOCK) UNROLLED(r, BLOCK)
-    sums[r] = plus_product(sums[r], block[r + c * BLOCK], x[c * x_step]);
+#if CPU_SHAPE
+#pragma unroll
+#else
+  // A whole block would not fit in a GPU's registers.
+  ROLLED
+#endif
+  for (int c = 0; c < BLOCK; ++c)
+    UNROLLED(r, BLOCK) sums[r] = plus_product(sums[r], block[r + c * BLOCK], x[c]);
   UNROLLED(r, BLOCK) y[r] = sums[r];
 }

@@ -3,7 +3,7 @@ KERNEL apply_inverses(long block_rows, global const scalar* inverses, global con
                       long first_b, global scalar* y, long first_y) {
   if (is_extra_item()) return;
   FOR_EACH(i, block_rows)
-    apply_block(inverses + i * AREA, b + first_b + i * BLOCK, 1, y + first_y + i * BLOCK);
+    apply_block(inverses + i * AREA, b + first_b + i * BLOCK, y + first_y + i * BLOCK);
 }
 
 // Subtracts a block row's products from AT_ONCE of its unknowns.

@@ -214,8 +214,8 @@ class refinement {
   /// Solves for a correction, and adds it to x.
   correction_end correct(const faults& found) {
     correction_end end;
-    // Weights would spoil the symmetry that CG and MINRES need, and no scaling changes their norms.
-    const bool weighted = method_ != krylov_method::cg && method_ != krylov_method::minres;
+    // The norms of CG and MINRES cannot be weighted, but no scaling changes them.
+    const bool weighted = !needs_symmetry(method_);
     const list<double>& sizes = rows().size;
     const double least = found.largest_unsolved > 0 ? found.largest_unsolved : found.smallest;
     list<double> weights = list<double>::filled(p_.b.rows, 1);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <clsolve/krylov.hpp>
+
 #include "core/list.hpp"
 #include "operator/operator.hpp"
 
@@ -11,6 +13,11 @@ struct weighted_system {
   operator_ref matrix;
   operator_ref preconditioner;
 };
+
+/// Such a method cannot solve a weighted system.
+constexpr bool needs_symmetry(krylov_method method) {
+  return method == krylov_method::cg || method == krylov_method::minres;
+}
 
 /// The weights are positive, and `type` holds their reciprocals too.
 weighted_system with_weights(executor& exec, element_type type, const operator_ref& a,

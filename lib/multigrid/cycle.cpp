@@ -13,16 +13,30 @@ bool is_visited_twice(const hierarchy& all, std::size_t number) {
          !all.levels()[0].petrov;
 }
 
-/// For a vector that starts its buffer.
-void remove_constant(executor& exec, const level& first, const matrix_ref& x) {
-  const program_key key(families::multigrid, x.type);
-  const extent groups = groups_for(exec, families::multigrid, x.rows, krylov_groups_per_unit);
-  const scratch sums(exec, x.type, groups);
-  const grid all = with_sums(exec, families::multigrid, groups, 1);
-  launch(exec, key, "sum_elements", all, {x.rows, {x.memory, x.rows}, sums.memory()});
-  launch(exec, key, "subtract_mean", all,
-         {x.rows, {x.memory, x.rows}, sums.memory(), first.grounded});
-}
+/// Keeps the constant out of one cycle. See cycle_ends.cl.
+class constant_remover {
+ public:
+  constant_remover(executor& exec, const level& first)
+      : exec_(exec),
+        first_(first),
+        groups_(groups_for(exec, families::multigrid, first.rows(), krylov_groups_per_unit)),
+        sums_(exec, first.pivots.ref().type, 2 * groups_) {}
+
+  /// For b and then for x, each of which starts its buffer.
+  void apply(const matrix_ref& v, bool second) const {
+    const program_key key(families::multigrid, v.type);
+    launch(exec_, key, "sum_elements", with_sums(exec_, families::multigrid, groups_, 1),
+           {v.rows, {v.memory, v.rows}, sums_.memory(), second});
+    launch(exec_, key, "subtract_mean", with_sums(exec_, families::multigrid, groups_, 2),
+           {v.rows, {v.memory, v.rows}, sums_.memory(), second, first_.pivots, first_.grounded});
+  }
+
+ private:
+  const executor& exec_;
+  const level& first_;
+  extent groups_;
+  scratch sums_;
+};
 
 /// One application. Each right-hand side has been divided by its level's pivots.
 class descent {
@@ -113,9 +127,10 @@ void multigrid_cycle::apply(executor& exec, const hierarchy& levels, const matri
   const level& first = levels.levels().front();
   const bool floating = levels.is_floating();
   const scratch scaled(exec, b.type, b.rows);
+  const constant_remover constant(exec, first);
   if (floating) {
     assign(exec, b, scaled.ref());
-    remove_constant(exec, first, scaled.ref());
+    constant.apply(scaled.ref(), false);
   }
   const matrix_ref& given = floating ? scaled.ref() : b;
   launch_loop(exec, {families::multigrid, b.type}, "divide_by_pivots", b.rows,
@@ -124,7 +139,7 @@ void multigrid_cycle::apply(executor& exec, const hierarchy& levels, const matri
   if (is_contiguous(x) && !x.conjugated && !floating) return cycle.solve(0, scaled.ref(), x);
   const scratch solution(exec, x.type, x.rows);
   cycle.solve(0, scaled.ref(), solution.ref());
-  if (floating) remove_constant(exec, first, solution.ref());
+  if (floating) constant.apply(solution.ref(), true);
   assign(exec, solution.ref(), x);
 }
 

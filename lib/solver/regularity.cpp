@@ -146,7 +146,7 @@ bool solves_random_systems(krylov_method method, executor& exec, system_matrix& 
     options.relative_tolerance = std::min(
         std::max(negligible / chance / root, 100 * epsilon_of(type)), greatest_chance / root);
     const solve_summary end = run_with_restarts(
-        method == krylov_method::cg ? krylov_method::bicgstab : method,
+        needs_symmetry(method) ? krylov_method::bicgstab : method,
         {exec, system.matrix, system.preconditioner, b.ref(), x.ref()}, options, r);
     // A residual below its own rounding was only computed to be that small.
     const double this_chance = root * std::max(end.relative_residual, end.rounding / 2);
