@@ -35,6 +35,18 @@ target_link_libraries(clsolve-test PRIVATE clsolve_cases clsolve_support clsolve
 add_executable(clsolve-test-threads EXCLUDE_FROM_ALL unit/main.cpp unit/thread_test.cpp)
 target_link_libraries(clsolve-test-threads PRIVATE clsolve_support)
 
+# Likewise those that run under AddressSanitizer, which have the most work on the host.
+set(sanitized cases/block cases/condition cases/copy cases/csr cases/ilu cases/krylov cases/lu cases/multigrid
+    cases/pivoting cases/preconditioner cases/solver cases/sparse_solve cases/spgemm compat/stored compat/stored_0_3
+    unit/cache unit/context unit/direct_analysis unit/host_matrix unit/matrix_market unit/matrix_market_corpus
+    unit/matrix_market_posix unit/matrix_market_writer unit/mutation unit/precompile unit/prepare unit/properties
+    unit/thread unit/timings)
+list(TRANSFORM sanitized APPEND _test.cpp)
+add_executable(clsolve-test-sanitized EXCLUDE_FROM_ALL unit/main.cpp ${sanitized})
+target_compile_definitions(clsolve-test-sanitized PRIVATE $<TARGET_PROPERTY:clsolve-test,COMPILE_DEFINITIONS>)
+target_link_libraries(clsolve-test-sanitized PRIVATE
+  clsolve_support clsolve_fuzz_targets ZLIB::ZLIB nlohmann_json::nlohmann_json)
+
 add_executable(clsolve-test-names names/clashes.cpp names/names_test.cpp names/reserved.cpp)
 target_include_directories(clsolve-test-names PRIVATE .)
 target_link_libraries(clsolve-test-names PRIVATE clsolve::clsolve Boost::unit_test_framework)
@@ -108,8 +120,13 @@ foreach(shape cpu gpu)
     ENVIRONMENT CLSOLVE_SHAPE=${shape})
   if(OCLGRIND)
     foreach(suite IN LISTS kernel_suites)
+      # The simulator is slowest on whole groups, so there the longest suites take one type.
+      set(types ${without_repeats})
+      if(shape STREQUAL gpu AND suite MATCHES "^(direct|qr|budgets|batches|varied_batches|krylov|ilu0|multigrid)$")
+        string(APPEND types ",*<float>")
+      endif()
       add_long_test(${suite}.${shape}.oclgrind "${PROJECT_SOURCE_DIR}/tools/runtimes" oclgrind
-                    $<TARGET_FILE:clsolve-test> --run_test=${suite} ${without_repeats})
+                    $<TARGET_FILE:clsolve-test> --run_test=${suite} ${types})
       set_tests_properties(${suite}.${shape}.oclgrind PROPERTIES
         ENVIRONMENT "CLSOLVE_SHAPE=${shape};CLSOLVE_TEST_TINY=1;CLSOLVE_DEVICE=")
     endforeach()

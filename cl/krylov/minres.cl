@@ -43,9 +43,9 @@ KERNEL update_solution(long blocks, global scalar* partial_sums, global scalar* 
                        global scalar* r) {
   local scalar scratch[GROUP];
   global const scalar* state = half_of(scalars, number);
-  const real sign = real_part(scalars[SIGN]), inverse = over(1, real_part(state[BETA]));
+  const real polarity = real_part(scalars[SIGN]), inverse = over(1, real_part(state[BETA]));
   const real alpha = real_part(total(Z_Q, partial_sums, scratch)) * inverse * inverse;
-  const real square = sign * real_part(total(V_Z, partial_sums, scratch));
+  const real square = polarity * real_part(total(V_Z, partial_sums, scratch));
   const real beta = square < 0 ? 0 : sqrt(square);
   const real old_cosine = real_part(state[COSINE]), old_sine = real_part(state[SINE]);
   const real delta = old_cosine * real_part(state[ABOVE]) + old_sine * alpha;
@@ -62,13 +62,13 @@ KERNEL update_solution(long blocks, global scalar* partial_sums, global scalar* 
     next[TWO_ABOVE] = from_real(old_sine * beta);
     next[PHI] = from_real(sine * phi);
   }
-  const scalar of_z = from_real(sign * inverse * shrink), of_w = from_real(-delta * shrink);
+  const scalar of_z = from_real(polarity * inverse * shrink), of_w = from_real(-delta * shrink);
   const scalar of_older = state[TWO_ABOVE] * -shrink, stride = from_real(cosine * phi);
   const scalar of_r = from_real(shrink == 0 ? 1 : sine * sine), of_v = stride * -shrink;
   lanes sum = spread(ZERO);
   FOR_EACH(i, blocks) {
-    const lanes direction = store(
-        older_w, i, axpy(of_z, load(z, i), axpy(of_w, load(w, i), scal(of_older, load(older_w, i)))));
+    const lanes earlier = axpy(of_w, load(w, i), scal(of_older, load(older_w, i)));
+    const lanes direction = store(older_w, i, axpy(of_z, load(z, i), earlier));
     store(x, i, axpy(stride, direction, load(x, i)));
     const lanes residual = store(r, i, axpy(of_v, load(next_v, i), scal(of_r, load(r, i))));
     sum = plus_dot(sum, residual, residual);

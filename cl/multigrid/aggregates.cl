@@ -6,9 +6,9 @@ KERNEL free_nodes(PLAIN(g), long nodes, global const uchar* grades, global int* 
   if (is_extra_item()) return;
   OPEN(g);
   FOR_EACH(i, nodes) {
-    int any = 0;
-    FOR_ROW(e, g, i) any |= grades[e];
-    owners[i] = any ? FREE : LEFT_OUT;
+    int joined = 0;
+    FOR_ROW(e, g, i) joined |= grades[e];
+    owners[i] = joined ? FREE : LEFT_OUT;
   }
 }
 
@@ -47,7 +47,8 @@ KERNEL number_aggregates(long nodes, long size, global const int* owners, global
   }
 }
 
-// Puts `number` among the `count` sorted ones in `list` unless it is there, and returns their count.
+// Puts `number` among the `count` sorted ones in `list` unless it is there, and returns their
+// count.
 INLINE int insert_sorted(global int* list, int count, int number) {
   int below = 0, same = 0;
   ROLLED
@@ -72,7 +73,8 @@ KERNEL list_aggregates(PLAIN(g), long nodes, long size, global const uchar* grad
   OPEN(g);
   FOR_EACH(i, nodes) {
     global int* list = lists + g.offsets[i];
-    const int own = aggregates[i * size], room = (int)lesser(reach, g.offsets[i + 1] - g.offsets[i]);
+    const int own = aggregates[i * size];
+    const int room = (int)lesser(reach, g.offsets[i + 1] - g.offsets[i]);
     int count = own >= 0;
     if (own >= 0) list[0] = own;
     FOR_ROW(e, g, i) {
@@ -90,6 +92,7 @@ KERNEL gather_lists(PLAIN(g), long nodes, global const int* lists, global const 
   OPEN(g);
   FOR_EACH(i, nodes) {
     ROLLED
-    for (long e = offsets[i]; e < offsets[i + 1]; ++e) columns[e] = lists[g.offsets[i] + e - offsets[i]];
+    for (long e = offsets[i]; e < offsets[i + 1]; ++e)
+      columns[e] = lists[g.offsets[i] + e - offsets[i]];
   }
 }

@@ -51,7 +51,8 @@ KERNEL compare_scalings(PLAIN(a), long samples, long spacing, global const scala
 }
 
 // For a matrix that is not Hermitian. Gives `mirrors` the adjoint's values on A's pattern, and each
-// row a share of omega. Where convection rules, smoothing in full would make coarse levels unstable.
+// row a share of omega. Where convection rules, smoothing in full would make coarse levels
+// unstable.
 KERNEL mirror_rows(PLAIN(a), long rows, global const scalar* pivots, global scalar* mirrors,
                    global real* shares) {
   if (is_extra_item()) return;

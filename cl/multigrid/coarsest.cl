@@ -1,8 +1,8 @@
 // The coarsest level is solved by its inverse, which takes one launch. It is held column-major.
 
-// One group inverts A by Gauss-Jordan elimination on the diagonal. A pivot that is within `noise` of
-// its row's mass belongs to a null vector, and is replaced by the row's size. That fixes one unknown
-// of a singular system and keeps the inverse definite. `lines` has room for two rows.
+// One group inverts A by Gauss-Jordan elimination on the diagonal. A pivot that is within `noise`
+// of its row's mass belongs to a null vector, and is replaced by the row's size. That fixes one
+// unknown of a singular system and keeps the inverse definite. `lines` has room for two rows.
 KERNEL invert_coarsest(PLAIN(a), long n, global const scalar* pivots, global real* masses,
                        scalar noise, global scalar* lines, global scalar* inverse) {
   if (is_extra_item()) return;

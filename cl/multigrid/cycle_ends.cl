@@ -8,8 +8,8 @@ KERNEL divide_by_pivots(long n, global const scalar* pivots, global const scalar
   }
 }
 
-// If the constant is a null vector, these two take it out of a cycle's b and of its x. Rounding puts
-// a little of it into every residual, which the coarse levels would magnify until CG diverged.
+// If the constant is a null vector, these two take it out of a cycle's b and of its x. Rounding
+// puts a little of it into every residual, which the coarse levels would magnify until CG diverged.
 KERNEL sum_elements(long n, global const scalar* x, global scalar* partial_sums, long second) {
   if (is_extra_item()) return;
   local scalar scratch[GROUP];

@@ -1,9 +1,9 @@
 // The grades of a node's connections to aggregates, or-ed together.
 INLINE int grades_to_aggregates(plain g, long i, global const uchar* grades,
                                 global const int* owners) {
-  int all = 0;
-  FOR_ROW(e, g, i) all |= owners[g.columns[e]] >= 0 ? grades[e] : 0;
-  return all;
+  int joined = 0;
+  FOR_ROW(e, g, i) joined |= owners[g.columns[e]] >= 0 ? grades[e] : 0;
+  return joined;
 }
 
 // One task takes the nodes in order, and makes a root of each whose strong neighbours are all free.

@@ -27,7 +27,8 @@ KERNEL name_candidates(PLAIN(g), long nodes, global const uchar* grades, global 
 
 INLINE uint greatest_near(plain g, long i, global const uchar* grades, global const uint* keys) {
   uint most = keys[i];
-  FOR_ROW(e, g, i) most = grades[e] >= STRONG && keys[g.columns[e]] > most ? keys[g.columns[e]] : most;
+  FOR_ROW(e, g, i)
+    most = grades[e] >= STRONG && keys[g.columns[e]] > most ? keys[g.columns[e]] : most;
   return most;
 }
 

@@ -25,8 +25,8 @@ KERNEL weigh_nodes(PLAIN(a), PLAIN(g), long nodes, long size, global const scala
 
 // A connection's weight is the part of its entry that opposes the diagonal. If there is one `mode`,
 // the matrix is first scaled so that it becomes a constant.
-INLINE real weight_of(plain g, long i, long e, scalar sign, global const real* mode) {
-  const real weight = -real_part(times(g.values[e], sign));
+INLINE real weight_of(plain g, long i, long e, scalar phase, global const real* mode) {
+  const real weight = -real_part(times(g.values[e], phase));
   return mode ? weight * mode[i] * mode[g.columns[e]] : weight;
 }
 
@@ -41,12 +41,12 @@ KERNEL find_strongest(PLAIN(g), long nodes, global const scalar* pivots, global 
   if (is_extra_item()) return;
   OPEN(g);
   FOR_EACH(i, nodes) {
-    const scalar sign = conjugate_sign(pivots, i);
+    const scalar phase = conjugate_sign(pivots, i);
     real diagonal = 0, others = 0, most = 0;
     FOR_ROW(e, g, i) {
       const bool own = g.columns[e] == i;
       const real size = magnitude(g.values[e]) * (mode ? fabs(mode[g.columns[e]]) : 1);
-      const real weight = weight_of(g, i, e, sign, mode);
+      const real weight = weight_of(g, i, e, phase, mode);
       diagonal += own ? size : 0;
       others += own ? 0 : size;
       most = weight > most ? weight : most;
@@ -65,10 +65,10 @@ KERNEL grade_connections(PLAIN(g), long nodes, long team_wanted, global const sc
   const int team = team_size(team_wanted);
   FOR_EACH(at, nodes * team) {
     const long i = team_of(at, team);
-    const scalar sign = conjugate_sign(pivots, i);
+    const scalar phase = conjugate_sign(pivots, i);
     const real own = strongest[i], inverse = own > 0 ? 1 / own : 0;
     FOR_SHARE(e, g, i, team) {
-      const real weight = weight_of(g, i, e, sign, mode) * inverse;
+      const real weight = weight_of(g, i, e, phase, mode) * inverse;
       const real other = strongest[g.columns[e]];
       const bool counts = weight > 0 && other > 0;
       const int grade = 1 + (int)(counts ? weight * inverse * (TOP_GRADE - 1) : 0);

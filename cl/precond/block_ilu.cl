@@ -12,7 +12,8 @@ typedef struct {
 
 // Element (r, c) of the block that `entry` of the pattern stands for. See sources.cl.
 INLINE scalar element_of(given_blocks a, int entry, int r, int c, bool mirrored) {
-  global const scalar* values = a.from.values + (a.row_major != mirrored ? r * BLOCK + c : r + c * BLOCK);
+  global const scalar* values =
+      a.from.values + (a.row_major != mirrored ? r * BLOCK + c : r + c * BLOCK);
   const int source = a.from.sources ? a.from.sources[entry] : entry;
   scalar sum = source >= 0 ? values[(long)source * AREA] : ZERO;
   if (source < -1) {
@@ -61,7 +62,8 @@ INLINE void load_rows(block_row row, int first, triangle l, triangle u, given_bl
 INLINE void eliminate_rows(block_row row, int first, triangle l, triangle u) {
   for (int e = row.l_start; e < row.l_end; ++e) {
     scalar left[BLOCK * AT_ONCE];
-    FOR_ELEMENTS(r, c, first) left[r - first + c * AT_ONCE] = l.values[(long)e * AREA + r + c * BLOCK];
+    FOR_ELEMENTS(r, c, first)
+      left[r - first + c * AT_ONCE] = l.values[(long)e * AREA + r + c * BLOCK];
     const int other = slot_of(u, l.columns[e]);
     int in_l = e + 1, in_u = row.u_start;
     for (int f = u.starts[other]; f < u.starts[other + 1]; ++f) {
@@ -80,7 +82,8 @@ INLINE void eliminate_rows(block_row row, int first, triangle l, triangle u) {
       global const scalar* right = u.values + (long)f * AREA;
       FOR_ELEMENTS(r, c, first) {
         scalar sum = to[r + c * BLOCK];
-        UNROLLED(k, BLOCK) sum = minus_product(sum, left[r - first + k * AT_ONCE], right[k + c * BLOCK]);
+        UNROLLED(k, BLOCK)
+          sum = minus_product(sum, left[r - first + k * AT_ONCE], right[k + c * BLOCK]);
         to[r + c * BLOCK] = sum;
       }
     }

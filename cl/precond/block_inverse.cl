@@ -32,7 +32,8 @@ INLINE void invert_block(global scalar* block, global scalar* pivots, bool defin
       const scalar factor = block[r + k * BLOCK];
       block[r + k * BLOCK] = ZERO;
       UNROLLED(c, BLOCK)
-        block[r + c * BLOCK] = r == k ? row[c] : minus_product(block[r + c * BLOCK], factor, row[c]);
+        block[r + c * BLOCK] =
+            r == k ? row[c] : minus_product(block[r + c * BLOCK], factor, row[c]);
     }
   }
   ROLLED

@@ -41,7 +41,8 @@ KERNEL block_sptrsv(global const task* tasks, global const int* needs, global ui
     const task rows = tasks[number];
 #if CPU_SHAPE
     for (int k = 0; k < rows.end_slot - rows.first_slot; ++k)
-      substitute_rows(t, upper ? rows.end_slot - 1 - k : rows.first_slot + k, 0, upper, x + first_x);
+      substitute_rows(t, upper ? rows.end_slot - 1 - k : rows.first_slot + k, 0, upper,
+                      x + first_x);
 #else
     const int team = team_size(rows.team), slot = first_slot_of(rows);
     for (int r = slot < rows.end_slot ? place_in(team) : BLOCK; r < BLOCK; r += team)

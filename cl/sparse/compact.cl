@@ -1,6 +1,6 @@
 // Factors L U in single precision are held as D (I + L') (I + U'), with each row divided by its own
-// pivot. The size of A, or of one of its rows, then does not matter. Only the scales of neighbouring
-// unknowns do, and those must differ by 1e30 before an entry is left out.
+// pivot. The size of A, or of one of its rows, then does not matter. Only the scales of
+// neighbouring unknowns do, and those must differ by 1e30 before an entry is left out.
 KERNEL compact_values(global const task* tasks,
                       global const int* t_order, global const int* t_slots,
                       global const int* t_starts, global const int* t_columns,

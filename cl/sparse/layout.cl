@@ -11,8 +11,9 @@ typedef struct {
 
 INLINE placement placement_of(global const int* offsets, global const int* slices, long i) {
   const long k = (ulong)i / SLICE;
-  const placement made = {slices ? slices[k] + (i - k * SLICE) : offsets[i], slices ? SLICE : 1,
-                          slices ? (slices[k + 1] - slices[k]) / SLICE : offsets[i + 1] - offsets[i]};
+  const long room = slices ? (slices[k + 1] - slices[k]) / SLICE : offsets[i + 1] - offsets[i];
+  const placement made = {slices ? slices[k] + i - k * SLICE : offsets[i], slices ? SLICE : 1,
+                          room};
   return made;
 }
 

@@ -37,11 +37,11 @@ KERNEL pack_columns(PLAIN(a), long rows, long team_wanted, global const int* sli
     const int anchor = anchor_of(anchors, i);
     ROLLED
     for (long k = place_in(team); k < to.room; k += team) {
-      const int distance = k < count ? a.columns[a.offsets[i] + k] - anchor : 0;
+      const int beyond = k < count ? a.columns[a.offsets[i] + k] - anchor : 0;
       if (anchors) {
-        ((global ushort*)packed)[to.start + k * to.stride] = (ushort)distance;
+        ((global ushort*)packed)[to.start + k * to.stride] = (ushort)beyond;
       } else {
-        packed[to.start + k * to.stride] = distance;
+        packed[to.start + k * to.stride] = beyond;
       }
     }
   }

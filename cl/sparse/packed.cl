@@ -49,12 +49,12 @@ INLINE void store_row(update to, long i, scalar sum) {
   to.y[i] = sum * to.alpha + rest;
 }
 
-#define PRODUCT_PARAMETERS                                                                        \
-  global const int* offsets, global const int* slices, global const int* anchors,                 \
-      global const int* columns, global const stored* values, long rows, long team_wanted,        \
-      scalar alpha, global const scalar* x, long first_x, scalar beta, global const scalar* u,    \
-      long first_u, scalar gamma, global const scalar* b, long first_b, global scalar* y,         \
+#define PRODUCT_PARAMETERS                                                                     \
+  global const int* offsets, global const int* slices, global const int* anchors,              \
+      global const int* columns, global const stored* values, long rows, long team_wanted,     \
+      scalar alpha, global const scalar* x, long first_x, scalar beta, global const scalar* u, \
+      long first_u, scalar gamma, global const scalar* b, long first_b, global scalar* y,      \
       long first_y
-#define OPEN_UPDATE(to)                                                                    \
+#define OPEN_UPDATE(to)                                                                \
   const update to = {real_part(alpha), real_part(beta), real_part(gamma), u + first_u, \
                      b + first_b, y + first_y}

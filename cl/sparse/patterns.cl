@@ -64,7 +64,9 @@ KERNEL expand_blocks(PLAIN(a), long rows, long team_wanted, long height, long wi
 
 // The two steps of a transpose. The CPU shape gives them one task, which then needs no atomics and
 // leaves the rows sorted.
-INLINE int take_place(global int* counter) { return CPU_SHAPE ? (*counter)++ : atomic_inc(counter); }
+INLINE int take_place(global int* counter) {
+  return CPU_SHAPE ? (*counter)++ : atomic_inc(counter);
+}
 
 KERNEL count_by_column(global const int* columns, long entries, global int* counts) {
   if (is_extra_item()) return;

@@ -6,7 +6,7 @@ typedef struct {
 } plain;
 
 // A kernel's parameters for one, and the statement that gathers them.
-#define PLAIN(a)                                                                         \
+#define PLAIN(a)                                                                           \
   global const int* a##_offsets, global const int* a##_columns, global scalar* a##_values, \
       long a##_first
 #define OPEN(a) const plain a = {a##_offsets, a##_columns, a##_values + a##_first}
@@ -14,7 +14,7 @@ typedef struct {
 // The entries of row i, and a team member's share of them.
 #define FOR_ROW(e, a, i) \
   ROLLED for (long e = a.offsets[i], e##_end = a.offsets[(i) + 1]; e < e##_end; ++e)
-#define FOR_SHARE(e, a, i, team)                                                               \
+#define FOR_SHARE(e, a, i, team)                                                                 \
   ROLLED for (long e = a.offsets[i] + place_in(team), e##_end = a.offsets[(i) + 1]; e < e##_end; \
               e += team)
 

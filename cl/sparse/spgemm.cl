@@ -18,7 +18,8 @@ INLINE scalar entry_of_product(plain a, plain b, long i, int j, bool rising) {
 // A long row of C would take as many passes over A's row. Here a member makes one, and adds the
 // products of its own columns where they belong. C's row must rise.
 INLINE void scatter_products(plain a, plain b, plain c, long i, int team) {
-  FOR_ROW(target, c, i) if ((c.columns[target] & (team - 1)) == place_in(team)) c.values[target] = ZERO;
+  FOR_ROW(target, c, i)
+    if ((c.columns[target] & (team - 1)) == place_in(team)) c.values[target] = ZERO;
   FOR_ROW(e, a, i) FOR_ROW(f, b, a.columns[e]) {
     const int j = b.columns[f];
     const long target = (j & (team - 1)) == place_in(team) ? position_in(c, i, j) : -1;
@@ -39,7 +40,8 @@ KERNEL search_products(PLAIN(a), PLAIN(b), PLAIN(c), long rows, long team_wanted
     if (c.offsets[i + 1] - c.offsets[i] > 32 * team && (bits & 2) == 0) {
       scatter_products(a, b, c, i, team);
     } else {
-      FOR_SHARE(e, c, i, team) c.values[e] = entry_of_product(a, b, i, c.columns[e], (bits & 1) == 0);
+      FOR_SHARE(e, c, i, team)
+        c.values[e] = entry_of_product(a, b, i, c.columns[e], (bits & 1) == 0);
     }
   }
 }

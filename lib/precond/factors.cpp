@@ -88,8 +88,8 @@ void factors::prepare_transpose() {
 void factors::apply(executor& exec, const matrix_ref& b, const matrix_ref& x) {
   const matrix_ref* from = &b;
   if (!single_.empty() && !overflowed_) {
-    parts_[0].entries.solve(exec, b, x, &single_[0]);
-    return parts_[1].entries.solve(exec, x, x, &single_[1]);
+    parts_[0].entries.solve(exec, b, x, &single_.front());
+    return parts_[1].entries.solve(exec, x, x, &single_.back());
   }
   for (const part& p : parts_) p.entries.solve(exec, *std::exchange(from, &x), x);
 }

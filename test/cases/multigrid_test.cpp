@@ -63,7 +63,7 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(the_cycle_is_hermitian_and_contracts_the_error, T,
   const extent n = side * side;
   const host_matrix<T> grid = hermitian_grid<T>(side);
   const csr_matrix<T> a(ctx, grid);
-  const extent columns = sized<extent>(n, 2);
+  const auto columns = sized<extent>(n, 2);
   for (const auto& [smoother, sweeps] : {std::pair{amg_smoother::chebyshev, 2},
                                          {amg_smoother::chebyshev, 3},
                                          {amg_smoother::l1_jacobi, 1},

@@ -93,19 +93,19 @@ struct truss {
 /// viscosity it is Darcy's, and otherwise Stokes's. The last faces are open.
 inline assembly staggered_flow(extent side, double viscosity) {
   assembly k(3 * side * side);
-  for (extent cell = 0; cell < side * side; ++cell) {
-    for (const extent axis : {0, 1}) {
-      const extent face = 3 * cell + axis;
-      k.add(face, face, viscosity == 0 || cell % side == 0 || cell < side ? 1 : 0);
-      if (viscosity > 0 && cell % side > 0) k.join(face, face - 3, viscosity);
-      if (viscosity > 0 && cell >= side) k.join(face, face - 3 * side, viscosity);
-      const bool open = (axis == 0 ? cell % side : cell / side) == side - 1;
-      for (extent far = 0; far < (open ? 1 : 2); ++far) {
-        const extent pressure = 3 * (cell + far * (axis == 0 ? 1 : side)) + 2;
-        k.add(face, pressure, far == 0 ? 1 : -1);
-        k.add(pressure, face, far == 0 ? 1 : -1);
-      }
-    }
+  const auto couple = [&](extent face, extent cell, double sign) {
+    k.add(face, 3 * cell + 2, sign);
+    k.add(3 * cell + 2, face, sign);
+  };
+  for (extent at = 0; at < 2 * side * side; ++at) {
+    const extent cell = at / 2;
+    const extent face = 3 * cell + at % 2;
+    const extent step = at % 2 == 0 ? 1 : side;
+    k.add(face, face, viscosity == 0 || cell % side == 0 || cell < side ? 1 : 0);
+    if (viscosity > 0 && cell % side > 0) k.join(face, face - 3, viscosity);
+    if (viscosity > 0 && cell >= side) k.join(face, face - 3 * side, viscosity);
+    couple(face, cell, 1);
+    if (cell / step % side < side - 1) couple(face, cell + step, -1);
   }
   return k;
 }
