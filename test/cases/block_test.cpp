@@ -45,8 +45,8 @@ BOOST_AUTO_TEST_CASE(block_sizes_are_found_where_they_save_bytes) {
     return find_block_size(ctx, on_device.view());
   };
   BOOST_TEST(size_of(problems::poisson3d<float>(24)) == 1);
-  BOOST_TEST(size_of(truss(120, 24, 2).stiffness.matrix<float>()) == 2);
-  BOOST_TEST(size_of(truss(8, 4, 3).stiffness.matrix<float>()) == 3);
+  BOOST_TEST(size_of(spring_lattice(120, 24, 2).stiffness.matrix<float>()) == 2);
+  BOOST_TEST(size_of(spring_lattice(8, 4, 3).stiffness.matrix<float>()) == 3);
 }
 
 BOOST_AUTO_TEST_CASE(bad_blocks_are_reported_by_scalar_row) {

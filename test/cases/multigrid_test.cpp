@@ -197,8 +197,8 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(rigid_body_modes_make_elasticity_quick, T, scalars
   if (!device_has<T>()) return;
   for (const extent dimensions : {2, 3}) {
     if (tiny() && dimensions == 3) continue;
-    const truss body(sized(dimensions == 2 ? 60 : 24, 5), sized(dimensions == 2 ? 12 : 5, 3),
-                     dimensions);
+    const spring_lattice body(sized(dimensions == 2 ? 60 : 24, 5),
+                              sized(dimensions == 2 ? 12 : 5, 3), dimensions);
     mesh_system<T> s(ctx, random, body.stiffness.matrix<T>());
     const amg<T> m(ctx, s.a, {.coordinates = body.coordinates, .coarsest_size = 20});
     BOOST_TEST((m.hierarchy().block_size() == dimensions && m.hierarchy().levels() > 1));

@@ -55,8 +55,8 @@ inline assembly diffusion(extent side, double held, const conductances& k = unif
 }
 
 /// A cantilever of springs between all neighbouring nodes of a lattice, in 2 or 3 dimensions.
-struct truss {
-  truss(extent length, extent width, extent dimensions)
+struct spring_lattice {
+  spring_lattice(extent length, extent width, extent dimensions)
       : nodes(length * width * (dimensions == 3 ? width : 1)), stiffness(nodes * dimensions) {
     const auto place = [&](extent node) {
       return std::array{node % length, node / length % width, node / length / width};

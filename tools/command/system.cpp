@@ -94,16 +94,17 @@ void make_up_right_hand_side(linear_system<T>& s, const std::string& name) {
         name);
 }
 
-/// Nothing if there is no path. A single row of the matrix's length is taken as a column.
+/// Nothing if there is no path. If there is a `length`, a single row that long is taken as a
+/// column.
 std::optional<host_matrix<double>> load_table(const std::string& path, std::string_view what,
-                                              std::int64_t n) {
+                                              std::optional<std::int64_t> length = std::nullopt) {
   if (path.empty()) return std::nullopt;
   any_matrix loaded = load_file(path);
   auto* table = std::get_if<host_matrix<double>>(&loaded);
   if (table == nullptr) refuse("{}: the {} must be real", path, what);
   require_finite(*table, path);
-  if (table->rows() == 1 && table->cols() == n)
-    return host_matrix<double>::dense(n, 1, table->to_dense().values());
+  if (table->rows() == 1 && table->cols() == length)
+    return host_matrix<double>::dense(table->cols(), 1, table->to_dense().values());
   return std::move(*table);
 }
 
@@ -123,7 +124,7 @@ linear_system<T> assemble(input_files& files, const solve_options& options) {
   require_hermitian_if_needed(s.a, options);
 
   s.multigrid.near_null = load_table(options.near_null, "near-null vectors", n);
-  s.multigrid.coordinates = load_table(options.coordinates, "coordinates", n);
+  s.multigrid.coordinates = load_table(options.coordinates, "coordinates");
 
   if (files.b) {
     s.b = columns_of(take_as<T>(*files.b), n, options.right_hand_side, "right-hand side");
