@@ -172,7 +172,11 @@ entrant ilu0(const shared<operator_work>& work, ilu_step step, bool by_levels) {
 
 /// ViennaCL's multigrid, which is set up by a call of its own.
 struct ready_amg : linalg::amg_precond<sparse_matrix> {
-  ready_amg(const sparse_matrix& a, const linalg::amg_tag& tag) : amg_precond(a, tag) { setup(); }
+  ready_amg(const sparse_matrix& a, const linalg::amg_tag& tag) : amg_precond(a, tag) {
+    // Its aggregates come from rand(), and a tolerance that was found for some holds for no others.
+    std::srand(1);  // NOLINT
+    setup();
+  }
 };
 
 using chow_patel = linalg::chow_patel_ilu_precond<sparse_matrix>;
