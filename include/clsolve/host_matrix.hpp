@@ -14,6 +14,27 @@ struct triplet {
   T value{};
 };
 
+/// Which of a matrix's entries are given. A triangle may be either one.
+enum class given_entries { all, symmetric_triangle, hermitian_triangle };
+
+/// A sparse matrix in the caller's own arrays, which are read but not kept. Indices may be unsorted
+/// and repeated. `Index` is `std::int32_t`, `std::uint32_t` or `std::int64_t`.
+template <class T, class Index = std::int32_t>
+struct compressed_arrays {
+  std::int64_t rows = 0;
+  std::int64_t cols = 0;
+  /// The length of `indices` and of `values`.
+  std::int64_t entries = 0;
+  /// Where each row or column starts, and where the last ends.
+  const Index* offsets = nullptr;
+  const Index* indices = nullptr;
+  const T* values = nullptr;
+  /// `row_major` for CSR, and `column_major` for CSC.
+  layout order = layout::row_major;
+  given_entries given = given_entries::all;
+  index_base base = index_base::zero;
+};
+
 /// A matrix in host memory: dense and column-major, or CSR with sorted rows and no duplicates.
 /// `T` is `float`, `double` or a `std::complex` of either. Rows, columns and the entries of a
 /// sparse matrix are each limited to 2^31 - 1. The factories throw `error` on malformed input.
@@ -35,6 +56,10 @@ class host_matrix {
                                      std::vector<std::int32_t> offsets,
                                      std::vector<std::int32_t> columns, std::vector<T> values,
                                      index_base base = index_base::zero);
+
+  /// Takes CSR or CSC, of the whole matrix or of one triangle.
+  template <class Index>
+  static host_matrix compressed(const compressed_arrays<T, Index>& a);
 
   std::int64_t rows() const noexcept { return rows_; }
   std::int64_t cols() const noexcept { return cols_; }
@@ -78,6 +103,28 @@ namespace detail {
 using any_host_matrix =
     std::variant<host_matrix<float>, host_matrix<double>, host_matrix<std::complex<float>>,
                  host_matrix<std::complex<double>>>;
+
+/// `compressed_arrays` of any types.
+struct any_arrays : compressed_arrays<void, void> {
+  element_type type;
+  element_type index;
+};
+
+template <class T, class Index>
+any_arrays untyped(const compressed_arrays<T, Index>& a) {
+  static_assert(std::is_integral_v<Index>, "offsets and indices are integers");
+  return {{a.rows, a.cols, a.entries, a.offsets, a.indices, a.values, a.order, a.given, a.base},
+          element_type_of<T>(),
+          element_type_of<Index>()};
+}
+
+CLSOLVE_API any_host_matrix matrix_of(const any_arrays& a);
+}  // namespace detail
+
+template <class T>
+template <class Index>
+host_matrix<T> host_matrix<T>::compressed(const compressed_arrays<T, Index>& a) {
+  return std::get<host_matrix>(detail::matrix_of(detail::untyped(a)));
 }
 
 }  // namespace clsolve

@@ -7,23 +7,40 @@
 
 namespace clsolve {
 
+/// What a solve is doing. The Krylov methods themselves only iterate.
+enum class solve_stage { iterating, ordering, setting_up, factoring, checking };
+
+namespace detail {
+struct progress_summary {
+  std::int64_t attempt = 0;
+  std::int64_t column = 0;
+  solve_stage stage = solve_stage::iterating;
+  std::optional<double> fraction = std::nullopt;
+};
+}  // namespace detail
+
 /// Where a solve has got to.
 class solve_progress {
  public:
   std::int64_t iteration() const noexcept { return iteration_; }
   /// The method's running estimate of ||b - A x|| / ||b||.
   double relative_residual() const noexcept { return relative_residual_; }
-  /// For a `solver`: how many methods it has left behind.
-  std::int64_t attempt() const noexcept { return attempt_; }
+  /// For a `solver`: how many methods it has left behind, and which right-hand side it is on.
+  std::int64_t attempt() const noexcept { return summary_.attempt; }
+  std::int64_t column() const noexcept { return summary_.column; }
+  solve_stage stage() const noexcept { return summary_.stage; }
+  /// For a `solver`: about how much of the stage is done, from 0 to 1, if it can tell.
+  std::optional<double> fraction() const noexcept { return summary_.fraction; }
 
   /// Not part of the API.
-  solve_progress(std::int64_t iteration, double relative_residual, std::int64_t attempt = 0)
-      : iteration_(iteration), relative_residual_(relative_residual), attempt_(attempt) {}
+  solve_progress(std::int64_t iteration, double relative_residual,
+                 const detail::progress_summary& summary = {})
+      : iteration_(iteration), relative_residual_(relative_residual), summary_(summary) {}
 
  private:
   std::int64_t iteration_;
   double relative_residual_;
-  std::int64_t attempt_;
+  detail::progress_summary summary_;
 };
 
 struct krylov_options {
@@ -37,7 +54,7 @@ struct krylov_options {
   /// Starts from the contents of x instead of from zero.
   bool use_initial_guess = false;
   /// Called after each iteration, on the solving thread. Returning false cancels the solve.
-  /// A `solver` also calls it before each set-up.
+  /// A `solver` also calls it in its other stages.
   std::function<bool(const solve_progress&)> progress = nullptr;
   /// The iterations after which GMRES restarts, from 1 to 10,000. It keeps a vector for each.
   std::int64_t restart = 30;
@@ -75,6 +92,10 @@ struct solve_summary {
   double worst_row_error = 0;
   /// More about a failure, and what to try.
   std::string explanation = {};
+  /// As in `solver_report`.
+  std::optional<double> forward_error = std::nullopt;
+  std::optional<double> inconsistency = std::nullopt;
+  std::int64_t nullity = 0;
 };
 }  // namespace detail
 

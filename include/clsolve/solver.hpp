@@ -43,10 +43,19 @@ struct solver_options {
   std::optional<std::int64_t> memory_limit = std::nullopt;
   /// What messages count rows and columns from.
   index_base numbering = index_base::zero;
-  /// These three are as in `preconditioner_options`.
+  /// These three are as in `preconditioner_options`. The block size, the coordinates and the
+  /// near-null vectors are hints, which make multigrid quicker and so more likely to be chosen.
   std::optional<int> block_size = std::nullopt;
   std::optional<bool> single_precision = std::nullopt;
   amg_options multigrid = {};
+  /// Up to 64 independent columns that A annihilates. By default the solver looks for a constant on
+  /// each connected part.
+  std::optional<host_matrix<double>> null_space = std::nullopt;
+  /// Whether reports have a `forward_error`. Without it the solver cannot act on one either.
+  bool estimate_error = true;
+  /// Lets a solver in double precision run on a device that has none. It then keeps A, x and the
+  /// residual as pairs of floats, and takes b and x only from the host.
+  bool emulate_double = false;
 };
 
 namespace detail {
@@ -74,6 +83,7 @@ struct attempt_summary {
   double setup_seconds = 0;
   std::optional<double> shift = std::nullopt;
   std::optional<amg_hierarchy> hierarchy = std::nullopt;
+  std::string rationale = {};
 };
 
 }  // namespace detail
@@ -89,6 +99,8 @@ class solver_attempt {
   /// All of those in a few words, such as "GMRES with ILU(2), matched, in Cuthill-McKee order".
   CLSOLVE_API std::string description() const;
 
+  /// Why it was chosen.
+  const std::string& rationale() const noexcept { return summary_.rationale; }
   /// Why it was left, or empty if it solved the system.
   const std::string& reason() const noexcept { return summary_.reason; }
   std::int64_t iterations() const noexcept { return summary_.iterations; }
@@ -117,6 +129,14 @@ class [[nodiscard]] solver_report : public solve_report {
   const std::vector<solver_attempt>& attempts() const noexcept { return attempts_; }
   /// The estimate of a dense factorization, if the last attempt made one.
   std::optional<double> reciprocal_condition() const noexcept { return reciprocal_condition_; }
+  /// An estimate of x's largest error over its largest element, or infinity if no bound was found.
+  /// There is none if the solve failed, or if the initial guess already met the tolerance.
+  std::optional<double> forward_error() const noexcept { return summary().forward_error; }
+  /// How many null vectors were given or found. x is a solution apart from those.
+  std::int64_t nullity() const noexcept { return summary().nullity; }
+  /// If A^H has those null vectors too, or the solve found one of its own: the norm of the part of
+  /// b along them, which no x can reach, over that of b.
+  std::optional<double> inconsistency() const noexcept { return summary().inconsistency; }
 
   /// Not part of the API.
   solver_report(const detail::solve_summary& summary, std::vector<solver_attempt> attempts,
@@ -138,19 +158,31 @@ CLSOLVE_API any_host_matrix read_matrix(executor& exec, const csr_ref& a);
 CLSOLVE_API any_host_matrix read_matrix(executor& exec, const matrix_ref& a);
 CLSOLVE_API std::shared_ptr<automatic_solver> make_solver(const context& ctx, any_host_matrix a,
                                                           const solver_options& options);
+CLSOLVE_API std::shared_ptr<automatic_solver> make_solver(const context& ctx, const any_arrays& a,
+                                                          const solver_options& options);
+CLSOLVE_API std::shared_ptr<automatic_solver> make_solver(const context& ctx, const csr_ref& a,
+                                                          const solver_options& options);
 CLSOLVE_API std::int64_t order_of(const automatic_solver& solver);
 CLSOLVE_API void refresh(automatic_solver& solver, any_host_matrix a);
 CLSOLVE_API void refresh_on_device(automatic_solver& solver, const csr_ref& a);
-CLSOLVE_API solver_report solve_on_device(automatic_solver& solver, const matrix_ref& b,
-                                          const matrix_ref& x, const krylov_options& options);
-CLSOLVE_API solver_report solve_on_host(automatic_solver& solver, const void* b, std::size_t size,
-                                        void* x, const krylov_options& options);
+CLSOLVE_API void refresh_values(automatic_solver& solver, const void* values, std::int64_t count);
+CLSOLVE_API void refresh_values(automatic_solver& solver, const matrix_ref& values);
+CLSOLVE_API std::vector<solver_report> solve_on_device(automatic_solver& solver,
+                                                       const matrix_ref& b, const matrix_ref& x,
+                                                       const krylov_options& options);
+/// `b` and `x` are column-major.
+CLSOLVE_API std::vector<solver_report> solve_on_host(automatic_solver& solver, const void* b,
+                                                     std::int64_t rows, std::int64_t cols, void* x,
+                                                     const krylov_options& options);
 CLSOLVE_API void require_guess(std::size_t size, std::size_t wanted);
+CLSOLVE_API void require_guess(std::int64_t rows, std::int64_t cols, std::int64_t wanted_rows,
+                               std::int64_t wanted_cols);
 
 }  // namespace detail
 
-/// Solves systems with one square matrix. It starts with the cheapest method that is likely to
-/// work, steps up when one fails, and remembers what worked. docs/solver.md has the rules.
+/// Solves systems with one square matrix. It takes the method that it predicts to be the quickest,
+/// goes on to another if that fails or falls behind, and remembers what worked. docs/solver.md has
+/// the rules.
 /// For a dense matrix the nearest in LAPACK are gesvx and posvx.
 ///
 /// It keeps its own copy of the matrix and keeps the context alive. A copy shares the solver.
@@ -163,7 +195,11 @@ class solver {
   solver(const context& ctx, host_matrix<T> a, const solver_options& options = {})
       : context_(ctx), solver_(detail::make_solver(ctx, std::move(a), options)) {}
   solver(const context& ctx, const csr_view<const T>& a, const solver_options& options = {})
-      : context_(ctx), solver_(detail::make_solver(ctx, read(a), options)) {}
+      : context_(ctx), solver_(detail::make_solver(ctx, a.ref(), options)) {}
+  template <class Index>
+  solver(const context& ctx, const compressed_arrays<T, Index>& a,
+         const solver_options& options = {})
+      : context_(ctx), solver_(detail::make_solver(ctx, detail::untyped(a), options)) {}
   template <class U, class = detail::if_converts<U, const T>>
   solver(const context& ctx, const matrix_view<U>& a, const solver_options& options = {})
       : context_(ctx), solver_(detail::make_solver(ctx, read(a), options)) {}
@@ -179,20 +215,52 @@ class solver {
     detail::refresh(*solver_, read(a));
   }
 
+  /// The same with the values alone, in the order in which the constructor got them.
+  void refresh_values(const T* values, std::int64_t count) {
+    detail::refresh_values(*solver_, values, count);
+  }
+  void refresh_values(const std::vector<T>& values) {
+    refresh_values(values.data(), static_cast<std::int64_t>(values.size()));
+  }
+  void refresh_values(const vector_view<const T>& values) {
+    detail::refresh_values(*solver_, values.ref());
+  }
+
   /// Sets x to the best solution found. Throws `error` if b has the wrong size or is not finite.
   solver_report solve(const vector_view<const T>& b, const vector_view<T>& x,
                       const krylov_options& options = {}) {
-    return detail::solve_on_device(*solver_, b.ref(), x.ref(), options);
+    return detail::solve_on_device(*solver_, b.ref(), x.ref(), options).front();
   }
   /// The same on the host. x is resized, unless it is the initial guess.
   solver_report solve(const std::vector<T>& b, std::vector<T>& x,
                       const krylov_options& options = {}) {
     if (options.use_initial_guess) detail::require_guess(x.size(), b.size());
     std::vector<T> result = options.use_initial_guess ? x : std::vector<T>(b.size());
+    const auto rows = static_cast<std::int64_t>(b.size());
     solver_report report =
-        detail::solve_on_host(*solver_, b.data(), b.size(), result.data(), options);
+        detail::solve_on_host(*solver_, b.data(), rows, 1, result.data(), options).front();
     x = std::move(result);
     return report;
+  }
+
+  /// Solves for each column of B, and gives a report on each. The method is chosen for all of them.
+  /// The options, `max_iterations` too, hold for each.
+  [[nodiscard]] std::vector<solver_report> solve_columns(const matrix_view<const T>& b,
+                                                         const matrix_view<T>& x,
+                                                         const krylov_options& options = {}) {
+    return detail::solve_on_device(*solver_, b.ref(), x.ref(), options);
+  }
+  /// The same on the host. X becomes dense, with the size of B.
+  [[nodiscard]] std::vector<solver_report> solve_columns(const host_matrix<T>& b, host_matrix<T>& x,
+                                                         const krylov_options& options = {}) {
+    if (!b.is_dense()) return solve_columns(b.to_dense(), x, options);
+    if (options.use_initial_guess) detail::require_guess(x.rows(), x.cols(), b.rows(), b.cols());
+    std::vector<T> result =
+        options.use_initial_guess ? x.to_dense().values() : std::vector<T>(b.values().size());
+    std::vector<solver_report> reports = detail::solve_on_host(
+        *solver_, b.values().data(), b.rows(), b.cols(), result.data(), options);
+    x = host_matrix<T>::dense(b.rows(), b.cols(), std::move(result));
+    return reports;
   }
 
  private:

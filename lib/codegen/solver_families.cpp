@@ -27,8 +27,13 @@ void generate_new_values(program_writer& out) {
   out.include("solver/new_values.cl");
 }
 
+bool only_single(const kernel_target& target) { return !is_double(target.scalar); }
+
+void generate_pairs(program_writer& out) { out.include("solver/pairs.cl"); }
+
 }  // namespace
 
+constinit const family families::pairs{"pairs", generate_pairs, &vector_group, {}, only_single};
 constinit const family families::new_values{"new_values", generate_new_values, &vector_group};
 
 }  // namespace clsolve::detail

@@ -2,13 +2,14 @@
 
 #include "codegen/family.hpp"
 
-// The family of cl/solver.
+// The families of cl/solver.
 
 namespace clsolve::detail {
 
 namespace families {
 extern const family new_values;
-}
+extern const family pairs;
+}  // namespace families
 
 /// Where the inspection of new values leaves its findings. A range of sizes takes two words.
 namespace value_word {

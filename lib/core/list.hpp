@@ -47,6 +47,11 @@ index_list order_by(std::int32_t count, extent keys, Key key) {
   return order;
 }
 
+inline list<double> reciprocals(list<double> values) {
+  for (double& value : values) value = 1 / value;
+  return values;
+}
+
 /// The position of each number in a permutation.
 inline index_list inverse_of(std::span<const std::int32_t> order) {
   index_list positions(order.size());

@@ -51,6 +51,7 @@ class refinement {
       assess();
       correct_while_it_helps();
       look_for_hidden_b();
+      if (help_.on_end && found_.rows_hold && b_norm_ > 0) help_.on_end(r_, products_);
     }
     summary_.outcome = stopped_;
     summary_.iterations = iterations_;
@@ -288,6 +289,7 @@ class refinement {
         !found_.rows_hold || !std::isfinite(found_.relative_residual) || b_norm_ == 0)
       return 0;
     if (!help_.badly_scaled && !help_.direct && !corrected_ && !errors_.any_b_below_limit) return 0;
+    if (help_.is_surely_regular && help_.is_surely_regular()) return 0;
     return help_.residual_where_terms_cancel(rows(), p_.x);
   }
 

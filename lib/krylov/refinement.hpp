@@ -22,12 +22,16 @@ struct refinement_help {
   /// cancel.
   std::function<double(const row_sizes&, const matrix_ref& x)> residual_where_terms_cancel =
       nullptr;
+  /// Asked first, to spare that work.
+  std::function<bool()> is_surely_regular = nullptr;
   /// If so, `residual_where_terms_cancel` is called even when no row gives cause for doubt.
   bool badly_scaled = false;
   /// The `refinement_end::sensitivity` of an earlier solve of the same system.
   double sensitivity = 0;
   /// Told of each run of the method, with the running estimate at which that will end.
   std::function<void(double goal)> on_run = nullptr;
+  /// Given the residual and |A| |x| of the last x, if its rows hold. It may overwrite the second.
+  std::function<void(const work_vector& r, const work_vector& products)> on_end = nullptr;
 };
 
 struct refinement_end {

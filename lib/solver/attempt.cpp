@@ -2,8 +2,8 @@
 
 #include "core/fail.hpp"
 #include "krylov/refinement.hpp"
-#include "solver/constraints.hpp"
-#include "solver/direct_step.hpp"
+#include "krylov/weighted_system.hpp"
+#include "solver/forward_error.hpp"
 #include "solver/pace.hpp"
 #include "solver/regularity.hpp"
 
@@ -12,6 +12,8 @@ namespace {
 
 /// Complete factors that need more refinement than this are not accurate enough to be worth it.
 constexpr extent most_refinements = 100;
+/// After this many, it is quicker to factor in another way first.
+constexpr extent quick_refinements = 10;
 
 /// The caller's tolerances and restart, with no callback.
 krylov_options limited(krylov_options options, bool guessed, extent iterations) {
@@ -22,47 +24,31 @@ krylov_options limited(krylov_options options, bool guessed, extent iterations) 
   return options;
 }
 
-refinement_help help_from(automatic_solver& s, bool direct) {
+refinement_help help_from(solver_state& s, bool direct) {
   system_matrix& a = s.matrix;
-  const executor& exec = s.ctx.executor();
   refinement_help help{.direct = direct, .badly_scaled = a.facts().badly_scaled};
-  help.exact_residual = [&a](const matrix_ref& b, const matrix_ref& x, const matrix_ref& r) {
-    return a.exact_residual(b, x, r);
-  };
-  const auto noise_floors = [&a, &exec](const row_sizes& rows, const matrix_ref& x) {
-    return a.facts().full_diagonal
-               ? list<double>::filled(x.rows)
-               : floors_at_rest(a.host(), a.fields(), download_moduli(exec, x), rows);
-  };
-  help.floors = [&a, noise_floors](const row_sizes& rows, const matrix_ref& x) {
-    list<double> floors = a.fields().tail_floors(rows);
-    std::ranges::transform(floors, noise_floors(rows, x), floors.begin(), std::ranges::max);
-    return floors;
-  };
-  help.residual_where_terms_cancel = [&a, &exec, noise_floors, direct](const row_sizes& rows,
-                                                                       const matrix_ref& x) {
-    return residual_where_terms_cancel(a.host(), download_moduli(exec, x), rows,
-                                       noise_floors(rows, x), direct);
+  help.exact_residual = std::bind_front(&system_matrix::exact_residual, &a);
+  help.floors = std::bind_front(&system_matrix::floors, &a);
+  help.residual_where_terms_cancel = [&s, &a, direct](const row_sizes& rows, const matrix_ref& x) {
+    return residual_where_terms_cancel(a.host(), download_moduli(s.ctx.executor(), x), rows,
+                                       a.noise_floors(rows, x), direct);
   };
   return help;
 }
 
 class attempt {
  public:
-  attempt(automatic_solver& s, const active_step& with, const attempt_terms& terms)
+  attempt(solver_state& s, active_step& with, const attempt_terms& terms)
       : s_(s), with_(with), terms_(terms) {}
 
   attempt_end run() {
-    const refinement_end solved = solve();
-    end_.summary = solved.summary;
-    end_.sensitivity = solved.sensitivity;
+    if (!iterative_ && !terms_.is_presolved) solve_outright(s_, s_.b.ref(), s_.x.ref());
+    if (s_.options.estimate_error) estimator_.emplace(s_, with_, m_);
+    end_.summary = solve(terms_.guessed);
     solve_outcome& outcome = end_.summary.outcome;
-    // Running out of refinements is not the caller's limit.
-    if (outcome == solve_outcome::iteration_limit && allowed_ < terms_.iterations_left)
-      outcome = solve_outcome::stagnation;
-    outcome = verdict(solved.found, solved.tolerance, type_, outcome, [&] { return is_regular(); });
-
-    if (cancelled_ && !solve_report(end_.summary).ok()) {
+    if (solve_report(end_.summary).ok()) {
+      if (estimator_) estimate_and_sharpen(*estimator_);
+    } else if (cancelled_) {
       outcome = solve_outcome::cancelled;
     } else if (outcome == solve_outcome::cancelled) {
       outcome = solve_outcome::stagnation;
@@ -76,14 +62,8 @@ class attempt {
   }
 
  private:
-  /// Complete factors solve the system outright, and GMRES refines that only if it has to.
-  refinement_end solve() {
-    if (is_sparse_direct(with_.step.method)) {
-      solve_with_fronts(s_.ctx.executor(), with_.inverse->of_factored(),
-                        with_.inverse->factored().csr(), s_.b.ref(), s_.x.ref());
-    } else if (!iterative_) {
-      m_->apply(s_.ctx.executor(), s_.b.ref(), s_.x.ref());
-    }
+  /// After complete factors, GMRES refines x only if it has to.
+  solve_summary solve(bool guessed) {
     refinement_help help = help_from(s_, !iterative_);
     help.sensitivity = terms_.sensitivity;
     // Single precision's default tolerance is a hundred epsilons, and a few iterations more are
@@ -92,32 +72,100 @@ class attempt {
     if (!is_double(type_) && !given.relative_tolerance && given.absolute_tolerance == 0)
       help.aim = default_tolerance(type_) / 10;
     help.on_run = [&](double goal) {
-      watch_ = pace(std::min(patience_for(s_.b.ref().rows), terms_.iterations_left), goal);
+      watch_goal(goal);
       // A method that has just met one goal gets as long again for the next.
       grace_ = 2 * iterations_;
     };
+    // Complete factors prove a matrix regular in less time than the host takes to look at x.
+    help.is_surely_regular = [&] { return s_.only_corrects || (!iterative_ && is_regular(2)); };
+    if (estimator_) help.on_end = std::bind_front(&error_estimator::note, &*estimator_);
 
-    krylov_options options = limited(given, terms_.guessed, allowed_);
-    options.progress = [&](const solve_progress& now) {
-      if (!keep_going(now.relative_residual())) return false;
-      watch_.note(now.relative_residual());
-      iterations_ = now.iteration();
-      return !iterative_ || with_.patient || iterations_ <= grace_ || !watch_.is_hopeless();
-    };
-    return solve_and_refine(method_, {s_.ctx.executor(), a_, m_, s_.b.ref(), s_.x.ref()}, options,
-                            help);
+    refinement_end end = solve_and_refine(method_, problem(), watched(given, guessed), help);
+    end_.sensitivity = end.sensitivity;
+    solve_outcome& outcome = end.summary.outcome;
+    // Running out of refinements is not the caller's limit.
+    if (outcome == solve_outcome::iteration_limit && allowed_ < terms_.iterations_left)
+      outcome = solve_outcome::stagnation;
+    outcome = verdict(end.found, end.tolerance, type_, outcome, [&] {
+      const extent spent = terms_.iterations_before + iterations_;
+      if (is_regular(is_hasty_ ? quick_refinements : std::max(4 * spent, most_refinements)))
+        return true;
+      end_.reason = "it cannot solve for a random right-hand side";
+      return false;
+    });
+    return end.summary;
   }
 
-  bool is_regular() {
-    if (s_.matrix.is_known_regular()) return true;
-    const extent spent = terms_.iterations_before + iterations_;
-    krylov_options options =
-        limited({.restart = terms_.options.restart}, false, std::max(4 * spent, most_refinements));
-    options.progress = [&](const solve_progress& /*of another system*/) { return keep_going({}); };
-    if (solves_random_systems(method_, s_.ctx.executor(), s_.matrix, m_, options))
+  /// The error falls with the residual, until that is all rounding.
+  void estimate_and_sharpen(error_estimator& estimator) {
+    constexpr int most_rounds = 3;
+    solve_summary& now = end_.summary;
+    const auto estimate = [&] {
+      const extent spent = std::max(terms_.iterations_before + iterations_, with_.iterations);
+      return estimator.estimate(now, iterations_,
+                                for_checks(iterative_ ? 2 * spent + 50 : quick_refinements));
+    };
+    now.forward_error = estimate();
+    for (int round = 0; round < most_rounds; ++round) {
+      const double error = now.forward_error.value_or(0);
+      if (error <= terms_.error_goal || now.relative_residual <= 4 * now.rounding || cancelled_)
+        return;
+      const work_vector kept(exec_, type_, s_.x.ref().rows);
+      assign(exec_, s_.x.ref(), kept.ref());
+      krylov_options deeper = watched({.restart = terms_.options.restart}, true);
+      deeper.relative_tolerance =
+          std::max(now.relative_residual * terms_.error_goal / (5 * error), now.rounding);
+      watch_goal(*deeper.relative_tolerance);
+      grace_ = 2 * iterations_;
+      (void)run_with_restarts(method_, problem(), deeper,
+                              work_vector(exec_, type_, kept.ref().rows));
+      const solve_summary sharper = solve(true);
+      if (!solve_report(sharper).ok() || sharper.relative_residual > now.relative_residual / 2) {
+        end_.reason.clear();
+        return assign(exec_, kept.ref(), s_.x.ref());
+      }
+      now = sharper;
+      now.forward_error = estimate();
+    }
+  }
+
+  krylov_problem problem() const { return {exec_, a_, m_, s_.b.ref(), s_.x.ref()}; }
+
+  /// The residuals of CG and MINRES can stay level for long while the error falls.
+  void watch_goal(double goal) { watch_ = pace(goal, needs_symmetry(method_) ? 2 : 10); }
+
+  /// For iterations that count.
+  krylov_options watched(const krylov_options& given, bool guessed) {
+    krylov_options options = limited(given, guessed, allowed_ - iterations_);
+    options.progress = [this](const solve_progress& now) {
+      ++iterations_;
+      if (!keep_going(now.relative_residual())) return false;
+      watch_.note(now.relative_residual());
+      return !gives_up();
+    };
+    return options;
+  }
+
+  /// For those on another right-hand side, which do not.
+  krylov_options for_checks(extent iterations) {
+    krylov_options options = limited({.restart = terms_.options.restart}, false, iterations);
+    options.progress = [this](const solve_progress& /*now*/) { return keep_going({}); };
+    return options;
+  }
+
+  bool gives_up() const {
+    if (!iterative_) return is_hasty_ && iterations_ > quick_refinements;
+    if (with_.patient || iterations_ <= grace_) return false;
+    const double remaining = watch_.remaining();
+    return watch_.has_blown_up() || remaining > static_cast<double>(terms_.iterations_left) ||
+           !terms_.is_worth_finishing(static_cast<double>(iterations_), remaining);
+  }
+
+  bool is_regular(extent iterations) {
+    if (!s_.only_corrects && !s_.matrix.is_known_regular() &&
+        solves_random_systems(method_, exec_, s_.matrix, m_, for_checks(iterations)))
       s_.matrix.note_regular();
-    if (!s_.matrix.is_known_regular()) end_.reason = "it cannot solve for a random right-hand side";
-    return s_.matrix.is_known_regular();
+    return s_.only_corrects || s_.matrix.is_known_regular();
   }
 
   bool keep_going(std::optional<double> residual) {
@@ -132,17 +180,21 @@ class attempt {
                : fmt::format("the relative residual was {:.1e}", s.relative_residual);
   }
 
-  automatic_solver& s_;
-  const active_step& with_;
+  solver_state& s_;
+  active_step& with_;
   const attempt_terms& terms_;
+  executor& exec_ = s_.ctx.executor();
   element_type type_ = s_.b.ref().type;
   bool iterative_ = is_iterative(with_.step.method);
+  /// Whether another sparse factorization is there to follow this one.
+  bool is_hasty_ = is_sparse_direct(with_.step.method) && !with_.patient && !with_.step.large_boost;
   krylov_method method_ = entry_of(with_.step.method).iteration;
   operator_ref a_ = s_.matrix.on_device().as_operator();
-  operator_ref m_ = with_.inverse->of_system();
+  operator_ref m_ = with_.inverse->in_complement();
   extent allowed_ =
       iterative_ ? terms_.iterations_left : std::min(terms_.iterations_left, most_refinements);
 
+  std::optional<error_estimator> estimator_;
   pace watch_{0, 0};
   extent iterations_ = 0;
   /// The iteration until which it is not left for being slow.
@@ -153,12 +205,11 @@ class attempt {
 
 }  // namespace
 
-attempt_end attempt_solve(automatic_solver& solver, const active_step& with,
-                          const attempt_terms& terms) {
-  return attempt(solver, with, terms).run();
+attempt_end attempt_solve(solver_state& state, active_step& with, const attempt_terms& terms) {
+  return attempt(state, with, terms).run();
 }
 
-solve_summary judge_start(automatic_solver& s, const krylov_options& options) {
+solve_summary judge_start(solver_state& s, const krylov_options& options) {
   const extent n = s.b.ref().rows;
   refinement_end end =
       solve_and_refine(krylov_method::cg,
@@ -168,6 +219,9 @@ solve_summary judge_start(automatic_solver& s, const krylov_options& options) {
   end.summary.outcome =
       verdict(end.found, end.tolerance, s.b.ref().type, solve_outcome::iteration_limit,
               [&] { return s.matrix.is_known_regular(); });
+  // Only a b that is zero leaves nothing to round.
+  if (end.summary.relative_residual == 0 && end.summary.rounding == 0)
+    end.summary.forward_error = 0;
   return end.summary;
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "solver/solver.hpp"
+#include "solver/solver_state.hpp"
 
 namespace clsolve::detail {
 
@@ -24,22 +24,26 @@ struct attempt_terms {
   extent iterations_left = 0;
   /// The iterations of the earlier steps.
   extent iterations_before = 0;
-  /// Whether the solver's `x` holds a guess.
+  /// Whether the state's `x` holds a guess, or what complete factors make of b.
   bool guessed = false;
+  bool is_presolved = false;
   /// The greatest that an earlier step ended with.
   double sensitivity = 0;
+  /// It goes on past the tolerance while the estimate of the error is above this.
+  double error_goal = HUGE_VAL;
   /// Called for each iteration that counts, with the running estimate of the relative residual,
-  /// and with nothing during other work. Returning false cancels.
+  /// and with nothing during checks. Returning false cancels.
   std::function<bool(std::optional<double>)> keep_going;
+  /// Given the iterations so far, and those that are predicted to be left.
+  std::function<bool(double done, double remaining)> is_worth_finishing;
 };
 
-/// Solves for the solver's `b`, into its `x`, with factors that have no fault, and gives the
-/// verdict.
-attempt_end attempt_solve(automatic_solver& solver, const active_step& with,
-                          const attempt_terms& terms);
+/// Solves for the state's `b`, into its `x`, with its current step, whose factors have no fault,
+/// and gives the verdict.
+attempt_end attempt_solve(solver_state& state, active_step& with, const attempt_terms& terms);
 
-/// The figures of the solver's `best`, or of zero if there is no initial guess. The outcome is
+/// The figures of the state's `best`, or of zero if there is no initial guess. The outcome is
 /// `converged` if there is nothing to do.
-solve_summary judge_start(automatic_solver& solver, const krylov_options& options);
+solve_summary judge_start(solver_state& state, const krylov_options& options);
 
 }  // namespace clsolve::detail

@@ -17,4 +17,10 @@ bool shows_well_conditioned(const step_inverse& inverse, element_type type);
 bool shows_singular(executor& exec, const matrix_facts& facts, const solver_step& step,
                     const step_inverse& inverse);
 
+/// If complete sparse factors lead to a vector that A^H annihilates, and b has more than
+/// `tolerance` of its norm along that: how much. No other step can then find a solution.
+std::optional<double> unreachable_part(executor& exec, const system_matrix& a,
+                                       const solver_step& step, const step_inverse& inverse,
+                                       const matrix_ref& b, double tolerance);
+
 }  // namespace clsolve::detail

@@ -8,9 +8,7 @@
 namespace clsolve::detail {
 
 operator_ref make_fronts(const step_input& in) {
-  direct_options limits{.memory_limit = in.options.memory_limit};
-  if (in.keep_going)
-    limits.progress = [&](direct_phase /*phase*/, double /*fraction*/) { return in.keep_going(); };
+  const direct_options limits{.memory_limit = in.options.memory_limit, .progress = in.progress};
   const auto factors = std::make_shared<front_factors>(
       in.exec, in.system.plan_for(in.step, limits),
       pivot_rule{in.options.pivot_tolerance, in.options.pivot_boost});
@@ -22,9 +20,9 @@ operator_ref make_fronts(const step_input& in) {
   return std::make_shared<front_inverse>(in.exec, factors);
 }
 
-void solve_with_fronts(executor& exec, const operator_ref& inverse, const csr_ref& a,
-                       const matrix_ref& b, const matrix_ref& x) {
-  row_residuals residuals(a, dynamic_cast<front_inverse&>(*inverse).factors(), false);
+void solve_with_fronts(executor& exec, const operator_ref& fronts, const operator_ref& inverse,
+                       const csr_ref& a, const matrix_ref& b, const matrix_ref& x) {
+  row_residuals residuals(a, dynamic_cast<front_inverse&>(*fronts).factors(), false);
   residuals.refined(inverse).apply(exec, b, x);
 }
 

@@ -43,7 +43,9 @@ std::vector<std::string_view> remedies(const failed_climb& climb) {
 }  // namespace
 
 std::string explain(const failed_climb& climb) {
-  if (climb.attempts.empty() || climb.outcome == solve_outcome::cancelled) return {};
+  if ((climb.attempts.empty() && climb.skipped.empty()) ||
+      climb.outcome == solve_outcome::cancelled)
+    return {};
   std::vector<std::string> sentences;
   const auto was_run = [&](const solver_attempt& a) {
     return std::ranges::none_of(climb.skipped,
@@ -55,7 +57,11 @@ std::string explain(const failed_climb& climb) {
         last->reason() == describe(climb.outcome)
             ? fmt::format("The last method was {}", last->description())
             : fmt::format("The last method was {}: {}", last->description(), last->reason()));
-  if (climb.outcome == solve_outcome::singular) return fmt::format("{}", fmt::join(sentences, ""));
+  if (climb.unreachable)
+    sentences.push_back(fmt::format("b is at least {:.1e} of its norm from any that has a solution",
+                                    *climb.unreachable));
+  if (climb.outcome == solve_outcome::singular)
+    return fmt::format("{}", fmt::join(sentences, ". "));
 
   for (const skipped_step* s : one_for_each_method(climb))
     sentences.push_back(

@@ -14,6 +14,8 @@ struct failed_climb {
   bool stalled = false;
   /// Whether a complete LU was computed, and still gave no solution.
   bool factored = false;
+  /// As from `unreachable_part`.
+  std::optional<double> unreachable = std::nullopt;
 };
 
 /// Sentences on why it failed, what was skipped, and what to try. They spell options as

@@ -1,8 +1,9 @@
 #pragma once
 
+#include <clsolve/direct.hpp>
 #include <clsolve/solver.hpp>
 
-#include "core/numbers.hpp"
+#include "solver/survey.hpp"
 
 namespace clsolve::detail {
 
@@ -32,6 +33,15 @@ struct matrix_facts {
   bool crowded() const { return 3 * nonzeros > size * size; }
 };
 
+/// Of complete sparse factors.
+struct factor_size {
+  double multiply_adds = 0;
+  double entries = 0;
+};
+
+/// As `direct_options::progress`.
+using phase_callback = std::function<bool(direct_phase, double)>;
+
 /// What the choice of steps has to ask about a matrix. The answers may take an ordering or a
 /// matching, so they are asked for only when they matter.
 class matrix_analysis {
@@ -39,9 +49,14 @@ class matrix_analysis {
   virtual ~matrix_analysis() = default;
 
   virtual const matrix_facts& facts() const = 0;
+  virtual const matrix_survey& survey() = 0;
+  /// Whether null vectors are known.
+  virtual bool is_singular() = 0;
   virtual bool matching_moves_rows() = 0;
-  /// The multiplications of a sparse direct step.
-  virtual double work_of_factors(const solver_step& step) = 0;
+  /// Of a sparse direct step. It throws if the ordering runs out of memory or is cancelled.
+  virtual factor_size size_of_factors(const solver_step& step, const phase_callback& progress) = 0;
+  /// The same if that has been asked before, and so takes no ordering.
+  virtual std::optional<factor_size> known_size_of_factors(const solver_step& step) const = 0;
 };
 
 /// Throws unless `a` is square and finite.

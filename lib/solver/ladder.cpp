@@ -14,47 +14,54 @@ using kind = preconditioner_kind;
 constexpr double largest_dense_resort = work_of_dense_lu(12000);
 /// The most multiplications of a sparse factorization that the user did not ask for.
 constexpr double largest_sparse_resort = 5e12;
-/// A sparse factorization comes before iterations with fill if it takes about a second on a CPU, or
-/// as long as a few hundred of those.
-constexpr double quick_factorization = 2e10;
-constexpr double quick_work_per_entry = 5e3;
 
-std::vector<rung> sparse_ladder(const matrix_facts& facts, bool definite) {
+std::vector<rung> factorizations(const matrix_facts& facts, bool tries_cholesky) {
+  std::vector<rung> ladder;
+  const auto add = [&](kind factors, bool match, bool large_boost = false) {
+    ladder.push_back(
+        {{direct, factors, complete_fill, ordering::minimum_degree, match, large_boost, true},
+         largest_sparse_resort});
+  };
+  if (tries_cholesky) add(kind::ic, false);
+  if (facts.hermitian || facts.symmetric) {
+    // A quasi-definite matrix factors stably as it is, with less fill.
+    if (facts.full_diagonal) add(kind::ldl, false);
+    add(kind::ldl, true);
+  } else if (facts.strong_diagonal) {
+    add(kind::ilu, false);
+  }
+  add(kind::ilu, true);
+  if (facts.full_diagonal && !facts.hermitian && !facts.strong_diagonal) add(kind::ilu, false);
+  add(kind::ilu, true);
+  ladder.back().step.delays = true;
+  add(kind::ilu, true, true);
+  return ladder;
+}
+
+std::vector<rung> sparse_ladder(const matrix_facts& facts, bool definite, bool tries_cholesky) {
   std::vector<rung> ladder;
   ladder.reserve(12);
-  const auto add_direct = [&](double most_work) {
-    const auto add = [&](kind factors, bool match, bool large_boost = false) {
-      ladder.push_back(
-          {{direct, factors, complete_fill, ordering::minimum_degree, match, large_boost, true},
-           most_work});
-    };
-    if (definite) add(kind::ic, false);
-    if (facts.hermitian || facts.symmetric) {
-      // A quasi-definite matrix factors stably as it is, with less fill.
-      if (facts.full_diagonal) add(kind::ldl, false);
-      add(kind::ldl, true);
-    } else if (facts.strong_diagonal) {
-      add(kind::ilu, false);
-    }
-    add(kind::ilu, true);
-    if (facts.full_diagonal && !facts.hermitian && !facts.strong_diagonal) add(kind::ilu, false);
-    add(kind::ilu, true);
-    ladder.back().step.delays = true;
-    add(kind::ilu, true, true);
-  };
   if (definite) {
     ladder.push_back({{cg, kind::ic}});
   } else {
     if (facts.full_diagonal) ladder.push_back({{bicgstab, kind::ilu}});
     ladder.push_back({{bicgstab, kind::ilu, 0, ordering::natural, true}});
   }
-  add_direct(
-      std::max(quick_factorization, quick_work_per_entry * static_cast<double>(facts.nonzeros)));
   if (definite) ladder.push_back({{cg, kind::ic, 2, ordering::reverse_cuthill_mckee}});
   ladder.push_back({{gmres, kind::ilu, 2, ordering::reverse_cuthill_mckee, true}});
   ladder.push_back({{bicgstab, kind::ilu, 4, ordering::reverse_cuthill_mckee, true}});
-  add_direct(largest_sparse_resort);
+  std::ranges::copy(factorizations(facts, tries_cholesky), std::back_inserter(ladder));
   return ladder;
+}
+
+/// Multigrid needs a diagonal of one sign, or a saddle point whose first block it suits.
+std::optional<solver_step> multigrid_step(const matrix_facts& facts, const matrix_survey& survey) {
+  if (survey.oscillatory) return std::nullopt;
+  if (facts.full_diagonal && survey.constraints == 0 && (survey.diffusive || facts.hermitian))
+    return solver_step{facts.hermitian ? cg : bicgstab, kind::amg};
+  if (facts.hermitian && survey.diffusive && survey.constraints < 0.5)
+    return solver_step{minres, kind::schur};
+  return std::nullopt;
 }
 
 /// A Hermitian matrix whose diagonal is not positive is taken for a saddle point. MINRES needs a
@@ -135,7 +142,7 @@ void check_choices(const matrix_facts& facts, const solver_options& o) {
           "a level of fill goes only with the preconditioners ILU and IC");
   require(iterative || !o.preconditioner || (o.method == direct && factored),
           "that preconditioner goes only with CG, MINRES, BiCGStab and GMRES");
-  require(!o.match.value_or(false) || !o.preconditioner || *o.preconditioner < kind::amg,
+  require(!o.match.value_or(false) || !o.preconditioner || !entry_of(*o.preconditioner).has_nodes,
           "a matching would break up the nodes that multigrid and block preconditioners work on");
   require(iterative || o.method == direct || (!o.ordering && !o.match),
           "an ordering or a matching goes only with a sparse factorization");
@@ -147,8 +154,8 @@ bool leaves_all_choices(const solver_options& o) {
   return !o.method && !o.preconditioner && !o.fill && !o.ordering && !o.match;
 }
 
-std::vector<rung> ladder_for(const matrix_facts& facts, const solver_options& o,
-                             bool colours_first) {
+std::vector<rung> ladder_for(matrix_analysis& matrix, const solver_options& o, bool colours_first) {
+  const matrix_facts& facts = matrix.facts();
   const bool free = leaves_all_choices(o);
   if (o.method == triangular || (free && facts.triangular())) return {{{triangular}}};
   if (o.method == cholesky) return {{{cholesky}}};
@@ -161,11 +168,18 @@ std::vector<rung> ladder_for(const matrix_facts& facts, const solver_options& o,
     if (facts.badly_scaled) ladder.push_back({{.method = lu, .match = true}, most_work});
   };
   const bool definite = facts.definite() && !o.match.value_or(false);
-  if (free && facts.crowded() && definite) ladder.push_back({{cholesky}});
-  if (o.method == lu || (free && facts.crowded())) add_dense_lu(std::nullopt);
+  // A dense factorization would end at the zero pivot that a null vector leaves.
+  const bool dense_first = free && facts.crowded() && !matrix.is_singular();
+  if (dense_first && definite) ladder.push_back({{cholesky}});
+  if (o.method == lu || dense_first) add_dense_lu(std::nullopt);
   if (o.method == lu) return ladder;
-  // If there is no memory for a dense matrix, there may still be for these.
-  for (rung r : sparse_ladder(facts, definite)) {
+
+  // If there is no memory for a dense matrix, there may still be for the sparse steps.
+  const bool tries_cholesky =
+      definite && !matrix.is_singular() && (facts.crowded() || !matrix.survey().oscillatory);
+  if (free && !facts.crowded())
+    if (const auto step = multigrid_step(facts, matrix.survey())) ladder.push_back({*step});
+  for (rung r : sparse_ladder(facts, definite, tries_cholesky)) {
     if (!constrain(r, facts, o)) continue;
     if (std::exchange(colours_first, false) && !o.ordering && gains_from_colours(r.step)) {
       ladder.push_back(r);

@@ -17,9 +17,10 @@ void check_choices(const matrix_facts& facts, const solver_options& options);
 
 bool leaves_all_choices(const solver_options& options);
 
-/// The steps to try, in order, for options that have been checked. With `colours_first`, the first
-/// iteration is tried in multicolour order before the matrix's own.
-std::vector<rung> ladder_for(const matrix_facts& facts, const solver_options& options,
+/// The steps that could solve the system, for options that have been checked. Those of one form are
+/// in order of preference. With `colours_first`, the first iteration with triangles also comes in
+/// multicolour order, before the matrix's own.
+std::vector<rung> ladder_for(matrix_analysis& matrix, const solver_options& options,
                              bool colours_first = false);
 
 constexpr double work_of_dense_lu(extent size) {

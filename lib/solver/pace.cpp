@@ -6,6 +6,7 @@ namespace clsolve::detail {
 namespace {
 
 constexpr extent least_patience = 300;
+constexpr extent fewest_to_judge = 10;
 /// With fewer iterations, a plateau may only be the start.
 constexpr std::size_t fewest_to_stall = 50;
 /// A residual that has grown by this much has lost the digits that it would need to come back.
@@ -26,15 +27,16 @@ bool pace::has_stalled() const {
   return least_.size() >= fewest_to_stall && least_.back() > least_[least_.size() / 2] / 2;
 }
 
-/// From a tenth of the patience on, the gain of the latter half of the iterations is extrapolated.
-bool pace::is_hopeless() const {
-  if (latest_ > hopeless_growth * least_.front()) return true;
+bool pace::has_blown_up() const { return latest_ > hopeless_growth * least_.front(); }
+
+double pace::remaining() const {
   const extent done = std::ssize(least_);
-  if (done < std::max<extent>(patience_ / 10, 10) || least_.back() <= tolerance_) return false;
+  if (done < fewest_to_judge || least_.back() <= tolerance_) return 0;
   const extent half = done / 2;
   const double gained = std::log(least_[to_size(half) - 1] / least_.back());
-  const double needed = std::log(least_.back() / tolerance_);
-  return needed * static_cast<double>(done - half) > gained * static_cast<double>(patience_);
+  const double needed = std::log(least_.back() / tolerance_) * static_cast<double>(done - half);
+  const double most = most_per_iteration_ * static_cast<double>(done);
+  return needed < most * gained ? needed / gained : most;
 }
 
 }  // namespace clsolve::detail

@@ -10,7 +10,6 @@
 #include "operator/matrices.hpp"
 #include "precond/factors.hpp"
 #include "solver/direct_step.hpp"
-#include "solver/ladder.hpp"
 #include "solver/memory.hpp"
 #include "solver/system_matrix.hpp"
 #include "sparse/bsr.hpp"
@@ -134,25 +133,30 @@ constexpr std::array preconditioners{
                          .title = "AMG",
                          .kind = preconditioner_kind::amg,
                          .make = make_with_levels<make_amg>,
-                         .has_levels = true},
+                         .has_levels = true,
+                         .has_nodes = true},
     preconditioner_entry{.name = "schur",
                          .title = "AMG and a Schur complement",
                          .kind = preconditioner_kind::schur,
                          .make = make_with_levels<make_schur>,
-                         .has_levels = true},
+                         .has_levels = true,
+                         .has_nodes = true},
     preconditioner_entry{.name = "block-jacobi",
                          .title = "block Jacobi",
                          .kind = preconditioner_kind::block_jacobi,
-                         .make = make_of_blocks<block_factorization::jacobi, make_diagonal>},
+                         .make = make_of_blocks<block_factorization::jacobi, make_diagonal>,
+                         .has_nodes = true},
     preconditioner_entry{.name = "block-ilu",
                          .title = "block ILU0",
                          .kind = preconditioner_kind::block_ilu,
-                         .make = make_of_blocks<block_factorization::ilu, make_incomplete_lu>},
+                         .make = make_of_blocks<block_factorization::ilu, make_incomplete_lu>,
+                         .has_nodes = true},
     preconditioner_entry{.name = "block-ic",
                          .title = "block IC0",
                          .kind = preconditioner_kind::block_ic,
                          .make = make_of_blocks<block_factorization::ic, make_incomplete_cholesky>,
-                         .needs_hermitian = true}};
+                         .needs_hermitian = true,
+                         .has_nodes = true}};
 
 extent short_recurrence(extent /*restart*/) { return 8; }
 extent lanczos_recurrence(extent /*restart*/) { return 10; }
@@ -177,35 +181,24 @@ operator_ref make_dense_factors(const step_input& in) {
   return made;
 }
 
-double little_work(matrix_analysis& /*a*/, const solver_step& /*step*/) { return 0; }
-
-double work_of_sparse_factors(matrix_analysis& a, const solver_step& step) {
-  return a.work_of_factors(step);
-}
-
-double work_of_dense_factors(matrix_analysis& a, const solver_step& /*step*/) {
-  return work_of_dense_lu(a.facts().size);
-}
-
 constexpr std::array methods{
     method_entry{"triangular", "substitution", solver_method::triangular, method_form::substitution,
-                 krylov_method::gmres, two_bases, make_substitution, little_work},
+                 krylov_method::gmres, two_bases, make_substitution, 1},
     method_entry{"cg", "CG", solver_method::cg, method_form::iterative, krylov_method::cg,
-                 short_recurrence, make_sparse_factors, little_work, true},
+                 short_recurrence, make_sparse_factors, 1, true},
     method_entry{"bicgstab", "BiCGStab", solver_method::bicgstab, method_form::iterative,
-                 krylov_method::bicgstab, short_recurrence, make_sparse_factors, little_work},
+                 krylov_method::bicgstab, short_recurrence, make_sparse_factors, 2},
     method_entry{"gmres", "GMRES", solver_method::gmres, method_form::iterative,
-                 krylov_method::gmres, two_bases, make_sparse_factors, little_work},
+                 krylov_method::gmres, two_bases, make_sparse_factors, 1},
     method_entry{"direct", "sparse", solver_method::direct, method_form::sparse_direct,
-                 krylov_method::gmres, two_bases, make_fronts, work_of_sparse_factors},
+                 krylov_method::gmres, two_bases, make_fronts, 1},
     method_entry{"cholesky", "dense Cholesky", solver_method::cholesky, method_form::dense,
                  krylov_method::gmres, two_bases, make_dense_factors<dense_factorization::cholesky>,
-                 work_of_dense_factors, true},
+                 1, true},
     method_entry{"lu", "dense LU", solver_method::lu, method_form::dense, krylov_method::gmres,
-                 two_bases, make_dense_factors<dense_factorization::lu>, work_of_dense_factors},
+                 two_bases, make_dense_factors<dense_factorization::lu>, 1},
     method_entry{"minres", "MINRES", solver_method::minres, method_form::iterative,
-                 krylov_method::minres, lanczos_recurrence, make_sparse_factors, little_work,
-                 true}};
+                 krylov_method::minres, lanczos_recurrence, make_sparse_factors, 1, true}};
 
 }  // namespace
 

@@ -31,6 +31,8 @@ struct preconditioner_entry {
   factorization complete_kind = factorization::lu;
   /// Whether it has multigrid in it, and so reads those options.
   bool has_levels = false;
+  /// Whether it works on the nodes that consecutive unknowns make up.
+  bool has_nodes = false;
 
   bool takes_fill() const { return is_factorization && !is_complete; }
 };
@@ -46,7 +48,7 @@ struct step_input {
   system_matrix& system;
   preconditioner_options options;
   /// If there is one, long work asks it now and then, and throws `error_code::cancelled`.
-  std::function<bool()> keep_going = nullptr;
+  phase_callback progress = nullptr;
 };
 
 struct method_entry {
@@ -60,9 +62,8 @@ struct method_entry {
   extent (*vectors)(extent restart);
   /// Makes the inverse that the method applies: its factors, or an iteration's preconditioner.
   operator_ref (*make)(const step_input&);
-  /// The multiplications that making it is predicted to take, or 0 if that is never a reason to
-  /// pass it over.
-  double (*predicted_work)(matrix_analysis&, const solver_step&);
+  /// The products with A, and solves with the inverse, in one iteration.
+  int products = 1;
   bool needs_hermitian = false;
 };
 

@@ -3,6 +3,7 @@
 #include "core/entries.hpp"
 #include "graph/groups.hpp"
 #include "krylov/weighted_system.hpp"
+#include "operator/permuted.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -63,24 +64,25 @@ double worst_part(const host_matrix<T>& a, const list<double>& x, const row_size
   };
   auto largest = list<double>::filled(n);
   auto leader = list<extent>::filled(n);
+  list<double> size = rows.b;
   for_each_term([&](extent i, extent j, double term) {
+    size[i] += term;
     if (term <= largest[i]) return;
     largest[i] = term;
     leader[i] = j;
   });
   groups linked(n);
   for_each_term([&](extent i, extent j, double term) {
-    if (term > matters * largest[i]) linked.join(leader[i], j);
+    if (term > matters * largest[i] && j != leader[i]) linked.join(leader[i], j);
   });
   const index_list part = linked.take();
 
-  list<double> size = rows.b;
-  for_each_term([&](extent i, extent /*j*/, double term) { size[i] += term; });
   std::vector<weak_link> links;
-  for_each_term([&](extent i, extent j, double term) {
-    if (term > 0 && part[j] != part[leader[i]])
-      links.push_back({i, part[j], part[leader[i]], term / size[i]});
-  });
+  if (std::ranges::max(part) > 0)
+    for_each_term([&](extent i, extent j, double term) {
+      if (term > 0 && part[j] != part[leader[i]])
+        links.push_back({i, part[j], part[leader[i]], term / size[i]});
+    });
   auto drive = list<double>::filled(n);
   auto doubt = drive;
   auto shares = drive;
@@ -136,6 +138,12 @@ bool solves_random_systems(krylov_method method, executor& exec, system_matrix& 
   // Weighting the rows makes the small ones count as much as the large ones.
   const weighted_system system =
       with_weights(exec, type, a.on_device().as_operator(), m, a.row_scales());
+  // Known null vectors put part of any b out of reach.
+  const null_space* null = a.null_vectors();
+  const operator_ref reachable = null == nullptr ? nullptr
+                                                 : permuted(exec, type, null->onto_range(),
+                                                            {.scales = reciprocals(a.row_scales())},
+                                                            {.scales = a.row_scales()});
   const work_vector b(exec, type, n);
   const work_vector x(exec, type, n);
   const work_vector r(exec, type, n);
@@ -143,6 +151,7 @@ bool solves_random_systems(krylov_method method, executor& exec, system_matrix& 
   // Seed 0 is BiCGStab's own after a breakdown.
   for (int seed = 1; chance > negligible; ++seed) {
     fill_with_noise(exec, b, seed);
+    if (reachable) reachable->apply(exec, b.ref(), b.ref());
     options.relative_tolerance = std::min(
         std::max(negligible / chance / root, 100 * epsilon_of(type)), greatest_chance / root);
     const solve_summary end = run_with_restarts(

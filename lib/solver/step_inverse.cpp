@@ -33,19 +33,27 @@ preconditioner_options options_for(const solver_step& step, element_type type, b
 
 step_inverse::step_inverse(executor& exec, system_matrix& a, const solver_step& step,
                            const solver_options& chosen, extent bytes,
-                           const std::function<bool()>& keep_going)
+                           const phase_callback& progress)
     : exec_(exec), a_(a), step_(step) {
   if (is_dense(step.method)) {
     factor_dense(bytes);
   } else if (is_iterative(step.method) && step.preconditioner == preconditioner_kind::none) {
     of_factored_ = identity_operator(a.facts().size);
   } else {
-    factor_sparse(chosen, bytes, keep_going);
+    factor_sparse(chosen, bytes, progress);
   }
   of_system_ = of_factored_;
   if (preparation_)
     of_system_ =
         unprepared(exec, a.type(), of_factored_, maps_.emplace(exec, a.type(), *preparation_));
+}
+
+operator_ref step_inverse::in_complement() const {
+  const null_space* null = a_.null_vectors();
+  // Multigrid takes out a constant itself.
+  if (null == nullptr || (preconditioner_of(step_).has_levels && null->is_one_constant()))
+    return of_system_;
+  return null->around(of_system_);
 }
 
 void step_inverse::factor_dense(extent bytes) {
@@ -56,7 +64,7 @@ void step_inverse::factor_dense(extent bytes) {
 }
 
 void step_inverse::factor_sparse(const solver_options& chosen, extent bytes,
-                                 const std::function<bool()>& keep_going) {
+                                 const phase_callback& progress) {
   const element_type type = a_.type();
   preparation_ = a_.preparation_for(step_);
   if (preparation_) {
@@ -70,7 +78,7 @@ void step_inverse::factor_sparse(const solver_options& chosen, extent bytes,
       entry_of(step_.method)
           .make({exec_, step_, factored(), a_,
                  options_for(step_, type, is_prepared() && is_scaled(step_), bytes, chosen),
-                 keep_going});
+                 progress});
 }
 
 void step_inverse::upload_copy() {

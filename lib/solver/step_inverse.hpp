@@ -9,14 +9,16 @@ namespace clsolve::detail {
 class step_inverse {
  public:
   /// Throws `error_code::out_of_memory`, before it allocates, if it needs more than `bytes`.
-  /// `keep_going` is as in `step_input`.
+  /// `progress` is as in `step_input`.
   step_inverse(executor& exec, system_matrix& a, const solver_step& step,
-               const solver_options& chosen, extent bytes, const std::function<bool()>& keep_going);
+               const solver_options& chosen, extent bytes, const phase_callback& progress);
 
   /// Takes the matrix's new values, and keeps the analysis.
   void refresh();
 
   const operator_ref& of_system() const { return of_system_; }
+  /// The same, but it keeps clear of the matrix's null vectors.
+  operator_ref in_complement() const;
   /// What is wrong with the factors, or nothing.
   std::optional<std::string> fault() const;
 
@@ -28,8 +30,7 @@ class step_inverse {
 
  private:
   void factor_dense(extent bytes);
-  void factor_sparse(const solver_options& chosen, extent bytes,
-                     const std::function<bool()>& keep_going);
+  void factor_sparse(const solver_options& chosen, extent bytes, const phase_callback& progress);
   /// Makes or rewrites the step's own copy of the matrix.
   void upload_copy();
 

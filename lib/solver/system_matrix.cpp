@@ -2,6 +2,7 @@
 
 #include "core/entries.hpp"
 #include "core/fail.hpp"
+#include "solver/constraints.hpp"
 #include "solver/ladder.hpp"
 #include "solver/new_values.hpp"
 
@@ -62,6 +63,7 @@ system_matrix::system_matrix(executor& exec, any_host_matrix a, const solver_opt
          bytes_of(host_), memory_limit_);
   check_choices(facts_, options);
   device_.emplace(exec, host_);
+  null_ = null_space::of(exec, host_, facts_, options);
 }
 
 void system_matrix::refresh(any_host_matrix a, const solver_options& options) {
@@ -71,19 +73,24 @@ void system_matrix::refresh(any_host_matrix a, const solver_options& options) {
   const matrix_facts facts = inspect(a, numbering_);
   check_choices(facts, options);
   if (!matching_ || !still_matches(*matching_, a)) (void)matching_if_needed(a, facts, options);
+  std::optional<null_space> null = null_space::of(exec_, a, facts, options);
   // If the write fails, the old values are restored from the host.
   (void)host();
   device_is_damaged_ = true;
   on_device().write(exec_, a);
   device_is_damaged_ = false;
   host_ = std::move(a);
+  null_ = std::move(null);
+  survey_.reset();
   // A dense matrix's zeros may have moved.
   if (is_dense()) fill_orders_ = {};
   note_new_values(facts);
 }
 
 bool system_matrix::refresh_on_device(const csr_ref& a, const solver_options& options) {
-  if (is_dense() || device_is_damaged_ || !suits_device_refresh(on_device().csr())) return false;
+  if (is_dense() || null_ || device_is_damaged_ || !suits_device_refresh(on_device().csr()))
+    return false;
+  (void)survey();
   const std::optional<matrix_facts> facts = inspect_on_device(exec_, a, on_device().csr(), facts_);
   if (!facts) return false;
   check_choices(*facts, options);
@@ -120,6 +127,10 @@ void system_matrix::restore_device_values() {
 bool system_matrix::forget_stale_preparations() {
   if (!stale_) return false;
   stale_ = false;
+  // Values that came on the device have not been looked at.
+  if (!null_) null_ = null_space::of(exec_, host(), facts_, {});
+  survey_.reset();
+  size_.reset();
   matching_.reset();
   found_.row_scales.reset();
   fill_orders_ = {};
@@ -177,8 +188,18 @@ const ordered_fronts& system_matrix::fronts_for(const solver_step& step,
   return fronts_.emplace(same, std::move(made)).second;
 }
 
-double system_matrix::work_of_factors(const solver_step& step) {
-  return fronts_for(step, {}).work();
+const matrix_survey& system_matrix::survey() {
+  return survey_ ? *survey_ : survey_.emplace(survey_of(host()));
+}
+
+factor_size system_matrix::size_of_factors(const solver_step& step,
+                                           const phase_callback& progress) {
+  const ordered_fronts& fronts = fronts_for(step, {.progress = progress});
+  return size_.emplace(step, factor_size{fronts.work(), fronts.entries()}).second;
+}
+
+std::optional<factor_size> system_matrix::known_size_of_factors(const solver_step& step) const {
+  return size_ && size_->first == step ? std::optional(size_->second) : std::nullopt;
 }
 
 front_plan system_matrix::plan_for(const solver_step& step, const direct_options& limits) {
@@ -239,6 +260,17 @@ const list<double>& system_matrix::row_scales() {
 
 const fields& system_matrix::fields() {
   return found_.fields ? *found_.fields : found_.fields.emplace(host());
+}
+
+list<double> system_matrix::noise_floors(const row_sizes& rows, const matrix_ref& x) {
+  return facts_.full_diagonal ? list<double>::filled(x.rows)
+                              : floors_at_rest(host(), fields(), download_moduli(exec_, x), rows);
+}
+
+list<double> system_matrix::floors(const row_sizes& rows, const matrix_ref& x) {
+  list<double> floors = fields().tail_floors(rows);
+  std::ranges::transform(floors, noise_floors(rows, x), floors.begin(), std::ranges::max);
+  return floors;
 }
 
 }  // namespace clsolve::detail

@@ -6,7 +6,8 @@
 #include "runtime/validation.hpp"
 #include "solver/device_matrix.hpp"
 #include "solver/fields.hpp"
-#include "solver/step_chooser.hpp"
+#include "solver/null_space.hpp"
+#include "solver/registry.hpp"
 
 namespace clsolve::detail {
 
@@ -30,6 +31,8 @@ class system_matrix final : public matrix_analysis {
   const any_host_matrix& host() const;
   /// `host()`, or for a dense matrix a sparse copy, which is put in `copy`.
   const any_host_matrix& sparse_host(std::optional<any_host_matrix>& copy) const;
+  /// `host()`, but with values that may be out of date.
+  const any_host_matrix& pattern() const { return host_; }
   bool is_only_on_device() const { return host_is_stale_; }
   element_type type() const { return type_of(host_); }
   /// Those of its copy on the device.
@@ -44,7 +47,12 @@ class system_matrix final : public matrix_analysis {
   /// What a sparse step does to the matrix before it factors it, or nothing.
   std::optional<preparation> preparation_for(const solver_step& step);
   bool matching_moves_rows() override;
-  double work_of_factors(const solver_step& step) override;
+  const matrix_survey& survey() override;
+  bool is_singular() override { return null_.has_value(); }
+  /// Null if none are known.
+  const null_space* null_vectors() const { return null_ ? &*null_ : nullptr; }
+  factor_size size_of_factors(const solver_step& step, const phase_callback& progress) override;
+  std::optional<factor_size> known_size_of_factors(const solver_step& step) const override;
   /// The analysis of a sparse direct step, with the memory limit and the callback of `limits`.
   /// Throws `error_code::out_of_memory` as `plan_fronts` does.
   front_plan plan_for(const solver_step& step, const direct_options& limits);
@@ -57,6 +65,11 @@ class system_matrix final : public matrix_analysis {
   /// Factors that bring the rows of A to one scale.
   const list<double>& row_scales();
   const detail::fields& fields();
+  /// For each row, a size below which it is only noise round zero, for this x.
+  list<double> noise_floors(const row_sizes& rows, const matrix_ref& x);
+  /// The same, or the faint tail of something larger.
+  list<double> floors(const row_sizes& rows, const matrix_ref& x);
+  /// Apart from its known null vectors.
   bool is_known_regular() const { return found_.regular; }
   void note_regular() { found_.regular = true; }
   /// Repairs the device's copy if a refresh failed while writing it.
@@ -85,11 +98,16 @@ class system_matrix final : public matrix_analysis {
   matrix_facts facts_;
   std::optional<device_matrix> device_;
   std::optional<preparation> matching_;
+  std::optional<null_space> null_;
+  /// New values on the device leave it as it is.
+  std::optional<matrix_survey> survey_;
   bool stale_ = false;
   bool device_is_damaged_ = false;
   findings found_;
   /// Of the last sparse direct step that was costed and has not been planned.
   std::optional<std::pair<solver_step, ordered_fronts>> fronts_;
+  /// Of the last that was costed.
+  std::optional<std::pair<solver_step, factor_size>> size_;
   /// The orders that the analysis chose, for the rows as they are and as the matching moves them.
   std::array<std::pair<index_list, std::optional<ordering>>, 2> fill_orders_;
 };

@@ -23,6 +23,8 @@ struct solve_options {
   std::optional<int> block_size;
   std::string near_null;
   std::string coordinates;
+  std::string null_space;
+  std::optional<double> time_limit;
   std::optional<double> tolerance;
   /// Set once `tolerance` has been filled in for want of one.
   bool default_tolerance = false;

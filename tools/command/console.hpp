@@ -30,21 +30,10 @@ template <class... Args>
   throw error(error_code::invalid_argument, fmt::format(format, std::forward<Args>(args)...));
 }
 
-/// A line of standard error that each message overwrites. It shows only on a terminal.
-class progress_line {
- public:
-  progress_line() = default;
-  progress_line(const progress_line&) = delete;
-  progress_line& operator=(const progress_line&) = delete;
-  ~progress_line() { show(""); }
-
-  void show(const std::string& text) const {
-    if (visible_) std::fprintf(stderr, "\r\x1b[K%s", text.c_str());
-  }
-
- private:
-  bool visible_ = is_terminal(stderr);
-};
+/// Clears the line of standard error that shows progress, if that is a terminal.
+inline void clear_progress() {
+  if (is_terminal(stderr)) std::fputs("\r\x1b[K", stderr);
+}
 
 class stopwatch {
  public:

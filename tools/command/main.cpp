@@ -28,8 +28,8 @@ CLI::App* add_solve(CLI::App& app, solve_options& o) {
   solve.add_option("-x,--initial-guess", o.initial_guess,
                    "Where an iterative method starts. Default: 0");
   solve.add_option("-o,--output", o.solution, "Where to write x, if the solve succeeds");
-  add_choice(solve, "--method", o.method, "Default: auto, which tries methods until one works",
-             method_choices());
+  add_choice(solve, "--method", o.method,
+             "Default: auto, which takes the one that should be quickest", method_choices());
   add_choice(solve, "--triangle", o.triangle, "Solve with this triangle of A, by substitution",
              {"lower", "upper", "unit-lower", "unit-upper"});
   add_choice(solve, "--preconditioner", o.preconditioner,
@@ -39,12 +39,17 @@ CLI::App* add_solve(CLI::App& app, solve_options& o) {
              "How ilu0, ic0 and amg are stored. Default: single for amg, else as the solve",
              {"single", "double"});
   solve
-      .add_option("--block-size", o.block_size,
-                  "The unknowns of a node, for amg and the block preconditioners. Default: found")
+      .add_option(
+          "--block-size", o.block_size,
+          "The unknowns of a node, for auto, amg and the block preconditioners. Default: found")
       ->check(CLI::Range(1, 8));
-  solve.add_option("--near-null", o.near_null, "For amg: columns that A nearly annihilates");
+  solve.add_option("--near-null", o.near_null,
+                   "For auto and amg: columns that A nearly annihilates");
   solve.add_option("--coordinates", o.coordinates,
-                   "For amg on an elastic body: a row for each node or each unknown");
+                   "For auto and amg on an elastic body: a row for each node or each unknown");
+  solve.add_option("--null-space", o.null_space,
+                   "Columns that A annihilates. Default: a constant on each part that has one");
+  solve.add_option("--time-limit", o.time_limit, "The seconds after which it gives up");
   solve.add_option("--tolerance", o.tolerance,
                    "For ||b - A x|| / ||b||; with qr, the backward error. Default: 1e-8, or 1e-5 "
                    "in single precision");
@@ -60,7 +65,8 @@ CLI::App* add_solve(CLI::App& app, solve_options& o) {
       .add_option("--restart", o.restart, "The iterations after which gmres restarts. Default: 30")
       ->check(CLI::Range(1, 10000));
   solve.add_option("--plot", o.plot, "An SVG file in which to draw the residual at each iteration");
-  add_choice(solve, "--precision", o.precision, "Default: double, if the device has it",
+  add_choice(solve, "--precision", o.precision,
+             "Default: double, if the device has it. If not, double is made of pairs of floats",
              {"single", "double"});
   solve.add_option("--device", o.device, device_help);
   solve.add_option("--profile", o.profile,

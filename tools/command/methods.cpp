@@ -12,12 +12,15 @@ namespace {
 /// A named Krylov method gets fewer iterations than all of `auto`'s attempts together.
 constexpr std::int64_t named_method_iterations = 1000;
 
-solver_options choices_of(const solve_options& o, const amg_options& multigrid) {
+template <class T>
+solver_options choices_of(const solve_options& o, const linear_system<T>& system) {
   solver_options choices{.fill = o.fill,
                          .memory_limit = o.memory_limit,
                          .numbering = index_base::one,
                          .block_size = o.block_size,
-                         .multigrid = multigrid};
+                         .multigrid = system.multigrid,
+                         .null_space = system.null_space,
+                         .emulate_double = true};
   if (!o.preconditioner_precision.empty())
     choices.single_precision = o.preconditioner_precision == "single";
   if (const auto method = method_named(o.method == "mixed" ? "lu" : o.method))
@@ -57,20 +60,29 @@ std::string failure_of(const solver_report& report, const solve_options& o) {
   if (o.method == "cholesky" && report.outcome() == solve_outcome::preconditioner_failed)
     return fmt::format("the matrix is not positive definite: {}; try --method lu",
                        report.attempts().back().reason());
+  if (report.outcome() == solve_outcome::cancelled)
+    return fmt::format("{} ({})", past_time_limit(o), report.message());
   if (report.outcome() != solve_outcome::singular) return with_flags(report.message());
+  if (const auto off = report.inconsistency(); off && report.nullity() > 0)
+    return "the matrix is singular to working precision, and there is no solution. " +
+           report.summary().explanation;
   const solver_attempt& last = report.attempts().back();
   if (!is_automatic(o.method) && report.reciprocal_condition() == 0.0)
     return "the matrix is singular: " + last.reason();
   return fmt::format(
-      "the matrix is singular to working precision, and no solution was found ({}: {})",
-      last.description(), last.reason());
+      "the matrix is singular to working precision, and no solution was found ({}: {}){}",
+      last.description(), last.reason(),
+      report.inconsistency()
+          ? fmt::format(". b is at least {:.1e} of its norm from any that has one",
+                        report.inconsistency().value_or(0))
+          : "");
 }
 
 template <class T>
 class method_run {
  public:
   method_run(const context& ctx, const linear_system<T>& system, const solve_options& options,
-             const progress_line& progress, method_notes& notes)
+             solve_watch& progress, method_notes& notes)
       : ctx_(ctx), system_(system), options_(options), progress_(progress), notes_(notes) {}
 
   columns<T> run() {
@@ -85,9 +97,10 @@ class method_run {
     notes_.setup_seconds += watch_.lap();
     if (!s) return {};
 
-    x.resize(system_.b.size());
-    for (std::size_t j = 0; j < x.size(); ++j) solve_column(*s, j, x[j]);
-    if (!is_set_up_ && !is_automatic(options_.method) && !solved_in_mixed) factor_anyway(*s);
+    x = solve_all(*s, x);
+    if (!is_set_up_ && !is_automatic(options_.method) && !solved_in_mixed &&
+        !progress_.is_past_limit())
+      factor_anyway(*s);
     notes_.solve_seconds += watch_.lap();
     return x;
   }
@@ -148,15 +161,31 @@ class method_run {
     }
   }
 
-  /// x is the guess, or empty.
-  void solve_column(solver<T>& s, std::size_t j, std::vector<T>& x) {
-    column_notes& column = notes_.columns[j];
-    const solver_report report = s.solve(system_.b[j], x, iteration_options(column, !x.empty()));
+  /// There is a guess for each column, or none.
+  columns<T> solve_all(solver<T>& s, const columns<T>& guesses) {
+    const std::int64_t count = std::ssize(system_.b);
+    const auto as_matrix = [&](const columns<T>& parts) {
+      return host_matrix<T>::dense(s.size(), std::ssize(parts), joined(parts));
+    };
+    host_matrix<T> all = as_matrix(guesses);
+    const std::vector<solver_report> reports =
+        s.solve_columns(as_matrix(system_.b), all, iteration_options(!guesses.empty()));
+    columns<T> x = split(all.values(), count);
+    for (std::size_t j = 0; j < x.size(); ++j) note_column(reports[j], notes_.columns[j], x[j]);
+    return x;
+  }
+
+  void note_column(const solver_report& report, column_notes& column, std::vector<T>& x) {
     if (report.outcome() == solve_outcome::memory_limit)
       throw error(error_code::out_of_memory,
-                  "no method fits in the memory allowed: " + report.attempts().front().reason());
+                  "no method fits in the memory allowed: " +
+                      (report.attempts().empty() ? with_flags(report.summary().explanation)
+                                                 : report.attempts().front().reason()));
     column.iterations += report.iterations();
     column.failure = failure_of(report, options_);
+    column.forward_error = report.forward_error();
+    column.inconsistency = report.inconsistency();
+    notes_.nullity = std::max(notes_.nullity, report.nullity());
     if (report.attempts().empty()) return;
 
     is_set_up_ = true;
@@ -191,17 +220,13 @@ class method_run {
       for (column_notes& column : notes_.columns) column.failure = failure_of(report, options_);
   }
 
-  /// For one right-hand side, whose history they record.
-  krylov_options iteration_options(column_notes& column, bool guessed) const {
-    const auto show = [this, &column](const solve_progress& now) {
-      if (now.iteration() > std::ssize(column.history))
-        column.history.push_back(now.relative_residual());
-      if (now.iteration() == 0) return true;
-      progress_.show(
-          fmt::format("{}iteration {}, residual {:.2e}",
-                      now.attempt() > 0 ? fmt::format("method {}, ", now.attempt() + 1) : "",
-                      now.iteration(), now.relative_residual()));
-      return true;
+  /// They record each right-hand side's history.
+  krylov_options iteration_options(bool guessed) const {
+    const auto show = [this](const solve_progress& now) {
+      std::vector<double>& history = notes_.columns[static_cast<std::size_t>(now.column())].history;
+      if (now.iteration() > std::ssize(history)) history.push_back(now.relative_residual());
+      progress_.show(now, std::ssize(notes_.columns));
+      return !progress_.is_past_limit();
     };
     krylov_options o{.relative_tolerance = options_.tolerance,
                      .max_iterations = options_.max_iterations,
@@ -219,9 +244,9 @@ class method_run {
   const context& ctx_;
   const linear_system<T>& system_;
   const solve_options& options_;
-  const progress_line& progress_;
+  solve_watch& progress_;
   method_notes& notes_;
-  solver_options choices_ = choices_of(options_, system_.multigrid);
+  solver_options choices_ = choices_of(options_, system_);
   stopwatch watch_;
   bool is_set_up_ = false;
 };
@@ -230,16 +255,15 @@ class method_run {
 
 template <class T>
 columns<T> run_method(const context& ctx, const linear_system<T>& system,
-                      const solve_options& options, const progress_line& progress,
-                      method_notes& notes) {
-  progress.show("factoring (the first run on a device also builds kernels)");
+                      const solve_options& options, solve_watch& progress, method_notes& notes) {
+  progress.show("preparing (the first run on a device also builds kernels)");
   if (options.method == "qr") return fit_by_qr(ctx, system, options, notes);
   return method_run<T>(ctx, system, options, progress, notes).run();
 }
 
 #define CLSOLVE_INSTANTIATE(T)                                                                  \
   template columns<T> run_method(const context&, const linear_system<T>&, const solve_options&, \
-                                 const progress_line&, method_notes&);
+                                 solve_watch&, method_notes&);
 CLSOLVE_INSTANTIATE(float)
 CLSOLVE_INSTANTIATE(double)
 CLSOLVE_INSTANTIATE(std::complex<float>)

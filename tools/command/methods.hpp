@@ -4,6 +4,7 @@
 
 #include "command/console.hpp"
 #include "command/method_names.hpp"
+#include "command/progress.hpp"
 #include "command/system.hpp"
 
 namespace clsolve::command {
@@ -18,6 +19,8 @@ struct column_notes {
   std::string failure;
   /// What the automatic solver tried.
   std::vector<solver_attempt> attempts;
+  std::optional<double> forward_error;
+  std::optional<double> inconsistency;
 };
 
 /// What a method has to say about the whole system.
@@ -29,6 +32,7 @@ struct method_notes {
   /// For `mixed`: why it factored in double, or `none`.
   std::string fallback;
   std::optional<double> reciprocal_condition;
+  std::int64_t nullity = 0;
   /// For `qr`.
   std::optional<std::int64_t> rank;
   bool is_shortest = true;
@@ -43,7 +47,6 @@ struct method_notes {
 /// goes through `solver`, so the verdict is the library's. A column with no solution may be empty.
 template <class T>
 columns<T> run_method(const context& ctx, const linear_system<T>& system,
-                      const solve_options& options, const progress_line& progress,
-                      method_notes& notes);
+                      const solve_options& options, solve_watch& progress, method_notes& notes);
 
 }  // namespace clsolve::command

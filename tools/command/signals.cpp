@@ -2,6 +2,8 @@
 
 #include <clsolve/detail/files.hpp>
 
+#include "command/console.hpp"
+
 #include <atomic>
 #include <csignal>
 #include <system_error>
@@ -18,8 +20,12 @@ std::atomic<int> ending_signal = 0;
 
 /// Ends the process as the signal would have, so that a shell sees the cause.
 void end_by(int number) {
-  ending_signal = number;
+  const bool is_first = ending_signal.exchange(number) == 0;
   detail::stop_writing_files();
+  if (is_first && number == SIGINT) {
+    clear_progress();
+    std::fputs("clsolve: interrupted\n", stderr);
+  }
 #ifndef _WIN32
   sigset_t one;
   sigemptyset(&one);
@@ -72,6 +78,8 @@ void tidy_up_on_signals() {
 }
 
 #endif
+
+bool is_signalled() { return ending_signal != 0; }
 
 void end_if_signalled() {
   if (ending_signal != 0) end_by(ending_signal);

@@ -6,6 +6,8 @@ namespace clsolve::command {
 /// Call it before any thread starts.
 void tidy_up_on_signals();
 
+bool is_signalled();
+
 /// If such a signal has come, this ends the process by it. A write that it stopped is no error to
 /// report.
 void end_if_signalled();

@@ -22,6 +22,7 @@ void check_output(const std::string& path, std::string_view what, const solve_op
     refuse("{}: the {} would replace the matrix", path, what);
   for (const auto& [input, name] : {std::pair{o.right_hand_side, "right-hand side"},
                                     {o.near_null, "near-null vectors"},
+                                    {o.null_space, "null space"},
                                     {o.coordinates, "coordinates"}})
     if (fs::equivalent(path, input, absent))
       refuse("{}: the {} would replace the {}", path, what, name);
@@ -56,10 +57,10 @@ std::string_view nodal_option(const solve_options& o) {
   return o.block_size ? "--block-size" : "";
 }
 
-/// Such options ask for multigrid, unless they go with a preconditioner that was named.
+/// Such options are hints to `auto`. A Krylov method with no preconditioner named gets multigrid.
 void imply_multigrid(solve_options& o) {
   const std::string_view given = nodal_option(o);
-  if (given.empty()) return;
+  if (given.empty() || (method_of(o) == "auto" && o.preconditioner.empty() && !o.fill)) return;
   if (method_of(o) != "auto" && !is_krylov(method_of(o)))
     refuse("{} goes only with --method auto, cg, minres, bicgstab or gmres", given);
   if (o.preconditioner.empty()) o.preconditioner = "amg";
@@ -92,6 +93,8 @@ void check_combination(const solve_options& o) {
     refuse("--fill goes only with the preconditioners ilu0 and ic0");
   if (o.memory_limit && !is_automatic(method) && method != "qr")
     refuse("--memory-limit goes only with --method auto or direct, or with qr");
+  if (!o.null_space.empty() && !is_automatic(method) && !is_krylov(method))
+    refuse("--null-space goes only with --method auto, direct, cg, minres, bicgstab or gmres");
   if (o.method == "mixed" && o.precision == "single")
     refuse("--method mixed refines to double precision, so it cannot go with --precision single");
 }
@@ -102,6 +105,8 @@ void check_options(const solve_options& o) {
   if (o.tolerance && (*o.tolerance < 0 || !std::isfinite(*o.tolerance)))
     refuse("--tolerance must be a finite number that is not negative");
   if (o.max_iterations.value_or(0) < 0) refuse("--max-iterations cannot be negative");
+  if (o.time_limit && (*o.time_limit <= 0 || !std::isfinite(*o.time_limit)))
+    refuse("--time-limit must be a finite number of seconds, above 0");
   check_output(o.solution, "solution", o);
   check_output(o.plot, "plot", o);
   if (o.plot.empty()) return;
@@ -123,7 +128,9 @@ void fill_in_defaults(solve_options& o, const device& target) {
   if (o.precision.empty()) {
     o.precision = target.supports_double() ? "double" : "single";
     if (!target.supports_double())
-      fmt::print(stderr, "clsolve: {} has no double precision, so this solve is in single\n",
+      fmt::print(stderr,
+                 "clsolve: {} has no double precision, so this solve is in single; --precision "
+                 "double emulates it\n",
                  target.name());
   }
   o.default_tolerance = !o.tolerance;
@@ -163,7 +170,9 @@ linear_system<Single> in_single(const linear_system<T>& s, std::vector<std::stri
         "that they drive is lost");
   for (const std::vector<T>& x : s.initial_guess)
     if (problems::largest(x) > limits::max()) refuse("the initial guess {}", outside);
-  return {a, convert_all<Single>(s.b), convert_all<Single>(s.initial_guess), {}, s.multigrid};
+  return {
+      a,           convert_all<Single>(s.b), convert_all<Single>(s.initial_guess), {}, s.multigrid,
+      s.null_space};
 }
 
 template <class T>
@@ -180,7 +189,8 @@ void measure(const linear_system<T>& s, const columns<T>& x, solve_result& resul
     result.columns[j].backward_error = accuracy.backward_error;
   }
   // Below full rank, the shortest solution is not the one that b was made from.
-  const bool unique = result.notes.rank.value_or(s.a.cols()) == s.a.cols();
+  const bool unique =
+      result.notes.rank.value_or(s.a.cols()) == s.a.cols() && result.notes.nullity == 0;
   if (unique && !x.empty() && !x[0].empty() && !s.known_solution.empty())
     result.relative_error =
         problems::ratio(problems::two_norm(problems::difference(x[0], s.known_solution)),
@@ -208,7 +218,7 @@ void plot(const linear_system<T>& s, const solve_result& result, const solve_opt
 
 template <class T>
 exit_status solve_system(const linear_system<T>& s, solve_options options, double read_seconds,
-                         const progress_line& progress) {
+                         solve_watch& progress) {
   using single = std::conditional_t<std::is_same_v<T, double>, float, std::complex<float>>;
   stopwatch watch;
   progress.show("");
@@ -221,6 +231,7 @@ exit_status solve_system(const linear_system<T>& s, solve_options options, doubl
   solve_result result;
   result.device = ctx.device().name();
   result.shape = ctx.profile().shape == kernel_shape::cpu ? "cpu" : "gpu";
+  result.emulated = options.precision == "double" && !ctx.device().supports_double();
   result.rows = s.a.rows();
   result.cols = s.a.cols();
   result.entries = std::ssize(s.a.values());
@@ -230,10 +241,10 @@ exit_status solve_system(const linear_system<T>& s, solve_options options, doubl
                      ? run_method(ctx, s, options, progress, result.notes)
                      : convert_all<T>(run_method(ctx, in_single<single>(s, result.warnings),
                                                  options, progress, result.notes));
+  progress.finish();
   if (options.timings) result.timings = ctx.timings();
   measure(s, x, result);
   judge(result, options);
-  progress.show("");
 
   const bool solved = result.worst.outcome != verdict::failed;
   if (solved && !options.solution.empty())
@@ -249,7 +260,7 @@ exit_status solve_system(const linear_system<T>& s, solve_options options, doubl
 exit_status run_solve(solve_options options) {
   imply_multigrid(options);
   check_options(options);
-  const progress_line progress;
+  solve_watch progress(options);
   progress.show("reading");
   stopwatch watch;
   const any_system loaded = load_system(options);

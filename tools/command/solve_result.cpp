@@ -21,7 +21,9 @@ json to_json(const column_result& r) {
           {"iterations", r.iterations},
           {"relative_residual", r.relative_residual},
           {"residual_norm", r.residual_norm},
-          {"backward_error", r.backward_error}};
+          {"backward_error", r.backward_error},
+          {"forward_error", std::min(r.forward_error, std::numeric_limits<double>::max())},
+          {"inconsistency", r.inconsistency}};
 }
 
 json attempts_of(const method_notes& notes) {
@@ -30,6 +32,7 @@ json attempts_of(const method_notes& notes) {
     for (const solver_attempt& a : notes.columns[j].attempts)
       list.push_back({{"column", j + 1},
                       {"description", a.description()},
+                      {"rationale", a.rationale()},
                       {"reason", a.reason()},
                       {"iterations", a.iterations()},
                       {"seconds", a.seconds()}});
@@ -55,11 +58,13 @@ json to_json(const solve_result& r, const solve_options& options) {
               {"rows", r.rows},
               {"cols", r.cols},
               {"rank", r.notes.rank ? json(*r.notes.rank) : json()},
+              {"nullity", r.notes.nullity},
               {"entries", r.entries},
               {"method", r.notes.method},
               {"preconditioner", r.notes.preconditioner},
               {"attempts", attempts_of(r.notes)},
               {"precision", options.precision},
+              {"emulated", r.emulated},
               {"tolerance", options.tolerance.value_or(0)},
               {"columns", columns},
               {"relative_error", r.relative_error},
@@ -93,15 +98,35 @@ void print_accuracy(const solve_result& r, double tolerance) {
     print_field("relative residual", "{:.2e} (tolerance {:g})", worst.relative_residual, tolerance);
     print_field("backward error", "{:.2e}", worst.backward_error);
   }
+  if (!std::isnan(worst.forward_error))
+    print_field("forward error", "{:.0e} (estimated)", worst.forward_error);
+  if (r.notes.nullity > 0)
+    print_field("null vectors", "{}{}", r.notes.nullity,
+                std::isnan(worst.inconsistency)
+                    ? ""
+                    : fmt::format(" (b is {:.1e} from consistent)", worst.inconsistency));
+}
+
+/// Later columns are left out while they keep to the method of the one before.
+void print_attempts(const method_notes& notes) {
+  std::string last;
+  for (const column_notes& column : notes.columns) {
+    if (column.attempts.size() == 1 && column.attempts[0].description() == last) continue;
+    for (const solver_attempt& a : column.attempts) {
+      last = a.description();
+      print_field(a.reason().empty() ? "solved by" : "tried", "{}{}", last,
+                  a.reason().empty() ? "" : ": " + a.reason());
+      print_field("  chosen as", "{}", a.rationale());
+    }
+  }
 }
 
 void print_text(const solve_result& r, const solve_options& options) {
   print_field("matrix", "{}, {} by {}, {} entries", options.matrix, r.rows, r.cols, r.entries);
   print_field("device", "{} ({} shape)", r.device, r.shape);
-  print_field("method", "{}, {} precision", method_name(r.notes), options.precision);
-  for (const solver_attempt& a : r.notes.columns.front().attempts)
-    print_field(a.reason().empty() ? "solved by" : "tried", "{}{}", a.description(),
-                a.reason().empty() ? "" : ": " + a.reason());
+  print_field("method", "{}, {} precision{}", method_name(r.notes), options.precision,
+              r.emulated ? " from pairs of floats" : "");
+  print_attempts(r.notes);
   if (r.notes.hierarchy) print_field("multigrid", "{}", r.notes.hierarchy->message());
   if (r.notes.shift > 0.0) print_field("diagonal shift", "{:g}", r.notes.shift.value_or(0));
   if (!r.notes.fallback.empty())
@@ -137,8 +162,25 @@ column_result worst_of(const std::vector<column_result>& columns) {
     worst.relative_residual = worse(worst.relative_residual, c.relative_residual);
     worst.residual_norm = worse(worst.residual_norm, c.residual_norm);
     worst.backward_error = worse(worst.backward_error, c.backward_error);
+    worst.forward_error = std::fmax(worst.forward_error, c.forward_error);
+    worst.inconsistency = std::fmax(worst.inconsistency, c.inconsistency);
   }
   return worst;
+}
+
+/// Single precision seldom bounds an error much lower.
+double large_error(const solve_options& options) {
+  return options.precision == "double" ? 1e-4 : 1e-2;
+}
+
+std::string error_warning(const solve_result& r) {
+  const double estimate = r.worst.forward_error;
+  const std::string size = estimate < 0.5 ? fmt::format("be wrong by {:.0e} of its size", estimate)
+                                          : "have no correct digit";
+  return fmt::format(
+      "the residual is small but the error {}: the matrix is singular or badly conditioned{}",
+      r.relative_error > 0.1 ? "is not" : "may not be",
+      r.relative_error > 0.1 ? "" : ", and x may " + size);
 }
 
 }  // namespace
@@ -159,6 +201,8 @@ void judge(solve_result& result, const solve_options& options) {
     const column_notes& notes = result.notes.columns[j];
     c.iterations = notes.iterations;
     c.message = notes.failure;
+    c.forward_error = notes.forward_error.value_or(unknown);
+    c.inconsistency = notes.inconsistency.value_or(unknown);
     if (!c.message.empty()) continue;
     // In single precision the solver saw a rounded system, and this residual is of the one read.
     c.outcome = c.*judged <= options.tolerance ? verdict::converged : verdict::precision_limit;
@@ -181,10 +225,9 @@ void judge(solve_result& result, const solve_options& options) {
         fmt::format("the matrix is singular to working precision (1 / condition is about {:.1e}), "
                     "so the solution may have no correct digit",
                     estimate));
-  } else if (result.relative_error > std::max(0.1, 100 * residual)) {
-    result.warnings.emplace_back(
-        "the residual is small but the error is not: the matrix is "
-        "singular or badly conditioned");
+  } else if (result.relative_error > std::max(0.1, 100 * residual) ||
+             result.worst.forward_error > std::max(large_error(options), 100 * residual)) {
+    result.warnings.push_back(error_warning(result));
   }
 }
 

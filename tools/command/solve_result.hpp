@@ -19,11 +19,16 @@ struct column_result {
   double relative_residual = unknown;
   double backward_error = unknown;
   double residual_norm = unknown;
+  /// These two are the library's.
+  double forward_error = unknown;
+  double inconsistency = unknown;
 };
 
 struct solve_result {
   std::string device;
   std::string shape;
+  /// Whether double precision was made of pairs of floats.
+  bool emulated = false;
   std::int64_t rows = 0;
   std::int64_t cols = 0;
   std::int64_t entries = 0;

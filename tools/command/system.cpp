@@ -125,6 +125,7 @@ linear_system<T> assemble(input_files& files, const solve_options& options) {
 
   s.multigrid.near_null = load_table(options.near_null, "near-null vectors", n);
   s.multigrid.coordinates = load_table(options.coordinates, "coordinates");
+  s.null_space = load_table(options.null_space, "null space", n);
 
   if (files.b) {
     s.b = columns_of(take_as<T>(*files.b), n, options.right_hand_side, "right-hand side");

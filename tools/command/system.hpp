@@ -22,6 +22,7 @@ struct linear_system {
   std::vector<T> known_solution;
   /// With the near-null vectors and the coordinates, if they were given.
   amg_options multigrid = {};
+  std::optional<host_matrix<double>> null_space = std::nullopt;
 };
 
 /// One column after another.
