@@ -39,8 +39,8 @@ target_link_libraries(clsolve-test-threads PRIVATE clsolve_support)
 set(sanitized cases/block cases/condition cases/copy cases/csr cases/ilu cases/krylov cases/lu cases/multigrid
     cases/pivoting cases/preconditioner cases/solver cases/sparse_solve cases/spgemm compat/stored compat/stored_0_3
     unit/cache unit/context unit/direct_analysis unit/host_matrix unit/matrix_market unit/matrix_market_corpus
-    unit/matrix_market_posix unit/matrix_market_writer unit/mutation unit/precompile unit/prepare unit/properties
-    unit/thread unit/timings)
+    unit/matrix_market_posix unit/matrix_market_writer unit/mutation unit/null_space unit/precompile unit/prepare unit/properties
+    unit/solver_input unit/thread unit/timings)
 list(TRANSFORM sanitized APPEND _test.cpp)
 add_executable(clsolve-test-sanitized EXCLUDE_FROM_ALL unit/main.cpp ${sanitized})
 target_compile_definitions(clsolve-test-sanitized PRIVATE $<TARGET_PROPERTY:clsolve-test,COMPILE_DEFINITIONS>)
@@ -97,9 +97,9 @@ set(kernel_suites copies triangular_solves pivoting lu cholesky batches conditio
     direct sparse_products multigrid blocks)
 
 # Whatever is not listed as needing a device runs once, so a new suite cannot be left out.
-set(device_suites ${kernel_suites} contexts accuracy solvers scaling precompiling)
+set(device_suites ${kernel_suites} contexts accuracy solvers scaling precompiling pairs)
 set(shapeless_suites workspace caches threads queues memory local_memory timings counts direct_analyses)
-string(REPLACE ";" "," excluded "${device_suites};${shapeless_suites};singular;backends;limits;tuning")
+string(REPLACE ";" "," excluded "${device_suites};${shapeless_suites};singular;differential;backends;limits;tuning")
 add_test(NAME host COMMAND clsolve-test "--run_test=!${excluded}")
 
 # Float and complex double take every path of a kernel between them. The other two types are repeats.
@@ -140,13 +140,14 @@ foreach(suite IN LISTS shapeless_suites)
   add_test(NAME ${suite} COMMAND clsolve-test --run_test=${suite})
 endforeach()
 add_test(NAME singular COMMAND clsolve-test --run_test=singular ${without_repeats})
+add_test(NAME differential COMMAND clsolve-test --run_test=differential)
 add_long_test(singular.repeats clsolve-test "--run_test=singular/${cases_of_double},${cases_of_complex_float}")
 add_test(NAME tuning COMMAND clsolve-test --run_test=tuning --run_test=!tuning/results_*)
 add_long_test(backends clsolve-test --run_test=backends)
 # PoCL runs one launch on each of its threads, and its faults here take several launches at once.
 set_tests_properties(queues PROPERTIES ENVIRONMENT POCL_MAX_PTHREAD_COUNT=8)
 # These solves are so small that waking PoCL's threads would take half the time.
-set_tests_properties(singular singular.repeats PROPERTIES ENVIRONMENT POCL_DEVICES=basic)
+set_tests_properties(singular singular.repeats differential PROPERTIES ENVIRONMENT POCL_DEVICES=basic)
 foreach(cap 1 16 64)
   add_long_test(limits.${cap} clsolve-test --run_test=limits)
   set_tests_properties(limits.${cap} PROPERTIES ENVIRONMENT POCL_MAX_WORK_GROUP_SIZE=${cap})

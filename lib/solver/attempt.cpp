@@ -1,5 +1,6 @@
 #include "solver/attempt.hpp"
 
+#include "blas/reductions.hpp"
 #include "core/fail.hpp"
 #include "krylov/refinement.hpp"
 #include "krylov/weighted_system.hpp"
@@ -31,7 +32,7 @@ refinement_help help_from(solver_state& s, bool direct) {
   help.floors = std::bind_front(&system_matrix::floors, &a);
   help.residual_where_terms_cancel = [&s, &a, direct](const row_sizes& rows, const matrix_ref& x) {
     return residual_where_terms_cancel(a.host(), download_moduli(s.ctx.executor(), x), rows,
-                                       a.noise_floors(rows, x), direct);
+                                       a.noise_floors(rows, x), epsilon_of(x.type), direct);
   };
   return help;
 }
@@ -44,7 +45,7 @@ class attempt {
   attempt_end run() {
     if (!iterative_ && !terms_.is_presolved) solve_outright(s_, s_.b.ref(), s_.x.ref());
     if (s_.options.estimate_error) estimator_.emplace(s_, with_, m_);
-    end_.summary = solve(terms_.guessed);
+    end_.summary = iterative_ ? solve(terms_.guessed, terms_.sensitivity) : refine();
     solve_outcome& outcome = end_.summary.outcome;
     if (solve_report(end_.summary).ok()) {
       if (estimator_) estimate_and_sharpen(*estimator_);
@@ -62,10 +63,22 @@ class attempt {
   }
 
  private:
-  /// After complete factors, GMRES refines x only if it has to.
-  solve_summary solve(bool guessed) {
+  /// After complete factors, GMRES refines x only if it has to. That is cheap, and on a sensitive
+  /// system the tolerance leaves x far from right. So the rows go five digits further if they can.
+  solve_summary refine() {
+    const double tolerance = terms_.options.relative_tolerance.value_or(default_tolerance(type_));
+    const double further = std::min(1e5, tolerance / (500 * epsilon_of(type_)));
+    if (std::isinf(terms_.error_goal) || further <= 1) return solve(true, terms_.sensitivity);
+    const solve_summary strict = solve(true, 10 * further);
+    end_.sensitivity = terms_.sensitivity;
+    if (solve_report(strict).ok() || strict.worst_row_error == 0 || cancelled_) return strict;
+    end_.is_rough = true;
+    return solve(true, terms_.sensitivity);
+  }
+
+  solve_summary solve(bool guessed, double sensitivity) {
     refinement_help help = help_from(s_, !iterative_);
-    help.sensitivity = terms_.sensitivity;
+    help.sensitivity = sensitivity;
     // Single precision's default tolerance is a hundred epsilons, and a few iterations more are
     // cheap.
     const krylov_options& given = terms_.options;
@@ -88,6 +101,7 @@ class attempt {
       outcome = solve_outcome::stagnation;
     outcome = verdict(end.found, end.tolerance, type_, outcome, [&] {
       const extent spent = terms_.iterations_before + iterations_;
+      if (has_grown_along_null_vectors()) return false;
       if (is_regular(is_hasty_ ? quick_refinements : std::max(4 * spent, most_refinements)))
         return true;
       end_.reason = "it cannot solve for a random right-hand side";
@@ -119,7 +133,7 @@ class attempt {
       grace_ = 2 * iterations_;
       (void)run_with_restarts(method_, problem(), deeper,
                               work_vector(exec_, type_, kept.ref().rows));
-      const solve_summary sharper = solve(true);
+      const solve_summary sharper = solve(true, terms_.sensitivity);
       if (!solve_report(sharper).ok() || sharper.relative_residual > now.relative_residual / 2) {
         end_.reason.clear();
         return assign(exec_, kept.ref(), s_.x.ref());
@@ -159,6 +173,15 @@ class attempt {
     const double remaining = watch_.remaining();
     return watch_.has_blown_up() || remaining > static_cast<double>(terms_.iterations_left) ||
            !terms_.is_worth_finishing(static_cast<double>(iterations_), remaining);
+  }
+
+  /// A tiny pivot can add so much along them that one projection leaves a great deal.
+  bool has_grown_along_null_vectors() {
+    const null_space* null = s_.matrix.null_vectors();
+    if (null == nullptr) return false;
+    const work_vector rest(exec_, type_, s_.x.ref().rows);
+    null->onto_complement()->apply(exec_, s_.x.ref(), rest.ref());
+    return 100 * nrm2(exec_, rest.ref()) < nrm2(exec_, s_.x.ref());
   }
 
   bool is_regular(extent iterations) {

@@ -13,6 +13,8 @@ struct attempt_end {
   bool slow = false;
   /// Whether it had stopped gaining when it reached the iteration limit.
   bool stalled = false;
+  /// Whether complete factors met the tolerance, but left some rows far above rounding.
+  bool is_rough = false;
   /// As in `refinement_end`.
   double sensitivity = 0;
 };

@@ -81,22 +81,24 @@ class climber {
   void try_kept_step(const active_step& kept) {
     const auto iterations = static_cast<double>(kept.iterations);
     const std::optional<step_chooser::choice> factors =
-        s_.keeps_iterating ? std::nullopt : steps_.instead_of(kept.step, iterations, kept.stale);
+        s_.has_tried_better ? std::nullopt : steps_.instead_of(kept.step, iterations, kept.stale);
     if (!factors) return try_step({kept.step, kept.patient, "it solved the last system"});
     s_.current.reset();
     try_step(*factors);
-    s_.keeps_iterating = !finished_;
+    s_.has_tried_better = !finished_;
   }
 
-  /// For a solution that met the tolerance, but whose error an iteration could not bring down.
+  /// For a solution that met the tolerance, but whose error another factorization might bring down.
   void factor_if_inaccurate() {
-    const auto could_be_better = [&] {
-      const double error = best_.forward_error.value_or(0);
-      return error > error_goal() &&
-             (std::isinf(error) || best_.backward_error > 16 * epsilon_of(type_));
-    };
     const attempt_summary solved = attempts_.back().summary();
-    if (!is_iterative(solved.step.method) || s_.keeps_iterating || !could_be_better()) return;
+    const double error = best_.forward_error.value_or(0);
+    const bool is_above_rounding =
+        is_iterative(solved.step.method)
+            ? std::isinf(error) || best_.backward_error > 16 * epsilon_of(type_)
+            : is_rough_;
+    // An error in the small unknowns does not show in the estimate.
+    const bool is_doubtful = error > error_goal() || (is_rough_ && s_.matrix.facts().badly_scaled);
+    if (s_.has_tried_better || !is_above_rounding || !is_doubtful) return;
     const auto place = std::ssize(attempts_) - 1;
     const solve_summary met = best_;
     finished_ = false;
@@ -113,29 +115,35 @@ class climber {
       attempts_[to_size(place)] = solver_attempt(std::move(left));
       return;
     }
-    s_.keeps_iterating = true;
+    s_.has_tried_better = true;
     best_ = met;
     unreachable_.reset();
     std::rotate(attempts_.begin() + place, attempts_.begin() + place + 1, attempts_.end());
   }
 
-  /// A caller who names a method, or asks for less than the usual tests, gets just the tolerance.
+  /// A caller who names an iteration or a dense method, or who asks for less than the usual tests,
+  /// gets just the tolerance.
   double error_goal() const {
-    const bool usual = leaves_all_choices(s_.options) && options_.componentwise.value_or(true) &&
-                       options_.absolute_tolerance == 0;
+    const bool usual =
+        (leaves_all_choices(s_.options) || s_.options.method == solver_method::direct) &&
+        options_.componentwise.value_or(true) && options_.absolute_tolerance == 0;
     return usual ? error_per_tolerance * tolerance_ : HUGE_VAL;
   }
 
   choice_terms terms_of_choice() {
     const double ratio = best_.relative_residual / std::max(tolerance_, epsilon_of(type_));
-    return {.profile = s_.ctx.profile(),
-            .type = type_,
-            .bytes = s_.matrix.memory_limit() - s_.matrix.bytes(),
-            .solves = 1 + std::max(static_cast<double>(place_.following),
-                                   solves_to_come * static_cast<double>(s_.solves - place_.number)),
-            .digits = ratio > 10 && std::isfinite(ratio) ? std::log10(ratio) : 8,
-            .colours_first = wants_colours(),
-            .progress = phase_progress()};
+    return {
+        .profile = s_.ctx.profile(),
+        .type = type_,
+        .bytes = std::max<extent>(
+            s_.matrix.memory_limit() - s_.matrix.bytes() -
+                bytes_for_vectors(type_, s_.b.ref().rows, solver_method::direct, options_.restart),
+            0),
+        .solves = 1 + std::max(static_cast<double>(place_.following),
+                               solves_to_come * static_cast<double>(s_.solves - place_.number)),
+        .digits = ratio > 10 && std::isfinite(ratio) ? std::log10(ratio) : 8,
+        .colours_first = wants_colours(),
+        .progress = phase_progress()};
   }
 
   /// A multicolour order fills a GPU, but takes more iterations. Under a tight limit it could use
@@ -153,7 +161,9 @@ class climber {
   void try_step(const step_chooser::choice& chosen) {
     const extent before = iterations_;
     attempt_summary record{.step = chosen.step, .reason = "", .rationale = chosen.rationale};
-    const attempt_end end = set_up_and_solve(record, chosen.patient);
+    attempt_end end = set_up_and_solve(record, chosen.patient);
+    if (end.is_rough && is_ok(best_.outcome) && is_ok(end.summary.outcome))
+      end = not_run(solve_outcome::stagnation, "it was no more accurate");
     const solve_outcome outcome = end.summary.outcome;
     const bool exhausted = iterations_ >= limit_ && outcome == solve_outcome::iteration_limit;
     finished_ = is_ok(outcome) || outcome == solve_outcome::cancelled ||
@@ -183,6 +193,7 @@ class climber {
     if (outcome != solve_outcome::memory_limit || attempts_.empty()) last_outcome_ = outcome;
     best_.outcome = last_outcome_;
     stalled_ = end.stalled;
+    is_rough_ = end.is_rough;
     sensitivity_ = std::max(sensitivity_, end.sensitivity);
   }
 
@@ -315,6 +326,7 @@ class climber {
   extent iterations_ = 0;
   bool finished_ = false;
   double sensitivity_ = 0;
+  bool is_rough_ = false;
   solve_outcome last_outcome_ = solve_outcome::iteration_limit;
   std::optional<double> estimate_;
   std::vector<solver_attempt> attempts_;

@@ -13,7 +13,7 @@ class device_matrix {
 
   /// Takes the values of a matrix with the same pattern.
   void write(const executor& exec, const any_host_matrix& a) const;
-  /// Only if it is sparse.
+  /// It has no rows if the matrix is dense.
   csr_ref csr() const { return sparse_.ref(); }
   /// The stored entries of a sparse matrix, or the whole of a dense one.
   const matrix_ref& values() const { return values_; }

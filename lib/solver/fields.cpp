@@ -84,6 +84,16 @@ fields::fields(const any_host_matrix& a) {
       evenness_[first_[i]] = std::min(evenness_[first_[i]], diagonal[i] / greatest[first_[i]]);
 }
 
+bool fields::is_single() const {
+  std::optional<std::int32_t> only;
+  for (std::int32_t i = 0; i < first_.count(); ++i) {
+    if (first_[i] == i) continue;
+    if (only.value_or(first_[i]) != first_[i]) return false;
+    only = first_[i];
+  }
+  return true;
+}
+
 list<double> fields::scales(const row_sizes& rows) const {
   list<double> greatest = greatest_in_each(first_, rows.size);
   std::ranges::transform(greatest, evenness_, greatest.begin(), std::multiplies());

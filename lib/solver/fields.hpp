@@ -19,6 +19,8 @@ class fields {
 
   /// A field is known by its first row.
   extent field_of(extent row) const { return first_[row]; }
+  /// Whether at most one field has more than one row.
+  bool is_single() const;
   /// For each field, the size of its largest row, less what their units could account for.
   list<double> scales(const row_sizes& rows) const;
   /// For each row, a size below which it is only the faint tail of something larger.

@@ -43,8 +43,8 @@ double error_estimator::estimate(const solve_summary& solved, extent iterations,
 }
 
 /// A preconditioner can miss a few small eigenvalues, whose part of the error the residual hides.
-/// Multigrid finds those of diffusion, and a diffusion with even coefficients has none that stand
-/// apart.
+/// Multigrid finds those of diffusion, and a diffusion with even coefficients and no weak links has
+/// none that stand apart.
 bool error_estimator::inverse_sees_all(extent iterations) const {
   if (!is_iterative(with_.step.method)) return iterations == 0 && m_->boosted_pivots() == 0;
   const matrix_survey& survey = s_.matrix.survey();
@@ -52,8 +52,9 @@ bool error_estimator::inverse_sees_all(extent iterations) const {
   if (!survey.diffusive || survey.constraints > 0 || !facts.full_diagonal) return false;
   const std::optional<amg_hierarchy> levels = m_->notes().hierarchy;
   if (levels && levels->ending() == amg_ending::solved_directly) return survey.wrong_signs < 0.4;
-  return !facts.badly_scaled && (survey.grounded || s_.matrix.is_singular()) && !survey.has_nodes &&
-         preconditioner_of(with_.step).is_factorization;
+  if (facts.badly_scaled || survey.has_nodes || !preconditioner_of(with_.step).is_factorization)
+    return false;
+  return survey.dominance > 1e-3 || (survey.grounded && s_.matrix.fields().is_single());
 }
 
 /// The rate of the iterations gives the condition number of the preconditioned matrix, which is

@@ -13,7 +13,8 @@ extent spend(extent bytes, extent needed, std::string_view what) {
 }
 
 extent bytes_for_vectors(element_type type, extent size, solver_method method, extent restart) {
-  constexpr extent of_solver = 3;
+  // b, two iterates, and the right-hand side of the error's estimate.
+  constexpr extent of_solver = 4;
   // These also cover the test for a singular matrix, which never runs during a correction.
   constexpr extent of_correction = 7;
   constexpr extent most_padding = 16;
@@ -26,6 +27,10 @@ extent bytes_for_dense_factors(element_type type, extent size) {
   // The workspace is within a quarter of the matrix.
   const auto n = static_cast<double>(size);
   return static_cast<extent>(std::min(1.25 * n * n * size_of(type), 0x1p62));
+}
+
+extent bytes_for_coarsening(element_type type, const matrix_facts& facts) {
+  return 3 * (facts.nonzeros + facts.size) * (size_of(element_type::int32) + size_of(type));
 }
 
 extent bytes_for_maps(element_type type, extent size) {

@@ -15,6 +15,9 @@ extent bytes_for_vectors(element_type type, extent size, solver_method method, e
 /// A dense matrix, and the workspace of its factorization.
 extent bytes_for_dense_factors(element_type type, extent size);
 
+/// What multigrid borrows beside its levels.
+extent bytes_for_coarsening(element_type type, const matrix_facts& facts);
+
 /// The permutations, the scales and the vector that lead to and from a reordered matrix.
 extent bytes_for_maps(element_type type, extent size);
 

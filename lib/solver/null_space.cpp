@@ -56,10 +56,15 @@ null_space::distance take_into_range(const executor& exec, const host_matrix<dou
   }
   if (std::max(found.overall, found.in_worst_part) <= harmless) return found;
 
-  // If most of b goes, the second pass takes out the rounding of the first.
+  // Where all of b goes, only rounding is left, and that need not be in range. The second pass
+  // takes out the rounding of the first elsewhere.
+  const double noise = 16 * epsilon_of(element_type_of<T>());
   for (int pass = 0; pass < 2; ++pass) {
     if (pass > 0) measure();
-    vectors.for_each([&](extent k, extent i, double value) { b[i] -= value * along[k]; });
+    vectors.for_each([&](extent k, extent i, double value) {
+      const wide part = value * along[k];
+      b[i] = size_of_entry(b[i] - part) > noise * size_of_entry(part) ? b[i] - part : 0.0;
+    });
   }
   std::vector<T> nearest;
   for (const wide& value : b) nearest.push_back(static_cast<T>(value * scale));

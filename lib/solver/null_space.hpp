@@ -21,6 +21,8 @@ class null_space {
   /// Takes a right-hand side to one that has a solution, as far as that is known. It works in
   /// place.
   const operator_ref& onto_range() const { return onto_range_; }
+  /// Takes their part out of a solution, in place.
+  const operator_ref& onto_complement() const { return onto_complement_; }
   /// An inverse that takes such right-hand sides to solutions with no part along the vectors.
   operator_ref around(const operator_ref& inverse) const;
 

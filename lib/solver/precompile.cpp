@@ -146,7 +146,9 @@ void rehearse_solver(const context& ctx) {
   for (const solver_options& options :
        {solver_options{solver_method::cg}, solver_options{solver_method::bicgstab},
         solver_options{.method = solver_method::gmres, .match = true},
-        solver_options{solver_method::direct}})
+        solver_options{solver_method::direct},
+        solver_options{.preconditioner = preconditioner_kind::amg,
+                       .multigrid = {.coarsest_size = 4}}})
     (void)solver<T>(ctx, grid, options).solve(std::vector<T>(to_size(grid.rows()), T(1)), x);
 }
 

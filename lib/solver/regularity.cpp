@@ -115,12 +115,9 @@ double worst_part(const host_matrix<T>& a, const list<double>& x, const row_size
 
 double residual_where_terms_cancel(const any_host_matrix& a, const list<double>& x,
                                    const row_sizes& rows, const list<double>& noise_floors,
-                                   bool direct) {
+                                   double epsilon, bool direct) {
   return std::visit(
-      [&](const auto& m) {
-        return worst_part(m, x, rows, noise_floors, epsilon_of(type_of(a)), direct);
-      },
-      a);
+      [&](const auto& m) { return worst_part(m, x, rows, noise_floors, epsilon, direct); }, a);
 }
 
 /// A singular matrix misses some direction, and about 1 / sqrt(n) of a random vector lies along it.

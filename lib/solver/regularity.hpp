@@ -14,7 +14,7 @@ namespace clsolve::detail {
 /// and whose corrections are cheap. Rows far below their `noise_floors` are left out.
 double residual_where_terms_cancel(const any_host_matrix& a, const list<double>& x,
                                    const row_sizes& rows, const list<double>& noise_floors,
-                                   bool direct);
+                                   double epsilon, bool direct);
 
 /// Whether the method can solve for random right-hand sides, which it cannot if A is singular.
 /// Each solve has the limit, the restart and the progress callback of `options`.

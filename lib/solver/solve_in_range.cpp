@@ -32,6 +32,8 @@ solver_report solve_in_range(solver_state& s, const krylov_options& options,
   const std::optional<null_space::distance> off = null->bring_into_range(exec, s.b.ref(), harmless);
   const bool moved = off && std::max(off->overall, off->in_worst_part) > harmless;
 
+  if (options.use_initial_guess) null->onto_complement()->apply(exec, s.best.ref(), s.best.ref());
+
   krylov_options within = options;
   if (moved && off->overall < tolerance && off->overall > tolerance / 10) {
     within.relative_tolerance = std::sqrt((tolerance - off->overall) * (tolerance + off->overall));

@@ -30,8 +30,8 @@ struct solver_state {
   std::optional<active_step> current;
   /// The right-hand sides that took a step.
   extent solves = 0;
-  /// Whether factors that were to replace an iteration have let it down.
-  bool keeps_iterating = false;
+  /// Whether factors that were to replace a step that worked have done no better.
+  bool has_tried_better = false;
   /// Whether the caller judges x by a more precise residual, and needs only a small backward error.
   bool only_corrects = false;
   /// The caller's b and x, and the iterate of the current step.

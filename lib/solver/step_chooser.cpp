@@ -72,12 +72,14 @@ std::optional<step_chooser::choice> step_chooser::next() {
 std::optional<step_chooser::choice> step_chooser::for_accuracy(const solver_step& step,
                                                                double iterations) {
   const step_cost spent = forecast_.of_iteration(step, 0);
-  const double allowed = std::max(10 * (spent.total(1) + iterations * spent.iteration), 1.0);
+  const double allowed = is_iterative(step.method)
+                             ? std::max(10 * (spent.total(1) + iterations * spent.iteration), 1.0)
+                             : HUGE_VAL;
   const bool fits =
       factors_below([](const step_cost& c) { return c.total(1); }, allowed).has_value();
   const std::optional<rung> factors = first_factorization();
   if (!fits || !factors) return std::nullopt;
-  return take(factors->step, "factors give a more accurate x");
+  return take(factors->step, "it may give a more accurate x");
 }
 
 std::optional<step_chooser::choice> step_chooser::instead_of(const solver_step& step,
@@ -150,27 +152,37 @@ bool step_chooser::would_repeat(const solver_step& step) {
          !matrix_.matching_moves_rows();
 }
 
+/// The first of those that pass `test`. Any before it that would repeat a step are dropped.
+std::optional<rung> step_chooser::first_such(const std::function<bool(const solver_step&)>& test) {
+  std::vector<rung>& left = untried();
+  for (auto r = left.begin(); r != left.end();) {
+    if (!test(r->step)) {
+      ++r;
+    } else if (would_repeat(r->step)) {
+      r = left.erase(r);
+    } else {
+      return *r;
+    }
+  }
+  return std::nullopt;
+}
+
 /// Those with triangles keep their order, in which each is sturdier than the last.
 std::optional<rung> step_chooser::best_iteration() {
-  std::optional<rung> levels;
-  for (const rung& r : untried()) {
-    if (!is_iterative(r.step.method) || would_repeat(r.step)) continue;
-    if (free_ && preconditioner_of(r.step).has_levels) {
-      levels = r;
-      continue;
-    }
-    const auto total = [&](const rung& of) {
-      return cost_of_iteration(of.step).total(terms_.solves);
-    };
-    return levels && total(*levels) < total(r) ? levels : r;
-  }
-  return levels;
+  const auto with_levels = [&](bool wanted) {
+    return first_such([&](const solver_step& step) {
+      return is_iterative(step.method) && preconditioner_of(step).has_levels == wanted;
+    });
+  };
+  const std::optional<rung> levels = with_levels(true);
+  const std::optional<rung> triangles = with_levels(false);
+  if (!levels || !triangles) return levels ? levels : triangles;
+  const auto total = [&](const rung& r) { return cost_of_iteration(r.step).total(terms_.solves); };
+  return total(*levels) < total(*triangles) ? levels : triangles;
 }
 
 std::optional<rung> step_chooser::first_factorization() {
-  for (const rung& r : untried())
-    if (!is_iterative(r.step.method) && !would_repeat(r.step)) return r;
-  return std::nullopt;
+  return first_such([](const solver_step& step) { return !is_iterative(step.method); });
 }
 
 /// With its risk, and with what the steps so far have shown.

@@ -16,7 +16,7 @@ struct skipped_step {
 struct choice_terms {
   device_profile profile;
   element_type type = element_type::float64;
-  /// The device memory that is left for a step.
+  /// The device memory that is left for complete factors.
   extent bytes = std::numeric_limits<extent>::max();
   /// The right-hand sides that are expected, and the digits that this one has to gain.
   double solves = 1;
@@ -43,8 +43,8 @@ class step_chooser {
 
   /// When the steps run out, the best of those that were only too slow comes once more.
   std::optional<choice> next();
-  /// The next factorization, if it takes no more than ten times as long as this iteration took to
-  /// leave x inaccurate.
+  /// The next factorization, after a step that left x inaccurate. After an iteration it may take
+  /// ten times as long as that did.
   std::optional<choice> for_accuracy(const solver_step& step, double iterations);
   /// A factorization, if it would repay itself beside a step that is set up and takes this many
   /// iterations. With `changing`, each solve has new values.
@@ -68,6 +68,7 @@ class step_chooser {
 
   std::vector<rung>& untried();
   bool would_repeat(const solver_step& step);
+  std::optional<rung> first_such(const std::function<bool(const solver_step&)>& test);
   std::optional<rung> best_iteration();
   std::optional<rung> first_factorization();
   step_cost cost_of_iteration(const solver_step& step) const;

@@ -66,6 +66,8 @@ void step_inverse::factor_dense(extent bytes) {
 void step_inverse::factor_sparse(const solver_options& chosen, extent bytes,
                                  const phase_callback& progress) {
   const element_type type = a_.type();
+  if (preconditioner_of(step_).has_levels)
+    bytes = spend(bytes, bytes_for_coarsening(type, a_.facts()), "the set-up of multigrid");
   preparation_ = a_.preparation_for(step_);
   if (preparation_) {
     const extent matrix = a_.is_dense()

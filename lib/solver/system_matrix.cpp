@@ -2,6 +2,7 @@
 
 #include "core/entries.hpp"
 #include "core/fail.hpp"
+#include "multigrid/modes.hpp"
 #include "solver/constraints.hpp"
 #include "solver/ladder.hpp"
 #include "solver/new_values.hpp"
@@ -34,6 +35,17 @@ std::optional<preparation> matching_if_needed(const any_host_matrix& a, const ma
   return match_diagonal(moduli_of_any(a, base), base, facts.hermitian);
 }
 
+/// A wrong hint is refused even if multigrid is not chosen.
+void check_hints(executor& exec, const device_matrix& a, const solver_options& options) {
+  const amg_options& given = options.multigrid;
+  if (!leaves_all_choices(options) || a.csr().rows == 0 ||
+      (!options.block_size && !given.block_size && !given.near_null && !given.coordinates))
+    return;
+  amg_options hints = given;
+  if (options.block_size) hints.block_size = options.block_size;
+  (void)modes_for(exec, a.csr(), hints);
+}
+
 /// Whether the entries that `matching` puts on the diagonal are all other than zero.
 bool still_matches(const preparation& matching, const any_host_matrix& a) {
   std::size_t found = 0;
@@ -63,6 +75,7 @@ system_matrix::system_matrix(executor& exec, any_host_matrix a, const solver_opt
          bytes_of(host_), memory_limit_);
   check_choices(facts_, options);
   device_.emplace(exec, host_);
+  check_hints(exec, on_device(), options);
   null_ = null_space::of(exec, host_, facts_, options);
 }
 

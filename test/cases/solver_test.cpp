@@ -25,6 +25,9 @@ std::string coloured(const std::string& step) {
   return gpu ? step + ", in multicolour order" : step;
 }
 
+/// With any choice made, it iterates before it factors.
+const solver_options iterating_first{.ordering = ordering::minimum_degree};
+
 template <class T>
 std::string steps_for(const host_matrix<T>& a, const solver_options& options = {}) {
   solver<T> s(shared_context(), a, options);
@@ -42,13 +45,16 @@ BOOST_FIXTURE_TEST_SUITE(solvers, on_device)
 BOOST_AUTO_TEST_CASE_TEMPLATE(it_starts_with_what_suits_the_matrix, T, scalars) {
   if (!device_has<T>()) return;
   const auto convection = problems::convection3d<T>(6);
-  BOOST_TEST(steps_for(problems::poisson3d<T>(6)) == coloured("CG with IC(0)"));
-  BOOST_TEST(steps_for(convection) == coloured("BiCGStab with ILU(0)"));
-  BOOST_TEST(steps_for(problems::shuffled_and_scaled(convection)) ==
-             coloured("BiCGStab with ILU(0), matched"));
+  const auto shuffled = problems::shuffled_and_scaled(convection);
+  BOOST_TEST(steps_for(problems::poisson3d<T>(6)).starts_with("sparse Cholesky"));
+  BOOST_TEST(steps_for(convection).starts_with("sparse LU, in"));
+  BOOST_TEST(steps_for(shuffled).starts_with("sparse LU, matched"));
+  BOOST_TEST(steps_for(problems::poisson3d<T>(6), {.fill = 0}) == coloured("CG with IC(0)"));
+  BOOST_TEST(steps_for(convection, {.fill = 0}) == coloured("BiCGStab with ILU(0)"));
+  BOOST_TEST(steps_for(shuffled, {.fill = 0}) == coloured("BiCGStab with ILU(0), matched"));
   BOOST_TEST(steps_for(problems::seven_point<T>(4, T(0), T(-1))) == "substitution");
   if (type_number<T> != 0) return;
-  BOOST_TEST(steps_for(convection.to_dense()) == coloured("BiCGStab with ILU(0)"));
+  BOOST_TEST(steps_for(convection.to_dense()).starts_with("sparse LU"));
   BOOST_TEST(steps_for(problems::random_dense<T>(40)) == "dense LU");
   BOOST_TEST(steps_for(sparse<T>({{2, 1}, {1, 2}})) == "dense Cholesky");
   BOOST_TEST(steps_for(sparse<T>({{1, 2}, {2, 1}})) == "dense Cholesky; dense LU");
@@ -57,15 +63,14 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(it_starts_with_what_suits_the_matrix, T, scalars) 
 BOOST_AUTO_TEST_CASE(it_steps_up_remembers_and_takes_new_values) {
   if (!device_has<double>()) return;
   const host_matrix<double> waves = plate(40, -1.3);
-  solver<double> s(ctx, waves);
+  BOOST_TEST(steps_for(waves).starts_with("sparse LDL^T"));
+  solver<double> s(ctx, waves, iterating_first);
   const solver_report first = check_solves(s, waves);
-  const std::size_t iterative = ctx.profile().shape == kernel_shape::gpu ? 2 : 1;
-  BOOST_TEST_REQUIRE(first.attempts().size() == iterative + 2);
-  BOOST_TEST(first.attempts()[iterative - 1].description() == "CG with IC(0)");
+  BOOST_TEST_REQUIRE(first.attempts().size() == 2);
+  BOOST_TEST(first.attempts()[0].description().starts_with("CG with IC(0)"));
   BOOST_TEST(first.attempts()[0].reason().starts_with("too slow"));
-  BOOST_TEST(first.attempts()[0].iterations() < 100);
-  BOOST_TEST(first.attempts()[iterative].reason().ends_with("is not positive"));
-  BOOST_TEST(first.attempts().back().description() == "sparse LDL^T, in minimum degree order");
+  BOOST_TEST(first.attempts()[0].iterations() < 400);
+  BOOST_TEST(first.attempts()[1].description() == "sparse LDL^T, in minimum degree order");
   std::vector<double> x;
   BOOST_TEST(!s.solve(std::vector(1600, 1.0), x, {.relative_tolerance = 0, .max_iterations = 1})
                   .converged());
@@ -74,7 +79,8 @@ BOOST_AUTO_TEST_CASE(it_steps_up_remembers_and_takes_new_values) {
   const extent before = calls_so_far().bytes;
   s.refresh(plate(40, -1.1));
   BOOST_TEST((check_solves(s, plate(40, -1.1)).attempts().at(0).method() == solver_method::direct));
-  BOOST_TEST(calls_so_far().bytes - before < 1000);
+  // The factors are reused. One more refinement would take two vectors.
+  BOOST_TEST(calls_so_far().bytes - before < 30000);
   check_throws([&] { s.refresh(plate(39, 0)); }, "another size or pattern");
   check_throws([&] { s.refresh(plate(40, HUGE_VAL)); }, "row 0, column 0 is NaN or infinite");
   (void)check_solves(s, plate(40, -1.1));
@@ -85,14 +91,41 @@ BOOST_AUTO_TEST_CASE(it_steps_up_remembers_and_takes_new_values) {
   BOOST_TEST(check_solves(easy, waves).attempts().size() > 1);
 }
 
+BOOST_AUTO_TEST_CASE(a_volume_is_iterated_on_until_more_right_hand_sides_repay_factors) {
+  if (!device_has<double>() || tiny()) return;
+  device_profile two_cores = ctx.profile();
+  two_cores.compute_units = 2;
+  const context on = with_profile(two_cores);
+  const auto a = problems::poisson3d<double>(28);
+  const std::vector<double> b = random.vector<double>(a.rows());
+  solver<double> s(on, a);
+  std::vector<double> x;
+  std::vector<solver_attempt> last;
+  while (last.size() < 100 && (last.empty() || last.back().method() != solver_method::direct))
+    last.push_back(s.solve(b, x).attempts().at(0));
+  BOOST_TEST((last.front().method() == solver_method::cg));
+  BOOST_TEST(last.front().rationale().ends_with("as long as a sparse factorization"));
+  BOOST_TEST(last.back().rationale().starts_with("over "), last.back().rationale());
+  BOOST_TEST(problems::accuracy_of(a, x, b).relative_residual <= 1e-12);
+
+  // All but the first column are zero, and so take no time.
+  std::vector<double> columns = b;
+  columns.resize(200 * b.size());
+  host_matrix<double> all;
+  const auto reports =
+      solver<double>(on, a).solve_columns(host_matrix<double>::dense(a.rows(), 200, columns), all);
+  BOOST_TEST((reports.at(0).attempts().at(0).method() == solver_method::direct));
+}
+
 BOOST_AUTO_TEST_CASE(a_tight_limit_keeps_the_matrixs_own_order) {
   const auto a = problems::poisson3d<float>(12);
   const std::vector<float> b(a.rows(), 1);
   std::vector<float> x;
   const extent needed =
       solver<float>(ctx, a, {.ordering = ordering::natural}).solve(b, x).iterations();
-  BOOST_TEST(solver<float>(ctx, a).solve(b, x, {.max_iterations = needed}).converged());
-  solver<float> used(ctx, a);
+  BOOST_TEST(
+      solver<float>(ctx, a, {.fill = 0}).solve(b, x, {.max_iterations = needed}).converged());
+  solver<float> used(ctx, a, {.fill = 0});
   BOOST_TEST(used.solve(b, x).converged());
   BOOST_TEST(used.solve(b, x, {.max_iterations = needed}).converged());
 }
@@ -126,11 +159,11 @@ BOOST_AUTO_TEST_CASE(rounding_in_the_assembly_does_not_cost_the_symmetry) {
     return to_host_matrix(rows);
   };
   const host_matrix<double> a = skewed(1 + 2 * epsilon<double>);
-  BOOST_TEST(steps_for(a) == coloured("CG with IC(0)"));
+  BOOST_TEST(steps_for(a).starts_with("sparse Cholesky"));
   BOOST_TEST(steps_for(a, {solver_method::cg}) == coloured("CG with IC(0)"));
   BOOST_TEST(steps_for(a, {solver_method::cholesky}) == "dense Cholesky");
   BOOST_TEST(steps_for(a, {solver_method::direct}).starts_with("sparse Cholesky"));
-  BOOST_TEST(steps_for(skewed(1.001)) == coloured("BiCGStab with ILU(0)"));
+  BOOST_TEST(steps_for(skewed(1.001)).starts_with("sparse LU"));
 
   // Its symmetric part alone would leave a residual near 1e-11.
   const host_matrix<double> rough = skewed(1 + 1e-11);
@@ -156,7 +189,7 @@ BOOST_AUTO_TEST_CASE(a_failure_says_what_was_skipped_and_what_to_try) {
     BOOST_TEST(message.find(unsaid) == std::string::npos, message);
     BOOST_TEST(message.find("singular") == std::string::npos, message);
   };
-  check_says({}, 3, "Try a higher max_iterations", "stalled");
+  check_says(iterating_first, 3, "Try a higher max_iterations", "stalled");
   check_says({.method = solver_method::bicgstab,
               .preconditioner = preconditioner_kind::ilu,
               .fill = 0,
@@ -191,9 +224,9 @@ BOOST_AUTO_TEST_CASE(device_views_and_a_guess) {
   const operand<float> on_b(ctx, b, placing::strided);
   for (solver<float> s : {solver<float>(ctx, a.view), solver<float>(ctx, dense.view())}) {
     const operand<float> x(ctx, table(50, 1), placing::backwards);
-    BOOST_TEST(s.solve(on_b.vector(), x.vector()).iterations() > 0);
+    BOOST_TEST(s.solve(on_b.vector(), x.vector()).attempts().size() == 1);
     BOOST_TEST(scaled_residual(to_table(rows, 50), x.read(), b) <= 1e-6);
-    BOOST_TEST(s.solve(on_b.vector(), x.vector(), {.use_initial_guess = true}).iterations() == 0);
+    BOOST_TEST(s.solve(on_b.vector(), x.vector(), {.use_initial_guess = true}).attempts().empty());
   }
 }
 
@@ -251,12 +284,17 @@ BOOST_AUTO_TEST_CASE(progress_cancelling_and_limits) {
   const host_matrix<double> waves = plate(40, -1.3);
   const std::vector<double> b(waves.rows(), 1);
   std::vector<double> x;
-  solver<double> s(ctx, waves);
+  solver<double> s(ctx, waves, iterating_first);
   const solver_report cancelled =
       s.solve(b, x, {.progress = [](const solve_progress& now) { return now.attempt() < 1; }});
-  BOOST_TEST((cancelled.outcome() == solve_outcome::cancelled && cancelled.attempts().size() == 2));
+  BOOST_TEST((cancelled.outcome() == solve_outcome::cancelled && !cancelled.attempts().empty()));
   BOOST_TEST((s.solve(b, x, {.max_iterations = 2}).outcome() == solve_outcome::iteration_limit));
   BOOST_TEST(s.solve(b, x).converged());
+  for (const solve_stage stage : {solve_stage::ordering, solve_stage::factoring}) {
+    const auto until = [&](const solve_progress& now) { return now.stage() != stage; };
+    BOOST_TEST((solver<double>(ctx, waves).solve(b, x, {.progress = until}).outcome() ==
+                solve_outcome::cancelled));
+  }
 
   const extent limit = 1500000;
   const solver_report refused =

@@ -3,7 +3,9 @@
 source "$(dirname "$0")/common.sh"
 
 expect 0 solve poisson3d:8 --json
-json_has '.method == "cg" and .preconditioner == "ic0" and (.attempts | length == 1 and .[0].reason == "")'
+json_has '.method == "direct" and (.attempts | length == 1 and .[0].reason == "" and .[0].rationale != "")'
+expect 0 solve poisson3d:40 --json
+json_has '.method == "cg" and .forward_error > .relative_error / 10 and .forward_error < 1e-5'
 expect 0 solve poisson3d:8 --method direct --json
 json_has '.converged and .method == "direct" and .attempts[0].description == "sparse Cholesky, in minimum degree order"'
 expect 0 solve convection3d:8 --method gmres --json
@@ -32,7 +34,43 @@ for method in auto direct; do
   expect 1 solve free.mtx --method $method -b b.txt -o x.mtx
   complains 'singular to working precision'
 done
+complains 'b is 8.4e-01 of its norm from any that has a solution'
 check grep -qx precious x.mtx
+printf '1\n0\n0\n-1\n' >through.txt
+matrix constant.mtx 'array real general' '4 1' 2 2 2 2
+for given in '' '--null-space constant.mtx'; do
+  # shellcheck disable=SC2086 # A flag and its value.
+  expect 0 solve free.mtx -b through.txt -o level.mtx $given --json
+  json_has '.nullity == 1 and .inconsistency < 1e-15 and .warnings == []'
+  solution_is level.mtx 1.5 0.5 -0.5 -1.5
+done
+expect 2 solve free.mtx --null-space b.txt
+complains 'column 1 of the null space is no null vector'
+expect 2 solve free.mtx --null-space constant.mtx -o constant.mtx
+complains 'would replace the null space'
+
+# The residual cannot show that the last digits of the data decide x.
+matrix close.mtx 'coordinate real general' '2 2 4' '1 1 1' '1 2 1' '2 1 1' '2 2 1.0000000000001'
+printf '2\n2\n' >twos.txt
+expect 0 solve close.mtx -b twos.txt
+complains 'x may be wrong by'
+
+# The limit is past before the solve begins, and then before a pipe that nobody writes is read.
+expect 1 solve poisson3d:8 --time-limit 1e-9 -o x.mtx --json
+json_has '.message | contains("time limit")'
+mkfifo never.mtx
+expect 1 solve never.mtx --time-limit 0.01 -o x.mtx --json
+json_has '(.converged | not) and .message == "the time limit of 0.01 s was reached"'
+check grep -qx precious x.mtx
+expect 0 solve poisson3d:8 --time-limit 1e300
+expect 2 solve poisson3d:8 --time-limit 0
+complains '--time-limit must be'
+
+if command -v script >/dev/null; then
+  last='a solve on a terminal'
+  script -qec "$(printf '%q' "$clsolve") solve poisson3d:8 --method cg" /dev/null >out
+  check grep -qE '\[#* *\] +[0-9]+% iteration 1, residual' out
+fi
 
 # A bar whose ends are held at 0 and 1 by a penalty, so that x is a straight line.
 awk 'BEGIN {
@@ -45,7 +83,7 @@ for method in auto cg bicgstab gmres; do
   check jq -es 'to_entries | length == 41 and all(.value - .key / 40 | fabs < 1e-5)' <(tail -n 41 line.mtx)
 done
 
-expect 1 solve poisson3d:8 --max-iterations 2
+expect 1 solve poisson3d:8 --fill 0 --max-iterations 2
 complains 'a higher --max-iterations'
 expect 3 solve poisson3d:20 --method direct --memory-limit 8M
 complains 'no method fits in the memory allowed'
@@ -56,7 +94,7 @@ expect 2 solve poisson3d:2 --method direct --fill 1
 complains 'goes only with'
 
 # Timings are there only when they are asked for, and their shares add up.
-expect 0 solve convection3d:6 --timings --json
+expect 0 solve convection3d:6 --method bicgstab --timings --json
 json_has '.timings | (map(.share) | add - 1 | fabs) < 1e-9 and . == sort_by(-.seconds)'
 # shellcheck disable=SC2016 # The variable is jq's.
 json_has '.iterations as $n | .timings | any(.kernel == "bicgstab.half_step" and .launches == $n and .groups >= $n)'

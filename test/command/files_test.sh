@@ -20,7 +20,7 @@ nothing_is_changed() {
   check test "$(cat "${old_files[@]/#/files/}" | uniq)" = old
 }
 
-# interrupt SIGNAL CALL ARGUMENT...: the command must end by that signal, with no complaint.
+# interrupt SIGNAL CALL ARGUMENT...: the command must end by that signal, and name only Ctrl-C.
 interrupt() {
   local number
   number=$(kill -l "$1")
@@ -29,7 +29,7 @@ interrupt() {
   { env --default-signal LD_PRELOAD="$INTERRUPTER" CLSOLVE_SIGNAL="$number" CLSOLVE_SIGNAL_AT="$2" \
     "$clsolve" "${@:3}" >out 2>err; } 2>/dev/null
   check test $? -eq $((128 + number))
-  check test -z "$(grep -v warning err)"
+  check test "$(grep -v warning err)" = "$([[ $1 != INT ]] || echo 'clsolve: interrupted')"
 }
 
 each_kind_of_file() {

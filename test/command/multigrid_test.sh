@@ -21,7 +21,9 @@ matrix unknowns.mtx 'array integer general' '4 2' 0 0 1 1 0 0 0 0
 matrix row.mtx 'array real general' '1 4' 1 1 1 1
 matrix complex.mtx 'array complex general' '4 1' '1 0' '1 0' '1 0' '1 1'
 for places in nodes.mtx unknowns.mtx; do
-  expect 0 solve body.mtx --coordinates $places --json
+  expect 0 solve body.mtx --coordinates $places
+  prints 'dense Cholesky'
+  expect 0 solve body.mtx --coordinates $places --method cg --json
   json_has '.preconditioner == "amg" and .multigrid.block_size == 2 and .relative_error < 1e-8'
 done
 expect 0 solve body.mtx --near-null row.mtx --block-size 1

@@ -10,7 +10,7 @@ printf '2\n3\n8\n' >b.txt
 
 # Built-in problems and defaults.
 expect 0 solve convection3d:8 --json
-json_has '.converged and .method == "bicgstab" and .preconditioner == "ilu0" and .iterations > 1'
+json_has '.converged and .method == "direct" and .preconditioner == "none" and .forward_error < 1e-12'
 json_has '.rows == 512 and .entries == 3200 and .relative_residual <= 1e-8 and .relative_error < 1e-6'
 json_has '(.device | length > 0) and (.seconds | keys == ["read", "setup", "solve"])'
 expect 0 solve random:70 --json
@@ -154,7 +154,7 @@ expect 0 solve dense.mtx -b faint-b.txt --precision single
 complains 'too small for single precision'
 expect 1 solve nearly.mtx -b b.txt -o x.mtx
 complains 'singular'
-expect 1 solve poisson3d:8 --max-iterations 1 -o x.mtx
+expect 1 solve poisson3d:8 --fill 0 --max-iterations 1 -o x.mtx
 complains 'iteration limit'
 check grep -qx precious x.mtx
 

@@ -20,19 +20,51 @@ struct described_matrix : matrix_analysis {
                      .upper_triangular = false,
                      .full_diagonal = true,
                      .hermitian = false};
+  /// A cube of diffusion.
+  matrix_survey sample{
+      .widest_level = 1e4, .growth = 0.67, .diffusive = true, .grounded = true, .constraints = 0};
   bool moves_rows = false;
+  bool floats = false;
   /// Nothing means that the ordering runs out of memory.
-  std::optional<double> lu_work = 1e6;
+  std::optional<double> lu_work = 4e12;
   int orderings = 0;
+  std::optional<solver_step> ordered;
+  choice_terms terms{.profile = two_cores()};
+  solver_options no_options;
 
+  static device_profile two_cores() {
+    device_profile profile = default_profile("cpu-256");
+    profile.compute_units = 2;
+    return profile;
+  }
   void make_definite() { known.hermitian = known.positive_diagonal = true; }
+  /// Of 250,000 unknowns.
+  void make_plane() {
+    known.size = 250'000;
+    known.nonzeros = 1'750'000;
+    sample.widest_level = 700;
+    sample.growth = 0.5;
+    lu_work = 2e9;
+  }
+  factor_size size_for(const solver_step& step) const {
+    const double sides = preconditioner_of(step).needs_hermitian ? 1 : 2;
+    const double work = lu_work.value_or(0) / 2;
+    return {sides * work, sides * 0.7 * std::sqrt(work * static_cast<double>(known.size))};
+  }
 
   const matrix_facts& facts() const override { return known; }
+  const matrix_survey& survey() override { return sample; }
+  bool is_singular() override { return floats; }
   bool matching_moves_rows() override { return moves_rows; }
-  double work_of_factors(const solver_step& step) override {
+  factor_size size_of_factors(const solver_step& step,
+                              const phase_callback& /*progress*/) override {
     ++orderings;
     if (!lu_work) throw error(error_code::out_of_memory, "the ordering does not fit");
-    return *lu_work / (preconditioner_of(step).needs_hermitian ? 2 : 1);
+    ordered = step;
+    return size_for(step);
+  }
+  std::optional<factor_size> known_size_of_factors(const solver_step& step) const override {
+    return ordered == step ? std::optional(size_for(step)) : std::nullopt;
   }
 };
 
@@ -52,8 +84,14 @@ words all_steps(step_chooser& chooser) {
 
 words all_steps(described_matrix& matrix, const solver_options& options = {}) {
   check_choices(matrix.known, options);
-  step_chooser chooser(matrix, options);
+  step_chooser chooser(matrix, options, matrix.terms);
   return all_steps(chooser);
+}
+
+std::string first_step(described_matrix& matrix, const solver_options& options = {}) {
+  matrix.ordered.reset();
+  return text_of(
+      step_chooser(matrix, options, matrix.terms).next().value_or(step_chooser::choice{}));
 }
 
 std::string refusal_of(const matrix_facts& facts, const solver_options& options) try {
@@ -63,73 +101,117 @@ std::string refusal_of(const matrix_facts& facts, const solver_options& options)
   return e.what();
 }
 
-/// The iteration at which residuals that fall by `factor` each time are given up, or 0.
-int given_up_at(double factor) {
-  pace watch(400, 1e-8);
+/// The iteration at which a step is given up if its residual changes by `factor` each time, or 0.
+int given_up_at(step_chooser& chooser, const solver_step& step, double factor) {
+  pace watch(1e-8, 2);
   double residual = 1;
   for (int iteration = 1; residual > 1e-8; ++iteration) {
     watch.note(residual *= factor);
-    if (watch.is_hopeless()) return iteration;
+    if (watch.has_blown_up() || !chooser.is_worth_finishing(step, iteration, watch.remaining()))
+      return iteration;
   }
   return 0;
 }
+
+constexpr solver_step cg_with_amg{solver_method::cg, preconditioner_kind::amg};
 
 }  // namespace
 
 BOOST_FIXTURE_TEST_SUITE(policy, described_matrix)
 
-BOOST_AUTO_TEST_CASE(the_first_step_suits_the_matrix_and_needs_no_ordering) {
-  const auto first = [&] {
-    return text_of(step_chooser(*this, {}).next().value_or(step_chooser::choice{}));
-  };
-  BOOST_TEST(first() == "BiCGStab with ILU(0)");
-  known.full_diagonal = false;
-  BOOST_TEST(first() == "BiCGStab with ILU(0), matched");
+BOOST_AUTO_TEST_CASE(in_a_volume_the_first_step_suits_the_matrix_and_needs_no_ordering) {
+  BOOST_TEST(first_step(*this) == "BiCGStab with AMG");
+  make_definite();
+  BOOST_TEST(first_step(*this) == "CG with AMG");
+  sample.dominance = 0.25;
+  BOOST_TEST(first_step(*this) == "CG with IC(0)");
+  sample.dominance = 0;
+  sample.constraints = 0.05;
+  known.full_diagonal = known.positive_diagonal = false;
+  BOOST_TEST(first_step(*this) == "MINRES with AMG and a Schur complement");
   known.full_diagonal = true;
   make_definite();
-  BOOST_TEST(first() == "CG with IC(0)");
   known.size = 4000;
-  BOOST_TEST(first() == "dense Cholesky");
+  BOOST_TEST(first_step(*this) == "dense Cholesky");
   known.hermitian = false;
-  BOOST_TEST(first() == "dense LU");
+  BOOST_TEST(first_step(*this) == "dense LU");
   known.lower_triangular = true;
-  BOOST_TEST(first() == "substitution (patient)");
+  BOOST_TEST(first_step(*this) == "substitution (patient)");
   BOOST_TEST(orderings == 0);
 }
 
-BOOST_AUTO_TEST_CASE(a_cheap_factorization_comes_before_fill_and_a_costly_one_after) {
-  const std::string lu = "sparse LU, matched, in minimum degree order";
-  const std::string gmres = "GMRES with ILU(2), matched, in Cuthill-McKee order";
-  const std::string bicgstab = "BiCGStab with ILU(4), matched, in Cuthill-McKee order";
-  const std::string unmatched = "sparse LU, in minimum degree order";
-  const std::string delayed = lu + ", with small pivots delayed";
-  const std::string boosted = lu + ", with larger boosts";
-  BOOST_TEST(all_steps(*this) ==
-                 (words{"BiCGStab with ILU(0)", lu, unmatched, delayed, boosted, gmres, bicgstab}),
-             boost::test_tools::per_element());
+BOOST_AUTO_TEST_CASE(in_a_plane_it_factors_unless_multigrid_should_be_quick) {
+  make_definite();
+  make_plane();
+  BOOST_TEST(first_step(*this) == "CG with AMG");
+  BOOST_TEST(orderings == 0);
+  sample.wrong_signs = 0.19;
+  BOOST_TEST(first_step(*this).starts_with("sparse Cholesky"));
+  floats = true;
+  BOOST_TEST(first_step(*this).starts_with("sparse LDL^T"));
+  floats = sample.diffusive = false;
+  sample.oscillatory = true;
+  BOOST_TEST(first_step(*this).starts_with("sparse LDL^T"));
+}
+
+BOOST_AUTO_TEST_CASE(hints_and_further_right_hand_sides_change_the_choice) {
+  make_definite();
+  make_plane();
+  sample.has_nodes = true;
+  BOOST_TEST(first_step(*this).starts_with("sparse"));
   lu_work = 1e11;
-  BOOST_TEST(all_steps(*this) == (words{"BiCGStab with ILU(0)", gmres, bicgstab, lu, unmatched,
-                                        delayed, boosted + " (patient)"}),
-             boost::test_tools::per_element());
+  BOOST_TEST(first_step(*this, {.multigrid = {.coordinates = host_matrix<double>()}}) ==
+             "CG with AMG");
+  make_plane();
+  sample.has_nodes = false;
+  BOOST_TEST(!step_chooser(*this, no_options, terms).instead_of(cg_with_amg, 10, false));
+  terms.solves = 5;
+  BOOST_TEST(first_step(*this).starts_with("sparse"));
+  terms.solves = 20;
+  BOOST_TEST(step_chooser(*this, no_options, terms).instead_of(cg_with_amg, 10, false).has_value());
+  // Nor does a guess that leaves one iteration to do call for factors.
+  BOOST_TEST(!step_chooser(*this, no_options, terms).instead_of(cg_with_amg, 1, false));
+}
+
+BOOST_AUTO_TEST_CASE(a_network_is_ordered_since_its_guess_may_be_far_too_high) {
+  known.size = 50'000;
+  known.nonzeros = 300'000;
+  sample = {.widest_level = 3e4, .growth = 0.95, .constraints = 0};
+  lu_work = 1e7;
+  BOOST_TEST(first_step(*this).starts_with("sparse LU"));
+  lu_work = 1e12;
+  BOOST_TEST(first_step(*this) == "BiCGStab with ILU(0)");
+  // Fill would make its rows nearly dense.
+  const words steps = all_steps(*this);
+  BOOST_TEST(steps.back().starts_with("BiCGStab with ILU(4)"));
+}
+
+BOOST_AUTO_TEST_CASE(once_one_factorization_has_failed_the_others_follow) {
+  make_plane();
+  sample.diffusive = false;
+  const std::string lu = "sparse LU, matched, in minimum degree order";
+  BOOST_TEST(
+      all_steps(*this) ==
+          (words{lu, "sparse LU, in minimum degree order", lu + ", with small pivots delayed",
+                 lu + ", with larger boosts", "BiCGStab with ILU(0)",
+                 "GMRES with ILU(2), matched, in Cuthill-McKee order",
+                 "BiCGStab with ILU(4), matched, in Cuthill-McKee order (patient)"}),
+      boost::test_tools::per_element());
 }
 
 BOOST_AUTO_TEST_CASE(colours_come_first_unless_a_choice_rules_them_out) {
-  described_matrix matrix;
   const auto with_colours = [&](const solver_options& options) {
-    step_chooser chooser(matrix, options, true);
-    return all_steps(chooser);
+    described_matrix matrix;
+    matrix.terms.colours_first = true;
+    return all_steps(matrix, options);
   };
-  words expected = all_steps(matrix);
+  words expected = all_steps(*this, {.fill = 0});
   expected.insert(expected.begin(), "BiCGStab with ILU(0), in multicolour order");
-  BOOST_TEST(with_colours({}) == expected);
+  BOOST_TEST(with_colours({.fill = 0}) == expected);
   for (const solver_options& options :
-       {solver_options{.fill = 1}, solver_options{.ordering = ordering::natural},
-        solver_options{solver_method::direct},
+       {solver_options{.fill = 1}, solver_options{solver_method::direct},
         solver_options{.preconditioner = preconditioner_kind::jacobi}})
-    BOOST_TEST(with_colours(options) == all_steps(matrix, options));
-  matrix.make_definite();
-  BOOST_TEST(with_colours({}).at(0) == "CG with IC(0), in multicolour order");
-  BOOST_TEST(with_colours({}).at(1) == "CG with IC(0)");
+    BOOST_TEST(with_colours(options) == all_steps(*this, options));
 }
 
 BOOST_AUTO_TEST_CASE(cholesky_costs_half_of_lu) {
@@ -141,35 +223,41 @@ BOOST_AUTO_TEST_CASE(cholesky_costs_half_of_lu) {
 }
 
 BOOST_AUTO_TEST_CASE(a_matching_is_tried_only_if_it_moves_rows) {
-  BOOST_TEST(all_steps(*this).at(1) != "BiCGStab with ILU(0), matched");
+  const auto count = [&] {
+    return std::ranges::count(all_steps(*this), "BiCGStab with ILU(0), matched");
+  };
+  BOOST_TEST(count() == 0);
   moves_rows = true;
-  BOOST_TEST(all_steps(*this).at(1) == "BiCGStab with ILU(0), matched");
+  BOOST_TEST(count() == 1);
 }
 
 BOOST_AUTO_TEST_CASE(what_is_passed_over_is_recorded_once_with_its_cause) {
-  for (const bool for_memory : {false, true}) {
-    lu_work = for_memory ? std::nullopt : std::optional(1e15);
-    step_chooser chooser(*this, {});
-    BOOST_TEST(all_steps(chooser).size() == 3U);
+  for (const auto& [work, cause] : {std::pair{std::optional(1e15), "1.0e+15"},
+                                    {std::nullopt, "does not fit"},
+                                    {1e12, "the memory limit leaves"}}) {
+    lu_work = work;
+    ordered.reset();
+    terms.bytes = 1'000'000'000;
+    step_chooser chooser(*this, no_options, terms);
+    BOOST_TEST(all_steps(chooser).size() == 4U);
     const std::vector<skipped_step>& skipped = chooser.skipped();
     BOOST_REQUIRE(skipped.size() == 5U);
-    BOOST_TEST(skipped[0].for_memory == for_memory);
-    BOOST_TEST(skipped[0].reason.find(for_memory ? "does not fit" : "1.0e+15") !=
-               std::string::npos);
+    BOOST_TEST(skipped[0].for_memory == (work != 1e15));
+    BOOST_TEST(skipped[0].reason.find(cause) != std::string::npos);
     BOOST_TEST((skipped[4].step.method == solver_method::lu));
   }
 }
 
 BOOST_AUTO_TEST_CASE(the_best_slow_step_gets_one_more_go) {
   lu_work = 1e15;
-  step_chooser chooser(*this, {});
+  step_chooser chooser(*this, no_options, terms);
   std::vector<step_chooser::choice> chosen;
-  for (const double residual : {1e-3, 1e-6, 1e-4, 1e-7}) {
+  for (const double residual : {1e-3, 1e-6, 1e-4, 1e-5, 1e-7}) {
     chosen.push_back(chooser.next().value_or(step_chooser::choice{}));
     chooser.note_tried(chosen.back().step);
     chooser.note_slow(chosen.back().step, residual);
   }
-  BOOST_TEST(text_of(chosen[3]) == text_of(chosen[1]) + " (patient)");
+  BOOST_TEST(text_of(chosen[4]) == text_of(chosen[1]) + " (patient)");
   BOOST_TEST(!chooser.next());
 }
 
@@ -182,7 +270,7 @@ BOOST_AUTO_TEST_CASE(every_step_keeps_to_every_choice) {
                          (method.form == method_form::sparse_direct && made.is_factorization);
       BOOST_TEST(refusal_of(known, options).empty() == suits, method.name << " with " << made.name);
       if (!suits) continue;
-      const std::vector<rung> ladder = ladder_for(known, options);
+      const std::vector<rung> ladder = ladder_for(*this, options);
       BOOST_TEST(!ladder.empty());
       for (const rung& r : ladder) {
         BOOST_TEST((r.step.method == method.method && r.step.preconditioner == made.kind));
@@ -204,11 +292,21 @@ BOOST_AUTO_TEST_CASE(a_choice_that_cannot_suit_is_refused_with_the_cause) {
              "there is no such preconditioner");
 }
 
-BOOST_AUTO_TEST_CASE(only_an_iteration_that_will_not_arrive_is_given_up) {
-  // These need about 175 and 1,800 iterations, and the patience is 400.
-  BOOST_TEST(given_up_at(0.9) == 0);
-  BOOST_TEST(given_up_at(0.99) == 40);
-  BOOST_TEST(given_up_at(1e6) == 3);
+BOOST_AUTO_TEST_CASE(an_iteration_is_left_when_the_rest_would_cost_more_than_factors) {
+  make_definite();
+  const auto left_at = [&](double factor) {
+    step_chooser chooser(*this, no_options, terms);
+    chooser.note_tried(cg_with_amg);
+    return given_up_at(chooser, cg_with_amg, factor);
+  };
+  // These need about 18 and 175 iterations. In a volume, factors would take far longer.
+  BOOST_TEST(left_at(0.35) == 0);
+  BOOST_TEST(left_at(0.9) == 0);
+  BOOST_TEST(left_at(1e6) == 3);
+  BOOST_TEST(left_at(1.001) > 500);
+  make_plane();
+  BOOST_TEST(left_at(0.35) == 0);
+  BOOST_TEST((left_at(0.9) >= 10 && left_at(0.9) < 40));
 }
 
 BOOST_AUTO_TEST_CASE(gmres_is_charged_for_its_two_bases) {

@@ -246,12 +246,16 @@ BOOST_AUTO_TEST_CASE(a_whole_solve_keeps_to_its_budget) {
   std::vector<double> x;
   extent iterations = 0;
   std::optional<solver<double>> s;
-  const queue_counts solve =
-      counts_of(ctx, [&] { iterations = s.emplace(ctx, grid).solve(b, x).iterations(); });
-  BOOST_TEST(problems::accuracy_of(grid, x, b).relative_residual <= 1e-8);
-  BOOST_TEST(solve.launches <= 3000);
-  BOOST_TEST(solve.covered_waits >= iterations - 4);
-  BOOST_TEST(solve.blocking_calls < 50);
+  // Left to itself it takes multigrid, whose set-up reads the sizes of each level.
+  for (const auto& [options, launches, reads] :
+       {std::tuple{solver_options{.fill = 0}, 3000, 50}, {solver_options{}, 1000, 80}}) {
+    const queue_counts solve = counts_of(
+        ctx, [&] { iterations = s.emplace(ctx, grid, options).solve(b, x).iterations(); });
+    BOOST_TEST(problems::accuracy_of(grid, x, b).relative_residual <= 1e-8);
+    BOOST_TEST(solve.launches <= launches);
+    BOOST_TEST(solve.covered_waits >= iterations - 4);
+    BOOST_TEST(solve.blocking_calls < reads);
+  }
 
   // The next solve does not make up for a refresh by reading the values back.
   const csr_matrix<double> a(ctx, problems::seven_point<double>(64, -0.5, -0.25));

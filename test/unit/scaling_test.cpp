@@ -14,13 +14,23 @@ constexpr double allowed_error = is_single<T> ? 1e-3 : 1e-5;
 template <class T>
 constexpr int widest = is_single<T> ? 24 : 66;
 
+/// These systems are so small that they would be factored. With any choice made, it iterates first.
+const solver_options iterating_first{.ordering = ordering::natural};
+
 template <class T>
-solver_report check_right(const known_system<T>& s, const solver_options& options = {}) {
+solver_report check_right(const known_system<T>& s, const solver_options& options) {
   std::vector<T> x;
   const solver_report report = solver<T>(shared_context(), s.matrix(), options).solve(s.b, x);
   BOOST_TEST(report.ok(), report.message());
   BOOST_TEST(s.error_of(x) <= allowed_error<T>);
   return report;
+}
+
+/// With no options, and then iterating. Gives the report of that.
+template <class T>
+solver_report check_right(const known_system<T>& s) {
+  (void)check_right(s, {});
+  return check_right(s, iterating_first);
 }
 
 enum class scaled { rows, unknowns, both, alike, inversely };
@@ -220,7 +230,7 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(small_systems_with_zeros_in_x_and_wild_scales, T, 
     s.b = times(s.matrix(), s.x);
     const int width = k % 5 * widest<T> / 4;
     s.rescale(random_exponents(random, n, width), random_exponents(random, n, width));
-    (void)check_right(s, k % 4 == 0 ? solver_options{solver_method::lu} : solver_options{});
+    (void)(k % 4 == 0 ? check_right(s, {solver_method::lu}) : check_right(s));
   }
 }
 
@@ -229,7 +239,7 @@ BOOST_AUTO_TEST_CASE(well_scaled_systems_take_no_more_iterations) {
   for (const auto& a : {problems::poisson3d<double>(24), problems::convection3d<double>(24)}) {
     std::vector<double> point(a.rows());
     point[a.rows() / 3] = 1;
-    solver<double> s(ctx, a);
+    solver<double> s(ctx, a, {.fill = 0});
     std::vector<double> x;
     for (const auto& b : {std::vector<double>(a.rows(), 1), point, random.vector<double>(a.rows()),
                           times(a, random.vector<double>(a.rows(), 0.5, 1.5))}) {
@@ -259,7 +269,7 @@ BOOST_AUTO_TEST_CASE(a_tail_of_hundreds_of_digits_is_not_chased) {
 BOOST_AUTO_TEST_CASE(a_guess_that_only_meets_the_norm_is_not_taken_as_solved) {
   if (!device_has<double>()) return;
   const known_system<double> system = held_by_penalty<double>(20, 1e20);
-  solver<double> s(ctx, system.matrix());
+  solver<double> s(ctx, system.matrix(), iterating_first);
   std::vector<double> x;
   BOOST_TEST(s.solve(system.b, x, {.componentwise = false}).converged());
   BOOST_TEST(system.error_of(x) > 0.5);

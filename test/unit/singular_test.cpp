@@ -92,7 +92,7 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(no_inconsistent_system_is_called_solved, T, scalar
   if (!device_has<T>()) return;
   const bool single = sizeof(real_of<T>) == 4;
   const std::array<solver_options, 4> choices{
-      {{}, {}, {solver_method::direct}, {solver_method::lu}}};
+      {{}, {.ordering = ordering::natural}, {solver_method::direct}, {solver_method::lu}}};
   for (int k = 0; k < 2000; ++k) {
     known_system<T> s = dependent_rows<T>(random, k % 7 == 0 && !single ? 0x1p-10 : 1);
     const int width = k % 3 * (single ? 8 : 30);

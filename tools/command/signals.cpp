@@ -6,6 +6,7 @@
 
 #include <atomic>
 #include <csignal>
+#include <mutex>
 #include <system_error>
 #include <thread>
 
@@ -20,12 +21,14 @@ std::atomic<int> ending_signal = 0;
 
 /// Ends the process as the signal would have, so that a shell sees the cause.
 void end_by(int number) {
-  const bool is_first = ending_signal.exchange(number) == 0;
+  ending_signal = number;
   detail::stop_writing_files();
-  if (is_first && number == SIGINT) {
+  // The main thread may come here too, and must not end the process before this is said.
+  static std::once_flag said;
+  std::call_once(said, [&] {
     clear_progress();
-    std::fputs("clsolve: interrupted\n", stderr);
-  }
+    if (number == SIGINT) std::fputs("clsolve: interrupted\n", stderr);
+  });
 #ifndef _WIN32
   sigset_t one;
   sigemptyset(&one);

@@ -1,0 +1,110 @@
+#include "support/host_factors.hpp"
+#include "support/meshes.hpp"
+#include "support/small_systems.hpp"
+
+#include <clsolve/matrix_market.hpp>
+
+// With no options, x and the estimate of its error against an independent solution.
+
+namespace clsolve::test {
+namespace {
+
+/// Counts the estimates that are ten times too small, and those that are far too large.
+struct estimate_tally {
+  void note(const solver_report& report, double error) {
+    const double estimate = report.forward_error().value_or(0);
+    ++count;
+    too_small += 10 * estimate < error && error > 1e-15 ? 1 : 0;
+    too_large += estimate > 1e4 * std::max(error, 1e-12) ? 1 : 0;
+  }
+
+  int count = 0;
+  int too_small = 0;
+  int too_large = 0;
+};
+
+}  // namespace
+
+BOOST_FIXTURE_TEST_SUITE(differential, on_device)
+
+BOOST_AUTO_TEST_CASE(thousands_of_small_systems) {
+  if (!device_has<double>()) return;
+  estimate_tally estimates;
+  for (int k = 0; k < 3500; ++k) {
+    BOOST_TEST_INFO_SCOPE("system " << k);
+    const small_system s = small_system_number(random, k, 40);
+    std::optional<solver<double>> made;
+    try {
+      made.emplace(ctx, s.known.matrix());
+    } catch (const error& e) {
+      BOOST_TEST((e.code() == error_code::numerical_failure && std::isinf(s.condition)), e.what());
+      continue;
+    }
+    std::vector<double> x;
+    const solver_report report = made->solve(s.known.b, x);
+    check_answer(s, report, x, 1e10, epsilon<double>);
+    if (report.ok() && s.condition < 1e14) estimates.note(report, relative_error(x, s.known.x));
+  }
+  BOOST_TEST(estimates.count > 2000);
+  BOOST_TEST(estimates.too_small <= estimates.count / 100);
+  BOOST_TEST(estimates.too_large <= estimates.count / 10);
+}
+
+BOOST_AUTO_TEST_CASE(an_iteration_knows_the_error_that_its_residual_hides) {
+  if (!device_has<double>()) return;
+  // The island hangs on links so weak that its level hardly shows in the residual.
+  const auto island = [](extent x, extent y, bool along_x) {
+    return along_x ? (x == 20 ? 1e-11 : 1) : 1 + static_cast<double>(y % 2) * 3000;
+  };
+  const auto s = with_random_solution(random, diffusion(40, 1, island).matrix<double>());
+  std::vector<double> x;
+  const solver_report report = solver<double>(ctx, s.matrix(), {.fill = 0}).solve(s.b, x);
+  BOOST_TEST(report.converged());
+  BOOST_TEST(s.error_of(x) > 0.1);
+  BOOST_TEST(report.forward_error().value_or(0) > 0.01);
+  BOOST_TEST(
+      !solver<double>(ctx, s.matrix(), {.estimate_error = false}).solve(s.b, x).forward_error());
+}
+
+BOOST_AUTO_TEST_CASE(a_free_choice_goes_on_until_the_error_is_small) {
+  if (!device_has<double>()) return;
+  const auto s = with_random_solution(random, diffusion(250, 1e-4).matrix<double>());
+  // The limit leaves no room for factors.
+  const extent limit = 40'000'000;
+  std::vector<double> x;
+  const solver_report report =
+      solver<double>(ctx, s.matrix(), {.memory_limit = limit}).solve(s.b, x);
+  BOOST_TEST((report.converged() && report.iterations() > 0));
+  BOOST_TEST(s.error_of(x) < 1e-5);
+  BOOST_TEST(report.forward_error().value_or(1) < 1e-5);
+}
+
+BOOST_AUTO_TEST_CASE(the_estimate_holds_on_real_matrices) {
+  if (!device_has<double>()) return;
+  std::vector<std::filesystem::path> files = collection();
+  if (files.empty()) return;
+  for (const auto& file :
+       std::filesystem::directory_iterator(files[0].parent_path().parent_path() / "systems"))
+    if (file.path().extension() == ".gz" && !file.path().string().ends_with("_b.mtx.gz"))
+      files.push_back(file);
+  std::ranges::sort(files);
+  estimate_tally estimates;
+  for (const auto& file : files) {
+    BOOST_TEST_INFO_SCOPE(file);
+    matrix_market_reader reader(file);
+    if (reader.field() == matrix_field::complex) continue;
+    const auto s = with_random_solution(random, reader.read<double>());
+    std::vector<double> x;
+    const solver_report report = solver<double>(ctx, s.matrix()).solve(s.b, x);
+    BOOST_TEST(report.ok(), report.message());
+    const double error = relative_error(x, s.x);
+    estimates.note(report, error);
+    // Only where rounding alone leaves more may the error pass 1e-5.
+    BOOST_TEST((error <= 1e-5 || report.backward_error() <= 1e-14), error);
+  }
+  BOOST_TEST(estimates.too_small <= 1);
+  BOOST_TEST(estimates.too_large <= 2);
+}
+
+BOOST_AUTO_TEST_SUITE_END()
+}  // namespace clsolve::test
