@@ -64,6 +64,7 @@ KERNEL inspect_values(long rows, global const int* offsets, global const int* co
   int flags = 0, nonzeros = 0, least = INT_MAX, greatest = 0;
   FOR_EACH(i, rows) {
     int largest = 0;
+    scalar sum = ZERO;
     for (int e = offsets[i]; e < offsets[i + 1]; ++e) {
       if (is_zero(a.values[e])) {
         flags |= is_zero(old_values[e]) ? 0 : LOST_ENTRY;
@@ -75,10 +76,12 @@ KERNEL inspect_values(long rows, global const int* offsets, global const int* co
       const int size = leading_bits(size_of_entry(a.values[e]));
       atomic_max(column_sizes + columns[e], size);
       largest = size > largest ? size : largest;
+      sum += a.values[e];
       ++nonzeros;
     }
     const scalar diagonal = value_at(a, (int)i, (int)i);
     flags |= (is_zero(diagonal) ? ZERO_DIAGONAL : 0) | (real_part(diagonal) > 0 ? 0 : NOT_POSITIVE);
+    flags |= size_of_entry(sum) > real_part(noise) * size_of_entry(diagonal) ? GROUNDED : 0;
     least = largest < least ? largest : least;
     greatest = largest > greatest ? largest : greatest;
   }

@@ -49,7 +49,7 @@ struct solver_options {
   std::optional<bool> single_precision = std::nullopt;
   amg_options multigrid = {};
   /// Up to 64 independent columns that A annihilates. By default the solver looks for a constant on
-  /// each connected part.
+  /// each connected part; a matrix with no columns stops that.
   std::optional<host_matrix<double>> null_space = std::nullopt;
   /// Whether reports have a `forward_error`. Without it the solver cannot act on one either.
   bool estimate_error = true;

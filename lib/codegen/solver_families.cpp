@@ -21,7 +21,8 @@ void generate_new_values(program_writer& out) {
                  {"UNMIRRORED", unmirrored},
                  {"ZERO_DIAGONAL", zero_diagonal},
                  {"NOT_POSITIVE", not_positive},
-                 {"LOST_ENTRY", lost_entry}});
+                 {"LOST_ENTRY", lost_entry},
+                 {"GROUNDED", grounded}});
   out.include("common/clear.cl");
   out.include("sparse/search.cl");
   out.include("solver/new_values.cl");

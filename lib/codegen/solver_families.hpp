@@ -26,7 +26,9 @@ enum : int {
   zero_diagonal = 32,
   not_positive = 64,
   /// An entry has become zero.
-  lost_entry = 128
+  lost_entry = 128,
+  /// A row sums to more than rounding.
+  grounded = 256
 };
 }
 

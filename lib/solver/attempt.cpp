@@ -64,10 +64,10 @@ class attempt {
 
  private:
   /// After complete factors, GMRES refines x only if it has to. That is cheap, and on a sensitive
-  /// system the tolerance leaves x far from right. So the rows go five digits further if they can.
+  /// system the tolerance leaves x far from right. So the rows go six digits further if they can.
   solve_summary refine() {
     const double tolerance = terms_.options.relative_tolerance.value_or(default_tolerance(type_));
-    const double further = std::min(1e5, tolerance / (500 * epsilon_of(type_)));
+    const double further = std::min(1e6, tolerance / (50 * epsilon_of(type_)));
     if (std::isinf(terms_.error_goal) || further <= 1) return solve(true, terms_.sensitivity);
     const solve_summary strict = solve(true, 10 * further);
     end_.sensitivity = terms_.sensitivity;

@@ -70,7 +70,9 @@ class climber {
     if (s_.current && is_colour_trial(s_.current->step) && !wants_colours()) s_.current.reset();
     if (s_.current) try_kept_step(*s_.current);
     // With new values, the step that has just failed may work from a new matching.
-    if (!finished_ && s_.matrix.forget_stale_preparations()) steps_.forget_tried();
+    const bool was_singular = s_.matrix.is_singular();
+    if (!finished_ && s_.matrix.forget_stale_preparations(s_.options)) steps_.forget_tried();
+    if (s_.matrix.is_singular() != was_singular) return;
     while (!finished_) {
       const std::optional<step_chooser::choice> chosen = steps_.next();
       if (!chosen) break;

@@ -18,12 +18,16 @@ class error_estimator {
   /// The largest error over x's largest element, for the x that was last noted. It took
   /// `iterations` to bring the residual to where it is. A further solve has the limit, the restart
   /// and the callback of `options`.
-  double estimate(const solve_summary& solved, extent iterations, krylov_options options);
+  double estimate(const solve_summary& solved, extent iterations, const krylov_options& options);
 
  private:
+  /// Gives the largest element of the solution for a right-hand side, which it may overwrite.
+  using solver_of_errors = std::function<double(const work_vector&)>;
+
+  std::optional<double> from_earlier_solves(double doubt, const solver_of_errors& error_for);
   bool inverse_sees_all(extent iterations) const;
-  double by_inverse(const solve_summary& solved, extent iterations);
-  double by_solving(krylov_options options);
+  double by_inverse(const work_vector& cause, const solve_summary& solved, extent iterations);
+  double by_solving(const work_vector& cause, krylov_options options);
 
   solver_state& s_;
   active_step& with_;

@@ -40,8 +40,8 @@ std::optional<matrix_facts> inspect_on_device(executor& exec, const csr_ref& giv
                      from_leading_bits(words[word + 1], type));
   };
   using namespace value_flag;
-  if (has(other_pattern) || has(not_finite) || (before.hermitian && has(unmirrored)) ||
-      (has(zero_diagonal) && has(lost_entry)))
+  if (has(other_pattern) || has(not_finite) || !has(grounded) ||
+      (before.hermitian && has(unmirrored)) || (has(zero_diagonal) && has(lost_entry)))
     return std::nullopt;
   return matrix_facts{.size = own.rows,
                       .nonzeros = words[value_word::nonzeros],

@@ -14,7 +14,8 @@ bool suits_device_refresh(const csr_ref& own);
 /// The facts of `given`, if it has the pattern of `own` entry for entry. Waits.
 ///
 /// It gives nothing if only the host can judge the values: if they are not finite, have ceased to
-/// be Hermitian, or may have become structurally singular. `before` is the facts of `own`.
+/// be Hermitian, sum to zero in every row, or may have become structurally singular. `before` is
+/// the facts of `own`.
 std::optional<matrix_facts> inspect_on_device(executor& exec, const csr_ref& given,
                                               const csr_ref& own, const matrix_facts& before);
 

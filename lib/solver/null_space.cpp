@@ -56,16 +56,15 @@ null_space::distance take_into_range(const executor& exec, const host_matrix<dou
   }
   if (std::max(found.overall, found.in_worst_part) <= harmless) return found;
 
-  // Where all of b goes, only rounding is left, and that need not be in range. The second pass
-  // takes out the rounding of the first elsewhere.
-  const double noise = 16 * epsilon_of(element_type_of<T>());
+  // The second pass takes out the rounding of the first. Where all of b goes, only rounding is
+  // left, and that need not be in range.
   for (int pass = 0; pass < 2; ++pass) {
     if (pass > 0) measure();
-    vectors.for_each([&](extent k, extent i, double value) {
-      const wide part = value * along[k];
-      b[i] = size_of_entry(b[i] - part) > noise * size_of_entry(part) ? b[i] - part : 0.0;
-    });
+    vectors.for_each([&](extent k, extent i, double value) { b[i] -= value * along[k]; });
   }
+  const double noise = 16 * epsilon_of(element_type_of<T>());
+  for (extent i = 0; i < b.count(); ++i)
+    if (size_of_entry(b[i]) <= noise * (size_of_entry(given[to_size(i)]) / scale)) b[i] = 0;
   std::vector<T> nearest;
   for (const wide& value : b) nearest.push_back(static_cast<T>(value * scale));
   upload(exec, nearest.data(), on_device);
@@ -76,18 +75,19 @@ null_space::distance take_into_range(const executor& exec, const host_matrix<dou
 
 std::optional<null_space> null_space::of(executor& exec, const any_host_matrix& a,
                                          const matrix_facts& facts, const solver_options& options) {
-  if (options.null_space && options.null_space->cols() > 0) {
-    checked_null_vectors given = check_null_vectors(a, *options.null_space, options.numbering);
+  if (options.null_space) {
+    if (options.null_space->cols() == 0) return std::nullopt;
+    null_vectors given = check_null_vectors(a, *options.null_space, options.numbering);
     return null_space(exec, type_of(a), std::move(given.orthonormal), {}, false, given.two_sided);
   }
   if (facts.triangular()) return std::nullopt;
-  host_matrix<double> parts = floating_parts(a, facts.hermitian);
-  if (parts.rows() == 0) return std::nullopt;
+  null_vectors parts = floating_parts(a, facts.hermitian);
+  if (parts.orthonormal.rows() == 0) return std::nullopt;
   // What rounding leaves out of reach is then put on the large rows, where it does not show.
   const list<double> weights = facts.badly_scaled && facts.full_diagonal
                                    ? std::visit([](const auto& m) { return diagonal_sizes(m); }, a)
                                    : list<double>();
-  return null_space(exec, type_of(a), std::move(parts), weights, true, true);
+  return null_space(exec, type_of(a), std::move(parts.orthonormal), weights, true, parts.two_sided);
 }
 
 null_space::null_space(executor& exec, element_type type, host_matrix<double> vectors,

@@ -8,7 +8,7 @@ namespace clsolve::detail {
 /// Null vectors of a matrix, and the projections that keep a solve in their complement.
 class null_space {
  public:
-  /// Those of the options, or else a constant for each connected part whose rows and columns all
+  /// Those of the options, or else a constant for each connected part whose rows all
   /// sum to zero. Throws if those of the options do not suit `a`.
   static std::optional<null_space> of(executor& exec, const any_host_matrix& a,
                                       const matrix_facts& facts, const solver_options& options);

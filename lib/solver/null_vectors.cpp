@@ -41,9 +41,8 @@ bool is_plainly_grounded(const host_matrix<T>& a, double noise) {
 }
 
 template <class T>
-host_matrix<double> parts_that_float(const host_matrix<T>& a, bool hermitian) {
+null_vectors parts_that_float(const host_matrix<T>& a, bool hermitian) {
   const double epsilon = epsilon_of(element_type_of<T>());
-  // Printing with fifteen digits costs a few epsilons more than assembly does.
   const double noise = 32 * epsilon;
   const extent n = a.rows();
   if (is_plainly_grounded(a, noise)) return {};
@@ -61,8 +60,7 @@ host_matrix<double> parts_that_float(const host_matrix<T>& a, bool hermitian) {
   auto members = index_list::filled(n);
   auto is_grounded = list<char>::filled(n);
   for (extent i = 0; i < n; ++i) {
-    if (!rows[i].cancels(noise) || (!hermitian && !columns[i].cancels(noise)))
-      is_grounded[part[i]] = 1;
+    if (!rows[i].cancels(noise)) is_grounded[part[i]] = 1;
     wholes[part[i]].sum += rows[i].sum;
     wholes[part[i]].size += rows[i].size;
     ++members[part[i]];
@@ -71,14 +69,16 @@ host_matrix<double> parts_that_float(const host_matrix<T>& a, bool hermitian) {
   std::vector<triplet<double>> entries;
   auto number = index_list::filled(n, -1);
   std::int32_t count = 0;
+  bool two_sided = true;
   for (std::int32_t i = 0; i < n; ++i) {
     // A tiny mass adds up over the rows, while rounding does not.
-    const double of_whole = epsilon + noise / std::sqrt(members[part[i]]);
+    const double of_whole = epsilon / 2 + 8 * epsilon / std::sqrt(members[part[i]]);
     if (part[i] == i && is_grounded[i] == 0 && wholes[i].cancels(of_whole)) number[i] = count++;
-    if (number[part[i]] >= 0)
-      entries.push_back({number[part[i]], i, 1 / std::sqrt(members[part[i]])});
+    if (number[part[i]] < 0) continue;
+    entries.push_back({number[part[i]], i, 1 / std::sqrt(members[part[i]])});
+    two_sided = two_sided && (hermitian || columns[i].cancels(noise));
   }
-  return host_matrix<double>::sparse(count, n, entries);
+  return {host_matrix<double>::sparse(count, n, entries), two_sided};
 }
 
 /// The first element of A z, or of A^T z, that is more than noise. A vector that was computed has
@@ -104,12 +104,12 @@ double product_of_spans(std::span<const double> x, std::span<const double> y) {
 
 }  // namespace
 
-host_matrix<double> floating_parts(const any_host_matrix& a, bool hermitian) {
+null_vectors floating_parts(const any_host_matrix& a, bool hermitian) {
   return std::visit([&](const auto& m) { return parts_that_float(m, hermitian); }, a);
 }
 
-checked_null_vectors check_null_vectors(const any_host_matrix& a, const host_matrix<double>& given,
-                                        index_base base) {
+null_vectors check_null_vectors(const any_host_matrix& a, const host_matrix<double>& given,
+                                index_base base) {
   constexpr extent most_vectors = 64;
   const extent n = order_of(a);
   require(given.rows() == n && given.cols() <= most_vectors,

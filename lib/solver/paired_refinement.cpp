@@ -27,9 +27,9 @@ list<double> times(list<double> scales, double factor) {
 /// One right-hand side: solves in single precision for the error of x, until that is small.
 class paired_refinement {
  public:
-  paired_refinement(solver_state& single, const paired_matrix& a, element_type type,
-                    const krylov_options& options, const column_place& place)
-      : s_(single), a_(a), type_(type), options_(options), place_(place) {}
+  paired_refinement(const paired_problem& problem, const krylov_options& options,
+                    const column_place& place)
+      : problem_(problem), options_(options), place_(place) {}
 
   solver_report run(const void* b, void* x) {
     // A further scale brings b near 1.
@@ -39,13 +39,16 @@ class paired_refinement {
     const double unit = largest > 0 ? power_of_two_near(largest, type_) : 1;
     const list<double> of_x = times(a_.column_scales(), unit);
     b_ = to_pairs(exec_, type_, b, times(a_.row_scales(), 1 / unit));
-    x_ = to_pairs(exec_, type_, options_.use_initial_guess && largest > 0 ? x : nullptr,
-                  reciprocals(of_x));
+    // A guess that would overflow is further from x than zero is.
+    const bool guessed = options_.use_initial_guess && largest > 0 &&
+                         scaled_norm(moduli_at(x, type_, rows_), reciprocals(of_x)) < 0x1p80;
+    x_ = to_pairs(exec_, type_, guessed ? x : nullptr, reciprocals(of_x));
     of_rows_ = times(reciprocals(a_.row_scales()), unit);
     b_norm_ = scaled_norm(sizes, list<double>::filled(rows_, 1));
     tolerance_ = overall_tolerance(options_, type_, b_norm_);
     end_.forward_error = 0;
     if (largest > 0) refine(of_x);
+    if (!problem_.estimates_error) end_.forward_error.reset();
     from_pairs(exec_, x_, of_x, x);
     return {end_, std::move(attempts_), estimate_};
   }
@@ -56,6 +59,7 @@ class paired_refinement {
     const double enough = std::max(100 * tolerance_, 1e-12);
     double change = HUGE_VAL;
     double first_rate = 0;
+    double rate = 1;
     int stalls = 0;
     measure();
     for (int k = 0; k < most_paired_corrections && stalls < 2 && !(change <= enough && holds_);
@@ -64,21 +68,28 @@ class paired_refinement {
       const std::optional<double> made = correct(of_x);
       if (!made) break;
       change = *made;
-      if (k == 1 && before > 0) first_rate = change / before;
+      if (k > 0 && before > 0) rate = change / before;
+      if (k == 1) first_rate = rate;
       stalls += change > before / 2 ? 1 : 0;
       measure();
+      if (stopped_) break;
     }
-    // That rate is about the condition number times a float's epsilon.
-    end_.forward_error = change + first_rate * 0x1p-22;
+    // The first rate is about the condition number times a float's epsilon.
+    end_.forward_error =
+        change * std::clamp(30 * std::max(rate, first_rate), 1e-3, 1.0) + first_rate * 0x1p-22;
     judge(change <= std::max(enough, 1e-5));
   }
 
   void judge(bool has_settled) {
     using enum solve_outcome;
     const bool at_rounding = end_.worst_row_error == 0 && end_.backward_error <= 16 * pair_epsilon;
-    if (has_settled && (holds_ || at_rounding) && (!may_hide_b() || is_regular())) {
+    if (has_settled && (holds_ || at_rounding)) {
+      // A matrix that is singular to a float may have many x that pass.
+      const bool needs_regular = may_hide_b();
+      const bool regular = (needs_regular || problem_.estimates_error) && is_regular();
+      if (!regular) end_.forward_error = HUGE_VAL;
       end_.outcome = holds_ ? converged : precision_limit;
-      return;
+      if (regular || !needs_regular) return;
     }
     end_.forward_error.reset();
     if (stopped_) {
@@ -108,7 +119,7 @@ class paired_refinement {
   bool is_regular() {
     const krylov_options in_norm{
         .progress = options_.progress, .restart = options_.restart, .componentwise = false};
-    paired_refinement other(s_, a_, type_, in_norm, place_);
+    paired_refinement other(problem_, in_norm, place_);
     other.end_.iterations = end_.iterations;
     if (!s_.matrix.is_known_regular() && other.solves_random_system()) s_.matrix.note_regular();
     stopped_ = other.stopped_;
@@ -144,9 +155,10 @@ class paired_refinement {
     const work_vector products(exec_, single_, rows_);
     a_.products(x_, products);
     const row_sizes& rows = rows_found_ = read_row_sizes(exec_, r_, products, b_.high.ref());
-    largest_residual_ = std::ranges::max(rows.residual);
     const double residual = scaled_norm(rows.residual, of_rows_);
+    const list<double> reachable = take_into_range(rows.residual);
     end_.relative_residual = residual / b_norm_;
+    largest_residual_ = std::ranges::max(reachable);
     end_.backward_error = residual / scaled_norm(rows.size, of_rows_);
     end_.worst_row_error = 0;
     holds_ = end_.relative_residual <= tolerance_;
@@ -158,17 +170,33 @@ class paired_refinement {
     const list<double> floors = s_.matrix.floors(rows, x_.high.ref());
     peaks_.resize(floors.size());
     double worst = 0;
+    double worst_reachable = 0;
     for (extent i = 0; i < rows_; ++i) {
       // The terms of a row whose b is zero may all be noise that each correction shrinks.
       if (rows.b[i] == 0) peaks_[i] = std::max(peaks_[i], rows.size[i]);
-      worst = std::max(worst, rows.residual[i] /
-                                  std::max({rows.size[i], floors[i], 1e-7 * peaks_[i], faintest}));
+      const double size = std::max({rows.size[i], floors[i], 1e-7 * peaks_[i], faintest});
+      worst = std::max(worst, rows.residual[i] / size);
+      worst_reachable = std::max(worst_reachable, reachable[i] / size);
     }
     // Past what a float can resolve, corrections grow small while x is still wrong. The rows then
-    // stop well short of this.
-    if (worst <= 1e-4 * tolerance_ + 64 * pair_epsilon) return;
+    // stop well short of the second limit.
+    if (worst <= 30 * tolerance_ + 64 * pair_epsilon &&
+        worst_reachable <= 1e-4 * tolerance_ + 64 * pair_epsilon)
+      return;
     end_.worst_row_error = worst;
     holds_ = false;
+  }
+
+  /// Leaves in r the part that null vectors do not put out of reach, and gives its moduli.
+  list<double> take_into_range(const list<double>& moduli) {
+    const null_space* null = s_.matrix.null_vectors();
+    if (null == nullptr || null->onto_range()->is_identity()) return moduli;
+    const work_vector rest(exec_, single_, rows_);
+    assign(exec_, r_.ref(), rest.ref());
+    null->onto_range()->apply(exec_, r_.ref(), r_.ref());
+    axpby(exec_, -1, r_.ref(), 1, rest.ref());
+    end_.inconsistency = scaled_norm(download_moduli(exec_, rest.ref()), of_rows_) / b_norm_;
+    return download_moduli(exec_, r_.ref());
   }
 
   /// Gives the correction's largest element over x's, or nothing if the solve must end.
@@ -188,7 +216,7 @@ class paired_refinement {
       stopped_ = report.summary();
     // A null vector leaves part of the residual out of reach, and x has solved for the rest.
     const bool is_usable = report.ok() || (outcome == singular && report.nullity() > 0) ||
-                           (!stopped_ && report.relative_residual() < 0.5);
+                           report.relative_residual() < 0.5;
     if (!is_usable) return std::nullopt;
     add_to_pairs(exec_, scale, s_.best.ref(), x_);
     const auto largest = [&](const device_array& v) {
@@ -221,7 +249,6 @@ class paired_refinement {
   void note(const solver_report& report) {
     end_.iterations += report.iterations();
     end_.nullity = report.nullity();
-    if (const auto off = report.inconsistency()) end_.inconsistency = *off * end_.relative_residual;
     estimate_ = report.reciprocal_condition();
     for (const solver_attempt& attempt : report.attempts()) {
       if (attempts_.empty() || !attempts_.back().reason().empty() ||
@@ -237,9 +264,10 @@ class paired_refinement {
     }
   }
 
-  solver_state& s_;
-  const paired_matrix& a_;
-  element_type type_;
+  const paired_problem& problem_;
+  solver_state& s_ = problem_.single;
+  const paired_matrix& a_ = problem_.a;
+  element_type type_ = problem_.type;
   const krylov_options& options_;
   column_place place_;
   executor& exec_ = s_.ctx.executor();
@@ -268,10 +296,9 @@ class paired_refinement {
 
 }  // namespace
 
-solver_report solve_in_pairs(solver_state& single, const paired_matrix& a, element_type type,
-                             const void* b, void* x, const krylov_options& options,
-                             const column_place& place) {
-  return paired_refinement(single, a, type, options, place).run(b, x);
+solver_report solve_in_pairs(const paired_problem& problem, const void* b, void* x,
+                             const krylov_options& options, const column_place& place) {
+  return paired_refinement(problem, options, place).run(b, x);
 }
 
 }  // namespace clsolve::detail

@@ -5,10 +5,18 @@
 
 namespace clsolve::detail {
 
-/// Solves for one right-hand side, by correcting x in single precision until its error is small.
-/// `single` has the rounded matrix of `a`. b and x are on the host, in the double precision `type`.
-solver_report solve_in_pairs(solver_state& single, const paired_matrix& a, element_type type,
-                             const void* b, void* x, const krylov_options& options,
-                             const column_place& place);
+struct paired_problem {
+  /// It has the rounded matrix of `a`.
+  solver_state& single;
+  const paired_matrix& a;
+  /// Of b and x, in double precision.
+  element_type type;
+  bool estimates_error;
+};
+
+/// Solves for one right-hand side on the host, by correcting x in single precision until its error
+/// is small.
+solver_report solve_in_pairs(const paired_problem& problem, const void* b, void* x,
+                             const krylov_options& options, const column_place& place);
 
 }  // namespace clsolve::detail

@@ -10,9 +10,7 @@ namespace {
 std::string out_of_reach(const null_space::distance& off, extent nullity, double tolerance) {
   const bool overall = off.overall > tolerance;
   return fmt::format(
-      "The matrix has {} null vector{}, and {}b is {:.1e} of its norm from any that has a "
-      "solution. x "
-      "solves the system for the nearest one",
+      "The matrix has {} null vector{}, and {}b is {:.1e} of its norm from any that has a solution",
       nullity, nullity == 1 ? "" : "s", overall ? "" : "on one connected part ",
       overall ? off.overall : off.in_worst_part);
 }
@@ -23,7 +21,10 @@ std::string out_of_reach(const null_space::distance& off, extent nullity, double
 solver_report solve_in_range(solver_state& s, const krylov_options& options,
                              const column_place& place) {
   const null_space* null = s.matrix.null_vectors();
-  if (null == nullptr) return climb(s, options, place);
+  if (null == nullptr) {
+    solver_report report = climb(s, options, place);
+    return s.matrix.is_singular() ? solve_in_range(s, options, place) : report;
+  }
   executor& exec = s.ctx.executor();
   const extent nullity = null->dimension();
   const double b_norm = nrm2(exec, s.b.ref());

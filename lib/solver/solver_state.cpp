@@ -18,7 +18,7 @@ void keep_step_if_it_suits(solver_state& s, const matrix_facts& before) {
   // Factoring can fail, so it is left to the next solve, which has other steps to fall back on.
   kept->stale = true;
   kept->patient = false;
-  kept->amplification.reset();
+  kept->amplification = kept->amplification_anywhere = std::nullopt;
   s.current = std::move(kept);
 }
 

@@ -14,8 +14,9 @@ struct active_step {
   bool stale = false;
   /// The iterations of its last solve.
   extent iterations = 0;
-  /// As in `error_estimator`.
+  /// The error over its cause, for the last estimate's residual and for noise in every row.
   std::optional<double> amplification = std::nullopt;
+  std::optional<double> amplification_anywhere = std::nullopt;
 };
 
 /// What a `solver` keeps from one solve to the next.
@@ -55,7 +56,8 @@ struct column_place {
   bool is_presolved = false;
 };
 
-/// Solves for the state's `b`, from `best` if there is an initial guess, into `best`.
+/// Solves for the state's `b`, from `best` if there is an initial guess, into `best`. It gives
+/// up if it comes upon null vectors that were not known.
 solver_report climb(solver_state& state, const krylov_options& options, const column_place& place);
 /// The same for a matrix with known null vectors, or none. It may change b.
 solver_report solve_in_range(solver_state& state, const krylov_options& options,

@@ -137,11 +137,11 @@ void system_matrix::restore_device_values() {
   device_is_damaged_ = false;
 }
 
-bool system_matrix::forget_stale_preparations() {
+bool system_matrix::forget_stale_preparations(const solver_options& options) {
   if (!stale_) return false;
   stale_ = false;
   // Values that came on the device have not been looked at.
-  if (!null_) null_ = null_space::of(exec_, host(), facts_, {});
+  if (!null_) null_ = null_space::of(exec_, host(), facts_, options);
   survey_.reset();
   size_.reset();
   matching_.reset();

@@ -25,7 +25,7 @@ class system_matrix final : public matrix_analysis {
   /// the host to judge them.
   bool refresh_on_device(const csr_ref& a, const solver_options& options);
   /// Drops the preparations if they were found for earlier values, and returns whether they were.
-  bool forget_stale_preparations();
+  bool forget_stale_preparations(const solver_options& options);
 
   /// It reads the values back if only the device has them.
   const any_host_matrix& host() const;
@@ -49,6 +49,7 @@ class system_matrix final : public matrix_analysis {
   bool matching_moves_rows() override;
   const matrix_survey& survey() override;
   bool is_singular() override { return null_.has_value(); }
+  extent nullity() const { return null_ ? null_->dimension() : 0; }
   /// Null if none are known.
   const null_space* null_vectors() const { return null_ ? &*null_ : nullptr; }
   factor_size size_of_factors(const solver_step& step, const phase_callback& progress) override;

@@ -1,11 +1,10 @@
 #include <clsolve/clsolve.hpp>
 
+#include "bench/inputs.hpp"
 #include "bench/named_problem.hpp"
 #include "bench/peers.hpp"
 
 #include <fmt/format.h>
-
-#include <set>
 
 namespace clsolve::bench {
 namespace {
@@ -13,15 +12,6 @@ namespace {
 namespace fs = std::filesystem;
 
 const krylov_options to_tolerance{.relative_tolerance = sparse_work::tolerance};
-
-/// The folders in $CLSOLVE_PROBLEMS, which problems.py wrote.
-std::set<fs::path> problem_folders() {
-  const char* root = std::getenv("CLSOLVE_PROBLEMS");
-  std::set<fs::path> found;
-  if (root != nullptr) found.insert(fs::directory_iterator(root), {});
-  std::erase_if(found, [](const fs::path& folder) { return !exists(folder / "A.mtx"); });
-  return found;
-}
 
 /// `solve` has the set-up in it.
 entrant timed(const context& ctx, const shared<sparse_work>& work, const std::string& settings,
@@ -53,9 +43,8 @@ contest multigrid_cube(const context& ctx, int side) {
 
 contest multigrid_all(const context& ctx, int side) {
   contest all;
-  all.parts = {multigrid_on(ctx, fmt::format("poisson2d:{}", std::lround(std::pow(side, 1.5)))),
-               multigrid_cube(ctx, side), multigrid_on(ctx, fmt::format("convection3d:{}", side))};
-  for (const fs::path& folder : problem_folders()) all.parts.push_back(multigrid_on(ctx, folder));
+  for (const std::string& name : multigrid_problems(side))
+    all.parts.push_back(multigrid_on(ctx, name));
   return all;
 }
 

@@ -1,10 +1,9 @@
 #include <clsolve/clsolve.hpp>
 
+#include "bench/inputs.hpp"
 #include "bench/peers.hpp"
 
 #include <deque>
-#include <filesystem>
-#include <set>
 
 namespace clsolve::bench {
 namespace {
@@ -159,28 +158,6 @@ contest time_step(const context& ctx, int side) {
   return {{"", prepare, run, is_right}, {viennacl_time_steps(ctx, work)}};
 }
 
-shared<sparse_work> with_random_solution(const host_matrix<double>& a) {
-  const auto b =
-      problems::product(a, problems::random_source(2).vector<double>(a.rows(), 0.5, 1.5));
-  return std::make_shared<sparse_work>(a, std::vector<double>(b.begin(), b.end()));
-}
-
-/// The real matrices in $CLSOLVE_TEST_DATA/matrices, each with a random solution.
-std::vector<std::pair<std::string, shared<sparse_work>>> collection() {
-  namespace fs = std::filesystem;
-  const char* data = std::getenv("CLSOLVE_TEST_DATA");
-  if (data == nullptr) return {};
-  std::vector<std::pair<std::string, shared<sparse_work>>> found;
-  for (const fs::path& file :
-       std::set<fs::path>(fs::directory_iterator(fs::path(data) / "matrices"), {})) {
-    if (file.stem().extension() != ".mtx") continue;
-    matrix_market_reader reader(file);
-    if (reader.field() == matrix_field::complex) continue;
-    found.emplace_back(file.stem().stem(), with_random_solution(reader.read<double>()));
-  }
-  return found;
-}
-
 contest ilu0_real(const context& ctx, int /*size*/) {
   contest all;
   for (const auto& [name, work] : collection()) {
@@ -188,69 +165,6 @@ contest ilu0_real(const context& ctx, int /*size*/) {
     ours.settings = name;
     all.parts.push_back({ours, {viennacl_bicgstab(ctx, work)}});
   }
-  return all;
-}
-
-/// From the host's arrays to the host's x.
-entrant automatic(const context& ctx, const shared<sparse_work>& work, const std::string& name) {
-  const auto x = std::make_shared<std::vector<double>>();
-  return {name, [=] { x->clear(); }, [=] { (void)solver<double>(ctx, work->a).solve(work->b, *x); },
-          [=] { return work->is_solved_by(*x); }};
-}
-
-/// A method chosen by hand, with the same transfers.
-entrant by_hand(const context& ctx, const shared<sparse_work>& work, bool symmetric) {
-  const auto x = std::make_shared<std::vector<double>>();
-  const auto run = [=] {
-    device_system s(ctx, *work);
-    (void)solve_with_factors(ctx, s, symmetric);
-    *x = s.x.read();
-  };
-  return {symmetric ? "IC0 and CG" : "ILU0 and BiCGStab", [=] { x->clear(); }, run,
-          [=] { return work->is_solved_by(*x); }};
-}
-
-contest auto_poisson(const context& ctx, int side) {
-  const auto work = std::make_shared<const sparse_work>(problems::poisson3d<double>(side));
-  return {automatic(ctx, work, ""),
-          {{"by-hand", {by_hand(ctx, work, true), by_hand(ctx, work, false)}}}};
-}
-
-contest auto_convection(const context& ctx, int side) {
-  const auto work = std::make_shared<const sparse_work>(problems::convection3d<double>(side));
-  return {automatic(ctx, work, ""), {{"by-hand", {by_hand(ctx, work, false)}}}};
-}
-
-contest auto_shuffled(const context& ctx, int side) {
-  const auto plain = problems::convection3d<double>(side);
-  return {automatic(ctx, with_random_solution(problems::shuffled_and_scaled(plain)), ""),
-          {{"plain", {automatic(ctx, with_random_solution(plain), "")}}}};
-}
-
-/// A solver takes new values from the device, or as its peer from the host.
-contest auto_refresh(const context& ctx, int side) {
-  const auto work =
-      std::make_shared<const operator_work>(problems::convection3d<double>(side), false);
-  const host_matrix<double>& a = work->a;
-  const auto earlier = std::make_shared<const host_matrix<double>>(host_matrix<double>::csr(
-      a.rows(), a.cols(), a.offsets(), a.columns(), work->earlier_values()));
-  const auto on_device = std::make_shared<csr_matrix<double>>(ctx, a);
-  const auto s = std::make_shared<solver<double>>(ctx, a);
-  // b is a solution for A b, which only a solver that has A's values accepts without an iteration.
-  const auto has_values = [=] {
-    std::vector<double> x = work->b;
-    const std::vector<double> product(work->expected.begin(), work->expected.end());
-    return s->solve(product, x, {.max_iterations = 0, .use_initial_guess = true}).converged();
-  };
-  const auto prepare = [=] { s->refresh(*earlier); };
-  return {{"", prepare, [=] { s->refresh(on_device->view()); }, has_values},
-          {{"from-host", {{"", prepare, [=] { s->refresh(work->a); }, has_values}}}}};
-}
-
-contest auto_real(const context& ctx, int /*size*/) {
-  contest all{.summed = true};
-  for (const auto& [name, work] : collection())
-    all.parts.push_back({automatic(ctx, work, name), {eigen_sparse_lu(work)}});
   return all;
 }
 
@@ -267,12 +181,7 @@ std::vector<bench_case> sparse_cases() {
           {"ilu0-bicgstab", 100, ilu0_bicgstab, sized_by::side},
           {"ic0-cg", 100, ic0_cg, sized_by::side},
           {"time-step", 40, time_step, sized_by::nothing},
-          {"ilu0-real", 0, ilu0_real, sized_by::nothing},
-          {"auto-poisson", 100, auto_poisson, sized_by::side},
-          {"auto-convection", 100, auto_convection, sized_by::side},
-          {"auto-shuffled", 80, auto_shuffled, sized_by::side},
-          {"auto-refresh", 100, auto_refresh, sized_by::side},
-          {"auto-real", 0, auto_real, sized_by::nothing}};
+          {"ilu0-real", 0, ilu0_real, sized_by::nothing}};
 }
 
 }  // namespace clsolve::bench

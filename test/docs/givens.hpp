@@ -22,7 +22,11 @@ extern std::int64_t row, col, first, count;
 
 namespace solver_page {
 extern std::vector<double> b, x;
-}
+extern std::int64_t n, entries;
+extern const std::int32_t *offsets, *rows;
+extern const double* values;
+extern clsolve::host_matrix<double> coordinates;
+}  // namespace solver_page
 
 namespace dense_page {
 extern clsolve::matrix_view<double> a, b;
@@ -41,6 +45,11 @@ extern std::int64_t count, stride;
 namespace least_squares_page {
 extern clsolve::matrix_view<double> a, b, x;
 }
+
+namespace accuracy_page {
+extern clsolve::solver<double> solver;
+extern std::vector<double> b, x;
+}  // namespace accuracy_page
 
 namespace sparse_page {
 extern clsolve::buffer<std::int32_t> offsets, columns;

@@ -66,6 +66,36 @@ BOOST_AUTO_TEST_CASE(an_iteration_knows_the_error_that_its_residual_hides) {
       !solver<double>(ctx, s.matrix(), {.estimate_error = false}).solve(s.b, x).forward_error());
 }
 
+BOOST_AUTO_TEST_CASE(an_estimate_does_not_live_on_an_earlier_b_or_earlier_values) {
+  if (!device_has<double>()) return;
+  // A small block beside a large one, with only its mass to hold it.
+  const auto with_mass = [&](double mass) {
+    known_system<double> s = with_random_solution(random, plate(40, 0.5));
+    s.append(with_random_solution(random, plate(3, mass, true)), 0);
+    return s;
+  };
+  const known_system<double> s = with_mass(1e-12);
+  std::vector<double> elsewhere = s.b;
+  std::fill(elsewhere.begin() + 1600, elsewhere.end(), 0);
+  for (const solver_options& options :
+       {solver_options{}, {.preconditioner = preconditioner_kind::jacobi}, {.fill = 0}}) {
+    std::vector<double> x;
+    const auto check_estimate = [&](solver<double>& made) {
+      const solver_report report = made.solve(s.b, x);
+      BOOST_TEST((report.ok() && s.error_of(x) > 1e-6));
+      BOOST_TEST(10 * report.forward_error().value_or(0) > s.error_of(x));
+    };
+    solver<double> used(ctx, s.matrix(), options);
+    for (int k = 0; k < 3; ++k)
+      BOOST_TEST(used.solve(elsewhere, x).forward_error().value_or(1) < 1e-5);
+    check_estimate(used);
+    solver<double> refreshed(ctx, with_mass(0.5).matrix(), options);
+    BOOST_TEST(refreshed.solve(s.b, x).ok());
+    refreshed.refresh_values(buffer<double>(ctx, s.matrix().values()));
+    check_estimate(refreshed);
+  }
+}
+
 BOOST_AUTO_TEST_CASE(a_free_choice_goes_on_until_the_error_is_small) {
   if (!device_has<double>()) return;
   const auto s = with_random_solution(random, diffusion(250, 1e-4).matrix<double>());

@@ -70,7 +70,8 @@ BOOST_AUTO_TEST_CASE(it_says_how_far_b_is_from_consistent_and_solves_the_nearest
       BOOST_TEST(error_but_for_constants(s, x, {0, 900}) < 1e-5);
     }
     std::vector<double> x;
-    BOOST_TEST(made.solve(std::vector(900, 1.0), x).inconsistency().value_or(0) > 0.999);
+    const solver_report constant = made.solve(std::vector(900, 0.7), x);
+    BOOST_TEST((constant.inconsistency() > 0.999 && constant.attempts().empty()));
   }
 }
 
@@ -82,7 +83,7 @@ BOOST_AUTO_TEST_CASE(great_jumps_and_new_values) {
   solver<double> s(ctx, held.matrix());
   std::vector<double> x;
   BOOST_TEST(s.solve(held.b, x).nullity() == 0);
-  s.refresh(floating.matrix());
+  s.refresh_values(buffer<double>(ctx, floating.matrix().values()));
   const solver_report report = s.solve(floating.b, x);
   BOOST_TEST((report.converged() && report.nullity() == 1), report.message());
   BOOST_TEST(error_but_for_constants(floating, x, {0, 900}) < 1e-3);
@@ -91,6 +92,43 @@ BOOST_AUTO_TEST_CASE(great_jumps_and_new_values) {
 
   // A mass that is a hundred times the rounding makes the matrix regular.
   BOOST_TEST(solver<double>(ctx, plate(30, 1e-13, true)).solve(floating.b, x).nullity() == 0);
+}
+
+BOOST_AUTO_TEST_CASE(a_part_that_comes_loose_on_the_device_is_found_when_it_matters) {
+  if (!device_has<double>()) return;
+  const auto with_mass = [&](double mass) {
+    known_system<double> s = with_random_solution(random, plate(6, 0));
+    s.append(with_random_solution(random, plate(9, mass, true)), 0);
+    return s;
+  };
+  const known_system<double> held = with_mass(1);
+  solver<double> s(ctx, held.matrix());
+  std::vector<double> x;
+  BOOST_TEST(s.solve(held.b, x).converged());
+  s.refresh_values(buffer<double>(ctx, with_mass(0).matrix().values()));
+  const solver_report report = s.solve(held.b, x);
+  BOOST_TEST((report.outcome() == solve_outcome::singular && report.inconsistency() > 0.01));
+}
+
+BOOST_AUTO_TEST_CASE(a_constant_that_only_the_rows_annihilate) {
+  if (!device_has<double>()) return;
+  stored_rows<double> rows = rows_of(plate(12, 0, true));
+  for (auto& row : rows) {
+    const auto factor = static_cast<double>(1 + random.below(5));
+    for (auto& entry : row) entry.second *= factor;
+  }
+  auto s = with_random_solution(random, to_host_matrix(rows));
+  solver<double> made(ctx, s.matrix());
+  std::vector<double> x;
+  const solver_report report = made.solve(s.b, x);
+  BOOST_TEST((report.converged() && report.nullity() == 1 && !report.inconsistency()));
+  BOOST_TEST(error_but_for_constants(s, x, {0, 144}) < 1e-10);
+  BOOST_TEST(report.forward_error().value_or(1) < 1e-8);
+  s.b[3] += 1e-3;
+  BOOST_TEST((made.solve(s.b, x).outcome() == solve_outcome::singular));
+  BOOST_TEST(solver<double>(ctx, s.matrix(), {.null_space = host_matrix<double>()})
+                 .solve(s.b, x)
+                 .nullity() == 0);
 }
 
 BOOST_AUTO_TEST_CASE(the_callers_vectors_are_checked_and_used) {

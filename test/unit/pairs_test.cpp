@@ -73,6 +73,8 @@ BOOST_AUTO_TEST_CASE(iterations_columns_new_values_and_null_vectors) {
   auto floating = with_random_solution(random, plate(20, 0, true));
   solver<double> singular(single, floating.matrix(), pairs);
   BOOST_TEST(singular.solve(floating.b, y).converged());
+  floating.b[0] += 1e-7;
+  BOOST_TEST(singular.solve(floating.b, y).converged());
   floating.b[0] += 1e-3;
   BOOST_TEST((singular.solve(floating.b, y).outcome() == solve_outcome::singular));
 }
@@ -84,7 +86,17 @@ BOOST_AUTO_TEST_CASE(it_says_what_it_cannot_do) {
   const solver_report report = solver<double>(single, nearly, pairs).solve({1, 2}, x);
   BOOST_TEST(!report.ok());
   BOOST_TEST(report.message().find("too ill-conditioned") != std::string::npos, report.message());
+  // These are regular, but singular once they are rounded to floats.
+  for (const double mass : {1e-7, 1e-13}) {
+    const auto known = with_random_solution(random, plate(12, mass, true));
+    const solver_report loose = solver<double>(single, known.matrix(), pairs).solve(known.b, x);
+    BOOST_TEST((loose.nullity() == 0 && loose.outcome() != solve_outcome::singular));
+    BOOST_TEST((!loose.ok() || 10 * loose.forward_error().value_or(0) > known.error_of(x)));
+  }
   solver<double> s(single, plate(2, 0), pairs);
+  x.assign(4, 1);
+  BOOST_TEST(s.solve(std::vector(4, 2e-50), x, {.use_initial_guess = true}).converged());
+  BOOST_TEST(x[0] * 1e50 == 1, boost::test_tools::tolerance(1e-9));
   buffer<double> on_device(single, 4);
   check_throws([&] { (void)s.solve(on_device, on_device); }, "on the host only",
                error_code::unsupported);

@@ -114,8 +114,8 @@ void print_attempts(const method_notes& notes) {
     if (column.attempts.size() == 1 && column.attempts[0].description() == last) continue;
     for (const solver_attempt& a : column.attempts) {
       last = a.description();
-      print_field(a.reason().empty() ? "solved by" : "tried", "{}{}", last,
-                  a.reason().empty() ? "" : ": " + a.reason());
+      print_field(a.reason().empty() && column.failure.empty() ? "solved by" : "tried", "{}{}",
+                  last, a.reason().empty() ? "" : ": " + a.reason());
       print_field("  chosen as", "{}", a.rationale());
     }
   }
