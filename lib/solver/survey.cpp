@@ -73,6 +73,8 @@ void survey_graph(const host_matrix<T>& a, matrix_survey& found) {
         std::clamp(std::log(late / early) / std::log(before_late / before_early), 0.0, 1.0);
   found.widest_level =
       std::max<double>(std::ranges::max(sizes), late * std::pow(half / before_late, found.growth));
+  // In a small network the levels have stopped growing by the time that they are measured.
+  if (found.widest_level > static_cast<double>(a.rows()) / 5) found.growth = 1;
 }
 
 /// Rows in steps of an irrational length, which falls in with no numbering of a grid.

@@ -201,8 +201,16 @@ const ordered_fronts& system_matrix::fronts_for(const solver_step& step,
   return fronts_.emplace(same, std::move(made)).second;
 }
 
+/// Equations that are listed in another order than their unknowns would make a mesh look like a
+/// network, so they are put in the order of the matching that every step will use.
 const matrix_survey& system_matrix::survey() {
-  return survey_ ? *survey_ : survey_.emplace(survey_of(host()));
+  if (survey_) return *survey_;
+  if (!matching_ || facts_.full_diagonal || facts_.hermitian || facts_.symmetric)
+    return survey_.emplace(survey_of(host()));
+  const preparation same(facts_.size);
+  const preparation by_rows(
+      {matching_->row_order(), same.column_order(), same.row_scales(), same.column_scales()});
+  return survey_.emplace(survey_of(prepared(host(), by_rows)));
 }
 
 factor_size system_matrix::size_of_factors(const solver_step& step,

@@ -27,7 +27,7 @@ contest multigrid_on(const context& ctx, const std::string& name) {
   const bool elastic = problem.block_size() > 1;
   const amg_options options{.near_null = problem.near_null};
   const auto work = std::make_shared<sparse_work>(std::move(problem.a), problem.b);
-  work->allows_rounding = true;
+  work->most_rounding = 10 * sparse_work::tolerance;
   const auto solve = [=](device_system& s) {
     const amg<double> m(ctx, s.a, options);
     return symmetric ? cg(ctx, s.a, m, s.b, s.x, to_tolerance)

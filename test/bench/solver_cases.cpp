@@ -35,17 +35,18 @@ entrant automatic(const context& ctx, const shared<sparse_work>& work, const std
   return {name, prepare, run, [=] { return work->is_solved_by(*x); }};
 }
 
-shared<sparse_work> work_named(const std::string& name) {
+shared<sparse_work> work_named(const std::string& name, double most_rounding) {
   named_problem problem(name);
   const auto work = std::make_shared<sparse_work>(std::move(problem.a), problem.b);
-  work->allows_rounding = true;
+  work->most_rounding = most_rounding;
   return work;
 }
 
 contest auto_choice(const context& ctx, int side) {
   contest all;
   for (const std::string& name : multigrid_problems(side)) {
-    const shared<sparse_work> work = work_named(name);
+    // On a large `jump2d`, rounding the exact x leaves a residual of 1e-6.
+    const shared<sparse_work> work = work_named(name, 1e-5);
     const double patience = 0.3 + 1.5e-6 * static_cast<double>(work->a.values().size());
     const auto with = [&](const std::string& settings, const solver_options& options) {
       return automatic(ctx, work, settings, options, patience);
@@ -63,7 +64,7 @@ contest auto_choice(const context& ctx, int side) {
 contest auto_multigrid(const context& ctx, int side) {
   contest all;
   for (const std::string& name : multigrid_problems(side)) {
-    const shared<sparse_work> work = work_named(name);
+    const shared<sparse_work> work = work_named(name, 10 * sparse_work::tolerance);
     const bool symmetric = !matrix_properties(work->a).first_unmirrored();
     all.parts.push_back(
         {automatic(ctx, work, std::filesystem::path(name).filename()),

@@ -19,20 +19,20 @@ struct sparse_work {
 
   bool is_solved_by(const std::vector<double>& x) const {
     return x.size() == b.size() && problems::accuracy_of(a, x, b).relative_residual <=
-                                       tolerance + (allows_rounding ? rounding_of(x) : 0);
+                                       tolerance + (most_rounding > 0 ? rounding_of(x) : 0);
   }
   /// About the relative residual that rounding leaves, in any method.
   double rounding_of(const std::vector<double>& x) const {
     std::vector<double> terms(b.size());
     a.for_each([&](int64_t i, int64_t j, double value) { terms[i] += std::abs(value * x[j]); });
     const auto ratio = static_cast<double>(problems::two_norm(terms) / problems::two_norm(b));
-    return std::min(2 * std::numeric_limits<double>::epsilon() * ratio, 10 * tolerance);
+    return std::min(2 * std::numeric_limits<double>::epsilon() * ratio, most_rounding);
   }
 
   host_matrix<double> a;
   std::vector<double> b;
-  /// For a system so badly scaled that no method can quite reach the tolerance.
-  bool allows_rounding = false;
+  /// For a system so badly scaled that no method can reach the tolerance: by how much it may miss.
+  double most_rounding = 0;
 };
 
 struct device_system {

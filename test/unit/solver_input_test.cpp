@@ -52,6 +52,20 @@ BOOST_AUTO_TEST_CASE(compressed_columns_and_triangles) {
                "3 new values, but the matrix was given with 4");
 }
 
+BOOST_AUTO_TEST_CASE(shuffled_equations_of_a_mesh_are_iterated_on_without_an_ordering) {
+  const auto a = problems::shuffled_and_scaled(problems::convection3d<double>(40));
+  bool ordered = false;
+  const auto watch = [&](const solve_progress& now) {
+    ordered = ordered || now.stage() == solve_stage::ordering;
+    return now.stage() != solve_stage::iterating;
+  };
+  std::vector<double> x;
+  const solver_report report =
+      solver<double>(ctx, a).solve(std::vector<double>(a.rows(), 1), x, {.progress = watch});
+  BOOST_TEST(!ordered);
+  BOOST_TEST(report.attempts().front().matched());
+}
+
 BOOST_AUTO_TEST_CASE(bad_arrays_name_their_fault) {
   std::vector<std::uint32_t> offsets{0, 2, 4};
   std::vector<std::uint32_t> indices{0, 1, 0, 1};
