@@ -69,7 +69,7 @@ class attempt {
     const double tolerance = terms_.options.relative_tolerance.value_or(default_tolerance(type_));
     const double further = std::min(1e6, tolerance / (50 * epsilon_of(type_)));
     if (std::isinf(terms_.error_goal) || further <= 1) return solve(true, terms_.sensitivity);
-    const solve_summary strict = solve(true, 10 * further);
+    solve_summary strict = solve(true, 10 * further);
     end_.sensitivity = terms_.sensitivity;
     if (solve_report(strict).ok() || strict.worst_row_error == 0 || cancelled_) return strict;
     end_.is_rough = true;

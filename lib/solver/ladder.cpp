@@ -54,6 +54,13 @@ std::vector<rung> sparse_ladder(const matrix_facts& facts, bool definite, bool t
   return ladder;
 }
 
+void add_dense_lu(std::vector<rung>& ladder, const matrix_facts& facts,
+                  std::optional<double> most_work) {
+  ladder.push_back({{lu}, most_work});
+  // Partial pivoting goes by size, so rows in different units can mislead it.
+  if (facts.badly_scaled) ladder.push_back({{.method = lu, .match = true}, most_work});
+}
+
 /// Multigrid needs a diagonal of one sign, or a saddle point whose first block it suits.
 std::optional<solver_step> multigrid_step(const matrix_facts& facts, const matrix_survey& survey) {
   if (survey.oscillatory) return std::nullopt;
@@ -162,16 +169,11 @@ std::vector<rung> ladder_for(matrix_analysis& matrix, const solver_options& o, b
 
   std::vector<rung> ladder;
   ladder.reserve(20);
-  const auto add_dense_lu = [&](std::optional<double> most_work) {
-    ladder.push_back({{lu}, most_work});
-    // Partial pivoting goes by size, so rows in different units can mislead it.
-    if (facts.badly_scaled) ladder.push_back({{.method = lu, .match = true}, most_work});
-  };
   const bool definite = facts.definite() && !o.match.value_or(false);
   // A dense factorization would end at the zero pivot that a null vector leaves.
   const bool dense_first = free && facts.crowded() && !matrix.is_singular();
   if (dense_first && definite) ladder.push_back({{cholesky}});
-  if (o.method == lu || dense_first) add_dense_lu(std::nullopt);
+  if (o.method == lu || dense_first) add_dense_lu(ladder, facts, std::nullopt);
   if (o.method == lu) return ladder;
 
   // If there is no memory for a dense matrix, there may still be for the sparse steps.
@@ -187,7 +189,7 @@ std::vector<rung> ladder_for(matrix_analysis& matrix, const solver_options& o, b
     }
     ladder.push_back(r);
   }
-  if (free) add_dense_lu(largest_dense_resort);
+  if (free) add_dense_lu(ladder, facts, largest_dense_resort);
   return ladder;
 }
 

@@ -147,8 +147,10 @@ null_vectors check_null_vectors(const any_host_matrix& a, const host_matrix<doub
     }
     const double length = std::sqrt(product_of_spans(z, z));
     require(length > 1e-6, "column {} of the null space depends on those before it", name);
-    for (std::int32_t i = 0; i < n; ++i)
-      if ((z[to_size(i)] /= length) != 0) entries.push_back({k, i, z[to_size(i)]});
+    for (std::int32_t i = 0; i < n; ++i) {
+      z[to_size(i)] /= length;
+      if (z[to_size(i)] != 0) entries.push_back({k, i, z[to_size(i)]});
+    }
   }
   return {host_matrix<double>::sparse(given.cols(), n, entries), two_sided};
 }

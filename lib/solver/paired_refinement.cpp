@@ -62,8 +62,8 @@ class paired_refinement {
     double rate = 1;
     int stalls = 0;
     measure();
-    for (int k = 0; k < most_paired_corrections && stalls < 2 && !(change <= enough && holds_);
-         ++k) {
+    for (int k = 0; k < most_paired_corrections && stalls < 2; ++k) {
+      if (change <= enough && holds_) break;
       const double before = change;
       const std::optional<double> made = correct(of_x);
       if (!made) break;

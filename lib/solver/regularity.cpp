@@ -53,6 +53,14 @@ void discount_outliers(const list<double>& shares, const list<extent>& part_of_r
     if (near_greatest[p] < std::min(driven[p] / 2, enough)) drive[p] /= 100;
 }
 
+double worst_doubt(const list<double>& doubt, const list<double>& drive, bool direct) {
+  double worst = 0;
+  for (extent p = 0; p < doubt.count(); ++p)
+    if ((direct || drive[p] < matters) && doubt[p] > 0)
+      worst = std::max(worst, doubt[p] / drive[p]);
+  return worst;
+}
+
 /// Unknowns belong to one part if their terms matter in the same row, and that row belongs there
 /// too. No scaling changes the parts. What drives one is its b, and the terms of other parts.
 template <class T>
@@ -105,10 +113,7 @@ double worst_part(const host_matrix<T>& a, const list<double>& x, const row_size
   for (const weak_link& l : links)
     shares[l.row] = std::max(shares[l.row], std::min(l.share, drive[l.from]));
   if (direct) discount_outliers(shares, part_of_row, drive);
-  for (extent p = 0; p < n; ++p)
-    if ((direct || drive[p] < matters) && doubt[p] > 0)
-      worst = std::max(worst, doubt[p] / drive[p]);
-  return worst;
+  return std::max(worst, worst_doubt(doubt, drive, direct));
 }
 
 }  // namespace

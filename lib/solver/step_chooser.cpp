@@ -22,6 +22,12 @@ std::string name_of(const solver_step& step) {
                                                    : solver_attempt({step, ""}).description();
 }
 
+/// Why a step is taken with no comparison.
+const char* shape_for(const solver_step& step) {
+  return step.method == solver_method::triangular ? "the matrix is triangular"
+                                                  : "over a third of the entries are not zero";
+}
+
 std::string compared(double cost, const solver_step& rival, double rival_cost) {
   return fmt::format("it was predicted to take {:.2g} times as long as {}", cost / rival_cost,
                      name_of(rival));
@@ -39,12 +45,9 @@ step_chooser::step_chooser(matrix_analysis& matrix, const solver_options& option
 
 std::optional<step_chooser::choice> step_chooser::next() {
   const std::vector<rung>& left = untried();
-  if (!left.empty() && !is_iterative(left.front().step.method) && !left.front().most_work) {
-    const char* of_matrix = left.front().step.method == solver_method::triangular
-                                ? "the matrix is triangular"
-                                : "over a third of the entries are not zero";
-    return take(left.front().step, free_ ? of_matrix : "it keeps to the options");
-  }
+  if (!left.empty() && !is_iterative(left.front().step.method) && !left.front().most_work)
+    return take(left.front().step,
+                free_ ? shape_for(left.front().step) : "it keeps to the options");
   const std::optional<rung> iteration = best_iteration();
   if (iteration && !free_ && (tried_.empty() || !first_factorization()))
     return take(iteration->step, "it keeps to the options");

@@ -54,7 +54,8 @@ BOOST_AUTO_TEST_CASE(an_iteration_knows_the_error_that_its_residual_hides) {
   if (!device_has<double>()) return;
   // The island hangs on links so weak that its level hardly shows in the residual.
   const auto island = [](extent x, extent y, bool along_x) {
-    return along_x ? (x == 20 ? 1e-11 : 1) : 1 + static_cast<double>(y % 2) * 3000;
+    if (along_x) return x == 20 ? 1e-11 : 1.0;
+    return 1 + static_cast<double>(y % 2) * 3000;
   };
   const auto s = with_random_solution(random, diffusion(40, 1, island).matrix<double>());
   std::vector<double> x;
