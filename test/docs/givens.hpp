@@ -21,7 +21,6 @@ extern std::int64_t row, col, first, count;
 }  // namespace basics_page
 
 namespace solver_page {
-extern std::vector<double> b, x;
 extern std::int64_t n, entries;
 extern const std::int32_t *offsets, *rows;
 extern const double* values;
@@ -34,27 +33,21 @@ extern clsolve::buffer<double> subdiagonal;
 extern clsolve::buffer<std::int32_t> swaps;
 }  // namespace dense_page
 
-namespace batches_page {
-extern clsolve::matrix_view<double> first_a, first_b;
+namespace names_page {
+extern clsolve::matrix_view<double> a, b;
 extern clsolve::buffer<std::int32_t> swaps;
-extern std::vector<std::int64_t> offsets;
-extern std::vector<double> entries;
-extern std::int64_t count, stride;
-}  // namespace batches_page
+}  // namespace names_page
 
-namespace least_squares_page {
-extern clsolve::matrix_view<double> a, b, x;
+namespace batches_page {
+extern std::vector<double> entries;
 }
 
 namespace accuracy_page {
-extern clsolve::solver<double> solver;
 extern std::vector<double> b, x;
-}  // namespace accuracy_page
+}
 
 namespace sparse_page {
-extern clsolve::buffer<std::int32_t> offsets, columns;
-extern clsolve::buffer<double> values, b, x;
-extern std::int64_t n;
+extern clsolve::buffer<double> b, x;
 extern std::string name;
 }  // namespace sparse_page
 
@@ -64,9 +57,8 @@ extern clsolve::buffer<double> b, x;
 }  // namespace multigrid_page
 
 namespace direct_page {
-extern clsolve::host_matrix<double> a;
 extern clsolve::buffer<double> new_values, b, x;
-}  // namespace direct_page
+}
 
 namespace conformance_page {
 extern std::filesystem::path path;
