@@ -58,6 +58,13 @@ if(TARGET clsolve_viennacl)
   add_test(NAME viennacl COMMAND clsolve-test-viennacl)
 endif()
 
+if(TARGET Eigen3::Eigen)
+  add_executable(clsolve-test-eigen internal/main.cpp eigen/eigen_test.cpp)
+  target_compile_options(clsolve-test-eigen PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:-O0;-UNDEBUG>)
+  target_link_libraries(clsolve-test-eigen PRIVATE clsolve::clsolve Eigen3::Eigen Boost::unit_test_framework)
+  add_test(NAME eigen COMMAND clsolve-test-eigen)
+endif()
+
 file(GLOB sources CONFIGURE_DEPENDS conformance/*.cpp)
 add_library(clsolve_harness OBJECT ${sources})
 target_link_libraries(clsolve_harness PUBLIC

@@ -1,6 +1,7 @@
 #pragma once
 
-// The whole public API, except the opt-in <clsolve/viennacl.hpp> and <clsolve/petsc.h>.
+// The whole public API, except C's <clsolve/clsolve.h> and the adapters: <clsolve/eigen.hpp>,
+// <clsolve/viennacl.hpp> and <clsolve/petsc.h>.
 
 #include <clsolve/amg.hpp>
 #include <clsolve/amg_options.hpp>

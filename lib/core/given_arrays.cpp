@@ -52,7 +52,23 @@ void for_each_given(const any_arrays& a, Visitor visit) {
 }
 
 template <class T>
+host_matrix<T> copy_of_rows(const any_arrays& a) {
+  std::vector<std::int32_t> columns;
+  columns.reserve(to_size(std::clamp<extent>(a.entries, 0, max_index)));
+  for_each_given(a, [&](std::int32_t, std::int32_t j, extent) { columns.push_back(j); });
+  std::vector<std::int32_t> offsets{0};
+  for (extent i = 1; i <= a.rows; ++i)
+    offsets.push_back(
+        static_cast<std::int32_t>(index_at(a.offsets, a.index, i) - first_index(a.base)));
+  const T* values = static_cast<const T*>(a.values);
+  std::vector<T> kept(values, values + columns.size());
+  return host_matrix<T>::csr(a.rows, a.cols, std::move(offsets), std::move(columns),
+                             std::move(kept));
+}
+
+template <class T>
 host_matrix<T> assembled(const any_arrays& a) {
+  if (a.order == layout::row_major && a.given == given_entries::all) return copy_of_rows<T>(a);
   std::vector<triplet<T>> entries;
   std::optional<bool> is_lower;
   for_each_given(a, [&](std::int32_t i, std::int32_t j, extent e) {

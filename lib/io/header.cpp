@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <array>
 
-#include "io/limits.hpp"
+#include "core/numbers.hpp"
 #include "io/symmetry.hpp"
 
 namespace clsolve::detail {
@@ -20,19 +20,14 @@ constexpr std::array format_names{"coordinate"sv, "array"sv};
 constexpr std::array field_names{"real"sv, "integer"sv, "complex"sv, "pattern"sv};
 constexpr std::array symmetry_names{"general"sv, "symmetric"sv, "skew-symmetric"sv, "hermitian"sv};
 
-/// `std::tolower` would follow the global locale.
-std::string lower_case(std::string_view word) {
-  std::string result(word);
-  for (char& c : result)
-    if (c >= 'A' && c <= 'Z') c = static_cast<char>(c - 'A' + 'a');
-  return result;
-}
-
 template <class Enum>
 Enum read_keyword(scanner& in, std::string_view what, const auto& names) {
   const auto word = in.word(what);
   const auto keyword = lower_case(word);
   const auto found = std::ranges::find(names, keyword == "double" ? "real"sv : keyword);
+  if (what == "field" && std::ranges::count(symmetry_names, keyword) > 0)
+    in.fail("the banner lacks its field; before {} put one of {}", excerpt(word),
+            fmt::join(names, ", "));
   if (found == names.end())
     in.fail("unknown {} {}; use one of {}", what, excerpt(word), fmt::join(names, ", "));
   return static_cast<Enum>(found - names.begin());
@@ -107,13 +102,10 @@ file_size read_size(scanner& in, const banner& kind) {
   if (kind.symmetry != matrix_symmetry::general && size.rows != size.cols)
     in.fail("a {} matrix must be square, not {} by {}", name(kind.symmetry), size.rows, size.cols);
   // An entry takes at least a digit and a line ending.
-  if (const auto bytes = in.max_bytes(); bytes && size.entries > *bytes / 2)
+  if (const auto bytes = in.input().max_bytes(); bytes && size.entries > *bytes / 2)
     in.fail("the file is too short to hold {} entries; it is cut short or the size line is wrong",
             size.entries);
-  // A mirrored entry fills two rows.
-  if (std::max(size.rows, size.cols) - 2 * size.entries > max_empty_rows)
-    in.fail("a {} by {} matrix with {} entries is past the limit of {} empty rows or columns",
-            size.rows, size.cols, size.entries, max_empty_rows);
+  in.input().check_size(size.rows, size.cols, size.entries);
   return size;
 }
 

@@ -5,8 +5,9 @@
 #include <type_traits>
 #include <utility>
 
+#include "core/fail.hpp"
+#include "core/numbers.hpp"
 #include "io/header.hpp"
-#include "io/limits.hpp"
 #include "io/scanner.hpp"
 #include "io/symmetry.hpp"
 
@@ -28,14 +29,16 @@ T read_value(scanner& in, matrix_field field) {
 
 /// Calls `read_entry()` on each line of data. Callers let their storage grow as it does, because
 /// the size line of a pipe cannot be checked beforehand.
-void for_each_entry(scanner& in, const banner& kind, std::int64_t entries, auto read_entry) {
+void for_each_entry(scanner& in, const banner& kind, std::int64_t entries, bool goes_on,
+                    auto read_entry) {
   const auto layout = fmt::format("one {} entry", name(kind.field));
   for (std::int64_t k = 0; k < entries; ++k) {
     if (!in.skip_comments()) in.fail("the file ends after {} of its {} entries", k, entries);
     read_entry();
     in.end_line(layout);
   }
-  if (in.skip_comments()) in.fail("there are more entries than the {} of the size line", entries);
+  if (!goes_on && in.skip_comments())
+    in.fail("there are more entries than the {} of the size line", entries);
 }
 
 template <class T>
@@ -67,25 +70,32 @@ template <class T>
 host_matrix<T> read_array(scanner& in, const banner& kind) {
   const auto size = read_size(in, kind);
   std::vector<T> values;
-  for_each_entry(in, kind, size.entries, [&] { values.push_back(read_value<T>(in, kind.field)); });
+  for_each_entry(in, kind, size.entries, false,
+                 [&] { values.push_back(read_value<T>(in, kind.field)); });
   if (kind.symmetry != matrix_symmetry::general)
     values = expand_triangle(values, size.rows, kind.symmetry);
   return host_matrix<T>::dense(size.rows, size.cols, std::move(values));
 }
 
-std::int32_t read_index(scanner& in, std::string_view what, std::int64_t extent) {
-  return static_cast<std::int32_t>(in.integer(what, 1, extent) - 1);
+std::int32_t read_index(scanner& in, std::string_view what, std::int64_t count,
+                        const matrix_market_dialect& dialect) {
+  const std::int64_t base = first_index(dialect.base);
+  if (base == 1 && in.peek() == "0")
+    in.fail("the {} '0' is outside the range 1 to {}{}", what, count, dialect.advice_on_zero);
+  return static_cast<std::int32_t>(in.integer(what, base, count - 1 + base) - base);
 }
 
 template <class T>
-host_matrix<T> read_coordinate(scanner& in, const banner& kind) {
+host_matrix<T> read_coordinate(scanner& in, const banner& kind,
+                               const matrix_market_dialect& dialect) {
   const auto size = read_size(in, kind);
   std::vector<triplet<T>> entries;
   bool has_lower = false;
   bool has_upper = false;
-  for_each_entry(in, kind, size.entries, [&] {
-    const auto i = read_index(in, "row", size.rows);
-    const auto j = kind.object == file_object::matrix ? read_index(in, "column", size.cols) : 0;
+  for_each_entry(in, kind, size.entries, dialect.goes_on, [&] {
+    const auto i = read_index(in, "row", size.rows, dialect);
+    const auto j =
+        kind.object == file_object::matrix ? read_index(in, "column", size.cols, dialect) : 0;
     const auto value = read_value<T>(in, kind.field);
     entries.push_back({i, j, value});
     if (kind.symmetry == matrix_symmetry::skew_symmetric && i == j && value != T{})
@@ -105,13 +115,30 @@ host_matrix<T> read_coordinate(scanner& in, const banner& kind) {
   return host_matrix<T>::sparse(size.rows, size.cols, entries);
 }
 
+template <class T>
+host_matrix<T> read_entries(scanner& in, const banner& kind, const matrix_market_dialect& dialect) {
+  if (kind.format == file_format::bare) return read_bare<T>(in);
+  if (kind.format == file_format::array) return read_array<T>(in, kind);
+  return read_coordinate<T>(in, kind, dialect);
+}
+
 }  // namespace
+
+double_matrix read_matrix_market(input_stream& in, const matrix_market_dialect& dialect) {
+  scanner words(in);
+  const banner kind = read_banner(words);
+  if (kind.field != matrix_field::complex) return read_entries<double>(words, kind, dialect);
+  return read_entries<std::complex<double>>(words, kind, dialect);
+}
+
 }  // namespace detail
 
 class matrix_market_reader::state {
  public:
-  explicit state(const std::filesystem::path& path) : in(path), kind(detail::read_banner(in)) {}
+  explicit state(const std::filesystem::path& path)
+      : file(path), in(file), kind(detail::read_banner(in)) {}
 
+  detail::input_stream file;
   detail::scanner in;
   detail::banner kind;
   bool spent = false;
@@ -129,13 +156,11 @@ matrix_symmetry matrix_market_reader::symmetry() const noexcept { return state_-
 template <class T>
 host_matrix<T> matrix_market_reader::read() {
   detail::require(state_ && !state_->spent, "a matrix_market_reader reads once; open another");
-  auto& [in, kind, spent] = *state_;
+  auto& [file, in, kind, spent] = *state_;
   if (std::is_floating_point_v<T> && kind.field == matrix_field::complex)
     in.fail("the file is complex and cannot be read as real; use a complex scalar type");
   spent = true;
-  if (kind.format == detail::file_format::bare) return detail::read_bare<T>(in);
-  if (kind.format == detail::file_format::array) return detail::read_array<T>(in, kind);
-  return detail::read_coordinate<T>(in, kind);
+  return detail::read_entries<T>(in, kind, {});
 }
 
 template host_matrix<float> matrix_market_reader::read();

@@ -19,6 +19,17 @@ std::errc parse(std::string_view word, Number& number) {
   return result.ptr == end ? result.ec : std::errc::invalid_argument;
 }
 
+/// The same, where an exponent may have Fortran's D.
+template <class Real>
+std::errc parse_real(std::string_view word, Real& number) {
+  const std::errc status = parse(word, number);
+  const std::size_t letter = status == std::errc::invalid_argument ? word.find_first_of("Dd") : 0;
+  if (letter == 0 || letter == std::string_view::npos) return status;
+  std::string respelled(word);
+  respelled[letter] = 'e';
+  return parse(respelled, number);
+}
+
 constexpr std::string_view number_advice =
     "write numbers in ASCII as 1234 or -1.5e3, with a decimal point, no digit grouping and spaces "
     "between them";
@@ -34,6 +45,18 @@ std::string excerpt(std::string_view text) {
   return result + (text.size() > shown ? "...'" : "'");
 }
 
+std::string lower_case(std::string_view text) {
+  std::string result(text);
+  for (char& c : result)
+    if (c >= 'A' && c <= 'Z') c = static_cast<char>(c - 'A' + 'a');
+  return result;
+}
+
+std::optional<double> number_in(std::string_view word) {
+  double number = 0;
+  return parse_real(word, number) == std::errc{} ? std::optional(number) : std::nullopt;
+}
+
 bool looks_like_number(std::string_view word) {
   double number = 0;
   return word.find_first_of("+-.0123456789") == 0 || parse(word, number) == std::errc{};
@@ -41,7 +64,7 @@ bool looks_like_number(std::string_view word) {
 
 bool scanner::skip_blank_lines() {
   while (rest_.empty()) {
-    const auto line = next();
+    const auto line = in_.next_line();
     if (!line) return false;
     rest_ = *line;
     skip_spaces();
@@ -85,22 +108,15 @@ std::int64_t scanner::integer(std::string_view what, std::int64_t min, std::int6
 template <class Real>
 Real scanner::real(std::string_view what) {
   const auto text = word(what);
-  auto spelling = text;
   Real number = 0;
-  auto status = parse(spelling, number);
-  if (status == std::errc::invalid_argument) {
-    respelled_ = text;
-    std::ranges::replace_if(respelled_, [](char c) { return c == 'D' || c == 'd'; }, 'e');
-    spelling = respelled_;
-    status = parse(spelling, number);
-  }
+  const std::errc status = parse_real(text, number);
   if (status == std::errc{}) return number;
   if (status == std::errc::invalid_argument)
     fail("the {} {} is not a number; {}", what, excerpt(text), number_advice);
 
   // Matrices made in double precision often have a few entries that round to zero in single.
   double wide = 0;
-  if (parse(spelling, wide) != std::errc{})
+  if (parse_real(text, wide) != std::errc{})
     fail("the {} {} is outside the range of double precision; scale the matrix", what,
          excerpt(text));
   if (std::abs(wide) > 1)

@@ -1,26 +1,24 @@
 #pragma once
 
-#include <cstdint>
-#include <filesystem>
-#include <string>
-#include <string_view>
+#include <clsolve/detail/input.hpp>
 
-#include "io/line_source.hpp"
+#include <fmt/format.h>
 
 namespace clsolve::detail {
-
-/// Text from a file, made short and printable for a message.
-std::string excerpt(std::string_view text);
 
 /// Whether a word is meant as a number, though it may be a malformed one.
 bool looks_like_number(std::string_view word);
 
 /// Takes words and numbers from a file, line by line. `what` names the item in messages.
-class scanner : private line_source {
+class scanner {
  public:
-  using line_source::fail;
-  using line_source::line_source;
-  using line_source::max_bytes;
+  explicit scanner(input_stream& in) : in_(in) {}
+
+  const input_stream& input() const { return in_; }
+  template <class... Args>
+  [[noreturn]] void fail(fmt::format_string<Args...> cause, Args&&... args) const {
+    in_.fail(fmt::format(cause, std::forward<Args>(args)...));
+  }
 
   /// Moves to the next word, on this line or a later one. False at the end of the file.
   bool skip_blank_lines();
@@ -40,8 +38,8 @@ class scanner : private line_source {
  private:
   void skip_spaces();
 
+  input_stream& in_;
   std::string_view rest_;  ///< What is left of the line, from its next word on.
-  std::string respelled_;  ///< A number whose Fortran exponent has been respelled.
 };
 
 }  // namespace clsolve::detail

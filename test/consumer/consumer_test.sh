@@ -13,7 +13,7 @@ export CLSOLVE_NO_CACHE=1 CMAKE_GENERATOR=Ninja
 
 commit_source() {
   mkdir source
-  cp -r "$root"/{CMakeLists.txt,LICENSE,NOTICES,README.md,cl,cmake,docs,examples,include,lib,test,tools} source
+  cp -r "$root"/{CHANGELOG.md,CMakeLists.txt,LICENSE,NOTICES,README.md,cl,cmake,docs,examples,include,lib,test,tools} source
   git -C source init -qb main
   git -C source add .
   git -C source -c user.name=test -c user.email= commit -qm Source
@@ -50,6 +50,8 @@ use_installed() {
   # shellcheck disable=SC2086 # The flags are several words.
   c++ -std=c++17 application/plain.cpp -o with_pkg_config $flags
   LD_LIBRARY_PATH=$(dirname "$(find moved -name 'libclsolve.*' -print -quit)") solves ./with_pkg_config
+  # shellcheck disable=SC2086
+  cc -std=c99 "$root/examples/solve.c" -o from_c $flags
   moved/bin/clsolve solve poisson3d:4 --precision single --json | jq -e .converged
 }
 
@@ -89,9 +91,12 @@ case $1 in
     nm --dynamic --defined-only --demangle "$library" >exports
     grep -q ' clsolve::list_devices()' exports
     if grep -E ' (fmt|cl|boost|nlohmann|clsolve::detail::(executor|program_cache))::[^(]*\(' exports ||
-      grep -v clsolve:: exports; then exit 1; fi
+      grep -vE 'clsolve::| clsolve_[a-z0-9_]+$' exports; then exit 1; fi
     # The frozen clients use the whole API, so all of that must be exported.
-    for client in "$root"/test/compat/client*.cpp; do c++ -std=c++17 -Iprefix/include "$client" "$library" -o client; done
+    for client in "$root"/test/compat/client*.cpp; do
+      [[ $client == *eigen.cpp ]] || c++ -std=c++17 -Iprefix/include "$client" "$library" -o client
+    done
+    cc -std=c99 -Iprefix/include "$root/test/compat/client_0_2_c.c" "$library" -lOpenCL -o client
     rm -rf source FetchContent
     use_installed
     ;;

@@ -3,6 +3,9 @@ file(GLOB pages CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/README.md" "${PROJECT_S
 if(NOT TARGET clsolve_viennacl)
   list(FILTER pages EXCLUDE REGEX "viennacl.md$")
 endif()
+if(NOT TARGET Eigen3::Eigen)
+  list(FILTER pages EXCLUDE REGEX "eigen.md$")
+endif()
 if(NOT TARGET clsolve_petsc)
   list(FILTER pages EXCLUDE REGEX "petsc.md$")
 endif()
@@ -17,4 +20,5 @@ add_library(clsolve_manual OBJECT manual.cpp)
 target_include_directories(clsolve_manual PRIVATE .)
 target_compile_options(clsolve_manual PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:-O0>)
 target_link_libraries(clsolve_manual PRIVATE
-  clsolve::clsolve $<TARGET_NAME_IF_EXISTS:clsolve_viennacl> $<TARGET_NAME_IF_EXISTS:clsolve_petsc>)
+  clsolve::clsolve $<TARGET_NAME_IF_EXISTS:clsolve_viennacl> $<TARGET_NAME_IF_EXISTS:clsolve_petsc>
+  $<TARGET_NAME_IF_EXISTS:Eigen3::Eigen>)

@@ -81,6 +81,13 @@ extern viennacl::vector<double> b, x;
 }  // namespace viennacl_page
 #endif
 
+#ifdef EIGEN_WORLD_VERSION
+namespace eigen_page {
+extern Eigen::SparseMatrix<double> a;
+extern Eigen::VectorXd b;
+}  // namespace eigen_page
+#endif
+
 #ifdef PCCLSOLVE
 namespace petsc_page {
 extern PC pc;

@@ -13,21 +13,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-void insist(bool holds, const char* what) {
-  if (!holds) throw std::logic_error(what);
-}
-
-/// Nothing if `read` throws an `error` with this code.
-template <class Read>
-auto unless_refused(error_code code, const Read& read) -> std::optional<decltype(read())> {
-  try {
-    return read();
-  } catch (const error& e) {
-    if (e.code() != code) throw;
-    return std::nullopt;
-  }
-}
-
 const fs::path& folder() {
   static const scratch_folder scratch;
   return scratch.path;
@@ -207,11 +192,14 @@ std::vector<std::string> csr_seeds() {
 }  // namespace
 
 const std::vector<fuzz_target>& fuzz_targets() {
-  static const std::vector<fuzz_target> all{
-      {"matrix-market", check_matrix_market, matrix_market_seeds},
-      {"profile", check_profile, profile_seeds},
-      {"cache", check_cache, cache_seeds},
-      {"csr", check_csr, csr_seeds}};
+  static const std::vector<fuzz_target> all = [] {
+    std::vector<fuzz_target> targets = file_targets();
+    targets.insert(targets.begin(), {{"matrix-market", check_matrix_market, matrix_market_seeds},
+                                     {"profile", check_profile, profile_seeds},
+                                     {"cache", check_cache, cache_seeds},
+                                     {"csr", check_csr, csr_seeds}});
+    return targets;
+  }();
   return all;
 }
 

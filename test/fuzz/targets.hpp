@@ -1,5 +1,9 @@
 #pragma once
 
+#include <clsolve/error.hpp>
+
+#include <optional>
+#include <stdexcept>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -17,5 +21,22 @@ struct fuzz_target {
 };
 
 const std::vector<fuzz_target>& fuzz_targets();
+/// Those of them that are for the files of other programs.
+std::vector<fuzz_target> file_targets();
+
+inline void insist(bool holds, const char* what) {
+  if (!holds) throw std::logic_error(what);
+}
+
+/// Nothing if `read` throws an `error` with this code.
+template <class Read>
+auto unless_refused(error_code code, const Read& read) -> std::optional<decltype(read())> {
+  try {
+    return read();
+  } catch (const error& e) {
+    if (e.code() != code) throw;
+    return std::nullopt;
+  }
+}
 
 }  // namespace clsolve::test

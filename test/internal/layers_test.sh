@@ -15,7 +15,8 @@ declare -A home=([types]=core [version]=core [error]=core [views]=core [host_mat
   [dense]=blas [pivot_status]=blas [condition]=lapack [csr]=sparse [csr_matrix]=sparse [prepare]=graph
   [any_preconditioner]=operator [linear_operator]=operator [factors]=precond [mixed]=direct [direct]=direct
   [krylov]=krylov [bsr]=sparse [block_factors]=precond [amg_options]=operator [amg]=solver
-  [solver]=solver [methods]=solver [precompile]=solver [properties]=solver [matrix_market]=io)
+  [solver]=solver [methods]=solver [precompile]=solver [properties]=solver [matrix_market]=io
+  [detail/input]=io)
 
 # Prints each include in the tree at $1 that points the wrong way.
 faults_in() {

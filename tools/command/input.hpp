@@ -1,6 +1,7 @@
 #pragma once
 
-#include <clsolve/host_matrix.hpp>
+#include "command/commands.hpp"
+#include "files/files.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -10,12 +11,26 @@
 
 namespace clsolve::command {
 
-using complex = std::complex<double>;
-using any_matrix = std::variant<host_matrix<double>, host_matrix<complex>>;
+using files::any_matrix;
+using files::complex;
 
-/// A Matrix Market file, or a built-in problem such as `poisson3d:20`.
-any_matrix load_matrix(const std::string& name);
-any_matrix load_file(const std::string& path);
+/// The file that has the system's matrix, or a built-in problem such as `poisson3d:20`.
+class matrix_file {
+ public:
+  matrix_file(const std::string& name, const reading_options& reading);
+
+  /// Once, and last.
+  any_matrix take_matrix() { return std::move(items_[matrix_].value); }
+  /// Whether the file says that it holds a right-hand side.
+  bool has_right_hand_side() const;
+  /// From the file at `path`. This one is not read again, so it may be a pipe.
+  files::item load(const std::string& path, const files::request& wanted) const;
+
+ private:
+  std::string name_;
+  std::vector<files::item> items_;
+  std::size_t matrix_ = 0;
+};
 
 template <class T>
 bool is_finite(T value) {

@@ -11,7 +11,8 @@ namespace clsolve::command {
 namespace {
 
 constexpr const char* matrix_help =
-    "A Matrix Market file, or a built-in problem: poisson3d:N, convection3d:N or random:N";
+    "A file: Matrix Market, Harwell-Boeing, .mat, .npz, .npy, .tar.gz, PETSc binary, text or CSV. "
+    "Or a built-in problem: poisson3d:N, convection3d:N or random:N";
 constexpr const char* device_help = "A number from 'clsolve devices', gpu, cpu, or part of a name";
 
 void add_choice(CLI::App& app, const std::string& name, std::string& value, const std::string& help,
@@ -19,15 +20,36 @@ void add_choice(CLI::App& app, const std::string& name, std::string& value, cons
   app.add_option(name, value, help)->transform(CLI::IsMember(choices, CLI::ignore_case));
 }
 
-CLI::App* add_solve(CLI::App& app, solve_options& o) {
-  CLI::App& solve = *app.add_subcommand("solve", "Solve A x = b");
-  solve.add_option("MATRIX", o.matrix, matrix_help)->required();
-  solve.add_option(
-      "-b,--rhs", o.right_hand_side,
-      "The right-hand sides, one to a column. Without it, b is made from a known solution");
+void add_matrix(CLI::App& app, std::string& matrix, reading_options& o) {
+  app.add_option("MATRIX", matrix, matrix_help)->required();
+  app.add_option("--variable", o.variable, "The matrix's name, in a file that holds several");
+  add_choice(app, "--layout", o.layout, "What the lines of a matrix in text or CSV are",
+             {"triplets", "dense"});
+  app.add_option("--index-base", o.index_base,
+                 "What the matrix's triplets count rows and columns from. Default: 1")
+      ->check(CLI::Range(0, 1));
+}
+
+void add_vectors(CLI::App& solve, solve_options& o) {
+  solve.add_option("-b,--rhs", o.right_hand_side,
+                   "The right-hand sides, one to a column. Default: those in the matrix's file, or "
+                   "else one that is made from a known solution");
+  solve.add_option("--rhs-variable", o.right_hand_side_variable,
+                   "Their name, in that file or in the matrix's");
   solve.add_option("-x,--initial-guess", o.initial_guess,
                    "Where an iterative method starts. Default: 0");
+  solve.add_option("--guess-variable", o.guess_variable,
+                   "Its name, in that file or in the matrix's");
   solve.add_option("-o,--output", o.solution, "Where to write x, if the solve succeeds");
+  add_choice(solve, "--output-format", o.solution_format,
+             "Default: npy or csv if the name ends so, and otherwise mtx, which is Matrix Market",
+             {"mtx", "npy", "csv", "text"});
+}
+
+CLI::App* add_solve(CLI::App& app, solve_options& o) {
+  CLI::App& solve = *app.add_subcommand("solve", "Solve A x = b");
+  add_matrix(solve, o.matrix, o.reading);
+  add_vectors(solve, o);
   add_choice(solve, "--method", o.method,
              "Default: auto, which takes the one that should be quickest", method_choices());
   add_choice(solve, "--triangle", o.triangle, "Solve with this triangle of A, by substitution",
@@ -114,10 +136,11 @@ exit_status run(int argc, char** argv) {
   source_options generating;
   tune_options tuning;
   std::string matrix;
+  reading_options reading;
   bool json = false;
   const CLI::App* solve = add_solve(app, solving);
   CLI::App* info = app.add_subcommand("info", "Describe a matrix");
-  info->add_option("MATRIX", matrix, matrix_help)->required();
+  add_matrix(*info, matrix, reading);
   info->add_flag("--json", json, "Print one JSON object");
   CLI::App* devices = app.add_subcommand("devices", "List the OpenCL devices, best first");
   devices->add_flag("--json", json, "Print a JSON list");
@@ -132,7 +155,7 @@ exit_status run(int argc, char** argv) {
   if (solve->parsed()) return run_solve(solving);
   if (tune->parsed()) return run_tune(tuning);
   if (info->parsed()) {
-    run_info(matrix, json);
+    run_info(matrix, reading, json);
   } else if (devices->parsed()) {
     run_devices(json);
   } else if (source->parsed()) {

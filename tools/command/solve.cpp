@@ -1,4 +1,3 @@
-#include <clsolve/matrix_market.hpp>
 #include <clsolve/properties.hpp>
 
 #include "command/methods.hpp"
@@ -28,12 +27,24 @@ void check_output(const std::string& path, std::string_view what, const solve_op
       refuse("{}: the {} would replace the {}", path, what, name);
 }
 
+files::output_format solution_format(const solve_options& o) {
+  const fs::path path = o.solution;
+  const std::string extension =
+      (path.extension() == ".gz" ? path.stem() : path).extension().string();
+  const std::string name =
+      o.solution_format.empty() ? detail::lower_case(extension) : "." + o.solution_format;
+  if (name == ".npy") return files::output_format::npy;
+  if (name == ".csv") return files::output_format::csv;
+  return name == ".text" ? files::output_format::text : files::output_format::matrix_market;
+}
+
 /// The first option that only an iterative method takes, or nothing.
 std::string_view iterative_option(const solve_options& o) {
   if (!o.preconditioner.empty() && o.preconditioner != "none") return "--preconditioner";
   if (o.fill) return "--fill";
   if (!o.preconditioner_precision.empty()) return "--preconditioner-precision";
   if (!o.initial_guess.empty()) return "--initial-guess";
+  if (!o.guess_variable.empty()) return "--guess-variable";
   return o.plot.empty() ? "" : "--plot";
 }
 
@@ -248,8 +259,8 @@ exit_status solve_system(const linear_system<T>& s, solve_options options, doubl
 
   const bool solved = result.worst.outcome != verdict::failed;
   if (solved && !options.solution.empty())
-    write_matrix_market(options.solution,
-                        host_matrix<T>::dense(s.a.cols(), std::ssize(x), joined(x)));
+    files::write(options.solution, host_matrix<T>::dense(s.a.cols(), std::ssize(x), joined(x)),
+                 solution_format(options));
   print_result(result, options);
   if (!options.plot.empty()) plot(s, result, options);
   return solved ? exit_status::success : exit_status::numerical_failure;

@@ -55,6 +55,8 @@ json to_json(const solve_result& r, const solve_options& options) {
   json all = to_json(r.worst);
   all.update({{"warnings", r.warnings},
               {"matrix", options.matrix},
+              {"right_hand_side",
+               options.right_hand_side.empty() ? json() : json(options.right_hand_side)},
               {"rows", r.rows},
               {"cols", r.cols},
               {"rank", r.notes.rank ? json(*r.notes.rank) : json()},
@@ -123,6 +125,9 @@ void print_attempts(const method_notes& notes) {
 
 void print_text(const solve_result& r, const solve_options& options) {
   print_field("matrix", "{}, {} by {}, {} entries", options.matrix, r.rows, r.cols, r.entries);
+  print_field("right-hand side", "{}",
+              options.right_hand_side.empty() ? "made from a known solution"
+                                              : "from " + options.right_hand_side);
   print_field("device", "{} ({} shape)", r.device, r.shape);
   print_field("method", "{}, {} precision{}", method_name(r.notes), options.precision,
               r.emulated ? " from pairs of floats" : "");

@@ -99,7 +99,8 @@ void make_up_right_hand_side(linear_system<T>& s, const std::string& name) {
 std::optional<host_matrix<double>> load_table(const std::string& path, std::string_view what,
                                               std::optional<std::int64_t> length = std::nullopt) {
   if (path.empty()) return std::nullopt;
-  any_matrix loaded = load_file(path);
+  const files::request wanted{.role = files::role::other};
+  any_matrix loaded = files::choose(files::read_items(path, wanted), wanted, path).value;
   auto* table = std::get_if<host_matrix<double>>(&loaded);
   if (table == nullptr) refuse("{}: the {} must be real", path, what);
   require_finite(*table, path);
@@ -115,8 +116,8 @@ struct input_files {
 };
 
 template <class T>
-linear_system<T> assemble(input_files& files, const solve_options& options) {
-  linear_system<T> s{take_as<T>(files.a), {}, {}, {}};
+linear_system<T> assemble(input_files& given, const solve_options& options) {
+  linear_system<T> s{take_as<T>(given.a), {}, {}, {}};
   const std::int64_t n = s.a.rows();
   if (s.a.cols() != n) require_least_squares(s.a, options);
   if (!options.triangle.empty()) s.a = triangle_of(s.a, is_upper(options), is_unit(options));
@@ -127,13 +128,13 @@ linear_system<T> assemble(input_files& files, const solve_options& options) {
   s.multigrid.coordinates = load_table(options.coordinates, "coordinates");
   s.null_space = load_table(options.null_space, "null space", n);
 
-  if (files.b) {
-    s.b = columns_of(take_as<T>(*files.b), n, options.right_hand_side, "right-hand side");
+  if (given.b) {
+    s.b = columns_of(take_as<T>(*given.b), n, options.right_hand_side, "right-hand side");
   } else {
     make_up_right_hand_side(s, options.matrix);
   }
-  if (!files.guess) return s;
-  s.initial_guess = columns_of(take_as<T>(*files.guess), n, options.initial_guess, "initial guess");
+  if (!given.guess) return s;
+  s.initial_guess = columns_of(take_as<T>(*given.guess), n, options.initial_guess, "initial guess");
   if (s.initial_guess.size() != s.b.size())
     refuse("{}: the initial guess and the right-hand side have {} and {} columns",
            options.initial_guess, s.initial_guess.size(), s.b.size());
@@ -142,19 +143,23 @@ linear_system<T> assemble(input_files& files, const solve_options& options) {
 
 }  // namespace
 
-any_system load_system(const solve_options& options) {
-  bool real = true;
-  const auto noted = [&](any_matrix m) {
-    real = real && std::holds_alternative<host_matrix<double>>(m);
-    return m;
+any_system load_system(solve_options& options) {
+  matrix_file file(options.matrix, options.reading);
+  const auto load = [&](std::string& path, const files::request& wanted, bool is_in_file) {
+    if (path.empty() && (is_in_file || !wanted.variable.empty())) path = options.matrix;
+    return path.empty() ? std::nullopt : std::optional(file.load(path, wanted).value);
   };
-  const auto load_if_given = [&](const std::string& path) {
-    return path.empty() ? std::nullopt : std::optional(noted(load_file(path)));
-  };
-  input_files files{noted(load_matrix(options.matrix)), load_if_given(options.right_hand_side),
-                    load_if_given(options.initial_guess)};
-  if (real) return assemble<double>(files, options);
-  return assemble<complex>(files, options);
+  input_files given;
+  given.b = load(options.right_hand_side,
+                 {files::role::right_hand_side, options.right_hand_side_variable},
+                 file.has_right_hand_side());
+  given.guess = load(options.initial_guess, {files::role::guess, options.guess_variable}, false);
+  given.a = file.take_matrix();
+  const auto is_real = [](const any_matrix& a) { return a.index() == 0; };
+  if (is_real(given.a) && (!given.b || is_real(*given.b)) &&
+      (!given.guess || is_real(*given.guess)))
+    return assemble<double>(given, options);
+  return assemble<complex>(given, options);
 }
 
 }  // namespace clsolve::command

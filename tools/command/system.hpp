@@ -44,8 +44,9 @@ columns<T> split(const std::vector<T>& all, std::int64_t count) {
 
 using any_system = std::variant<linear_system<double>, linear_system<complex>>;
 
-/// It is complex if any of its files is.
-any_system load_system(const solve_options& options);
+/// It is complex if any of its files is. If b or the guess comes from the matrix's own file, the
+/// options then say so.
+any_system load_system(solve_options& options);
 
 inline bool is_upper(const solve_options& options) { return options.triangle.ends_with("upper"); }
 inline bool is_unit(const solve_options& options) { return options.triangle.starts_with("unit"); }

@@ -1,0 +1,162 @@
+// The automatic solver, the sparse factorizations and the preconditioners.
+
+#include "adapters/c/boundary.hpp"
+
+#include <algorithm>
+
+struct clsolve_solver {
+  clsolve::adapters::for_any_scalar<clsolve::solver> solver;
+  clsolve::krylov_options defaults;
+  std::vector<clsolve::solver_report> reports = {};
+};
+
+struct clsolve_factors {
+  clsolve::adapters::for_any_scalar<clsolve::adapters::named_factors> factors;
+};
+
+namespace clsolve::adapters {
+namespace {
+
+/// The elements in B, and in X.
+std::int64_t elements_in(std::int64_t order, std::int64_t rows, std::int64_t cols, const void* b,
+                         const void* x) {
+  if (rows != order || cols < 0 || cols > std::numeric_limits<std::int32_t>::max())
+    refuse("the right-hand side is {} by {}, but the matrix has {} rows", rows, cols, order);
+  if (rows * cols > 0) non_null(b, "the right-hand side");
+  if (rows * cols > 0) non_null(x, "the solution");
+  return rows * cols;
+}
+
+template <class T>
+std::vector<solver_report> solve_arrays(solver<T>& s, std::int64_t rows, std::int64_t cols,
+                                        const T* b, T* x, const krylov_options& options) {
+  const std::int64_t count = elements_in(s.size(), rows, cols, b, x);
+  const auto columns = [&](const T* first) {
+    return host_matrix<T>::dense(rows, cols, std::vector<T>(first, first + count));
+  };
+  host_matrix<T> result = options.use_initial_guess ? columns(x) : host_matrix<T>();
+  std::vector<solver_report> reports = s.solve_columns(columns(b), result, options);
+  std::ranges::copy(result.values(), x);
+  return reports;
+}
+
+/// Keeps the reports that `solve(solver, options)` returns, and throws the first failure.
+template <class Solve>
+int solved(clsolve_solver* handle, const clsolve_options* options, const Solve& solve) {
+  return guarded([&] {
+    non_null(handle, "the solver")->reports.clear();
+    const krylov_options& given = options != nullptr ? options->values.solve : handle->defaults;
+    handle->reports = std::visit([&](auto& s) { return solve(s, given); }, handle->solver);
+    for (const solver_report& report : handle->reports)
+      if (!report.ok())
+        throw error(report.outcome() == solve_outcome::cancelled ? error_code::cancelled
+                                                                 : error_code::numerical_failure,
+                    report.message());
+  });
+}
+
+template <class Work>
+int with_factors(clsolve_factors* handle, const Work& work) {
+  return guarded([&] { std::visit(work, non_null(handle, "the factors' handle")->factors); });
+}
+
+}  // namespace
+}  // namespace clsolve::adapters
+
+using namespace clsolve;
+using namespace clsolve::adapters;
+
+int clsolve_solver_create(const clsolve_context* context, const clsolve_matrix* matrix,
+                          const clsolve_options* options, clsolve_solver** solver) {
+  const auto make = [&]<class T>(const host_matrix<T>& a) {
+    const settings& given = settings_of(options);
+    return clsolve_solver{
+        clsolve::solver<T>(non_null(context, "the context")->ctx, a, given.solver), given.solve};
+  };
+  return created(solver, [&] { return std::visit(make, non_null(matrix, "the matrix")->a); });
+}
+
+void clsolve_solver_destroy(clsolve_solver* solver) { delete solver; }
+
+int clsolve_solver_refresh(clsolve_solver* solver, const clsolve_matrix* matrix) {
+  const auto refresh = [&]<class T>(clsolve::solver<T>& s) {
+    s.refresh(of_same_type<T>(non_null(matrix, "the matrix")->a));
+  };
+  return guarded([&] { std::visit(refresh, non_null(solver, "the solver")->solver); });
+}
+
+int clsolve_solver_solve(clsolve_solver* solver, const clsolve_options* options, int64_t rows,
+                         int64_t cols, const void* b, void* x) {
+  return solved(solver, options, [&]<class T>(clsolve::solver<T>& s, const krylov_options& given) {
+    return solve_arrays(s, rows, cols, static_cast<const T*>(b), static_cast<T*>(x), given);
+  });
+}
+
+int clsolve_solver_solve_buffers(clsolve_solver* solver, const clsolve_options* options, int layout,
+                                 size_t cols, clsolve_cl_mem b, size_t b_offset, size_t b_ld,
+                                 clsolve_cl_mem x, size_t x_offset, size_t x_ld) {
+  return solved(solver, options, [&]<class T>(clsolve::solver<T>& s, const krylov_options& given) {
+    const auto rows = static_cast<size_t>(s.size());
+    return s.solve_columns(operand{b, b_offset, b_ld}.matrix<const T>(layout, rows, cols),
+                           operand{x, x_offset, x_ld}.matrix<T>(layout, rows, cols), given);
+  });
+}
+
+int clsolve_solver_figure(const clsolve_solver* solver, int64_t column, const char* name,
+                          double* value) {
+  return guarded([&] {
+    const std::vector<solver_report>& reports = non_null(solver, "the solver")->reports;
+    if (column < 0 || column >= std::ssize(reports))
+      refuse("there is no column {}, since the last solve had {}", column, reports.size());
+    *non_null(value, "the place for the figure") =
+        chosen(figures_of(reports.begin()[column]), non_null(name, "the name"), "figure");
+  });
+}
+
+int clsolve_factors_create(const clsolve_context* context, const char* name,
+                           const clsolve_matrix* matrix, const clsolve_options* options,
+                           clsolve_factors** factors) {
+  const auto make = [&]<class T>(const host_matrix<T>& a) {
+    return clsolve_factors{named_factors<T>(non_null(context, "the context")->ctx,
+                                            non_null(name, "the name"), a, settings_of(options))};
+  };
+  return created(factors, [&] { return std::visit(make, non_null(matrix, "the matrix")->a); });
+}
+
+void clsolve_factors_destroy(clsolve_factors* factors) { delete factors; }
+
+int clsolve_factors_refresh(clsolve_factors* factors, const clsolve_matrix* matrix) {
+  return with_factors(factors, [&]<class T>(named_factors<T>& f) {
+    f.refresh(of_same_type<T>(non_null(matrix, "the matrix")->a));
+  });
+}
+
+int clsolve_factors_solve(clsolve_factors* factors, int transpose, int64_t rows, int64_t cols,
+                          const void* b, void* x) {
+  return with_factors(factors, [&]<class T>(named_factors<T>& f) {
+    const int64_t count = elements_in(f.size(), rows, cols, b, x);
+    const buffer<T> given(f.ctx(), static_cast<const T*>(b), count);
+    buffer<T> result(f.ctx(), count);
+    f.solve(given.matrix(rows, cols, layout::column_major),
+            result.matrix(rows, cols, layout::column_major), operation_of(transpose));
+    result.read(static_cast<T*>(x), count);
+  });
+}
+
+int clsolve_factors_solve_buffers(clsolve_factors* factors, int transpose, int layout, size_t cols,
+                                  clsolve_cl_mem b, size_t b_offset, size_t b_ld, clsolve_cl_mem x,
+                                  size_t x_offset, size_t x_ld) {
+  return with_factors(factors, [&]<class T>(named_factors<T>& f) {
+    const auto rows = static_cast<size_t>(f.size());
+    f.solve(operand{b, b_offset, b_ld}.matrix<const T>(layout, rows, cols),
+            operand{x, x_offset, x_ld}.matrix<T>(layout, rows, cols), operation_of(transpose));
+  });
+}
+
+int clsolve_factors_inertia(clsolve_factors* factors, int64_t* counts) {
+  return with_factors(factors, [&](const auto& f) {
+    const inertia_report found = f.inertia();
+    std::ranges::copy(std::array{found.positive(), found.negative(), found.zero()},
+                      non_null(counts, "the place for the counts"));
+  });
+}

@@ -1,0 +1,122 @@
+#pragma once
+
+#include <clsolve/csr_matrix.hpp>
+#include <clsolve/direct.hpp>
+#include <clsolve/properties.hpp>
+
+#include "adapters/named/choice.hpp"
+#include "adapters/named/settings.hpp"
+
+#include <array>
+#include <variant>
+
+namespace clsolve::adapters {
+
+/// `Of<T>` for whichever scalar type the caller has.
+template <template <class> class Of>
+using for_any_scalar =
+    std::variant<Of<float>, Of<double>, Of<std::complex<float>>, Of<std::complex<double>>>;
+
+/// The matrix, which must have the scalar type of what it is given to.
+template <class T, class AnyMatrix>
+auto& of_same_type(AnyMatrix& a) {
+  auto* same = std::get_if<host_matrix<T>>(&a);
+  if (same == nullptr) refuse("the new matrix has another scalar type");
+  return *same;
+}
+
+/// Complete factors or a preconditioner, by name. Every failure is thrown.
+template <class T>
+class named_factors {
+ public:
+  using scalar = T;
+
+  named_factors(const context& ctx, std::string_view name, const host_matrix<T>& a,
+                const settings& options)
+      : context_(ctx), pattern_(a.to_sparse()), numbering_(options.solver.numbering) {
+    const preconditioner_description named = factors_named(name);
+    if (named.is_complete()) {
+      complete_.emplace(direct_analysis<T>(ctx, pattern_, options_for(named.kind(), options)));
+    } else {
+      incomplete_ =
+          make_preconditioner(ctx, name, csr_matrix<T>(ctx, pattern_), options.for_factors());
+    }
+    require_pivots();
+  }
+
+  const context& ctx() const { return context_; }
+  std::int64_t size() const { return pattern_.rows(); }
+
+  void refresh(const host_matrix<T>& a) {
+    const host_matrix<T> sparse = a.to_sparse();
+    if (sparse.cols() != size() || sparse.offsets() != pattern_.offsets() ||
+        sparse.columns() != pattern_.columns())
+      refuse("the new matrix has another size or pattern, so it needs new factors");
+    const buffer<T> values(context_, sparse.values());
+    usable_ = false;
+    plain().refactor(values);
+    require_pivots();
+  }
+
+  void solve(const matrix_view<const T>& b, const matrix_view<T>& x, operation op) {
+    require_usable();
+    if (!complete_) return oriented(plain(), op).apply(b, x);
+    const direct_report report = oriented(*complete_, op).solve(b, x);
+    if (!report.ok()) throw error(error_code::numerical_failure, report.reason());
+  }
+
+  inertia_report inertia() const {
+    require_usable();
+    if (!complete_) refuse("only complete factors of a Hermitian matrix have an inertia");
+    return complete_->inertia();
+  }
+
+ private:
+  direct_options options_for(preconditioner_kind kind, const settings& given) const {
+    direct_options options{.ordering = given.solver.ordering,
+                           .match = given.solver.match,
+                           .single_precision = given.solver.single_precision.value_or(false),
+                           .pivot_tolerance = given.pivot_tolerance,
+                           .memory_limit = given.solver.memory_limit};
+    if (kind == preconditioner_kind::ic) options.kind = factorization::cholesky;
+    if (kind == preconditioner_kind::ldl) {
+      options.kind = factorization::ldl;
+      const matrix_properties found(pattern_);
+      if (found.is_symmetric() && !found.is_hermitian()) options.mirror = mirroring::symmetric;
+    }
+    if (given.solve.progress)
+      options.progress = [ask = given.solve.progress](direct_phase, double) { return ask({0, 1}); };
+    return options;
+  }
+
+  template <class Factors>
+  static Factors oriented(const Factors& factors, operation op) {
+    if (op == operation::plain) return factors;
+    return op == operation::adjoint ? factors.adjoint() : factors.transposed();
+  }
+
+  any_preconditioner<T> plain() const {
+    return complete_ ? any_preconditioner<T>(*complete_)
+                     : incomplete_.value();  // NOLINT(*-optional-access)
+  }
+
+  void require_pivots() {
+    const pivot_status status = plain().status();
+    if (!status.ok()) throw error(error_code::numerical_failure, status.message(numbering_));
+    usable_ = true;
+  }
+
+  void require_usable() const {
+    if (!usable_) throw error(error_code::numerical_failure, "the last refresh failed");
+  }
+
+  context context_;
+  host_matrix<T> pattern_;
+  index_base numbering_;
+  /// There is one of these.
+  std::optional<direct_factors<T>> complete_;
+  std::optional<any_preconditioner<T>> incomplete_;
+  bool usable_ = false;
+};
+
+}  // namespace clsolve::adapters

@@ -1,0 +1,118 @@
+// Errors, options, devices, contexts and matrices.
+
+#include "adapters/python/bindings.hpp"
+
+#include <chrono>
+
+namespace clsolve::adapters {
+namespace {
+
+const char* kind_of(error_code code) {
+  switch (code) {
+    case error_code::invalid_argument:
+    case error_code::bad_file: return "value";
+    case error_code::numerical_failure: return "numerical";
+    case error_code::out_of_memory: return "memory";
+    default: return "device";
+  }
+}
+
+/// The package has the classes.
+void translate(const std::exception_ptr& thrown, void* /*payload*/) {
+  try {
+    std::rethrow_exception(thrown);
+  } catch (const error& e) {
+    const nb::object exception = nb::module_::import_("clsolve._report")
+                                     .attr("exception_for")(kind_of(e.code()), nb::bytes(e.what()));
+    PyErr_SetObject(exception.type().ptr(), exception.ptr());
+  }
+}
+
+nb::list describe_devices() {
+  constexpr std::array kinds{"gpu", "cpu", "other"};
+  nb::list all;
+  for (const device& d : without_gil(list_devices))
+    all.append(nb::make_tuple(d.name(), d.vendor(), d.platform(), d.driver_version(),
+                              kinds.at(static_cast<std::size_t>(d.kind())), d.supports_double(),
+                              d.memory()));
+  return all;
+}
+
+any_matrix compressed_rows(std::string_view type, std::int64_t rows, std::int64_t cols,
+                           const input_array& offsets, const input_array& columns,
+                           const input_array& values) {
+  if (std::cmp_not_equal(offsets.size(), rows + 1))
+    refuse("the matrix has {} rows, but {} offsets", rows, offsets.size());
+  const auto copy = [&]<class T, class Index>(T, Index) {
+    return any_matrix{host_matrix<T>::compressed(compressed_arrays<T, Index>{
+        rows, cols, static_cast<std::int64_t>(std::min(columns.size(), values.size())),
+        elements_of<Index>(offsets), elements_of<Index>(columns), elements_of<T>(values)})};
+  };
+  return without_gil([&] {
+    return with_scalar(type, [&](auto zero) {
+      return offsets.itemsize() == 4 ? copy(zero, std::int32_t()) : copy(zero, std::int64_t());
+    });
+  });
+}
+
+any_matrix dense_columns(std::string_view type, const input_array& a) {
+  return without_gil(
+      [&] { return with_scalar(type, [&]<class T>(T) { return any_matrix{columns_in<T>(a)}; }); });
+}
+
+void bind_inputs(nb::module_& module) {
+  nb::class_<any_matrix>(module, "Matrix")
+      .def_static("sparse", compressed_rows)
+      .def_static("dense", dense_columns);
+  nb::class_<device_array>(module, "DeviceArray")
+      .def(nb::init<std::uintptr_t, std::int64_t, std::array<std::int64_t, 3>,
+                    std::array<std::int64_t, 3>>());
+  nb::class_<settings>(module, "Settings")
+      .def(nb::init<>())
+      .def("set", &settings::set)
+      .def("set_matrix", [](settings& s, std::string_view name, const input_array& a) {
+        s.set_matrix(name, columns_in<double>(a));
+      });
+}
+
+void bind_contexts(nb::module_& module) {
+  module.def("devices", describe_devices);
+  nb::class_<context>(module, "Context")
+      .def_static(
+          "create",
+          [](const settings& s) {
+            return without_gil([&] { return context::create(find_device(s.device), s.context); });
+          })
+      .def_static("wrap",
+                  [](std::uintptr_t queue, const settings& s) {
+                    return context::wrap(handle_at<cl_command_queue>(queue), s.context);
+                  })
+      .def("clone", &context::clone);
+}
+
+}  // namespace
+
+bool heed_signals(const solve_progress& /*now*/) {
+  // Taking the GIL can take as long as an iteration does, so this is done only now and then.
+  using clock = std::chrono::steady_clock;
+  thread_local clock::time_point next;
+  if (clock::now() < next) return true;
+  const nb::gil_scoped_acquire held;
+  if (PyErr_Occurred() != nullptr || PyErr_CheckSignals() != 0) return false;
+  next = clock::now() + std::chrono::milliseconds(100);
+  return true;
+}
+
+}  // namespace clsolve::adapters
+
+NB_MODULE(_core, module) {  // NOLINT
+  using namespace clsolve::adapters;
+  // A traceback or another thread may well hold a solver when the interpreter ends.
+  nb::set_leak_warnings(false);
+  nb::register_exception_translator(translate);
+  module.attr("version") = CLSOLVE_VERSION;
+  bind_inputs(module);
+  bind_contexts(module);
+  bind_solvers(module);
+  bind_dense(module);
+}

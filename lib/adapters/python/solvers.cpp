@@ -1,0 +1,142 @@
+// The automatic solver, the sparse factorizations and the preconditioners. Each call that is given
+// a `Matrix` empties it.
+
+#include "adapters/python/bindings.hpp"
+
+namespace clsolve::adapters {
+namespace {
+
+struct python_solver {
+  context ctx;
+  for_any_scalar<solver> any;
+};
+
+struct python_factors {
+  for_any_scalar<named_factors> any;
+};
+
+nb::list described(const std::vector<solver_report>& reports) {
+  constexpr std::array outcomes{
+      "converged",  "precision_limit", "iteration_limit",       "breakdown", "stagnation",
+      "not_finite", "cancelled",       "preconditioner_failed", "singular",  "memory_limit"};
+  nb::list all;
+  for (const solver_report& report : reports) {
+    nb::dict figures;
+    for (const auto& [name, value] : figures_of(report)) figures[nb::cast(name)] = value;
+    nb::list attempts;
+    for (const solver_attempt& a : report.attempts())
+      attempts.append(
+          nb::make_tuple(a.description(), a.rationale(), a.reason(), a.iterations(), a.seconds()));
+    all.append(nb::make_tuple(outcomes.at(static_cast<std::size_t>(report.outcome())),
+                              report.message(), figures, attempts));
+  }
+  return all;
+}
+
+python_solver solver_of_matrix(const context& ctx, any_matrix& matrix, const settings& given) {
+  const auto make = [&]<class T>(host_matrix<T>& a) {
+    return python_solver{ctx, solver<T>(ctx, std::move(a), given.solver)};
+  };
+  return without_gil([&] { return std::visit(make, matrix.a); });
+}
+
+python_solver solver_of_array(const context& ctx, std::string_view type, const device_array& a,
+                              const settings& given) {
+  const auto make = [&]<class T>(T) {
+    return python_solver{ctx, solver<T>(ctx, staged<T>(ctx, input(a)).view(), given.solver)};
+  };
+  return without_gil([&] { return with_scalar(type, make); });
+}
+
+/// Calls `work` with the solver or the factors, of whichever type.
+template <class Holder, class Work>
+void run_on(Holder& holder, const Work& work) {
+  without_gil([&] {
+    std::visit(work, holder.any);
+    return true;
+  });
+}
+
+/// `solve(solver, options)` returns the reports.
+template <class Solve>
+nb::list reports_from(python_solver& s, const settings& given, const Solve& solve) {
+  krylov_options options = given.solve;
+  options.progress = heed_signals;
+  std::vector<solver_report> reports;
+  run_on(s, [&](auto& typed) { reports = solve(typed, options); });
+  return described(reports);
+}
+
+/// X has any guess.
+nb::list solve_on_host(python_solver& s, const input_array& b, const output_array& x,
+                       const settings& given) {
+  const input_array guess(x);
+  return reports_from(s, given, [&]<class T>(solver<T>& typed, const krylov_options& options) {
+    host_matrix<T> result = options.use_initial_guess ? columns_in<T>(guess) : host_matrix<T>();
+    std::vector<solver_report> reports = typed.solve_columns(columns_in<T>(b), result, options);
+    std::copy_n(result.values().begin(), std::min(result.values().size(), x.size()),
+                elements_of<T>(x));
+    return reports;
+  });
+}
+
+nb::list solve_on_device(python_solver& s, const input& b, const std::optional<input>& guess,
+                         const output& x, const settings& given) {
+  return reports_from(s, given, [&]<class T>(solver<T>& typed, const krylov_options& options) {
+    const staged<T> result(s.ctx, x);
+    if (guess) copy(s.ctx, staged<T>(s.ctx, *guess).view(), result.view());
+    std::vector<solver_report> reports =
+        typed.solve_columns(staged<T>(s.ctx, b).view(), result.view(), options);
+    result.deliver(s.ctx);
+    return reports;
+  });
+}
+
+void refresh_from_matrix(python_solver& s, any_matrix& matrix) {
+  run_on(s,
+         [&]<class T>(solver<T>& typed) { typed.refresh(std::move(of_same_type<T>(matrix.a))); });
+}
+
+void refresh_from_array(python_solver& s, const device_array& a) {
+  run_on(s, [&]<class T>(solver<T>& typed) { typed.refresh(staged<T>(s.ctx, input(a)).view()); });
+}
+
+python_factors factors_of_matrix(const context& ctx, std::string_view name,
+                                 const any_matrix& matrix, settings given) {
+  given.solve.progress = heed_signals;
+  const auto make = [&]<class T>(const host_matrix<T>& a) {
+    return python_factors{named_factors<T>(ctx, name, a, given)};
+  };
+  return without_gil([&] { return std::visit(make, matrix.a); });
+}
+
+void refresh_factors(python_factors& f, const any_matrix& matrix) {
+  run_on(f, [&]<class T>(named_factors<T>& typed) { typed.refresh(of_same_type<T>(matrix.a)); });
+}
+
+void apply_factors(python_factors& f, const input& b, const output& x, bool adjoint) {
+  run_on(f, [&]<class T>(named_factors<T>& typed) {
+    const staged<T> result(typed.ctx(), x);
+    typed.solve(staged<T>(typed.ctx(), b).view(), result.view(),
+                adjoint ? operation::adjoint : operation::plain);
+    result.deliver(typed.ctx());
+  });
+}
+
+}  // namespace
+
+void bind_solvers(nb::module_& module) {
+  nb::class_<python_solver>(module, "Solver")
+      .def_static("of_matrix", solver_of_matrix)
+      .def_static("of_array", solver_of_array)
+      .def("refresh", refresh_from_matrix)
+      .def("refresh", refresh_from_array)
+      .def("solve_on_host", solve_on_host)
+      .def("solve_on_device", solve_on_device, nb::arg(), nb::arg().none(), nb::arg(), nb::arg());
+  nb::class_<python_factors>(module, "Factors")
+      .def_static("of_matrix", factors_of_matrix)
+      .def("refresh", refresh_factors)
+      .def("apply", apply_factors);
+}
+
+}  // namespace clsolve::adapters

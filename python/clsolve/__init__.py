@@ -1,0 +1,29 @@
+"""Dense and sparse linear solvers for any OpenCL device.
+
+>>> import clsolve
+>>> clsolve.solve([[4, 2], [2, 5]], [8, 12])
+array([1., 2.])
+"""
+
+from . import _core
+from ._contexts import Device, devices
+from ._dense import Fit, lstsq
+from ._preconditioner import Preconditioner
+from ._report import AccuracyWarning, Attempt, DeviceError, Report, SolveError
+from ._solver import Solver, solve
+
+__version__: str = _core.version
+__all__ = [
+    "AccuracyWarning",
+    "Attempt",
+    "Device",
+    "DeviceError",
+    "Fit",
+    "Preconditioner",
+    "Report",
+    "SolveError",
+    "Solver",
+    "devices",
+    "lstsq",
+    "solve",
+]

@@ -1,0 +1,128 @@
+"""Stacks of dense systems, and least squares."""
+
+from __future__ import annotations
+
+import math
+import warnings
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _arrays, _core
+from ._contexts import new_context
+from ._options import DeviceOptions, check_names
+from ._report import AccuracyWarning, Report, SolveError
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+
+class Fit(NamedTuple):
+    """What `lstsq` found. `residual_norms` has the 2-norm of b - a @ x for each column."""
+
+    x: Any
+    residual_norms: NDArray[np.float64]
+    rank: int
+    reciprocal_condition: float
+
+
+def lstsq(a: Any, b: Any, rcond: float | None = None, **options: Unpack[DeviceOptions]) -> Fit:
+    """Find the shortest x that minimises the 2-norm of b - a @ x, by QR.
+
+    `a` may have any shape and rank, and is stored as dense. `rcond` is the reciprocal condition
+    number below which it counts as deficient in rank.
+    """
+    check_names(options, DeviceOptions, "lstsq")
+    a, b = _arrays.as_dense(a), _arrays.as_dense(b)
+    if a.ndim != 2:
+        raise ValueError(f"the matrix must have two dimensions, not {a.ndim}")
+    _arrays.check_columns(b, a.shape[0])
+    dtype = _arrays.scalar_type(a, b)
+    queue = _arrays.queue_of(options.get("queue"), a, b)
+    x = _arrays.empty((a.shape[1], *b.shape[1:]), dtype, queue, _arrays.is_on_device(b))
+    norms, rank, condition, is_shortest = _core.fit(
+        new_context(options, queue),
+        dtype.char,
+        _arrays.stack(a, dtype, queue, 2),
+        _arrays.stack(b, dtype, queue, b.ndim),
+        _arrays.stack(x, dtype, queue, b.ndim),
+        rcond,
+    )
+    if not is_shortest:
+        message = "the columns differ so much in scale that x is not the shortest solution"
+        warnings.warn(message, AccuracyWarning, stacklevel=2)
+    return Fit(x, np.array(norms), rank, condition)
+
+
+def _broadcast(first: tuple[int, ...], second: tuple[int, ...]) -> tuple[int, ...] | None:
+    try:
+        return np.broadcast_shapes(first, second)
+    except ValueError:
+        return None
+
+
+def _members_of(a_shape: tuple[int, ...], b_shape: tuple[int, ...]) -> tuple[tuple[int, ...], int]:
+    """Find the shape of the stack, and whether b's members have one axis or two."""
+    *members, rows, order = a_shape
+    if rows != order:
+        raise ValueError(f"the matrices are {rows} by {order}, but must be square")
+    as_vectors = b_shape in ((order,), a_shape[:-1])
+    stacked = _broadcast(tuple(members), b_shape[:-2]) if b_shape[-2:-1] == (order,) else None
+    if as_vectors and stacked is not None:
+        raise ValueError(
+            f"b of shape {b_shape} may be a vector for each matrix, or a matrix that they share; "
+            "pass b[..., None] for the first or b[None] for the second"
+        )
+    if as_vectors:
+        return tuple(members), 1
+    if stacked is None:
+        raise ValueError(f"b of shape {b_shape} does not fit a stack of shape {a_shape}")
+    return stacked, 2
+
+
+def _spread(a: Any, members: tuple[int, ...], axes: int) -> Any:
+    """Give each member its own, unless they all share one."""
+    if a.shape[:-axes] == members or math.prod(a.shape[:-axes]) == 1:
+        return a
+    if _arrays.is_on_device(a):
+        raise ValueError("a PyOpenCL array must have one member, or as many as the stack")
+    return np.broadcast_to(a, members + a.shape[-axes:])
+
+
+def _check_residuals(a: Any, b: Any, x: Any) -> None:
+    """Pivots that are tiny but not zero give a huge x, and with it a large residual."""
+    with np.errstate(all="ignore"):
+        residuals = a @ x - b
+        sizes = np.abs(b).max(axis=-2, keepdims=True) * math.sqrt(np.finfo(x.dtype).eps)
+        small = np.abs(residuals) <= sizes
+    if small.all():
+        return
+    finite = np.isfinite(x)
+    member = np.argwhere(~small if finite.all() else ~finite)[0, :-2].tolist()
+    if not finite.all():
+        raise SolveError(Report("not_finite", f"x is NaN or infinite in member {member}"), x)
+    message = f"member {member} is singular or badly conditioned, and its x may be wrong"
+    warnings.warn(message, AccuracyWarning, stacklevel=4)
+
+
+def solve_stack(a: Any, b: Any, options: Mapping[str, Any]) -> Any:
+    """Solve each member by LU with partial pivoting, all in one batch."""
+    members, axes = _members_of(a.shape, b.shape)
+    dtype = _arrays.scalar_type(a, b)
+    queue = _arrays.queue_of(options.get("queue"), a, b)
+    on_device = _arrays.is_on_device(b)
+    x = _arrays.empty(members + b.shape[-axes:], dtype, queue, on_device)
+    if x.size == 0:
+        return x
+    _core.solve_stack(
+        new_context(options, queue),
+        dtype.char,
+        _arrays.stack(_spread(a, members, 2), dtype, queue, 2),
+        _arrays.stack(_spread(b, members, axes), dtype, queue, axes),
+        _arrays.stack(x, dtype, queue, axes),
+    )
+    if not on_device and not _arrays.is_on_device(a):
+        _check_residuals(a, *((b, x) if axes == 2 else (b[..., None], x[..., None])))
+    return x

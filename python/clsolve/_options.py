@@ -1,0 +1,78 @@
+"""The options, which the library checks by name and value. docs/options.md describes them."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping
+from typing import Any, TypedDict
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from . import _core
+
+
+class DeviceOptions(TypedDict, total=False):
+    device: str | int | None
+    queue: Any
+    cache_folder: str | os.PathLike[str] | None
+    profile_file: str | os.PathLike[str] | None
+
+
+class StopOptions(TypedDict, total=False):
+    tolerance: float | None
+    absolute_tolerance: float | None
+    max_iterations: int | None
+    restart: int | None
+    componentwise: bool | None
+
+
+class FactorOptions(DeviceOptions, total=False):
+    fill: int | None
+    ordering: str | None
+    match: bool | None
+    memory_limit: int | None
+    block_size: int | None
+    single_precision: bool | None
+    smoother: str | None
+    sweeps: int | None
+    strength_threshold: float | None
+    coordinates: ArrayLike | None
+    near_null: ArrayLike | None
+
+
+class PreconditionerOptions(FactorOptions, total=False):
+    pivot_tolerance: float | None
+
+
+class SolverOptions(FactorOptions, StopOptions, total=False):
+    method: str | None
+    preconditioner: str | None
+    null_space: ArrayLike | None
+    estimate_error: bool | None
+
+
+def check_names(options: Mapping[str, object], allowed: type, caller: str) -> None:
+    names = allowed.__annotations__
+    for name in options.keys() - names.keys():
+        raise TypeError(f"{caller} has no option {name!r}; it takes {', '.join(names)}")
+
+
+def settings_from(options: Mapping[str, Any]) -> _core.Settings:
+    """Convert them for the library. None stands for the default."""
+    settings = _core.Settings()
+    for name, value in options.items():
+        if value is None or name == "queue":
+            continue
+        if name in ("coordinates", "near_null", "null_space"):
+            table = np.asarray(value).astype(np.float64, order="F", casting="same_kind")
+            if table.ndim not in (1, 2):
+                raise ValueError(f"{name} must have one or two dimensions, not {table.ndim}")
+            settings.set_matrix(name, table if table.ndim == 2 else table[:, None])
+        elif isinstance(value, bool | np.bool_):
+            settings.set(name, str(value).lower())
+        elif isinstance(value, float) and value.is_integer():
+            settings.set(name, str(int(value)))
+        else:
+            settings.set(name, str(value))
+    return settings

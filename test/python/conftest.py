@@ -1,0 +1,3 @@
+import os
+
+os.environ["CLSOLVE_NO_CACHE"] = "1"

@@ -1,0 +1,25 @@
+#!/usr/bin/env bash
+# Installs the package in each supported way, into new environments outside the checkout.
+set -euo pipefail
+root=$(cd "$(dirname "$0")/../.." && pwd)
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+cd "$scratch"
+
+# install NAME WHAT
+install() {
+  python3 -m venv "$1"
+  "$1/bin/pip" install --quiet "$2"
+  "$1/bin/python" - <<'END'
+import importlib.metadata, pathlib, clsolve
+assert clsolve.solve([[4, 2], [2, 5]], [8, 12]).round(9).tolist() == [1, 2]
+assert clsolve.__version__ == importlib.metadata.version("clsolve")
+assert all((pathlib.Path(clsolve.__file__).parent / name).exists() for name in ("py.typed", "_core.pyi"))
+END
+  echo "Installed from $1."
+}
+
+install folder "$root"
+folder/bin/pip wheel --quiet --no-deps --wheel-dir dist "git+file://$root"
+install wheel dist/clsolve-*.whl
+install git "git+file://$root"

@@ -1,0 +1,67 @@
+"""Threads, signals and the disk cache."""
+
+import multiprocessing
+import os
+import signal
+import subprocess
+import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+from systems import assert_close, laplacian, random_array
+
+import clsolve
+
+
+def test_ctrl_c_ends_a_solve_from_a_thread_that_runs_meanwhile():
+    a = laplacian(20000, 1)
+    expected = random_array(20000)
+    solver = clsolve.Solver(a, method="gmres", preconditioner="none", estimate_error=False)
+    solver.solve(a @ expected, tolerance=0.5, componentwise=False)
+    threading.Timer(0.3, os.kill, [os.getpid(), signal.SIGINT]).start()
+    before = solver.reports
+    with pytest.raises(KeyboardInterrupt):
+        solver.solve(np.ones((20000, 50)), max_iterations=10**9)
+    assert solver.reports is before
+    solver.solve(a @ expected, tolerance=0.5, componentwise=False)
+    assert 0 < solver.report.relative_residual <= 0.5
+
+
+def test_threads_share_a_solver_or_have_their_own():
+    a = laplacian(15)
+    shared = clsolve.Solver(a)
+
+    def solve(k):
+        expected = random_array(225, seed=k)
+        b = a @ expected
+        assert_close(shared.solve(b) if k % 2 else clsolve.solve(a, b), expected)
+
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(solve, range(16)))
+
+
+def test_programs_are_kept_on_disk(tmp_path):
+    program = "import clsolve; kept = clsolve.solve([[[2.0]]], [4.0]); assert kept == 2"
+    for switch, entries in ("1", False), ("", True):
+        environment = {**os.environ, "CLSOLVE_NO_CACHE": switch, "XDG_CACHE_HOME": str(tmp_path)}
+        environment.setdefault("POCL_CACHE_DIR", os.path.expanduser("~/.cache/pocl/kcache"))
+        done = subprocess.run([sys.executable, "-c", program], env=environment, capture_output=True)
+        assert (done.returncode, done.stderr) == (0, b"")
+        assert any(tmp_path.glob("clsolve/*.clsolve")) == entries
+
+
+@pytest.mark.filterwarnings("ignore:.*fork")
+def test_a_forked_child_is_told_instead_of_hanging():
+    clsolve.devices()
+    with multiprocessing.get_context("fork").Pool(1) as pool:
+        call = pool.apply_async(clsolve.solve, ([[2]], [4]))
+        with pytest.raises(clsolve.DeviceError, match="spawn"):
+            call.get(60)
+
+
+def test_devices():
+    best = clsolve.devices()[0]
+    assert best.memory > 0
+    assert_close(clsolve.solve([[2]], [4], device=best.index), np.array([2.0]))
