@@ -19,7 +19,6 @@ TITLES = {
     "tridiagonal": "20,000 tridiagonal systems",
     "tridiagonal-long": "One long tridiagonal system",
     "amg-poisson": "Multigrid, a million unknowns",
-    "ilu0-bicgstab": "ILU0 and BiCGStab, a million unknowns",
     "python-poisson3d:30": "Python, Poisson on 30³",
     "python-convection3d:30": "Python, convection on 30³",
     "python-poisson3d:100": "Python, Poisson on 100³",

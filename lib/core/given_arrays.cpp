@@ -2,6 +2,7 @@
 
 #include "core/entries.hpp"
 #include "core/fail.hpp"
+#include "core/huge_pages.hpp"
 
 namespace clsolve::detail {
 namespace {
@@ -12,9 +13,7 @@ extent index_at(const void* array, element_type type, extent position) {
   return static_cast<const std::int64_t*>(array)[position];
 }
 
-/// Checks the arrays, and calls `visit(row, column, position)` for each entry, counting from 0.
-template <class Visitor>
-void for_each_given(const any_arrays& a, Visitor visit) {
+void check_sizes(const any_arrays& a) {
   require(std::min({a.rows, a.cols, a.entries}) >= 0 &&
               std::max({a.rows, a.cols, a.entries}) <= max_index,
           "a matrix cannot be {} by {} with {} entries; each must be from 0 to {}", a.rows, a.cols,
@@ -22,12 +21,19 @@ void for_each_given(const any_arrays& a, Visitor visit) {
   require(a.given == given_entries::all || a.rows == a.cols,
           "the matrix is {} by {}, but only a square one can be given as a triangle", a.rows,
           a.cols);
+  if ((a.order == layout::row_major ? a.rows : a.cols) == 0) return;
+  require(a.offsets != nullptr && (a.entries == 0 || (a.indices != nullptr && a.values != nullptr)),
+          "the offsets, the indices or the values are a null pointer");
+}
+
+/// Checks the arrays, and calls `visit(row, column, position)` for each entry, counting from 0.
+template <class Visitor>
+void for_each_given(const any_arrays& a, Visitor visit) {
+  check_sizes(a);
   const bool by_rows = a.order == layout::row_major;
   const extent lines = by_rows ? a.rows : a.cols;
   const extent length = by_rows ? a.cols : a.rows;
   if (lines == 0) return;
-  require(a.offsets != nullptr && (a.entries == 0 || (a.indices != nullptr && a.values != nullptr)),
-          "the offsets, the indices or the values are a null pointer");
   const char* line = by_rows ? "row" : "column";
   const char* across = by_rows ? "column" : "row";
   const extent base = first_index(a.base);
@@ -52,23 +58,37 @@ void for_each_given(const any_arrays& a, Visitor visit) {
 }
 
 template <class T>
+std::vector<T> copy_of_array(const void* array, extent count) {
+  auto copy = with_room_for<T>(to_size(count));
+  copy.assign(static_cast<const T*>(array), static_cast<const T*>(array) + count);
+  return copy;
+}
+
+/// Indices of another type are checked before they are narrowed.
+template <class T>
 host_matrix<T> copy_of_rows(const any_arrays& a) {
+  check_sizes(a);
+  std::vector<std::int32_t> offsets;
   std::vector<std::int32_t> columns;
-  columns.reserve(to_size(std::clamp<extent>(a.entries, 0, max_index)));
-  for_each_given(a, [&](std::int32_t, std::int32_t j, extent) { columns.push_back(j); });
-  std::vector<std::int32_t> offsets{0};
-  for (extent i = 1; i <= a.rows; ++i)
-    offsets.push_back(
-        static_cast<std::int32_t>(index_at(a.offsets, a.index, i) - first_index(a.base)));
-  const T* values = static_cast<const T*>(a.values);
-  std::vector<T> kept(values, values + columns.size());
+  if (a.index == element_type::int32) {
+    offsets = copy_of_array<std::int32_t>(a.offsets, a.rows + 1);
+    columns = copy_of_array<std::int32_t>(a.indices, a.entries);
+  } else {
+    const auto base = static_cast<std::int32_t>(first_index(a.base));
+    columns = with_room_for<std::int32_t>(to_size(a.entries));
+    for_each_given(a, [&](std::int32_t, std::int32_t j, extent) { columns.push_back(j + base); });
+    for (extent i = 0; i <= a.rows; ++i)
+      offsets.push_back(static_cast<std::int32_t>(index_at(a.offsets, a.index, i)));
+  }
+  std::vector<T> values = copy_of_array<T>(a.values, std::ssize(columns));
   return host_matrix<T>::csr(a.rows, a.cols, std::move(offsets), std::move(columns),
-                             std::move(kept));
+                             std::move(values), a.base);
 }
 
 template <class T>
 host_matrix<T> assembled(const any_arrays& a) {
-  if (a.order == layout::row_major && a.given == given_entries::all) return copy_of_rows<T>(a);
+  if (a.order == layout::row_major && a.given == given_entries::all && a.rows > 0)
+    return copy_of_rows<T>(a);
   std::vector<triplet<T>> entries;
   std::optional<bool> is_lower;
   for_each_given(a, [&](std::int32_t i, std::int32_t j, extent e) {

@@ -1,11 +1,9 @@
 #include "runtime/transfer.hpp"
 
 #include "core/fail.hpp"
+#include "core/huge_pages.hpp"
 #include "runtime/command_queue.hpp"
 
-#if __has_include(<sys/mman.h>)
-#include <sys/mman.h>
-#endif
 #ifdef __GLIBC__
 #include <malloc.h>
 #endif
@@ -30,8 +28,6 @@ void count_blocking(const executor& exec, extent queue_counts::* way, const byte
   ++counts.blocking_calls;
   counts.*way += static_cast<extent>(bytes.size);
 }
-
-constexpr std::size_t huge_page = 1 << 21;
 
 bool gains_from_huge_pages(const executor& exec, const device_array& array) {
   return to_size(bytes_of(array)) >= 4 * huge_page && exec.device().kind() == device_kind::cpu &&
@@ -114,11 +110,8 @@ void ask_for_huge_pages([[maybe_unused]] const executor& exec,
                         [[maybe_unused]] const device_array& array) {
 #ifdef MADV_HUGEPAGE
   if (!gains_from_huge_pages(exec, array)) return;
-  std::size_t bytes = to_size(bytes_of(array));
-  fill_on_host(exec, array.ref(), [&](void* memory) {
-    if (std::align(huge_page, huge_page, memory, bytes) != nullptr)
-      madvise(memory, bytes / huge_page * huge_page, MADV_HUGEPAGE);
-  });
+  fill_on_host(exec, array.ref(),
+               [&](void* memory) { advise_huge_pages(memory, to_size(bytes_of(array))); });
 #endif
 }
 

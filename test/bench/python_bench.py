@@ -93,7 +93,7 @@ if __name__ == "__main__":
     results = [
         race(f"python-{name}:{side}", side, drift, peer, settings)
         for peer, side, settings in (
-            ("SciPy", 30, spsolve_settings),
+            ("spsolve", 30, spsolve_settings),
             ("PyAMG", 100, pyamg_settings),
         )
         for name, drift in (("poisson3d", 0.0), ("convection3d", 0.1))
