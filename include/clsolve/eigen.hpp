@@ -90,8 +90,6 @@ class solver_base : public Eigen::SparseSolverBase<Derived> {
  protected:
   using dense_matrix = Eigen::Matrix<Scalar, Eigen::Dynamic, Eigen::Dynamic>;
 
-  explicit solver_base(context ctx) : context_(std::move(ctx)) {}
-
   const context& ctx() const { return context_; }
 
   void note(Eigen::ComputationInfo info, std::string message) const {
@@ -121,6 +119,9 @@ class solver_base : public Eigen::SparseSolverBase<Derived> {
   }
 
  private:
+  friend Derived;
+  explicit solver_base(context ctx) : context_(std::move(ctx)) {}
+
   /// Faults of the system become `info()`. Those of the device are thrown.
   template <class Work>
   void guarded(const Work& work) const {
@@ -249,7 +250,7 @@ class iterative_solver
     return *this;
   }
   real tolerance() const { return tolerance_; }
-  Eigen::Index maxIterations() const { return max_iterations_; }
+  Eigen::Index maxIterations() const { return max_iterations_ < 0 ? 10000 : max_iterations_; }
 
   /// These are the largest over the columns of the last solve.
   Eigen::Index iterations() const { return largest(&solver_report::iterations); }
@@ -278,7 +279,7 @@ class iterative_solver
   void find_solution(const host_matrix<scalar>& b, host_matrix<scalar>& x, bool from_guess) const {
     krylov_options given;
     given.relative_tolerance = tolerance_;
-    given.max_iterations = max_iterations_;
+    given.max_iterations = maxIterations();
     given.use_initial_guess = from_guess;
     reports_.clear();
     reports_ = solver_.value().solve_columns(b, x, given);  // NOLINT(*-unchecked-optional-access)
@@ -299,7 +300,7 @@ class iterative_solver
 
   solver_options options_{Method...};
   real tolerance_ = static_cast<real>(sizeof(real) == sizeof(double) ? 1e-8 : 1e-5);
-  Eigen::Index max_iterations_ = 10000;
+  Eigen::Index max_iterations_ = -1;
   mutable std::optional<solver<scalar>> solver_;
   mutable std::vector<solver_report> reports_;
 };

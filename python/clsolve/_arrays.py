@@ -56,6 +56,10 @@ def queue_of(given: Any, *arrays: Any) -> Any:
 
 def packed(a: Any, dtype: DTypeLike, order: Literal["C", "F"]) -> NDArray[Any]:
     """Copy it only if it has another type or order, or is not aligned."""
+    if a.dtype.char in "dD" and np.dtype(dtype).char in "fF":
+        largest, limits = float(np.abs(a).max(initial=0)), np.finfo(np.float32)
+        if 0 < largest < float(limits.tiny) or float(limits.max) < largest < math.inf:
+            raise ValueError("an array is outside the range of single precision; scale it")
     return np.require(a, dtype, (order, "A"))
 
 
@@ -68,6 +72,9 @@ def host_matrix(a: Any, dtype: np.dtype[Any]) -> _core.Matrix:
         raise TypeError("the matrix is complex, but the solver is real")
     if not scipy.sparse.issparse(a):
         return _core.Matrix.dense(dtype.char, packed(a, dtype, "F"))
+    if a.format == "coo" and a.dtype.kind in "iu":
+        # Repeated entries would overflow if they were summed as integers.
+        a = scipy.sparse.coo_array((a.data.astype(dtype), (a.row, a.col)), a.shape)
     # The sparse matrix's own `astype` would sort and sum the caller's arrays.
     rows = a.tocsr()
     index = np.int32 if rows.indptr.dtype == rows.indices.dtype == np.int32 else np.int64

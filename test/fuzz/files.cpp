@@ -10,6 +10,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <cmath>
 #include <utility>
 
 namespace clsolve::test {
@@ -20,7 +21,9 @@ using namespace std::string_literals;
 /// A dense matrix reads back from what the command writes.
 template <class T>
 void check_copies(const host_matrix<T>& a, const std::filesystem::path& copy) {
-  const auto is_nan = [](const T& value) { return value != value; };
+  const auto is_nan = [](const T& value) {
+    return std::isnan(std::real(value)) || std::isnan(std::imag(value));
+  };
   if (!a.is_dense() || a.values().empty() || std::ranges::any_of(a.values(), is_nan)) return;
   for (const auto format : {files::output_format::npy, files::output_format::csv}) {
     files::write(copy, a, format);
@@ -93,7 +96,9 @@ std::vector<std::string> text_seeds() {
           "0 1 0 1\n0 0 1\n1 1 2\n",
           "0 1\n0 1.5\n1 2\n",
           "Vec Object: 1 MPI process\n  type: seq\n1. + 2. i\n3.\n",
-          "(1+2j) 3e-1-4e+1i\n",
+          "(1+2j) 3e-1-4e+1i (1.5,2) 1.0-100\n",
+          "\ta\tb\n0\t1\t2\n1\t3\t4\n",
+          "# j i v\n2 2\n1 1 1\n2 1 2\n",
           "%%MatrixMarket matrix coordinate real general\n%%AMGX 1 1 rhs\n1 1 1\n1 1 2\n3\n"};
 }
 

@@ -80,6 +80,13 @@ def test_numpy():
     refuses("'K' (6 by 6), 'M' (6 by 6); choose the matrix with --variable", "all.npz")
     refuses("nothing called 'k'", "all.npz", "--variable", "k")
     solves("all.npz", "--variable", "M", "-b", "all.npz", x=X / 2)
+    assert "holds a vector 'f'" in run("solve", "all.npz", "--variable", "M")[2]
+    np.savez("all.npz", K=A, F=np.column_stack([B, B]))
+    solves("all.npz", "--rhs-variable", "F", x=np.column_stack([X, X]))
+    np.savez("all.npz", K=np.stack([A, A]), b=B)
+    refuses("'K' cannot be read: the array has 3 dimensions", "all.npz")
+    np.savez("all.npz", K=A, b=B, notes={"a": 1}, format="mine")
+    solves("all.npz", "--variable", "K")
     np.save("a.npy", scipy.sparse.csr_matrix(A))
     refuses("save_npz", "a.npy")
     np.save("a.npy", np.ones((2, 2, 2)))
@@ -104,6 +111,8 @@ def test_the_suitesparse_collection():
     problem = {"title": "T", "A": scipy.sparse.csc_matrix(A), "b": B[:, None], "aux": extras}
     scipy.io.savemat("p.mat", {"Problem": problem})
     solves("p.mat")
+    scipy.io.savemat("s.mat", {"s": {"K": A, "b": B}})
+    solves("s.mat")
     refuses("unpack it", save("p.mat.gz", gzip.compress(pathlib.Path("p.mat").read_bytes())))
     os.mkdir("p")
     save("p/p.mtx", matrix_market(scipy.sparse.coo_array(A)))
@@ -172,6 +181,15 @@ def with_comma(value):
         "0 5 0 5\n" + table(TRIPLETS - [1, 1, 0]),
         "1 2 1 2\n" + table(TRIPLETS[ROWS < 2]) + "3 6 3 6\n" + table(TRIPLETS[ROWS >= 2]),
         "Note,i,j,value,weight\n" + "".join(f"x,{t},9\n" for t in table(TRIPLETS, ",").split()),
+        f"6 {len(ROWS)}\n" + table(TRIPLETS),
+        f"{len(ROWS)}\n" + table(TRIPLETS),
+        "6 6 0\n" + table(TRIPLETS),
+        "# col row value\n" + table(TRIPLETS[:, [1, 0, 2]]),
+        "col_idx,row_idx,v\n" + table(TRIPLETS[:, [1, 0, 2]], ","),
+        "r,c,value,element\n" + table(TRIPLETS[:, [0, 1, 2, 0]], ","),
+        "\t0\t1\t2\t3\t4\t5\n" + table(np.column_stack([range(6), A]), " \t"),
+        "a b c d e f\n" + "".join(f'"{k}" {table(A[k : k + 1])}' for k in range(6)),
+        "Row,a,b,c,d,e,f\n" + "".join("name," + table(row[None], ",") for row in A),
         table(A, ", "),
         "6 6\n" + table(A),
         table(A, ";", with_comma),
@@ -179,7 +197,7 @@ def with_comma(value):
         table(A, ",", lambda value: f'"{with_comma(value)}"'),
         ",0,1,2,3,4,5\n" + table(np.column_stack([range(6), A]), ","),
     ],
-    ids=range(14),
+    ids=range(23),
 )
 def test_matrices_as_text(text):
     solves(save("a.csv", text), "-b", "b.npy")
@@ -189,6 +207,9 @@ def test_vectors_as_text():
     for text in [
         "b\n" + table(B[:, None]),
         table(B[None], ","),
+        table(B[None, :4]) + table(B[None, 4:]),
+        "".join(f" ({value}, 0.0)\n" for value in B),
+        "".join(f"{value * 1e100:f}-100\n" for value in B),
         "0 5\n" + table(np.column_stack([range(6), B])),
         "Vec Object: 2 MPI processes\n  type: mpi\nProcess [0]\n" + table(B[:, None]),
     ]:
@@ -210,6 +231,8 @@ def test_ambiguous_text_names_its_option():
     solves("a", "--layout", "triplets", "-b", "b", x=np.array([1.0, 2, 3]))
     x = np.linalg.solve([[1, 1, 4], [2, 3, 2], [3, 2, 4]], [4, 6, 8])
     solves("a", "--layout", "dense", "-b", "b", x=x)
+    refuses("number the rows", "A.npy", "-b", save("b", table(np.column_stack([range(6), B]))))
+    refuses("grouped digits", "A.npy", "-b", save("b", "Force, N\n" + "1,500.5\n" * 6))
     refuses("decimal comma", "A.npy", "-b", save("b", table(B[:, None] + 0.5, spell=with_comma)))
 
 
@@ -224,6 +247,8 @@ def test_ambiguous_text_names_its_option():
         ("1 2\n3 4%\n", ":2: '4%' is not a number"),
         ("#DIV/0!,1\n2,3\n", "#DIV/0!"),
         ("row,col,value\n1,1,\n", ":2: the line should have"),
+        ("4\t\t\n\t4\t\n\t\t4\n", ":2: a cell is empty"),
+        ("1 4 .5 0\n2 .5 4 0\n3 0 0 4\n", "number the rows"),
         ("l,1\n2,3\n", ":1: 'l' is not a number"),
         ("0,1\n4,2\n2,5\n", "may number the columns"),
         ("2 2 4\n1 1 1\n2 1 1\n2 2 1\n", "size line for 4 entries, but 3"),

@@ -52,6 +52,14 @@ def test_unsorted_and_repeated_entries_are_left_as_they_are(index):
     assert guess.tolist() == [1, 1]
 
 
+def test_conversions_lose_nothing():
+    small = scipy.sparse.coo_array((np.array([100, 100, 1], "i1"), ([0, 0, 1], [0, 0, 1])))
+    assert_close(clsolve.solve(small, [200, 1]), np.ones(2))
+    for scale in 1e-50, 1e50:
+        with pytest.raises(ValueError, match="range of single"):
+            clsolve.Solver(A, dtype="f").solve(scale * B)
+
+
 def test_badly_scaled_rows():
     a, expected = laplacian(12), random_array(144)
     scaled = scipy.sparse.diags(np.logspace(-12, 12, 144)) @ a
@@ -153,6 +161,8 @@ def test_factors_have_an_adjoint_and_refresh():
     assert_close(inverse.H @ B, np.linalg.solve(a.toarray().conj().T, B))
     inverse.refresh(2 * a)
     assert_close(inverse @ B[:, 0], np.linalg.solve(2 * a.toarray(), B[:, 0]))
-    assert_close(clsolve.Preconditioner(A, "lu") @ (1j * B), np.linalg.solve(A, 1j * B))
+    dense = clsolve.Preconditioner(A.T, "lu")
+    dense.refresh(A)
+    assert_close(dense @ (1j * B), np.linalg.solve(A, 1j * B))
     with pytest.raises(clsolve.SolveError, match="positive"):
         clsolve.Preconditioner(-laplacian(3), "cholesky")

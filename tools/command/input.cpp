@@ -35,7 +35,9 @@ std::optional<host_matrix<double>> built_in_matrix(const std::string& name) {
 
 }  // namespace
 
-matrix_file::matrix_file(const std::string& name, const reading_options& reading) : name_(name) {
+matrix_file::matrix_file(const std::string& name, const reading_options& reading,
+                         std::string_view taken)
+    : name_(name) {
   if (auto made = built_in_matrix(name)) {
     items_.push_back({"A", files::role::matrix, std::move(*made)});
     return;
@@ -47,17 +49,33 @@ matrix_file::matrix_file(const std::string& name, const reading_options& reading
     wanted.layout =
         reading.layout == "dense" ? files::text_layout::dense : files::text_layout::triplets;
   items_ = files::read_items(name, wanted);
+  for (files::item& one : items_)
+    if (one.name == taken && one.role == files::role::other)
+      one.role = files::role::right_hand_side;
   matrix_ = static_cast<std::size_t>(&files::choose(items_, wanted, name) - items_.data());
 }
 
 bool matrix_file::has_right_hand_side() const {
-  const files::role chosen = items_[matrix_].role;
-  const auto count = [&](files::role role) {
-    return std::ranges::count(items_, role, &files::item::role);
-  };
-  // It goes with the matrix that the file names, if it names one.
-  return count(files::role::right_hand_side) > 0 &&
-         chosen == (count(files::role::matrix) > 0 ? files::role::matrix : files::role::other);
+  // It goes with the matrix that the file names, if it names one, and with those in its own struct.
+  const files::item& a = items_[matrix_];
+  if (a.role != files::role::matrix &&
+      std::ranges::count(items_, files::role::matrix, &files::item::role) > 0)
+    return false;
+  return std::ranges::any_of(items_, [&](const files::item& b) {
+    const std::string_view owner = std::string_view(b.name).substr(0, b.name.rfind('.') + 1);
+    return &b != &a && b.role == files::role::right_hand_side && (a.name + '.').starts_with(owner);
+  });
+}
+
+std::string matrix_file::spare_vector() const {
+  const std::int64_t rows = files::size_of(items_[matrix_].value).rows;
+  for (const files::item& one : items_) {
+    const files::matrix_size size = files::size_of(one.value);
+    if (&one != &items_[matrix_] && std::min(size.rows, size.cols) == 1 &&
+        size.rows * size.cols == rows)
+      return one.name;
+  }
+  return "";
 }
 
 files::item matrix_file::load(const std::string& path, const files::request& wanted) const {

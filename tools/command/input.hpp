@@ -17,12 +17,15 @@ using files::complex;
 /// The file that has the system's matrix, or a built-in problem such as `poisson3d:20`.
 class matrix_file {
  public:
-  matrix_file(const std::string& name, const reading_options& reading);
+  /// `taken` is the name of the right-hand side, if the user says that it is in this file.
+  matrix_file(const std::string& name, const reading_options& reading, std::string_view taken = {});
 
   /// Once, and last.
   any_matrix take_matrix() { return std::move(items_[matrix_].value); }
   /// Whether the file says that it holds a right-hand side.
   bool has_right_hand_side() const;
+  /// The name of a vector in the file that could be one, or nothing.
+  std::string spare_vector() const;
   /// From the file at `path`. This one is not read again, so it may be a pipe.
   files::item load(const std::string& path, const files::request& wanted) const;
 

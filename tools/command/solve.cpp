@@ -228,7 +228,7 @@ void plot(const linear_system<T>& s, const solve_result& result, const solve_opt
 }
 
 template <class T>
-exit_status solve_system(const linear_system<T>& s, solve_options options, double read_seconds,
+exit_status solve_system(const linear_system<T>& s, solve_options options, solve_result result,
                          solve_watch& progress) {
   using single = std::conditional_t<std::is_same_v<T, double>, float, std::complex<float>>;
   stopwatch watch;
@@ -239,14 +239,12 @@ exit_status solve_system(const linear_system<T>& s, solve_options options, doubl
   if (options.method != "qr") suit_to_matrix(options, s.a);
   fill_in_defaults(options, ctx.device());
 
-  solve_result result;
   result.device = ctx.device().name();
   result.shape = ctx.profile().shape == kernel_shape::cpu ? "cpu" : "gpu";
   result.emulated = options.precision == "double" && !ctx.device().supports_double();
   result.rows = s.a.rows();
   result.cols = s.a.cols();
   result.entries = std::ssize(s.a.values());
-  result.read_seconds = read_seconds;
   result.notes.setup_seconds = watch.lap();
   const auto x = options.precision == "double"
                      ? run_method(ctx, s, options, progress, result.notes)
@@ -274,8 +272,10 @@ exit_status run_solve(solve_options options) {
   solve_watch progress(options);
   progress.show("reading");
   stopwatch watch;
-  const any_system loaded = load_system(options);
-  return std::visit([&](const auto& s) { return solve_system(s, options, watch.lap(), progress); },
+  solve_result result;
+  const any_system loaded = load_system(options, result.warnings);
+  result.read_seconds = watch.lap();
+  return std::visit([&](const auto& s) { return solve_system(s, options, result, progress); },
                     loaded);
 }
 

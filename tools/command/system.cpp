@@ -143,8 +143,11 @@ linear_system<T> assemble(input_files& given, const solve_options& options) {
 
 }  // namespace
 
-any_system load_system(solve_options& options) {
-  matrix_file file(options.matrix, options.reading);
+any_system load_system(solve_options& options, std::vector<std::string>& warnings) {
+  const bool shares_file =
+      options.right_hand_side.empty() || options.right_hand_side == options.matrix;
+  matrix_file file(options.matrix, options.reading,
+                   shares_file ? options.right_hand_side_variable : "");
   const auto load = [&](std::string& path, const files::request& wanted, bool is_in_file) {
     if (path.empty() && (is_in_file || !wanted.variable.empty())) path = options.matrix;
     return path.empty() ? std::nullopt : std::optional(file.load(path, wanted).value);
@@ -154,6 +157,10 @@ any_system load_system(solve_options& options) {
                  {files::role::right_hand_side, options.right_hand_side_variable},
                  file.has_right_hand_side());
   given.guess = load(options.initial_guess, {files::role::guess, options.guess_variable}, false);
+  if (const std::string spare = file.spare_vector(); !given.b && !spare.empty())
+    warnings.push_back(fmt::format(
+        "b is made up, though the file holds a vector {}; choose b with --rhs-variable NAME",
+        detail::excerpt(spare)));
   given.a = file.take_matrix();
   const auto is_real = [](const any_matrix& a) { return a.index() == 0; };
   if (is_real(given.a) && (!given.b || is_real(*given.b)) &&

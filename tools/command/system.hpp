@@ -46,7 +46,7 @@ using any_system = std::variant<linear_system<double>, linear_system<complex>>;
 
 /// It is complex if any of its files is. If b or the guess comes from the matrix's own file, the
 /// options then say so.
-any_system load_system(solve_options& options);
+any_system load_system(solve_options& options, std::vector<std::string>& warnings);
 
 inline bool is_upper(const solve_options& options) { return options.triangle.ends_with("upper"); }
 inline bool is_unit(const solve_options& options) { return options.triangle.starts_with("unit"); }

@@ -1,6 +1,7 @@
 # The readers and writers of other programs' files, for the command and the fuzzer.
 add_library(clsolve_files STATIC
-  builder.cpp cells.cpp choose.cpp formats.cpp fortran.cpp harwell_boeing.cpp numpy.cpp petsc.cpp scipy.cpp text.cpp writer.cpp)
+  builder.cpp cells.cpp choose.cpp formats.cpp fortran.cpp harwell_boeing.cpp numpy.cpp petsc.cpp scipy.cpp
+  table.cpp text.cpp writer.cpp)
 target_include_directories(clsolve_files PUBLIC ..)
 target_link_libraries(clsolve_files PUBLIC clsolve::clsolve fmt::fmt PRIVATE Boost::headers)
 clsolve_strict_warnings(clsolve_files)

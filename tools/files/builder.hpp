@@ -54,12 +54,6 @@ std::string_view trimmed(std::string_view text);
 /// The runs of text between spaces and tabs.
 std::vector<std::string_view> words_of(std::string_view line);
 
-struct matrix_size {
-  int64_t rows = 0;
-  int64_t cols = 0;
-};
-
-matrix_size size_of(const any_matrix& a);
 /// Refuses a size past the limits, or more entries than the file could hold.
 void check_claim(const input_stream& in, matrix_size size, int64_t entries);
 

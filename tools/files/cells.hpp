@@ -1,31 +1,24 @@
 #pragma once
 
+// The cells in a line of text or CSV, and how numbers are spelled in them.
+
 #include "files/builder.hpp"
 
 namespace clsolve::files {
 
-/// The numbers of a text or CSV file, line by line.
-struct text_table {
-  struct row {
-    int64_t line;
-    int64_t first;
-    int64_t width;
-  };
+inline constexpr std::size_t absent = std::string_view::npos;
 
-  complex at(const row& r, int64_t k) const { return cells.begin()[r.first + k]; }
-  double real(const row& r, int64_t k) const { return at(r, k).real(); }
+/// A space stands for any run of spaces and tabs, and a tab for one tab or a run of spaces. Between
+/// those, a comma in a word is a decimal one.
+char separator_of(std::string_view line);
+/// Without quotes, and without the empty cells at the end.
+std::vector<std::string_view> cells_of(std::string_view line, char separator);
 
-  /// At least one.
-  std::vector<row> rows;
-  std::vector<complex> cells;
-  bool is_complex = false;
-  /// Whether a header named a row and a column. The cells are then those of triplets, in order.
-  bool has_triplets = false;
-  /// Whether each line could also be one number with a decimal comma.
-  bool may_have_decimal_commas = true;
-};
-
-/// Passes over titles, comments and empty rows, and leaves out a column of row labels.
-text_table read_table(input_stream& in);
+/// Whether it is meant as a number, though it may be a malformed one.
+bool is_numeric(std::string_view cell);
+/// Such as 1,234, where the comma may group digits.
+bool may_be_grouped(std::string_view cell);
+/// As NumPy, MATLAB and Fortran write them: (1.5+2j), 1.5+2i or (1.5,2).
+std::optional<complex> complex_in(std::string_view cell);
 
 }  // namespace clsolve::files

@@ -13,8 +13,9 @@ std::string listed(const std::vector<const item*>& items) {
   std::string list;
   for (const item* one : std::span(items).first(std::min(items.size(), most))) {
     const matrix_size size = size_of(one->value);
-    list += fmt::format("{}{} ({} by {})", list.empty() ? "" : ", ", excerpt(one->name), size.rows,
-                        size.cols);
+    list += fmt::format(
+        "{}{} ({})", list.empty() ? "" : ", ", excerpt(one->name),
+        one->fault.empty() ? fmt::format("{} by {}", size.rows, size.cols) : "unreadable");
   }
   return items.size() > most ? fmt::format("{} and {} more", list, items.size() - most) : list;
 }
@@ -22,6 +23,7 @@ std::string listed(const std::vector<const item*>& items) {
 /// Whether an item that the file says nothing about has the shape for the role.
 bool could_be(const item& one, role wanted) {
   const matrix_size size = size_of(one.value);
+  if (!one.fault.empty()) return one.role == role::other && wanted == role::matrix;
   if (one.role != role::other || std::max(size.rows, size.cols) < 2) return false;
   const bool is_vector = std::min(size.rows, size.cols) == 1;
   return wanted == role::other || is_vector != (wanted == role::matrix);
@@ -36,10 +38,15 @@ const item& choose(const std::vector<item>& items, const request& wanted, std::s
       if (fits(one)) found.push_back(&one);
     return found;
   };
+  const auto readable = [&](const item* one) -> const item& {
+    if (one->fault.empty()) return *one;
+    throw error(error_code::bad_file,
+                fmt::format("{}: {} cannot be read: {}", file, excerpt(one->name), one->fault));
+  };
   const auto all = those([](const item&) { return true; });
   if (!wanted.variable.empty()) {
     const auto named = those([&](const item& one) { return one.name == wanted.variable; });
-    if (named.size() == 1) return *named.front();
+    if (named.size() == 1) return readable(named.front());
     throw error(error_code::bad_file,
                 fmt::format("{}: there is {} called {}; the file holds {}", file,
                             named.empty() ? "nothing" : "more than one matrix",
@@ -49,7 +56,7 @@ const item& choose(const std::vector<item>& items, const request& wanted, std::s
   if (found.empty() || wanted.role == role::other)
     found = those([&](const item& one) { return could_be(one, wanted.role); });
   if (found.empty()) found = all;
-  if (found.size() == 1) return *found.front();
+  if (found.size() == 1) return readable(found.front());
   constexpr std::array advice{"choose the matrix with --variable NAME",
                               "choose the right-hand side with --rhs-variable NAME",
                               "choose the guess with --guess-variable NAME",

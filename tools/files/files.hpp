@@ -9,6 +9,13 @@ namespace clsolve::files {
 using complex = std::complex<double>;
 using any_matrix = detail::double_matrix;
 
+struct matrix_size {
+  std::int64_t rows = 0;
+  std::int64_t cols = 0;
+};
+
+matrix_size size_of(const any_matrix& a);
+
 /// What a matrix is to the system.
 enum class role { matrix, right_hand_side, guess, other };
 
@@ -18,6 +25,8 @@ struct item {
   /// `other` unless the file says.
   files::role role;
   any_matrix value;
+  /// Why it could not be read, if it may be a matrix but has no `value`.
+  std::string fault = {};
 };
 
 enum class text_layout { triplets, dense };

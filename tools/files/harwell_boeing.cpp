@@ -45,9 +45,13 @@ std::vector<fortran_format> read_formats(input_stream& in) {
   std::size_t start = 0;
   int depth = 0;
   for (std::size_t k = 0; k < line.size(); ++k) {
-    if (line[k] == '(' && depth++ == 0) start = k;
-    if (line[k] == ')' && depth > 0 && --depth == 0)
-      formats.emplace_back(in, line.substr(start, k + 1 - start));
+    if (line[k] == '(') {
+      if (depth == 0) start = k;
+      ++depth;
+    } else if (line[k] == ')' && depth > 0) {
+      --depth;
+      if (depth == 0) formats.emplace_back(in, line.substr(start, k + 1 - start));
+    }
   }
   return formats;
 }

@@ -5,6 +5,7 @@
 
 #include <matio.h>
 
+#include <algorithm>
 #include <fstream>
 #include <memory>
 
@@ -100,6 +101,14 @@ std::optional<any_matrix> read_variable(const input_stream& in, mat_t* file, mat
                       layout::column_major);
 }
 
+/// Why one that was not read may yet be the matrix. Empty for text, cells and objects.
+std::string fault_in_variable(const matvar_t& v) {
+  if (v.class_type == MAT_C_EMPTY && v.rank >= 2 && v.dims[0] > 1 && v.dims[1] > 1)
+    return "matio does not know its class; save the file as version 7";
+  if (v.rank <= 2 || v.class_type < MAT_C_DOUBLE || v.class_type > MAT_C_UINT64) return "";
+  return fmt::format("it has {} dimensions, but a matrix has 2", v.rank);
+}
+
 void add_variable(const input_stream& in, mat_t* file, matvar_t& v, const std::string& name,
                   std::vector<item>& items) {
   if (v.class_type == MAT_C_STRUCT && v.rank == 2 && v.dims[0] == 1 && v.dims[1] == 1) {
@@ -109,8 +118,11 @@ void add_variable(const input_stream& in, mat_t* file, matvar_t& v, const std::s
         add_variable(in, file, *field, fmt::format("{}.{}", name, fields[k]), items);
   } else if (std::optional<any_matrix> value = read_variable(in, file, v)) {
     // `Problem` is the struct of the SuiteSparse collection.
-    const role own = role_by_name(name == "Problem.b" ? "b" : name);
+    const bool is_nested = std::ranges::count(name, '.') > 1;
+    const role own = is_nested ? role::other : role_by_name(name.substr(name.find('.') + 1));
     items.push_back({name, name == "Problem.A" ? role::matrix : own, std::move(*value)});
+  } else if (const std::string fault = fault_in_variable(v); !fault.empty()) {
+    items.push_back({name, role::other, {}, fault});
   }
 }
 

@@ -88,13 +88,19 @@ numpy_array read_npy(input_stream& in) {
   return array;
 }
 
-any_matrix matrix_of(const input_stream& in, const numpy_array& array) {
+std::string fault_in(const numpy_array& array) {
   if (array.type.ends_with('O'))
-    fail(in, "the array holds Python objects; save a sparse matrix with scipy.sparse.save_npz");
+    return "the array holds Python objects; save a sparse matrix with scipy.sparse.save_npz";
   if (!array.values)
-    fail(in, "the array's type is {}; save it as float64 or complex128", excerpt(array.type));
+    return fmt::format("the array's type is {}; save it as float64 or complex128",
+                       excerpt(array.type));
+  if (array.shape.size() <= 2) return "";
+  return fmt::format("the array has {} dimensions, but a matrix has 2", array.shape.size());
+}
+
+any_matrix matrix_of(const input_stream& in, const numpy_array& array) {
+  if (!array.values || !fault_in(array).empty()) fail(in, "{}", fault_in(array));
   std::vector<int64_t> shape = array.shape;
-  if (shape.size() > 2) fail(in, "the array has {} dimensions, but a matrix has 2", shape.size());
   shape.resize(2, 1);
   return dense_matrix(in, {shape[0], shape[1]}, *array.values, array.order);
 }

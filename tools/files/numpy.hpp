@@ -19,7 +19,9 @@ struct numpy_array {
 };
 
 numpy_array read_npy(input_stream& in);
-/// Throws unless it has numbers, in at most two dimensions.
+/// Why it is no matrix or vector of numbers. Empty if it is one.
+std::string fault_in(const numpy_array& array);
+/// Throws if it has a fault.
 any_matrix matrix_of(const input_stream& in, const numpy_array& array);
 
 /// The matrix that `scipy.sparse.save_npz` saved as these arrays, or else those that are matrices.

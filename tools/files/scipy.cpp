@@ -106,14 +106,17 @@ class scipy_matrix {
 std::vector<item> items_of(const input_stream& in,
                            const std::map<std::string, numpy_array>& arrays) {
   std::vector<item> items;
-  if (const auto format = arrays.find("format"); format != arrays.end() && !format->second.values) {
+  if (const auto format = arrays.find("format");
+      format != arrays.end() && !format->second.values && arrays.contains("shape")) {
     items.push_back({"A", role::other, scipy_matrix(in, arrays).read(format->second.text)});
     return items;
   }
-  for (const auto& [name, array] : arrays)
-    // One that holds objects is refused, since it is most likely the sparse matrix.
-    if ((array.values && array.shape.size() <= 2) || array.type.ends_with('O'))
-      items.push_back({name, role_by_name(name), matrix_of(in, array)});
+  for (const auto& [name, array] : arrays) {
+    if (array.type.find_first_of("SU") == 1) continue;
+    const std::string fault = fault_in(array);
+    items.push_back(
+        {name, role_by_name(name), fault.empty() ? matrix_of(in, array) : any_matrix(), fault});
+  }
   return items;
 }
 

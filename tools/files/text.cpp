@@ -1,7 +1,7 @@
 // What a table of numbers stands for: dense rows, triplets, or the output of hypre.
 
-#include "files/cells.hpp"
 #include "files/formats.hpp"
+#include "files/table.hpp"
 
 #include <algorithm>
 
@@ -45,11 +45,18 @@ class table_meaning {
                 r.width + rows_[0].width == 3 ? "; in a single column, write decimal points" : "");
   }
 
-  /// The order; or the rows and the columns; or those and the entries.
+  /// It has the order, or the rows and the columns; or the entries, alone or after either.
   void take_size_line() {
     const text_table::row& first = rows_[0];
     size_ = {count(first, 0), count(first, std::min<int64_t>(first.width - 1, 1))};
     rows_ = rows_.subspan(1);
+    const bool counts_lines = count(first, first.width - 1) == std::ssize(rows_);
+    if (counts_lines && first.width == 1 && rows_[0].width != std::ssize(rows_)) size_.reset();
+    const auto is_inside = [&](const text_table::row& r) {
+      return r.width < 2 || cell(r, 1) <= cell(first, 0);
+    };
+    if (counts_lines && first.width == 2 && std::ranges::all_of(rows_, is_inside))
+      size_ = {count(first, 0), count(first, 0)};
     if (first.width == 3 && count(first, 2) != std::ssize(rows_))
       fail_at(in_, first.line, "this looks like a size line for {} entries, but {} follow it",
               count(first, 2), rows_.size());
@@ -58,7 +65,7 @@ class table_meaning {
   /// A first triplet that bounds the others is a size line if it counts them or comes again.
   bool starts_with_size_line() const {
     const text_table::row& first = rows_[0];
-    if (size_ || first.width != 3 || rows_.size() < 2 || !are_counts(first) || table_.has_triplets)
+    if (size_ || first.width != 3 || rows_.size() < 2 || !are_counts(first) || cell(first, 2) == 0)
       return false;
     bool repeated = false;
     for (const text_table::row& r : rows_.subspan(1)) {
@@ -80,7 +87,7 @@ class table_meaning {
       std::vector<double> all;
       for (const text_table::row& r : rows) all.push_back(cell(r, k));
       std::ranges::sort(all);
-      all.erase(std::unique(all.begin(), all.end()), all.end());
+      all.erase(std::ranges::unique(all).begin(), all.end());
       return all;
     };
     const std::vector<double> used = distinct(0);
@@ -117,6 +124,26 @@ class table_meaning {
     if (counts_columns)
       fail_at(in_, rows_[0].line,
               "this line may number the columns; remove it, or keep it with --layout dense");
+    if (may_number_rows())
+      fail_at(in_, 0, "its first column may number the rows; remove it, or {}",
+              wanted_.role == role::matrix ? "keep it with --layout dense"
+                                           : "write its numbers with decimal points");
+    return cells_as(size);
+  }
+
+  bool may_number_rows() const {
+    const int64_t width = rows_[0].width;
+    double next = cell(rows_[0], 0);
+    if (wanted_.layout || !table_.starts_with_integer || width < 2 || rows_.size() < 3 ||
+        (next != 0 && next != 1) ||
+        (wanted_.role == role::matrix && width != std::ssize(rows_) + 1))
+      return false;
+    return std::ranges::all_of(rows_,
+                               [&](const text_table::row& r) { return cell(r, 0) == next++; });
+  }
+
+  /// The last of the table's cells, row by row.
+  any_matrix cells_as(matrix_size size) const {
     numbers values{.is_complex = table_.is_complex};
     for (const complex& value :
          std::span(table_.cells).last(static_cast<std::size_t>(size.rows * size.cols))) {
@@ -127,11 +154,16 @@ class table_meaning {
   }
 
   any_matrix vectors() const {
+    // Fortran and R wrap one vector over lines of three or more, of which the last is short.
+    const int64_t width = rows_[0].width;
+    if (width > 2 && rows_.back().width < width &&
+        std::ranges::count(rows_, width, &text_table::row::width) == std::ssize(rows_) - 1)
+      return cells_as({std::ssize(table_.cells), 1});
     require_equal_widths();
     if (table_.may_have_decimal_commas && rows_[0].width == 2)
       fail_at(in_, rows_[0].line,
-              "each line may be two numbers, or one with a decimal comma; put a space after each "
-              "comma, or write decimal points");
+              "each line may be two numbers, or one with a decimal comma or grouped digits; put a "
+              "space after each comma, or write decimal points and no grouping");
     return dense_rows();
   }
 

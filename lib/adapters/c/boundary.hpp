@@ -44,7 +44,7 @@ template <class Handle, class Make>
 int created(Handle** handle, const Make& make) noexcept {
   return guarded([&] {
     *non_null(handle, "the place for the new handle") = nullptr;
-    *handle = new Handle{make()};
+    *handle = new Handle{make()};  // NOLINT(bugprone-unhandled-exception-at-new)
   });
 }
 

@@ -8,8 +8,8 @@ namespace {
 template <class Make>
 for_any_scalar<host_matrix> of_type(int type, const Make& make) {
   switch (place_among(type, CLSOLVE_FLOAT, 4, "the scalar type")) {
-    case 0: return make(float());
-    case 1: return make(double());
+    case 0: return make(0.0F);
+    case 1: return make(0.0);
     case 2: return make(std::complex<float>());
     default: return make(std::complex<double>());
   }
@@ -112,7 +112,7 @@ int clsolve_matrix_compressed(int type, int layout, int given, int64_t rows, int
   return created(matrix, [&] {
     if (base != 0 && base != 1) refuse("the index base is {}, but must be 0 or 1", base);
     const bool wide = place_among(index_type, CLSOLVE_INT32, 2, "the index type") == 1;
-    return of_type(type, [&](auto t) { return wide ? copy(t, int64_t()) : copy(t, int32_t()); });
+    return of_type(type, [&](auto t) { return wide ? copy(t, int64_t{0}) : copy(t, int32_t{0}); });
   });
 }
 

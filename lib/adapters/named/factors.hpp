@@ -33,7 +33,7 @@ class named_factors {
 
   named_factors(const context& ctx, std::string_view name, const host_matrix<T>& a,
                 const settings& options)
-      : context_(ctx), pattern_(a.to_sparse()), numbering_(options.solver.numbering) {
+      : context_(ctx), name_(name), options_(options), pattern_(a.to_sparse()) {
     const preconditioner_description named = factors_named(name);
     if (named.is_complete()) {
       complete_.emplace(direct_analysis<T>(ctx, pattern_, options_for(named.kind(), options)));
@@ -49,11 +49,17 @@ class named_factors {
 
   void refresh(const host_matrix<T>& a) {
     const host_matrix<T> sparse = a.to_sparse();
-    if (sparse.cols() != size() || sparse.offsets() != pattern_.offsets() ||
-        sparse.columns() != pattern_.columns())
+    const bool same =
+        sparse.offsets() == pattern_.offsets() && sparse.columns() == pattern_.columns();
+    if (a.rows() != size() || a.cols() != size() || (!same && !a.is_dense()))
       refuse("the new matrix has another size or pattern, so it needs new factors");
-    const buffer<T> values(context_, sparse.values());
     usable_ = false;
+    if (!same) {
+      // A dense matrix's zeros may move.
+      *this = named_factors(context_, name_, a, options_);
+      return;
+    }
+    const buffer<T> values(context_, sparse.values());
     plain().refactor(values);
     require_pivots();
   }
@@ -102,7 +108,8 @@ class named_factors {
 
   void require_pivots() {
     const pivot_status status = plain().status();
-    if (!status.ok()) throw error(error_code::numerical_failure, status.message(numbering_));
+    if (!status.ok())
+      throw error(error_code::numerical_failure, status.message(options_.solver.numbering));
     usable_ = true;
   }
 
@@ -111,8 +118,9 @@ class named_factors {
   }
 
   context context_;
+  std::string name_;
+  settings options_;
   host_matrix<T> pattern_;
-  index_base numbering_;
   /// There is one of these.
   std::optional<direct_factors<T>> complete_;
   std::optional<any_preconditioner<T>> incomplete_;

@@ -2,6 +2,9 @@
 
 #include "adapters/named/choice.hpp"
 
+#include <boost/algorithm/string/trim.hpp>
+
+#include <algorithm>
 #include <charconv>
 #include <cmath>
 
@@ -18,9 +21,12 @@ struct option_value {
   }
   template <class Number>
   void put_in(Number& field) const {
-    const char* end = std::to_address(text.end());
+    // Fortran pads a number with spaces, and may write its exponent with a D.
+    std::string plain = boost::trim_copy(std::string(text), std::locale::classic());
+    std::ranges::replace_if(plain, [](char c) { return c == 'd' || c == 'D'; }, 'e');
+    const char* end = plain.data() + plain.size();
     Number value{};
-    const auto [stop, fault] = std::from_chars(std::to_address(text.begin()), end, value);
+    const auto [stop, fault] = std::from_chars(plain.data(), end, value);
     if (stop != end || fault != std::errc{} || !std::isfinite(value) || value < 0)
       refuse("the option {} takes a {} number that is not negative, but was given '{}'", name,
              std::is_integral_v<Number> ? "whole" : "finite", text);

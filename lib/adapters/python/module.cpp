@@ -50,7 +50,7 @@ any_matrix compressed_rows(std::string_view type, std::int64_t rows, std::int64_
   };
   return without_gil([&] {
     return with_scalar(type, [&](auto zero) {
-      return offsets.itemsize() == 4 ? copy(zero, std::int32_t()) : copy(zero, std::int64_t());
+      return offsets.itemsize() == 4 ? copy(zero, std::int32_t{0}) : copy(zero, std::int64_t{0});
     });
   });
 }
