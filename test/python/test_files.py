@@ -104,6 +104,8 @@ def test_matlab(options):
     solves("a.mat", "-b", "b.npy")
     whole = pathlib.Path("a.mat").read_bytes()
     refuses("cut short", save("cut.mat", whole[:-9]))
+    if options.get("do_compression"):
+        refuses("damaged", save("bad.mat", whole[:-1] + bytes([whole[-1] ^ 1])))
 
 
 def test_the_suitesparse_collection():
@@ -249,6 +251,7 @@ def test_ambiguous_text_names_its_option():
         ("row,col,value\n1,1,\n", ":2: the line should have"),
         ("4\t\t\n\t4\t\n\t\t4\n", ":2: a cell is empty"),
         ("1 4 .5 0\n2 .5 4 0\n3 0 0 4\n", "number the rows"),
+        ("1\n1.x\n", "'1.x' is not a number"),
         ("l,1\n2,3\n", ":1: 'l' is not a number"),
         ("0,1\n4,2\n2,5\n", "may number the columns"),
         ("2 2 4\n1 1 1\n2 1 1\n2 2 1\n", "size line for 4 entries, but 3"),

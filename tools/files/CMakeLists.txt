@@ -3,7 +3,7 @@ add_library(clsolve_files STATIC
   builder.cpp cells.cpp choose.cpp formats.cpp fortran.cpp harwell_boeing.cpp numpy.cpp petsc.cpp scipy.cpp
   table.cpp text.cpp writer.cpp)
 target_include_directories(clsolve_files PUBLIC ..)
-target_link_libraries(clsolve_files PUBLIC clsolve::clsolve fmt::fmt PRIVATE Boost::headers)
+target_link_libraries(clsolve_files PUBLIC clsolve::clsolve fmt::fmt PRIVATE Boost::headers ZLIB::ZLIB)
 clsolve_strict_warnings(clsolve_files)
 
 function(read_with option library header source files)

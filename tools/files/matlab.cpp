@@ -4,6 +4,7 @@
 #include "files/formats.hpp"
 
 #include <matio.h>
+#include <zlib.h>
 
 #include <algorithm>
 #include <fstream>
@@ -25,8 +26,29 @@ void note_matio_fault(int level, char* message) {
        matio_fault.empty() ? "" : ": " + excerpt(matio_fault));
 }
 
+/// Whether the next `length` bytes are a zlib stream with the right checksum.
+bool inflates(std::ifstream& file, int64_t length) {
+  z_stream stream{};
+  if (inflateInit(&stream) != Z_OK) throw std::bad_alloc();
+  const std::unique_ptr<z_stream, decltype(&inflateEnd)> owner(&stream, inflateEnd);
+  std::vector<char> packed(1 << 16);
+  std::vector<Bytef> discarded(packed.size());
+  int status = Z_OK;
+  while (status == Z_OK) {
+    if (stream.avail_in == 0) {
+      length -= file.read(packed.data(), std::min<int64_t>(length, std::ssize(packed))).gcount();
+      stream.next_in = reinterpret_cast<Bytef*>(packed.data());
+      stream.avail_in = static_cast<uInt>(file.gcount());
+    }
+    stream.next_out = discarded.data();
+    stream.avail_out = static_cast<uInt>(discarded.size());
+    status = inflate(&stream, Z_NO_FLUSH);
+  }
+  return status == Z_STREAM_END;
+}
+
 /// In versions 5 to 7, each variable starts with its type and its length. matio takes a file that
-/// ends inside a variable for a whole one.
+/// ends inside a variable for a whole one, and uses compressed data before it is checked.
 void require_whole_variables(const input_stream& in, const std::filesystem::path& path) {
   constexpr std::size_t header = 128;
   const std::endian order =
@@ -37,7 +59,10 @@ void require_whole_variables(const input_stream& in, const std::filesystem::path
   while (file.seekg(end).read(tag.data(), tag.size())) {
     std::vector<double> type_and_length;
     append_numbers({tag.data(), tag.size()}, {'u', 4, order}, type_and_length);
-    end += std::ssize(tag) + static_cast<int64_t>(type_and_length[1]);
+    const auto length = static_cast<int64_t>(type_and_length[1]);
+    if (static_cast<int64_t>(type_and_length[0]) == MAT_T_COMPRESSED && !inflates(file, length))
+      fail_as_damaged(in);
+    end += std::ssize(tag) + length;
   }
   if (end != in.max_bytes()) fail_as_damaged(in);
 }

@@ -186,7 +186,7 @@ class table_reader {
     if (const std::optional<double> real = number_in(spelling)) return *real;
     // Fortran leaves out the letter before an exponent of three digits.
     if (const std::size_t sign = cell.find_last_of("+-");
-        cell.find('.') < sign && sign + 4 == cell.size())
+        sign != absent && cell.find('.') < sign && sign + 4 == cell.size())
       if (const auto real = number_in(std::string(cell).insert(sign, "e"))) return *real;
     const std::optional<complex> value = complex_in(spelling);
     if (!value)
