@@ -98,7 +98,7 @@ std::vector<std::string> text_seeds() {
           "Vec Object: 1 MPI process\n  type: seq\n1. + 2. i\n3.\n",
           "(1+2j) 3e-1-4e+1i (1.5,2) 1.0-100\n",
           "\ta\tb\n0\t1\t2\n1\t3\t4\n",
-          "# j i v\n2 2\n1 1 1\n2 1 2\n",
+          "# j i v\n1 1 1\n2 1 2\n",
           "%%MatrixMarket matrix coordinate real general\n%%AMGX 1 1 rhs\n1 1 1\n1 1 2\n3\n"};
 }
 

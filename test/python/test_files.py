@@ -195,11 +195,12 @@ def with_comma(value):
         table(A, ", "),
         "6 6\n" + table(A),
         table(A, ";", with_comma),
+        "Row;a;b;c;d;e;f\n" + "".join("x;" + table(row[None], ";", with_comma) for row in A),
         table(A, "\t", with_comma),
         table(A, ",", lambda value: f'"{with_comma(value)}"'),
         ",0,1,2,3,4,5\n" + table(np.column_stack([range(6), A]), ","),
     ],
-    ids=range(23),
+    ids=range(24),
 )
 def test_matrices_as_text(text):
     solves(save("a.csv", text), "-b", "b.npy")

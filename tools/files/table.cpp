@@ -155,8 +155,9 @@ class table_reader {
     for (std::size_t k = 0; counts_columns && k < cells.size(); ++k)
       counts_columns = cells[k] == std::to_string(k);
     // A title such as "Table 1" has a number, but so has a first row with a damaged cell.
-    const auto count =
-        std::ranges::count_if(cells, [](auto cell) { return number_in(cell).has_value(); });
+    const auto count = std::ranges::count_if(cells, [](std::string_view cell) {
+      return number_in(cell) || is_one_number(cell) || complex_in(cell);
+    });
     const bool words = !is_numeric(cells[0]) && !is_missing_value(cells[0]) &&
                        2 * count < std::ssize(cells) + (separator_ == ' ' ? 1 : 0);
     if (!words && !counts_columns) return false;
