@@ -206,6 +206,13 @@ def test_matrices_as_text(text):
     solves(save("a.csv", text), "-b", "b.npy")
 
 
+def test_lettered_columns_are_not_triplets():
+    a, b = regular((10, 10)), random_array(10)
+    np.save("b.npy", b)
+    text = ",".join("ABCDEFGHIJ") + "\n" + table(a, ",")
+    solves(save("a.csv", text), "-b", "b.npy", x=np.linalg.solve(a, b))
+
+
 def test_vectors_as_text():
     for text in [
         "b\n" + table(B[:, None]),

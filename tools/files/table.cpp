@@ -12,7 +12,11 @@ namespace {
 
 /// None unless the names are those of triplets. Other columns may be among them.
 std::vector<std::size_t> triplet_places(const std::vector<std::string>& names) {
-  // A name such as col2 is that of a dense column.
+  // Dense columns have names such as col2 or, if there are many, a letter each.
+  const bool is_lettered = names.size() > 5 && std::ranges::all_of(names, [](const auto& name) {
+                             return name.size() <= 2;
+                           });
+  if (is_lettered) return {};
   const auto place = [&](std::initializer_list<std::string_view> exact, std::string_view part) {
     const auto found = std::ranges::find_if(names, [&](const std::string& name) {
       return std::ranges::count(exact, name) > 0 ||
