@@ -25,12 +25,16 @@ Enum read_keyword(scanner& in, std::string_view what, const auto& names) {
   const auto word = in.word(what);
   const auto keyword = lower_case(word);
   const auto found = std::ranges::find(names, keyword == "double" ? "real"sv : keyword);
-  if (what == "field" && std::ranges::count(symmetry_names, keyword) > 0)
-    in.fail("the banner lacks its field; before {} put one of {}", excerpt(word),
-            fmt::join(names, ", "));
   if (found == names.end())
     in.fail("unknown {} {}; use one of {}", what, excerpt(word), fmt::join(names, ", "));
   return static_cast<Enum>(found - names.begin());
+}
+
+matrix_field read_field(scanner& in) {
+  if (std::ranges::count(symmetry_names, lower_case(in.peek())) > 0)
+    in.fail("the banner lacks its field; before {} put one of {}", excerpt(in.peek()),
+            fmt::join(field_names, ", "));
+  return read_keyword<matrix_field>(in, "field", field_names);
 }
 
 std::int64_t array_entries(const file_size& size, matrix_symmetry symmetry) {
@@ -79,8 +83,7 @@ banner read_banner(scanner& in) {
         "coordinate real general', or hold only numbers, one to a line",
         excerpt(first));
   const banner kind{read_keyword<file_object>(in, "object", object_names),
-                    read_keyword<file_format>(in, "format", format_names),
-                    read_keyword<matrix_field>(in, "field", field_names),
+                    read_keyword<file_format>(in, "format", format_names), read_field(in),
                     read_keyword<matrix_symmetry>(in, "symmetry", symmetry_names)};
   in.end_line("the five words of the banner");
   if (const auto cause = conflict(kind); !cause.empty()) in.fail("{}", cause);

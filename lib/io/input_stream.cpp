@@ -23,7 +23,6 @@ input_stream::input_stream(const std::filesystem::path& path) : name_(display_na
   const auto file = std::make_shared<byte_source>(path);
   bytes_ = [file](char* to, std::size_t count) { return file->read({to, count}); };
   begin();
-  constexpr std::int64_t best_deflate_ratio = 1032;
   std::error_code unknown;
   const auto size = static_cast<std::int64_t>(std::filesystem::file_size(path, unknown));
   if (!unknown && size > 0) max_bytes_ = file->is_gzipped() ? size * best_deflate_ratio : size;

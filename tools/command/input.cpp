@@ -35,6 +35,10 @@ std::optional<host_matrix<double>> built_in_matrix(const std::string& name) {
 
 }  // namespace
 
+any_matrix load_file(const std::string& path, const files::request& wanted) {
+  return files::choose(files::read_items(path, wanted), wanted, path).value;
+}
+
 matrix_file::matrix_file(const std::string& name, const reading_options& reading,
                          std::string_view taken)
     : name_(name) {
@@ -78,9 +82,8 @@ std::string matrix_file::spare_vector() const {
   return "";
 }
 
-files::item matrix_file::load(const std::string& path, const files::request& wanted) const {
-  if (path != name_) return files::choose(files::read_items(path, wanted), wanted, path);
-  return files::choose(items_, wanted, path);
+any_matrix matrix_file::load(const std::string& path, const files::request& wanted) const {
+  return path == name_ ? files::choose(items_, wanted, path).value : load_file(path, wanted);
 }
 
 }  // namespace clsolve::command

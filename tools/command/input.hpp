@@ -14,6 +14,8 @@ namespace clsolve::command {
 using files::any_matrix;
 using files::complex;
 
+any_matrix load_file(const std::string& path, const files::request& wanted);
+
 /// The file that has the system's matrix, or a built-in problem such as `poisson3d:20`.
 class matrix_file {
  public:
@@ -27,7 +29,7 @@ class matrix_file {
   /// The name of a vector in the file that could be one, or nothing.
   std::string spare_vector() const;
   /// From the file at `path`. This one is not read again, so it may be a pipe.
-  files::item load(const std::string& path, const files::request& wanted) const;
+  any_matrix load(const std::string& path, const files::request& wanted) const;
 
  private:
   std::string name_;

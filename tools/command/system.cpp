@@ -99,8 +99,7 @@ void make_up_right_hand_side(linear_system<T>& s, const std::string& name) {
 std::optional<host_matrix<double>> load_table(const std::string& path, std::string_view what,
                                               std::optional<std::int64_t> length = std::nullopt) {
   if (path.empty()) return std::nullopt;
-  const files::request wanted{.role = files::role::other};
-  any_matrix loaded = files::choose(files::read_items(path, wanted), wanted, path).value;
+  any_matrix loaded = load_file(path, {.role = files::role::other});
   auto* table = std::get_if<host_matrix<double>>(&loaded);
   if (table == nullptr) refuse("{}: the {} must be real", path, what);
   require_finite(*table, path);
@@ -150,7 +149,7 @@ any_system load_system(solve_options& options, std::vector<std::string>& warning
                    shares_file ? options.right_hand_side_variable : "");
   const auto load = [&](std::string& path, const files::request& wanted, bool is_in_file) {
     if (path.empty() && (is_in_file || !wanted.variable.empty())) path = options.matrix;
-    return path.empty() ? std::nullopt : std::optional(file.load(path, wanted).value);
+    return path.empty() ? std::nullopt : std::optional(file.load(path, wanted));
   };
   input_files given;
   given.b = load(options.right_hand_side,

@@ -115,9 +115,8 @@ std::optional<any_matrix> read_variable(const input_stream& in, mat_t* file, mat
                        count_of(in, static_cast<double>(v.dims[1]), "number of columns")};
   };
   const matrix_size size = dimensions();
-  constexpr int64_t best_deflate_ratio = 1032;
   const int64_t stored = is_sparse ? size.cols : size.rows * size.cols;
-  if (stored / best_deflate_ratio > in.max_bytes())
+  if (stored / detail::best_deflate_ratio > in.max_bytes())
     fail(in, "the file is too short to hold a {} by {} matrix", size.rows, size.cols);
   if (Mat_VarReadDataAll(file, &v) != 0 || !matio_fault.empty()) fail_as_damaged(in);
   // In version 4, a sparse matrix's size comes with its entries.

@@ -12,6 +12,9 @@
 
 namespace clsolve::detail {
 
+/// The most that deflate can shrink a file by.
+inline constexpr std::int64_t best_deflate_ratio = 1032;
+
 /// The lines or the bytes of a file, a pipe or a member of an archive. A line ends in LF, CRLF or
 /// CR. Every fault throws `error_code::bad_file`.
 class input_stream {

@@ -1,6 +1,7 @@
 // The automatic solver, the sparse factorizations and the preconditioners.
 
 #include "adapters/c/boundary.hpp"
+#include "adapters/named/arrays.hpp"
 
 #include <algorithm>
 
@@ -17,27 +18,12 @@ struct clsolve_factors {
 namespace clsolve::adapters {
 namespace {
 
-/// The elements in B, and in X.
-std::int64_t elements_in(std::int64_t order, std::int64_t rows, std::int64_t cols, const void* b,
-                         const void* x) {
+void check_arrays(std::int64_t order, std::int64_t rows, std::int64_t cols, const void* b,
+                  const void* x) {
   if (rows != order || cols < 0 || cols > std::numeric_limits<std::int32_t>::max())
     refuse("the right-hand side is {} by {}, but the matrix has {} rows", rows, cols, order);
   if (rows * cols > 0) non_null(b, "the right-hand side");
   if (rows * cols > 0) non_null(x, "the solution");
-  return rows * cols;
-}
-
-template <class T>
-std::vector<solver_report> solve_arrays(solver<T>& s, std::int64_t rows, std::int64_t cols,
-                                        const T* b, T* x, const krylov_options& options) {
-  const std::int64_t count = elements_in(s.size(), rows, cols, b, x);
-  const auto columns = [&](const T* first) {
-    return host_matrix<T>::dense(rows, cols, std::vector<T>(first, first + count));
-  };
-  host_matrix<T> result = options.use_initial_guess ? columns(x) : host_matrix<T>();
-  std::vector<solver_report> reports = s.solve_columns(columns(b), result, options);
-  std::ranges::copy(result.values(), x);
-  return reports;
 }
 
 /// Keeps the reports that `solve(solver, options)` returns, and throws the first failure.
@@ -88,6 +74,7 @@ int clsolve_solver_refresh(clsolve_solver* solver, const clsolve_matrix* matrix)
 int clsolve_solver_solve(clsolve_solver* solver, const clsolve_options* options, int64_t rows,
                          int64_t cols, const void* b, void* x) {
   return solved(solver, options, [&]<class T>(clsolve::solver<T>& s, const krylov_options& given) {
+    check_arrays(s.size(), rows, cols, b, x);
     return solve_arrays(s, rows, cols, static_cast<const T*>(b), static_cast<T*>(x), given);
   });
 }
@@ -134,7 +121,8 @@ int clsolve_factors_refresh(clsolve_factors* factors, const clsolve_matrix* matr
 int clsolve_factors_solve(clsolve_factors* factors, int transpose, int64_t rows, int64_t cols,
                           const void* b, void* x) {
   return with_factors(factors, [&]<class T>(named_factors<T>& f) {
-    const int64_t count = elements_in(f.size(), rows, cols, b, x);
+    check_arrays(f.size(), rows, cols, b, x);
+    const int64_t count = rows * cols;
     const buffer<T> given(f.ctx(), static_cast<const T*>(b), count);
     buffer<T> result(f.ctx(), count);
     f.solve(given.matrix(rows, cols, layout::column_major),

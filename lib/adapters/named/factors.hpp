@@ -29,14 +29,12 @@ auto& of_same_type(AnyMatrix& a) {
 template <class T>
 class named_factors {
  public:
-  using scalar = T;
-
   named_factors(const context& ctx, std::string_view name, const host_matrix<T>& a,
                 const settings& options)
       : context_(ctx), name_(name), options_(options), pattern_(a.to_sparse()) {
     const preconditioner_description named = factors_named(name);
     if (named.is_complete()) {
-      complete_.emplace(direct_analysis<T>(ctx, pattern_, options_for(named.kind(), options)));
+      complete_.emplace(direct_analysis<T>(ctx, pattern_, options_for(named.kind())));
     } else {
       incomplete_ =
           make_preconditioner(ctx, name, csr_matrix<T>(ctx, pattern_), options.for_factors());
@@ -48,7 +46,8 @@ class named_factors {
   std::int64_t size() const { return pattern_.rows(); }
 
   void refresh(const host_matrix<T>& a) {
-    const host_matrix<T> sparse = a.to_sparse();
+    const host_matrix<T> converted = a.is_dense() ? a.to_sparse() : host_matrix<T>();
+    const host_matrix<T>& sparse = a.is_dense() ? converted : a;
     const bool same =
         sparse.offsets() == pattern_.offsets() && sparse.columns() == pattern_.columns();
     if (a.rows() != size() || a.cols() != size() || (!same && !a.is_dense()))
@@ -78,20 +77,22 @@ class named_factors {
   }
 
  private:
-  direct_options options_for(preconditioner_kind kind, const settings& given) const {
-    direct_options options{.ordering = given.solver.ordering,
-                           .match = given.solver.match,
-                           .single_precision = given.solver.single_precision.value_or(false),
-                           .pivot_tolerance = given.pivot_tolerance,
-                           .memory_limit = given.solver.memory_limit};
+  direct_options options_for(preconditioner_kind kind) const {
+    direct_options options{.ordering = options_.solver.ordering,
+                           .match = options_.solver.match,
+                           .single_precision = options_.solver.single_precision.value_or(false),
+                           .pivot_tolerance = options_.pivot_tolerance,
+                           .memory_limit = options_.solver.memory_limit};
     if (kind == preconditioner_kind::ic) options.kind = factorization::cholesky;
     if (kind == preconditioner_kind::ldl) {
       options.kind = factorization::ldl;
       const matrix_properties found(pattern_);
       if (found.is_symmetric() && !found.is_hermitian()) options.mirror = mirroring::symmetric;
     }
-    if (given.solve.progress)
-      options.progress = [ask = given.solve.progress](direct_phase, double) { return ask({0, 1}); };
+    if (options_.solve.progress)
+      options.progress = [ask = options_.solve.progress](direct_phase, double) {
+        return ask({0, 1});
+      };
     return options;
   }
 

@@ -1,6 +1,7 @@
 // The automatic solver, the sparse factorizations and the preconditioners. Each call that is given
 // a `Matrix` empties it.
 
+#include "adapters/named/arrays.hpp"
 #include "adapters/python/bindings.hpp"
 
 namespace clsolve::adapters {
@@ -70,13 +71,10 @@ nb::list reports_from(python_solver& s, const settings& given, const Solve& solv
 /// X has any guess.
 nb::list solve_on_host(python_solver& s, const input_array& b, const output_array& x,
                        const settings& given) {
-  const input_array guess(x);
+  if (x.size() != b.size()) refuse("x and b differ in size");
   return reports_from(s, given, [&]<class T>(solver<T>& typed, const krylov_options& options) {
-    host_matrix<T> result = options.use_initial_guess ? columns_in<T>(guess) : host_matrix<T>();
-    std::vector<solver_report> reports = typed.solve_columns(columns_in<T>(b), result, options);
-    std::copy_n(result.values().begin(), std::min(result.values().size(), x.size()),
-                elements_of<T>(x));
-    return reports;
+    return solve_arrays(typed, b.shape_ptr()[0], b.shape_ptr()[1], elements_of<T>(b),
+                        elements_of<T>(x), options);
   });
 }
 
