@@ -19,6 +19,8 @@ target_link_libraries(clsolve_support PUBLIC
 # GCC objects to a fixture in an unnamed namespace when a unity build includes its file.
 target_compile_options(clsolve_support PUBLIC
   $<$<AND:$<CONFIG:Release>,$<CXX_COMPILER_ID:GNU,Clang>>:-O1> $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
+# Without optimization, the references would take most of a run under the sanitizers.
+target_compile_options(clsolve_support PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:-O2>)
 
 # What the unit tests and the conformance harness share.
 file(GLOB sources CONFIGURE_DEPENDS cases/*.cpp)
@@ -217,4 +219,6 @@ if(CMAKE_SYSTEM_NAME STREQUAL Linux AND CLSOLVE_INSTALL AND CLSOLVE_BUILD_COMMAN
              COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/consumer/consumer_test.sh" ${way} "${PROJECT_BINARY_DIR}")
   endforeach()
   set_tests_properties(consumer.source PROPERTIES LABELS long)
+  # They start first, since much of their work is serial and would leave cores idle at the end.
+  set_tests_properties(consumer.installed consumer.source PROPERTIES COST 100)
 endif()
