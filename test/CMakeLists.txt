@@ -4,7 +4,7 @@ find_program(OCLGRIND oclgrind)
 find_package(CLI11 2.1 REQUIRED)
 
 # For a test that repeats others on more types, profiles, back ends or a simulator, with planted faults
-# or in a second build. `tools/dev test` leaves these to `tools/dev test-long`.
+# or in a second build or a package. `tools/dev test` leaves these to `tools/dev test-long`.
 function(add_long_test name)
   add_test(NAME ${name} COMMAND ${ARGN})
   set_tests_properties(${name} PROPERTIES LABELS long)
@@ -144,6 +144,8 @@ endforeach()
 
 # It builds every dense program of that shape again, in contexts of its own.
 set_tests_properties(precompiling.gpu PROPERTIES LABELS long)
+# These repeat, in the second shape, solvers whose kernels have suites of their own.
+set_tests_properties(solvers.gpu scaling.gpu accuracy.gpu budgets.gpu PROPERTIES LABELS long)
 
 foreach(suite IN LISTS shapeless_suites)
   add_test(NAME ${suite} COMMAND clsolve-test --run_test=${suite})
@@ -173,6 +175,7 @@ if(CMAKE_SYSTEM_NAME STREQUAL Linux)
   foreach(script dev run_packed)
     add_test(NAME tools.${script} COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/tools/${script}_test.sh")
   endforeach()
+  set_tests_properties(tools.run_packed PROPERTIES LABELS long)
 endif()
 
 if(CLSOLVE_BUILD_COMMAND)
@@ -198,7 +201,7 @@ if(CLSOLVE_BUILD_COMMAND)
   foreach(shape cpu gpu)
     add_command_test(collection.${shape} collection CLSOLVE_SHAPE=${shape})
   endforeach()
-  set_tests_properties(command.collection.gpu command.tune PROPERTIES LABELS long)
+  set_tests_properties(command.collection.cpu command.collection.gpu command.tune PROPERTIES LABELS long)
 endif()
 
 add_subdirectory(compat)
@@ -218,7 +221,6 @@ if(CMAKE_SYSTEM_NAME STREQUAL Linux AND CLSOLVE_INSTALL AND CLSOLVE_BUILD_COMMAN
     add_test(NAME consumer.${way}
              COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/consumer/consumer_test.sh" ${way} "${PROJECT_BINARY_DIR}")
   endforeach()
-  set_tests_properties(consumer.source PROPERTIES LABELS long)
   # They start first, since much of their work is serial and would leave cores idle at the end.
-  set_tests_properties(consumer.installed consumer.source PROPERTIES COST 100)
+  set_tests_properties(consumer.installed consumer.source PROPERTIES LABELS long COST 100)
 endif()

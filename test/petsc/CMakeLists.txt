@@ -12,3 +12,4 @@ foreach(part agreement conventions)
            COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/${part}_test.sh" $<TARGET_FILE:clsolve-test-petsc>
                    $<TARGET_FILE:clsolve_petsc> $<TARGET_FILE:clsolve-test-transfers>)
 endforeach()
+set_tests_properties(petsc.agreement PROPERTIES LABELS long)
