@@ -213,6 +213,12 @@ def test_lettered_columns_are_not_triplets():
     solves(save("a.csv", text), "-b", "b.npy", x=np.linalg.solve(a, b))
 
 
+def test_triplets_among_short_names_are_not_dense():
+    np.save("b.npy", [4.0, 6.0])
+    text = "id,i,j,v,w,z\n1,1,1,2,9,9\n2,2,2,3,9,9\n3,1,2,1,9,9\n"
+    solves(save("a.csv", text), "-b", "b.npy", x=np.array([1.0, 2.0]))
+
+
 def test_vectors_as_text():
     for text in [
         "b\n" + table(B[:, None]),

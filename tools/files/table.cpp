@@ -12,11 +12,9 @@ namespace {
 
 /// None unless the names are those of triplets. Other columns may be among them.
 std::vector<std::size_t> triplet_places(const std::vector<std::string>& names) {
-  // Dense columns have names such as col2 or, if there are many, a letter each.
-  const bool is_lettered = names.size() > 5 && std::ranges::all_of(names, [](const auto& name) {
-                             return name.size() <= 2;
-                           });
-  if (is_lettered) return {};
+  // Dense columns have names such as col2, or letters in order as in a spreadsheet.
+  constexpr std::array<std::string_view, 3> first_letters{"a", "b", "c"};
+  if (!std::ranges::search(names, first_letters).empty()) return {};
   const auto place = [&](std::initializer_list<std::string_view> exact, std::string_view part) {
     const auto found = std::ranges::find_if(names, [&](const std::string& name) {
       return std::ranges::count(exact, name) > 0 ||
