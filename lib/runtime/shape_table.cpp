@@ -1,6 +1,7 @@
 #include <clsolve/shape_table.hpp>
 
 #include "core/fail.hpp"
+#include "core/view.hpp"
 #include "runtime/transfer.hpp"
 
 #include <algorithm>

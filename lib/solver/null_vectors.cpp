@@ -4,6 +4,8 @@
 #include "core/fail.hpp"
 #include "graph/groups.hpp"
 
+#include <optional>
+
 namespace clsolve::detail {
 namespace {
 

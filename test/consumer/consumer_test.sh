@@ -25,8 +25,8 @@ solves() {
   test "$printed" = 'x = 1 2'
 }
 
-# configure WAY FROM [CMAKE OPTION...]
-configure() { cmake -S application -B "$1" -DWAY="$1" -DFROM="$2" -DCMAKE_UNITY_BUILD=ON "${@:3}" | tee "$1.log"; }
+# configure WAY FROM [CMAKE OPTION...]: with no unity build, which would hide a file's missing includes.
+configure() { cmake -S application -B "$1" -DWAY="$1" -DFROM="$2" "${@:3}" | tee "$1.log"; }
 
 consume() {
   configure "$@"
