@@ -49,12 +49,16 @@ INLINE bool is_extra_item(void) { return GROUP == 1 && get_local_id(0) != 0; }
 #define SYNC_ALL() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
 #endif
 
+// Rusticl 22.3 gets a < b wrong if one is a constant and the other an int that was widened to long.
+// Unrolling and inlining make constants where the source has none. Other compilers fold this back.
+#define IS_LESS(a, b) ((long)(a) - (long)(b) < 0)
+
 // The group shares first <= i < last.
-#define FOR_GROUP(i, first, last) for (long i = (first) + ITEM; i < (last); i += GROUP)
+#define FOR_GROUP(i, first, last) for (long i = (first) + ITEM; IS_LESS(i, last); i += GROUP)
 
 // The built-in min and max are library calls on PoCL, which hide loop bounds from the optimiser.
-INLINE long lesser(long a, long b) { return a < b ? a : b; }
-INLINE long greater(long a, long b) { return a > b ? a : b; }
+INLINE long lesser(long a, long b) { return IS_LESS(a, b) ? a : b; }
+INLINE long greater(long a, long b) { return IS_LESS(b, a) ? a : b; }
 
 // A number this near underflow may have lost digits, so no size is taken to be smaller.
 INLINE real at_least_tiny(real size) {

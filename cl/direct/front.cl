@@ -38,7 +38,6 @@ INLINE global stored* in_heap(const heap* h, long place) {
   return (k & 4 ? high : low) + (place & ((1L << BUFFER_SHIFT) - 1));
 }
 
-// Rusticl 22.3 can get lesser() wrong for an int and a constant.
 INLINE int fewer(int a, int b) { return a < b ? a : b; }
 INLINE int more(int a, int b) { return a > b ? a : b; }
 

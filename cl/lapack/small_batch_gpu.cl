@@ -106,16 +106,19 @@ MANY_REGISTERS KERNEL small_getrs(
   const long cols = i < rows ? width - GROUP_Y * COLUMNS : 0;
   const int swapped = before_swaps(swaps + swaps_offset + member_of_team() * swaps_stride,
                                    steps & (SWAP_FIRST | UNSWAP_LAST) ? rows : 0, i);
+  // If these choices are made in the loops, Rusticl 22.3 aborts on a processor with AVX2.
+  const int load_row = steps & SWAP_FIRST ? swapped : i;
+  const int store_row = steps & UNSWAP_LAST ? swapped : i;
   local substitution_memory shared[SYSTEMS];
 
   scalar x[COLUMNS];
-  UNROLLED(c, COLUMNS) x[c] = c < cols ? get(b, steps & SWAP_FIRST ? swapped : i, c) : ZERO;
+  UNROLLED(c, COLUMNS) x[c] = c < cols ? get(b, load_row, c) : ZERO;
   substitute(a, steps & SOLVE_LOWER ? (int)n : 0, rows, steps & UNIT_LOWER, i, x,
              shared + ITEM / ORDER);
   SYNC_ALL();
   substitute(backwards(a, (int)n), steps & SOLVE_UPPER ? (int)n : 0, rows, steps & UNIT_UPPER,
              i < n ? (int)n - 1 - i : i, x, shared + ITEM / ORDER);
   UNROLLED(c, COLUMNS) {
-    if (c < cols) put(b, steps & UNSWAP_LAST ? swapped : i, c, x[c]);
+    if (c < cols) put(b, store_row, c, x[c]);
   }
 }

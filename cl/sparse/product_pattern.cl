@@ -16,10 +16,13 @@ KERNEL bound_rows(PLAIN(a), PLAIN(b), long rows, long cols, global int* bounds) 
 // Returns whether the column is new to the table, in which -1 is a free place.
 INLINE bool insert_column(global int* table, long size, int column) {
   long place = (long)((uint)column * 2654435761u * (ulong)size >> 32);
-  for (;; place = place + 1 < size ? place + 1 : 0) {
-    const int found = atomic_cmpxchg(table + place, -1, column);
-    if (found == -1 || found == column) return found == -1;
+  // On llvmpipe, a result outlives a loop only in a variable that passes from round to round.
+  int found = atomic_cmpxchg(table + place, -1, column);
+  while (found != -1 && found != column) {
+    place = place + 1 < size ? place + 1 : 0;
+    found = atomic_cmpxchg(table + place, -1, column);
   }
+  return found == -1;
 }
 
 // A team takes a row, and has a table of `capacity` places. The columns come in any order.
