@@ -104,7 +104,8 @@ int main() try {
     std::vector<double> u;
     const auto report = solver.solve(b, u);
     if (!report.ok()) throw std::runtime_error(report.message());
-    if (report.forward_error() > 1e-5) throw std::runtime_error("u has too few correct digits");
+    if (report.forward_error().value_or(1) > 1e-5)
+      throw std::runtime_error("u has too few correct digits");
 
     double error = 0;
     for (std::size_t i = 0; i < u.size(); ++i)

@@ -69,7 +69,9 @@ BOOST_AUTO_TEST_CASE(it_steps_up_remembers_and_takes_new_values) {
   BOOST_TEST_REQUIRE(first.attempts().size() == 2);
   BOOST_TEST(first.attempts()[0].description().starts_with("CG with IC(0)"));
   BOOST_TEST(first.attempts()[0].reason().starts_with("too slow"));
-  BOOST_TEST(first.attempts()[0].iterations() < 400);
+  // The ordering is given, so costs are not compared. A stalled method is forecast to need twice the
+  // iterations that it has had, and is left once that passes the patience for 1600 unknowns, 380.
+  BOOST_TEST(first.attempts()[0].iterations() <= 191);
   BOOST_TEST(first.attempts()[1].description() == "sparse LDL^T, in minimum degree order");
   std::vector<double> x;
   BOOST_TEST(!s.solve(std::vector(1600, 1.0), x, {.relative_tolerance = 0, .max_iterations = 1})
@@ -79,8 +81,9 @@ BOOST_AUTO_TEST_CASE(it_steps_up_remembers_and_takes_new_values) {
   const extent before = calls_so_far().bytes;
   s.refresh(plate(40, -1.1));
   BOOST_TEST((check_solves(s, plate(40, -1.1)).attempts().at(0).method() == solver_method::direct));
-  // The factors are reused. One more refinement would take two vectors.
-  BOOST_TEST(calls_so_far().bytes - before < 30000);
+  // The factors' memory is reused. Only the proof that the new values are regular takes more, for
+  // as long as it needs its two vectors of weights.
+  BOOST_TEST(calls_so_far().bytes - before <= extent{sizeof(double)} * 2 * waves.rows());
   check_throws([&] { s.refresh(plate(39, 0)); }, "another size or pattern");
   check_throws([&] { s.refresh(plate(40, HUGE_VAL)); }, "row 0, column 0 is NaN or infinite");
   (void)check_solves(s, plate(40, -1.1));

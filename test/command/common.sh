@@ -30,7 +30,9 @@ expect() {
 
 prints() { check grep -qF -- "$1" out; }
 complains() { check grep -qF -- "$1" err; }
-json_has() { check jq -en "input | $1" out; }
+# To jq, a field that is missing or NaN is null, which is less than any number. This makes a bound on one fail.
+strictly() { sed -E 's/((\.[a-z_]+|\.\[[0-9]+\])+) (<=?) /(\1 \/\/ infinite) \3 /g' <<<"$1"; }
+json_has() { check jq -en "input | $(strictly "$1")" out; }
 
 # solution_is FILE VALUE...: the numbers of an array file, to 1e-12.
 solution_is() {

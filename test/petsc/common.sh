@@ -25,4 +25,4 @@ petsc() {
   grep '^{' out >solves
 }
 
-solves_have() { check jq -es "length > 0 and ($1)" solves; }
+solves_have() { check jq -es "length > 0 and ($(strictly "$1"))" solves; }

@@ -110,6 +110,17 @@ BOOST_AUTO_TEST_CASE(a_part_that_comes_loose_on_the_device_is_found_when_it_matt
   BOOST_TEST((report.outcome() == solve_outcome::singular && report.inconsistency() > 0.01));
 }
 
+// The frozen client of this system bounds the same estimate, but an absent one would pass there.
+BOOST_AUTO_TEST_CASE(a_given_null_vector_leaves_an_estimate_of_the_error) {
+  const auto a = host_matrix<float>::dense(2, 2, {2, -2, -2, 2}).to_sparse();
+  solver<float> s(ctx, a, {.null_space = host_matrix<double>::dense(2, 1, {1, 1})});
+  host_matrix<float> x;
+  const solver_report report =
+      s.solve_columns(host_matrix<float>::dense(2, 2, {4, -4, 1, 1}), x).at(0);
+  BOOST_TEST(std::abs(x.values()[0] - 1) + std::abs(x.values()[1] + 1) < 8 * epsilon<float>);
+  BOOST_TEST(report.forward_error().value_or(1) < 8 * epsilon<float>);
+}
+
 BOOST_AUTO_TEST_CASE(a_constant_that_only_the_rows_annihilate) {
   if (!device_has<double>()) return;
   stored_rows<double> rows = rows_of(plate(12, 0, true));
