@@ -45,10 +45,10 @@ endif()
 # A module, so that the benchmark still starts on a host that lacks CUDA's libraries.
 find_package(CUDAToolkit QUIET)
 if(TARGET CUDA::cublas AND TARGET CUDA::cusolver AND TARGET CUDA::cusparse)
-  add_library(clsolve-bench-cuda MODULE cuda/bicgstab.cpp cuda/module.cpp cuda/sparse.cpp)
+  add_library(clsolve-bench-cuda MODULE cuda/bicgstab.cpp cuda/module.cpp cuda/solves.cpp cuda/sparse.cpp)
   target_include_directories(clsolve-bench-cuda PRIVATE ..)
   target_link_libraries(clsolve-bench-cuda PRIVATE
-    clsolve_problems CUDA::cudart_static CUDA::cublas CUDA::cusolver CUDA::cusparse)
+    clsolve_problems CUDA::cudart CUDA::cublas CUDA::cusolver CUDA::cusparse)
   add_dependencies(clsolve-bench clsolve-bench-cuda)
 endif()
 set_target_properties(clsolve-bench PROPERTIES BUILD_RPATH "$ORIGIN/../lib")

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <chrono>
 #include <cmath>
-#include <optional>
 #include <stdexcept>
 #include <thread>
 
@@ -122,12 +121,12 @@ entrant slowest(const std::vector<entrant>& entrants) {
   return entrants[std::ranges::max_element(times) - times.begin()];
 }
 
-result race(const entrant& ours, const peer& other) {
+result race(const entrant& ours, const peer& other, std::optional<int> rounds) {
   time_once(ours, "clsolve");
   check_can_fail(ours, "clsolve");
   const champion theirs = fastest(other);
   if (theirs.best == nullptr) throw std::runtime_error(other.name + " gave no right result");
-  return alternate(ours, other.name, theirs, theirs.seconds < 0.5 ? 15 : 5);
+  return alternate(ours, other.name, theirs, rounds.value_or(theirs.seconds < 0.5 ? 15 : 5));
 }
 
 result race_parts(const contest& whole, std::size_t number,

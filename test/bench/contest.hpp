@@ -3,6 +3,7 @@
 #include <clsolve/context.hpp>
 
 #include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -32,6 +33,8 @@ struct entrant {
 struct peer {
   std::string name;
   std::vector<entrant> entrants;
+  /// Why it could not be loaded.
+  std::string absence = {};
 };
 
 struct contest {
@@ -54,7 +57,8 @@ struct result {
 
 /// Times clsolve and `other` in alternation, warm, and gives their medians.
 /// Throws if any result is wrong, or if an entrant is right without having run.
-result race(const entrant& ours, const peer& other);
+/// By default the rounds are many for a quick peer, and few for a slow one.
+result race(const entrant& ours, const peer& other, std::optional<int> rounds = std::nullopt);
 
 /// The same over the parts of `whole` on which both are right, against their peer `number`.
 /// `report` gets the result of each. Throws if clsolve is wrong on one and has not given up.
@@ -98,6 +102,7 @@ std::vector<bench_case> batch_cases();
 std::vector<bench_case> sparse_cases();
 std::vector<bench_case> multigrid_cases();
 std::vector<bench_case> solver_cases();
+std::vector<bench_case> grid_cases();
 std::vector<bench_case> integration_cases();
 
 }  // namespace clsolve::bench

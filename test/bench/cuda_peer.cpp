@@ -6,17 +6,26 @@
 namespace clsolve::bench {
 namespace {
 
-const cuda_module* load() {
+struct loaded_module {
+  const cuda_module* cuda;
+  /// Why it is null.
+  std::string reason;
+};
+
+loaded_module load() {
   void* library = dlopen("libclsolve-bench-cuda.so", RTLD_NOW);
-  if (library == nullptr) return nullptr;
-  return reinterpret_cast<decltype(&clsolve_bench_cuda)>(dlsym(library, "clsolve_bench_cuda"))();
+  void* entry = library == nullptr ? nullptr : dlsym(library, "clsolve_bench_cuda");
+  if (entry == nullptr) return {nullptr, dlerror()};
+  const char* reason = "";
+  const cuda_module* cuda = reinterpret_cast<decltype(&clsolve_bench_cuda)>(entry)(&reason);
+  return {cuda, reason};
 }
 
 template <class Maker, class... Work>
 peer from_module(const char* name, Maker maker, const Work&... work) {
-  static const cuda_module* const cuda = load();
-  if (cuda == nullptr) return {name, {}};
-  return {name, {(cuda->*maker)(work...)}};
+  static const loaded_module loaded = load();
+  if (loaded.cuda == nullptr) return {name, {}, loaded.reason};
+  return {name, {(loaded.cuda->*maker)(work...)}};
 }
 
 }  // namespace
@@ -54,6 +63,14 @@ peer cusparse_spmv(const shared<operator_work>& work) {
 
 peer cusparse_bicgstab(const shared<sparse_work>& work) {
   return from_module("cusparse", &cuda_module::bicgstab, work);
+}
+
+peer cusparse_cg(const shared<sparse_work>& work) {
+  return from_module("cusparse", &cuda_module::cg, work);
+}
+
+peer cusolver_sparse(const shared<sparse_work>& work, bool definite) {
+  return from_module("cusolver", &cuda_module::sparse_solve, work, definite);
 }
 
 template peer cublas_trsm(const shared<triangular_work<float>>&);

@@ -6,6 +6,8 @@
 #include <CLI/CLI.hpp>
 #include <nlohmann/json.hpp>
 
+#include <chrono>
+
 namespace clsolve::bench {
 namespace {
 
@@ -26,13 +28,20 @@ void print_timings_of(const bench_case& c, int size, std::FILE* table) {
   const contest made = c.make(ctx, size);
   const auto time = [&](const std::string& name, const entrant& ours) {
     if (!ours.run) return;
+    std::chrono::duration<double, std::milli> whole{};
     for (int round = 0; round < 2; ++round) {
       ours.prepare();
       ctx.reset_timings();
+      const auto start = std::chrono::steady_clock::now();
       ours.run();
+      whole = std::chrono::steady_clock::now() - start;
     }
-    fmt::print(table, "{}, one warm run:\n", name);
-    problems::print_timings(table, ctx.timings());
+    const std::vector<kernel_timing> timings = ctx.timings();
+    fmt::print(
+        table, "{}, one warm run: {:.1f} ms, of which the device waited {:.1f} for the host\n",
+        name, whole.count(), std::max(whole.count() - 1e3 * problems::total_of(timings), 0.0));
+    problems::print_timings(table, timings);
+    std::fflush(table);
   };
   if (made.parts.empty()) time(c.name, made.ours);
   for (const contest& part : made.parts) time(c.name + ' ' + part.ours.settings, part.ours);
@@ -48,6 +57,7 @@ struct choices {
   std::vector<std::string> profiles;
   int size = 0;
   int side = 0;
+  std::optional<int> rounds;
   bool timings = false;
 
   int size_of(const bench_case& c) const {
@@ -77,9 +87,12 @@ nlohmann::ordered_json race_all(const context& ctx, const std::vector<bench_case
                  c.name);
     for (std::size_t k = 0; k < others.size(); ++k) {
       const bool absent = made.parts.empty() && others[k].entrants.empty();
-      if (absent || !is_chosen(chosen.peers, others[k].name)) continue;
-      const result r =
-          made.parts.empty() ? race(made.ours, others[k]) : race_parts(made, k, print_part);
+      if (!is_chosen(chosen.peers, others[k].name)) continue;
+      if (!others[k].absence.empty())
+        fmt::print(table, "{} is left out: {}\n", others[k].name, others[k].absence);
+      if (absent) continue;
+      const result r = made.parts.empty() ? race(made.ours, others[k], chosen.rounds)
+                                          : race_parts(made, k, print_part);
       print_row(table, c.name, r);
       list.push_back({{"case", c.name},
                       {"peer", r.peer},
@@ -89,7 +102,8 @@ nlohmann::ordered_json race_all(const context& ctx, const std::vector<bench_case
                       {"left_out", r.left_out}});
     }
   }
-  if (list.empty()) throw std::runtime_error("none of these cases has such a peer");
+  if (list.empty() && !chosen.timings)
+    throw std::runtime_error("none of these cases has such a peer");
   return list;
 }
 
@@ -108,7 +122,7 @@ nlohmann::ordered_json count_all(const context& ctx, const std::vector<bench_cas
 int run(int argc, char** argv) {
   std::vector<bench_case> cases = warmed_up(dense_cases());
   for (const auto& more : {warmed_up(toolkit_cases()), warmed_up(batch_cases()), sparse_cases(),
-                           multigrid_cases(), solver_cases(), integration_cases()})
+                           multigrid_cases(), solver_cases(), grid_cases(), integration_cases()})
     std::ranges::copy(more, std::back_inserter(cases));
   std::vector<std::string> names(cases.size());
   std::ranges::transform(cases, names.begin(), &bench_case::name);
@@ -123,6 +137,8 @@ int run(int argc, char** argv) {
       ->check(CLI::Range(2, 32768));
   app.add_option("--side", chosen.side, "Another side for the sparse cases' grid")
       ->check(CLI::Range(2, 400));
+  app.add_option("--rounds", chosen.rounds, "The timed runs of each contestant on a single input")
+      ->check(CLI::Range(1, 1000));
   app.add_flag("--json", as_json, "Print a JSON list; the table goes to standard error");
   CLI::Option* timings =
       app.add_flag("--timings", chosen.timings,

@@ -27,6 +27,8 @@ peer openblas_dgtsv(const shared<tridiagonal_work>& work);
 peer eigen_batch_lu(const shared<batch_work>& work);
 
 peer eigen_sparse_lu(const shared<sparse_work>& work);
+peer eigen_sparse_ldl(const shared<sparse_work>& work);
+peer eigen_cg(const shared<sparse_work>& work);
 
 /// These have no entrants without the CUDA toolkit and a GPU.
 template <class T>
@@ -40,6 +42,9 @@ peer cusparse_sort(const shared<sort_work>& work);
 peer cusparse_ilu0(const shared<operator_work>& work, ilu_step step);
 peer cusparse_spmv(const shared<operator_work>& work);
 peer cusparse_bicgstab(const shared<sparse_work>& work);
+peer cusparse_cg(const shared<sparse_work>& work);
+/// Cholesky, or else QR, since it has no LU on the device.
+peer cusolver_sparse(const shared<sparse_work>& work, bool definite);
 
 /// Plain C++ loops.
 peer host_sort(const shared<sort_work>& work);

@@ -9,9 +9,14 @@
 
 namespace clsolve::problems {
 
+inline double total_of(const std::vector<kernel_timing>& all) {
+  double seconds = 0;
+  for (const kernel_timing& t : all) seconds += t.seconds();
+  return seconds;
+}
+
 inline double share_of(const kernel_timing& one, const std::vector<kernel_timing>& all) {
-  double total = 0;
-  for (const kernel_timing& t : all) total += t.seconds();
+  const double total = total_of(all);
   return total > 0 ? one.seconds() / total : 0;
 }
 

@@ -59,29 +59,25 @@ class cuda_bicgstab {
       const double shadow_v = dots(v_, shadow_)[0];
       if (shadow_v == 0) return done;
       const double alpha = rho / shadow_v;
-      add(alpha, z_, x());
-      add(-alpha, v_, r_);
+      x().add(alpha, z_);
+      r_.add(-alpha, v_);
 
       m.apply(r_, z_);
       a_.apply(1, z_, 0, t_);
       const auto [t_r, t_t] = dots(t_, r_, t_);
       if (t_r == 0) return done;
       const double omega = t_r / t_t;
-      add(omega, z_, x());
-      add(-omega, t_, r_);
+      x().add(omega, z_);
+      r_.add(-omega, t_);
 
       const auto [squares, next_rho] = dots(r_, r_, shadow_);
       if (!std::isfinite(squares) || squares <= goal || next_rho == 0 || done == most) return done;
       const double beta = next_rho / rho * (alpha / omega);
       rho = next_rho;
-      add(-omega, v_, p_);
-      check(cublasDscal(blas(), s_.n, &beta, p_.data(), 1));
-      add(1, r_, p_);
+      p_.add(-omega, v_);
+      p_.scale(beta);
+      p_.add(1, r_);
     }
-  }
-
-  void add(double factor, const cuda_vector& from, const cuda_vector& to) const {
-    check(cublasDaxpy(blas(), s_.n, &factor, from.data(), 1, to.data(), 1));
   }
 
   /// The products of `u` with one or two vectors. They go to the device's memory, so that one wait

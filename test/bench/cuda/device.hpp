@@ -29,6 +29,7 @@ class cuda_array {
   explicit cuda_array(const std::vector<T>& values) : cuda_array(values.size()) { write(values); }
 
   T* data() const { return static_cast<T*>(memory_.get()); }
+  int length() const { return static_cast<int>(size_); }
   void write(const std::vector<T>& values) const {
     check(cudaMemcpy(memory_.get(), static_cast<const void*>(values.data()), size_ * sizeof(T),
                      cudaMemcpyHostToDevice));

@@ -99,16 +99,20 @@ entrant batch_lu(const shared<batch_work>& work) {
 
 }  // namespace
 
-const cuda_module* clsolve_bench_cuda() {
+const cuda_module* clsolve_bench_cuda(const char** reason) {
   static const cuda_module entrants{{trsm<float>, lu<float>, cholesky<float>},
                                     {trsm<double>, lu<double>, cholesky<double>},
                                     batch_lu,
                                     cusparse_sort_entrant,
                                     cusparse_ilu0_entrant,
                                     cusparse_spmv_entrants,
-                                    cusparse_bicgstab_entrant};
+                                    cusparse_bicgstab_entrant,
+                                    cusparse_cg_entrant,
+                                    cusolver_sparse_entrant};
   int devices = 0;
-  return cudaGetDeviceCount(&devices) == cudaSuccess && devices > 0 ? &entrants : nullptr;
+  const cudaError_t status = cudaGetDeviceCount(&devices);
+  *reason = cudaGetErrorString(status);
+  return status == cudaSuccess ? &entrants : nullptr;
 }
 
 }  // namespace clsolve::bench

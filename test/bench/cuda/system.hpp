@@ -30,6 +30,10 @@ class cuda_vector : public cuda_array<double> {
                                                 std::ssize(values), data(), CUDA_R_64F)) {}
 
   cusparseDnVecDescr_t descriptor() const { return descriptor_.get(); }
+  void scale(double factor) const { check(cublasDscal(blas(), length(), &factor, data(), 1)); }
+  void add(double factor, const cuda_vector& other) const {
+    check(cublasDaxpy(blas(), length(), &factor, other.data(), 1, data(), 1));
+  }
 
  private:
   std::shared_ptr<cusparseDnVecDescr> descriptor_;
