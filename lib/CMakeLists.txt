@@ -36,10 +36,15 @@ elseif(UNIX AND NOT APPLE)
   target_link_options(clsolve PRIVATE "LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map")
 endif()
 
-# Under CMAKE_UNITY_BUILD each folder is compiled as one file, which takes a third of the time.
+# Under CMAKE_UNITY_BUILD a folder's files are compiled together, which takes a third of the time. A large
+# folder is cut into parts, so that an edit recompiles little.
+set(most_in_a_part 10)
 set_target_properties(clsolve PROPERTIES UNITY_BUILD_MODE GROUP)
 foreach(source IN LISTS sources)
   cmake_path(GET source PARENT_PATH folder)
   cmake_path(GET folder FILENAME folder)
-  set_source_files_properties("${source}" PROPERTIES UNITY_GROUP ${folder})
+  list(APPEND files_of_${folder} "${source}")
+  list(LENGTH files_of_${folder} count)
+  math(EXPR part "(${count} - 1) / ${most_in_a_part}")
+  set_source_files_properties("${source}" PROPERTIES UNITY_GROUP ${folder}_${part})
 endforeach()

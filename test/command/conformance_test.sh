@@ -63,10 +63,17 @@ check env CLSOLVE_FAULT_FIND='if (at >= 0) values[at]' CLSOLVE_FAULT_PLANT='if (
   bash -c "$repeat; test \$? = 1"
 check bash -c "$repeat"
 
+# A kernel that never ends, or crashes its driver, costs only its own case.
+one_of_two=("$("$clsolve" --list cpu/triangular_solves/the_diagonal_check | head -n 1)" gpu/copies/a_source)
 CLSOLVE_FAULT_FIND='FOR_EACH(at, size * count) {' \
   CLSOLVE_FAULT_PLANT='while (atomic_or(codes, 0) != 7); FOR_EACH(at, size * count) {' \
-  expect 1 --tiny --time-limit 5 --json report.json cpu/triangular_solves/the_diagonal_check
-report_has '[.failed, .skipped] == [1, 3] and (.cases[0].reason | contains("did not end within 5 seconds"))'
+  expect 1 --tiny --time-limit 5 --json report.json "${one_of_two[@]}"
+report_has '[.failed, .passed] == [1, 1] and (.cases[0].reason | contains("did not end within 5 seconds"))'
+
+CLSOLVE_FAULT_FIND='FOR_EACH(at, size * count) {' \
+  CLSOLVE_FAULT_PLANT='*(volatile global int*)8 = 0; FOR_EACH(at, size * count) {' \
+  expect 1 --tiny --json report.json "${one_of_two[@]}"
+report_has '[.failed, .passed] == [1, 1] and (.cases[0].reason | contains("Segmentation fault"))'
 
 if command -v oclgrind >/dev/null; then
   simulated() { "$runtimes" oclgrind "$clsolve" --tiny gpu/triangular_solves/a_conjugated >out 2>err; }

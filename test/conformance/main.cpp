@@ -1,9 +1,8 @@
 #include "conformance/cases.hpp"
+#include "worker/worker.hpp"
 
 #include <fmt/format.h>
 #include <CLI/CLI.hpp>
-
-#include <future>
 
 namespace clsolve::conformance {
 namespace {
@@ -31,12 +30,31 @@ std::string shell_word(const std::string& text) {
   return '\'' + CLI::detail::find_and_replace(text, "'", "'\\''") + '\'';
 }
 
-std::string repeat_command(const options& o, const device& target, const std::string& name,
+std::string repeat_command(const options& o, const device_names& target, const std::string& name,
                            std::uint64_t seed) {
   return fmt::format("{} --device {} --seed {} --time-limit {}{}{} {}", shell_word(o.program),
-                     shell_word(o.device.empty() ? target.name() : o.device), seed, o.time_limit,
+                     shell_word(o.device.empty() ? target.name : o.device), seed, o.time_limit,
                      o.depth == level::tiny ? " --tiny" : "",
                      o.profile.empty() ? "" : " --profile " + shell_word(o.profile), name);
+}
+
+struct described_device {
+  device_names names;
+  kernel_shape shape;
+  bool uses_clblast;
+};
+
+/// Even this is left to a worker, since a process that has used OpenCL cannot fork another.
+described_device describe_device(const options& o) {
+  worker apart([&](const worker::message& /*request*/) -> worker::message {
+    const device target = find_device(o.device);
+    const device_profile profile =
+        o.profile.empty() ? target.profile() : test::profile_named(target, o.profile);
+    return {target.name(), target.platform(), target.driver_version(), profile.shape,
+            profile.clblast_crossover > 0};
+  });
+  const worker::message found = apart.ask({}, std::chrono::seconds(o.time_limit));
+  return {{found[0], found[1], found[2]}, found[3], found[4]};
 }
 
 std::vector<listed_case> chosen_cases(const options& o) {
@@ -45,11 +63,9 @@ std::vector<listed_case> chosen_cases(const options& o) {
   if (!o.shape.empty()) {
     shapes = {o.shape == "cpu" ? kernel_shape::cpu : kernel_shape::gpu};
   } else if (!o.profile.empty() || o.depth == level::quick) {
-    const device target = find_device(o.device);
-    const device_profile profile =
-        o.profile.empty() ? target.profile() : test::profile_named(target, o.profile);
-    shapes = {profile.shape};
-    uses_clblast = profile.clblast_crossover > 0;
+    const described_device target = describe_device(o);
+    shapes = {target.shape};
+    uses_clblast = target.uses_clblast;
   }
   std::vector<listed_case> cases = list_cases(o.depth, shapes, uses_clblast);
   std::erase_if(cases, [&](const listed_case& c) {
@@ -76,54 +92,44 @@ void print(const case_result& r) {
   if (r.outcome == verdict::failed) fmt::print("{}\nTo repeat it: {}\n", r.reason, r.repeat);
 }
 
-int finish(const options& o, const run_report& report) {
-  fmt::print("{} passed, {} failed, {} skipped\n", report.count(verdict::passed),
-             report.count(verdict::failed), report.count(verdict::skipped));
-  std::fflush(stdout);
-  save(o, report);
-  return report.count(verdict::failed) == 0 ? 0 : 1;
-}
-
-/// Nothing can stop a kernel, or use its queue again. So if one hangs, this ends the process.
-void run_with_time_limit(const options& o, const listed_case& c, case_result& result,
-                         const run_report& report) {
-  case_result own = result;
-  // If the case throws, the promise breaks first, and that lets the watchdog go.
-  std::future<void> watchdog;
-  std::promise<void> ended;
-  watchdog = std::async(std::launch::async, [&, end = ended.get_future()] {
-    if (end.wait_for(std::chrono::seconds(o.time_limit)) == std::future_status::ready) return;
-    result.reason =
-        fmt::format("it did not end within {} seconds, so no later case was run", o.time_limit);
-    result.seconds += o.time_limit;
-    print(result);
-    std::_Exit(finish(o, report));
-  });
-  const auto start = std::chrono::steady_clock::now();
-  run_case(c, own);
-  ended.set_value();
-  watchdog.wait();
-  result = own;
-  result.seconds += std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+/// Takes a case's number and a seed, and answers with the outcome and its reason.
+worker::service case_runner(const options& o, const std::vector<listed_case>& cases) {
+  return [&, shape = std::optional<kernel_shape>()](const worker::message& request) mutable {
+    const listed_case& c = cases.at(request["case"]);
+    if (std::exchange(shape, c.shape) != c.shape)
+      test::use({o.device, c.shape, o.profile, o.depth == level::tiny});
+    test::use_seed(request["seed"]);
+    case_result result;
+    run_case(c, result);
+    return worker::message{{"outcome", result.outcome}, {"reason", result.reason}};
+  };
 }
 
 /// Runs a case with each seed, up to the first that it does not pass with.
-void run_seeds(const options& o, const listed_case& c, case_result& result,
-               const run_report& report) {
+void run_seeds(const options& o, worker& runner, std::size_t number, run_report& report) {
+  case_result& result = report.cases[number];
+  const auto start = std::chrono::steady_clock::now();
   for (std::uint64_t seed = o.seed; seed < o.seed + o.seeds; ++seed) {
-    test::use_seed(seed);
-    result.repeat = repeat_command(o, report.target, c.name, seed);
-    // If the driver crashes, this is what the reports are left saying.
+    result.repeat = repeat_command(o, report.target, result.name, seed);
+    // If the run is killed, this is what the reports are left saying.
     result.outcome = verdict::failed;
-    result.reason = "the process ended during this case";
+    result.reason = "the run ended during this case";
     save(o, report);
-    run_with_time_limit(o, c, result, report);
-    if (result.outcome != verdict::passed) return;
+    try {
+      const worker::message answer =
+          runner.ask({{"case", number}, {"seed", seed}}, std::chrono::seconds(o.time_limit));
+      result.outcome = answer["outcome"];
+      result.reason = answer["reason"];
+    } catch (const worker_lost& lost) {
+      result.reason = lost.what();
+    }
+    if (result.outcome != verdict::passed) break;
   }
+  result.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 }
 
 int run_all(const options& o, const std::vector<listed_case>& cases) {
-  run_report report{find_device(o.device),
+  run_report report{describe_device(o).names,
                     std::array{"tiny", "quick", "full"}.at(static_cast<std::size_t>(o.depth)),
                     o.profile.empty() ? "default" : o.profile,
                     o.seed,
@@ -131,20 +137,20 @@ int run_all(const options& o, const std::vector<listed_case>& cases) {
   for (const listed_case& c : cases)
     report.cases.push_back(
         {.name = c.name, .repeat = repeat_command(o, report.target, c.name, o.seed)});
-  fmt::print("{} ({}, driver {}), seed {}\n", report.target.name(), report.target.platform(),
-             report.target.driver_version(), o.seed);
+  fmt::print("{} ({}, driver {}), seed {}\n", report.target.name, report.target.platform,
+             report.target.driver, o.seed);
 
+  worker runner(case_runner(o, cases));
   for (std::size_t k = 0; k < cases.size(); ++k) {
-    if (k == 0 || cases[k].shape != cases[k - 1].shape)
-      test::use({o.device, cases[k].shape, o.profile, o.depth == level::tiny, o.seed});
-    case_result& result = report.cases[k];
-    fmt::print("[{}/{}] {} ", k + 1, cases.size(), result.name);
+    fmt::print("[{}/{}] {} ", k + 1, cases.size(), cases[k].name);
     std::fflush(stdout);
-    run_seeds(o, cases[k], result, report);
-    print(result);
+    run_seeds(o, runner, k, report);
+    print(report.cases[k]);
   }
-  test::use({});
-  return finish(o, report);
+  fmt::print("{} passed, {} failed, {} skipped\n", report.count(verdict::passed),
+             report.count(verdict::failed), report.count(verdict::skipped));
+  save(o, report);
+  return report.count(verdict::failed) == 0 ? 0 : 1;
 }
 
 int run(int argc, char** argv) {

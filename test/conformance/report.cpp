@@ -29,9 +29,9 @@ void write_json(const std::string& path, const run_report& report) {
   const json all{{"passed", report.count(verdict::passed)},
                  {"failed", report.count(verdict::failed)},
                  {"skipped", report.count(verdict::skipped)},
-                 {"device", report.target.name()},
-                 {"platform", report.target.platform()},
-                 {"driver", report.target.driver_version()},
+                 {"device", report.target.name},
+                 {"platform", report.target.platform},
+                 {"driver", report.target.driver},
                  {"level", report.level},
                  {"profile", report.profile},
                  {"seed", report.seed},
@@ -45,7 +45,7 @@ void write_junit(const std::string& path, const run_report& report) {
       "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
       "<testsuite name=\"clsolve on {}, driver {}\" tests=\"{}\" failures=\"{}\" skipped=\"{}\" "
       "errors=\"0\">\n",
-      xml_text(report.target.name()), xml_text(report.target.driver_version()), report.cases.size(),
+      xml_text(report.target.name), xml_text(report.target.driver), report.cases.size(),
       report.count(verdict::failed), report.count(verdict::skipped));
   for (const case_result& c : report.cases) {
     const std::size_t last = c.name.rfind('/');

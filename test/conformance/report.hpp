@@ -1,7 +1,6 @@
 #pragma once
 
-#include <clsolve/device.hpp>
-
+#include <cstdint>
 #include <string>
 #include <vector>
 
@@ -19,8 +18,14 @@ struct case_result {
   double seconds = 0;
 };
 
+struct device_names {
+  std::string name;
+  std::string platform;
+  std::string driver;
+};
+
 struct run_report {
-  device target;
+  device_names target;
   std::string level;
   std::string profile;
   std::uint64_t seed;

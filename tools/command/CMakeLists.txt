@@ -5,5 +5,6 @@ add_executable(clsolve-command ${sources})
 set_target_properties(clsolve-command PROPERTIES OUTPUT_NAME clsolve)
 target_compile_definitions(clsolve-command PRIVATE CLSOLVE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(clsolve-command PRIVATE
-  clsolve_files clsolve_problems CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json Threads::Threads)
+  clsolve_doctor clsolve_files clsolve_problems clsolve_worker CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json
+  Threads::Threads)
 clsolve_strict_warnings(clsolve-command)

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <vector>
 
 // Each subcommand, with its options as they were typed. An empty string is an option not given.
 
@@ -63,6 +64,15 @@ struct tune_options {
   int seconds = 120;
 };
 exit_status run_tune(const tune_options& options);
+
+struct doctor_options {
+  std::vector<std::string> only;
+  std::string device;
+  std::string profile;
+  std::string output = "clsolve-doctor.json";
+  int time_limit = 120;
+};
+exit_status run_doctor(const doctor_options& options);
 
 struct source_options {
   std::string name;

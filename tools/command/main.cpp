@@ -14,6 +14,7 @@ constexpr const char* matrix_help =
     "A file: Matrix Market, Harwell-Boeing, .mat, .npz, .npy, .tar.gz, PETSc binary, text or CSV. "
     "Or a built-in problem: poisson3d:N, convection3d:N or random:N";
 constexpr const char* device_help = "A number from 'clsolve devices', gpu, cpu, or part of a name";
+constexpr const char* profile_help = "A file from 'clsolve tune'. Default: the one that it saved";
 
 void add_choice(CLI::App& app, const std::string& name, std::string& value, const std::string& help,
                 const std::vector<std::string>& choices) {
@@ -91,8 +92,7 @@ CLI::App* add_solve(CLI::App& app, solve_options& o) {
              "Default: double, if the device has it. If not, double is made of pairs of floats",
              {"single", "double"});
   solve.add_option("--device", o.device, device_help);
-  solve.add_option("--profile", o.profile,
-                   "A file from 'clsolve tune'. Default: the one that it saved");
+  solve.add_option("--profile", o.profile, profile_help);
   solve.add_flag("--no-cache", o.no_cache, "Neither use nor fill the cache of compiled kernels")
       ->envname("CLSOLVE_NO_CACHE");
   solve.add_flag("--timings", o.timings,
@@ -126,6 +126,20 @@ CLI::App* add_tune(CLI::App& app, tune_options& o) {
   return &tune;
 }
 
+CLI::App* add_doctor(CLI::App& app, doctor_options& o) {
+  CLI::App& doctor =
+      *app.add_subcommand("doctor", "Check and measure a device, and write a report on it");
+  doctor.add_option("PART", o.only,
+                    "Only these: families, rates, problems, or a name in one of those");
+  doctor.add_option("--device", o.device, device_help);
+  doctor.add_option("--profile", o.profile, profile_help);
+  doctor.add_option("-o,--output", o.output, "Where to write the report")->capture_default_str();
+  doctor.add_option("--time-limit", o.time_limit, "The seconds after which one step has hung")
+      ->capture_default_str()
+      ->check(CLI::Range(1, 86400));
+  return &doctor;
+}
+
 exit_status run(int argc, char** argv) {
   CLI::App app("Solves linear systems on any OpenCL device.", "clsolve");
   app.set_version_flag("--version", "clsolve " CLSOLVE_VERSION);
@@ -135,6 +149,7 @@ exit_status run(int argc, char** argv) {
   solve_options solving;
   source_options generating;
   tune_options tuning;
+  doctor_options examining;
   std::string matrix;
   reading_options reading;
   bool json = false;
@@ -144,6 +159,7 @@ exit_status run(int argc, char** argv) {
   info->add_flag("--json", json, "Print one JSON object");
   CLI::App* devices = app.add_subcommand("devices", "List the OpenCL devices, best first");
   devices->add_flag("--json", json, "Print a JSON list");
+  const CLI::App* doctor = add_doctor(app, examining);
   const CLI::App* tune = add_tune(app, tuning);
   const CLI::App* source = add_source(app, generating);
 
@@ -153,6 +169,7 @@ exit_status run(int argc, char** argv) {
     return app.exit(e) == 0 ? exit_status::success : exit_status::bad_input;
   }
   if (solve->parsed()) return run_solve(solving);
+  if (doctor->parsed()) return run_doctor(examining);
   if (tune->parsed()) return run_tune(tuning);
   if (info->parsed()) {
     run_info(matrix, reading, json);

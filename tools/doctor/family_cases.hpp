@@ -1,0 +1,41 @@
+#pragma once
+
+#include <clsolve/context.hpp>
+
+#include <functional>
+#include <set>
+#include <string>
+#include <vector>
+
+namespace clsolve::doctor {
+
+/// How far a result is from the host's, relative to the host's largest element.
+struct comparison {
+  double error;
+  double bound;
+
+  bool holds() const { return error <= bound; }
+};
+
+/// One small operation whose result the host knows.
+struct family_case {
+  /// The kernel families that it is there to check. It may also use those of earlier cases.
+  std::vector<std::string> families;
+  std::function<comparison(const context&)> run;
+  /// Changes what a profile sends to these families, if only a very large problem would reach them.
+  std::function<void(device_profile&)> steer = nullptr;
+};
+
+/// The families that the context's device and profile have a use for, in the device's highest
+/// precision.
+std::set<std::string> families_of(const context& ctx);
+
+/// A case for each of them. Those that others are built on come first.
+std::vector<family_case> family_cases(const context& ctx);
+
+template <class T>
+std::vector<family_case> dense_cases();
+template <class T>
+std::vector<family_case> sparse_cases();
+
+}  // namespace clsolve::doctor
