@@ -5,6 +5,8 @@ root=$(cd "$(dirname "$0")/../.." && pwd)
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 cd "$scratch"
+# Each way builds the library again. In a folder of this depth, ccache has its objects from the other builds.
+export SKBUILD_BUILD_DIR=build-wheel SKBUILD_CMAKE_DEFINE="CLSOLVE_CCACHE=ON${CI:+;CLSOLVE_WARNINGS_AS_ERRORS=ON}"
 
 # install NAME WHAT
 install() {
