@@ -69,8 +69,9 @@ BOOST_AUTO_TEST_CASE(it_steps_up_remembers_and_takes_new_values) {
   BOOST_TEST_REQUIRE(first.attempts().size() == 2);
   BOOST_TEST(first.attempts()[0].description().starts_with("CG with IC(0)"));
   BOOST_TEST(first.attempts()[0].reason().starts_with("too slow"));
-  // The ordering is given, so costs are not compared. A stalled method is forecast to need twice the
-  // iterations that it has had, and is left once that passes the patience for 1600 unknowns, 380.
+  // The ordering is given, so costs are not compared. A stalled method is forecast to need twice
+  // the iterations that it has had, and is left once that passes the patience for 1600 unknowns,
+  // 380.
   BOOST_TEST(first.attempts()[0].iterations() <= 191);
   BOOST_TEST(first.attempts()[1].description() == "sparse LDL^T, in minimum degree order");
   std::vector<double> x;

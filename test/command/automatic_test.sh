@@ -103,4 +103,10 @@ check grep -qE '^spmv +[0-9]+ +[0-9]+ +[0-9.]+ +[0-9.]+%$' out
 expect 0 solve convection3d:6 --json
 json_has 'has("timings") | not'
 
+# The estimate is there for a singular matrix too, if its null vector is given.
+matrix free.mtx 'coordinate real symmetric' '2 2 3' '1 1 1' '2 1 -1' '2 2 1'
+matrix null.mtx 'array real general' '2 1' 1 1
+expect 0 solve free.mtx --null-space null.mtx --json
+json_has '.inconsistency < 1e-8 and .forward_error < 1e-5'
+
 finish

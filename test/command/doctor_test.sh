@@ -8,9 +8,11 @@ report_has() { check jq -e "$@" clsolve-doctor.json; }
 # Each family has a case, and each case launches the families that it is there for.
 expect 0 doctor families
 report_has '.passed and .wrong == [] and (.families | all(.passed and .names - .launched == []))'
-type=$(jq -r 'if .device.double then "double" else "float" end' clsolve-doctor.json)
-expect 0 source --list --type "$type"
-report_has --rawfile all out '[$all | scan("(?m)^[a-z0-9_]+")] - [.families[].names[]] == []'
+for type in $(jq -r '"float", if .device.double then "double" else empty end' clsolve-doctor.json); do
+  expect 0 source --list --type "$type"
+  prints gemm
+  report_has --rawfile all out '[$all | scan("(?m)^[a-z0-9_]+")] - [.families[].names[]] == []'
+done
 
 expect 0 doctor launch poisson3d:60
 report_has '(.rates + .problems | length == 2 and all(.passed and .value > 0)) and (.device.driver | length > 0)'

@@ -123,6 +123,7 @@ void run_seeds(const options& o, worker& runner, std::size_t number, run_report&
     } catch (const worker_lost& lost) {
       result.reason = lost.what();
     }
+    if (result.outcome == verdict::failed) runner.start_afresh();
     if (result.outcome != verdict::passed) break;
   }
   result.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();

@@ -17,6 +17,8 @@ add_custom_command(
   COMMENT "Extracting the manual's code"
   VERBATIM)
 add_library(clsolve_manual OBJECT manual.cpp)
+# In a folder that is not built, a unity file would include a source that is not there.
+set_target_properties(clsolve_manual PROPERTIES UNITY_BUILD OFF)
 target_include_directories(clsolve_manual PRIVATE .)
 target_compile_options(clsolve_manual PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:-O0>)
 target_link_libraries(clsolve_manual PRIVATE

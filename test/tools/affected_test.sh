@@ -1,6 +1,8 @@
 #!/usr/bin/env bash
 # What tools/affected chooses in the build folder $1, which must be built.
 build=$1
+# A language into which binutils are translated.
+export LC_ALL=C.UTF-8 LANGUAGE=fr
 # shellcheck source=test/tools/common.sh
 source "$(dirname "$0")/common.sh"
 affected() { python3 "$root/tools/affected/main.py" "$@"; }
@@ -28,9 +30,10 @@ grep -q 'solver/pace.cpp\|unity_solver' out
 affected units "$build" <<<README.md >out
 test ! -s out
 
-chooses lib/solver/pace.cpp 'solvers.cpu singular command.solve' 'lu.cpu qr.gpu csr.cpu tools.dev'
-# QR calls this launcher through the library, and names it nowhere.
-chooses lib/blas/gemm.cpp 'qr.cpu qr.gpu products.gpu' 'tools.dev'
+through_a_plugin=$([[ ! -f $build/bin/clsolve-test-petsc_client ]] || echo compat.petsc_client)
+chooses lib/solver/pace.cpp "solvers.cpu singular command.solve $through_a_plugin" 'lu.cpu qr.gpu csr.cpu tools.dev'
+# The solver's suite calls this launcher only through the library.
+chooses lib/blas/gemm.cpp 'solvers.cpu qr.gpu products.gpu' tools.dev
 # One shape has this kernel.
 chooses cl/lapack/getrf_gpu.cl 'lu.gpu lu.gpu.oclgrind mixed.gpu' 'lu.cpu lu.cpu.oclgrind csr.gpu'
 chooses test/command/solve_test.sh command.solve 'command.inspect solvers.cpu'

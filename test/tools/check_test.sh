@@ -37,13 +37,13 @@ grep -q 'Left out: qr.cpu' out
 test "$(git -C project status --porcelain | cut -c 1-2)" = '??'
 
 touch project/second.md
+check HEAD
+grep -qxF 'lint né w.cpp second.md' calls
 check
 grep -qx 'lint second.md' calls
 check
 grep -q 'Nothing has changed since the last check that passed' out
 # The long tests have not seen either file.
 check --long
-grep -qxF 'lint né w.cpp second.md' calls
-check HEAD
 grep -qxF 'lint né w.cpp second.md' calls
 if check no-such-commit; then false; fi

@@ -51,7 +51,7 @@ ends 0
 unpack
 grep -q 'fine: tune' results/tune.log
 grep -qx 'bench-viennacl-sparse: passed' results/summary.txt
-test "$(sed -n 's/: passed$//p' out | head -n 5 | xargs)" = 'clinfo bench-solver bench-multigrid bench-direct-alone bench-direct'
+test "$(sed -n 's/: passed$//p' out | head -n 5 | xargs)" = 'clinfo bench-solver bench-solver-host bench-multigrid bench-direct-alone'
 test "$(cat results/harness-*.log | grep -c ' passed$')" = 40
 grep -qx 'harness: 0 of 40 cases were not reached' out
 lacks fine out

@@ -1,18 +1,20 @@
 """What CMake, Ninja and CTest know about a build folder."""
 
 import json
+import os
 import re
 import shlex
 import subprocess
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 
 
 def output_of(*command: str | Path) -> str:
-    return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
+    return subprocess.check_output(command, encoding="utf-8", env={**os.environ, "LC_ALL": "C"})
 
 
 @dataclass(frozen=True)
@@ -51,11 +53,13 @@ def targets_of(build: Path) -> set[str]:
     return {line.rpartition(": ")[0] for line in listing.splitlines()}
 
 
-def objects_of(build: Path, programs: Iterable[str]) -> dict[str, list[str]]:
-    """The objects of each program, without those that it takes from a library."""
-    listing = output_of("ninja", "-C", build, "-t", "query", *programs)
-    entries = re.findall(r"^(\S.*):\n((?: .*\n)*)", listing, re.MULTILINE)
-    return {name: re.findall(r"^ +([^ |].*\.o)$", rest, re.MULTILINE) for name, rest in entries}
+@cache
+def objects_of(build: Path, program: str) -> frozenset[str]:
+    """Its own and those of the project's shared libraries, which may run code as they load."""
+    inputs = output_of("ninja", "-C", build, "-t", "query", program).split("outputs:")[0]
+    libraries = re.findall(r"^ +\| ([^/].*\.so[.\d]*)$", inputs, re.MULTILINE)
+    own = frozenset(re.findall(r"^ +([^ |].*\.o)$", inputs, re.MULTILINE))
+    return own.union(*(objects_of(build, library) for library in libraries))
 
 
 @dataclass(frozen=True)
@@ -70,6 +74,8 @@ class Unit:
 
 def units_of(build: Path) -> list[Unit]:
     """Those of C and C++, but for sources that only a build would generate."""
+    if not build.is_relative_to(ROOT):
+        raise SystemExit(f"{build} must be in {ROOT}, and be named with no symbolic link")
     commands = json.loads((build / "compile_commands.json").read_text())
     commands = [c for c in commands if Path(c["file"]).exists() and not c["file"].endswith(".f90")]
     scanned = build / "scanned_commands.json"
@@ -78,6 +84,6 @@ def units_of(build: Path) -> list[Unit]:
     units = []
     for rule in rules.splitlines():
         target, *read = (w.replace("\\ ", " ") for w in re.findall(r"(?:\\ |\S)+", rule))
-        own = (Path(file).resolve() for file in read if file.startswith(str(ROOT)))
+        own = (Path(os.path.normpath(file)) for file in read if file.startswith(f"{ROOT}/"))
         units.append(Unit(read[0], target[:-1], {str(file.relative_to(ROOT)) for file in own}))
     return units

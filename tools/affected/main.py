@@ -13,7 +13,7 @@ from functools import cache
 from pathlib import Path
 
 from build_folder import ROOT, Test, Unit, objects_of, targets_of, tests_of, units_of
-from kernels import families_by_shape
+from kernels import families_of_files
 from reach import CallGraph, Section
 
 # The tests of files that no compiler reads, besides any test whose command names the file. A file
@@ -54,15 +54,14 @@ class Chooser:
         self.tests = tests_of(build)
         self.changed = changed
         self.targets = targets_of(build)
-        self.objects = objects_of(build, {p for t in self.tests for p in self.programs_of(t)})
         self.changed_objects = {unit.object for unit in units if unit.files & changed}
-        kernel_files = {file for file in changed if file.startswith("cl/")}
-        self.families = (
-            families_by_shape(build / "bin/clsolve", kernel_files) if kernel_files else {}
-        )
-        known = {file for unit in units for file in unit.files}
+        if not self.changed_objects <= self.targets:
+            raise SystemExit(f"{build} is not configured as the linter's folder is")
+        has_kernel = any(file.startswith("cl/") for file in changed)
+        kernels = families_of_files(build / "bin/clsolve") if has_kernel else {}
+        self.families = {family for file in changed for family in kernels.get(file, ())}
+        known = set(kernels).union(*(unit.files for unit in units))
         known |= {file for test in self.tests for file in test.files_in(ROOT)}
-        known |= kernel_files if self.families else set()
         self.unknown = {
             file
             for file in changed - known
@@ -77,24 +76,27 @@ class Chooser:
     def programs_of(self, test: Test) -> frozenset[str]:
         return frozenset(test.files_in(self.build) & self.targets)
 
-    def reach_of(self, programs: frozenset[str], suites: str | None) -> set[Section]:
+    def reach_of(self, programs: frozenset[str], suites: str | None) -> dict[Section, int]:
         """Boost.Test makes each suite a namespace."""
-        own = {file for program in programs for file in self.objects[program]}
+        own = {file for program in programs for file in objects_of(self.build, program)}
         roots = self.graph.sections_of(own)
         in_suites = [self.graph.named("test", name) & roots for name in (suites or "").split(",")]
         if suites and all(in_suites):
             roots = self.graph.sections_of(own & self.graph.with_main).union(*in_suites)
         return self.graph.reached_from(roots, self.family_list)
 
-    def reached_by(self, test: Test) -> set[Section]:
+    def reached_by(self, test: Test) -> dict[Section, int]:
         return self.reach(self.programs_of(test), test.setting(r"^--run_test=([\w,]+)(/|$)"))
 
-    def families_in(self, test: Test) -> set[str]:
-        """Those of the changed families that the test may launch, in its shape."""
-        shape = test.setting(r"CLSOLVE_SHAPE=(\w+)")
-        names = {n for s, names in self.families.items() if shape in (None, s) for n in names}
+    def families_in(self, test: Test) -> dict[tuple[str, str], int]:
+        """The changed shapes and families that the test may launch, and how many calls away."""
         reached = self.reached_by(test)
-        return {n for n in names if self.graph.named("detail", "families", n) & reached}
+        return {
+            (shape, name): min(reached[section] for section in found)
+            for shape, name in self.families
+            if test.setting(r"CLSOLVE_SHAPE=(\w+)") in (None, shape)
+            if (found := reached.keys() & self.graph.named("detail", "families", name))
+        }
 
     def is_affected(self, test: Test) -> bool:
         if self.unknown or test.files_in(ROOT) & self.changed:
@@ -106,26 +108,29 @@ class Chooser:
         if not self.programs_of(test):
             return not test.name.startswith("tools.")
         reached = self.reached_by(test)
-        if self.families and self.graph.named("clsolve", "generate_sources") & reached:
+        if self.families and reached.keys() & self.graph.named("clsolve", "generate_sources"):
             return True
         return any(file in self.changed_objects for file, _ in reached) or bool(
             self.families_in(test)
         )
 
     def simulations(self) -> list[Test]:
-        """For each changed family and shape, the narrowest suite that runs it under Oclgrind."""
-        narrowest: dict[tuple[str, str | None], Test] = {}
-        simulated = [test for test in self.tests if test.name.endswith(".oclgrind")]
-        for test in sorted(simulated, key=lambda t: len(self.reached_by(t))):
-            for family in self.families_in(test):
-                narrowest.setdefault((family, test.setting(r"CLSOLVE_SHAPE=(\w+)")), test)
-        return list(narrowest.values())
+        """Of the suites under Oclgrind, those that are fewest calls from a changed family."""
+        suites = [(t, self.families_in(t)) for t in self.tests if t.name.endswith(".oclgrind")]
+        return [
+            test
+            for test, near in suites
+            if any(all(near[f] <= other.get(f, near[f]) for _, other in suites) for f in near)
+        ]
 
 
 def explain(heading: str, names: list[str]) -> None:
     if names:
         line = f"{heading} ({len(names)}): {' '.join(sorted(names))}"
-        print(textwrap.fill(line, 120, subsequent_indent="  ", break_on_hyphens=False), file=sys.stderr)
+        print(
+            textwrap.fill(line, 120, subsequent_indent="  ", break_on_hyphens=False),
+            file=sys.stderr,
+        )
 
 
 def choose_tests(chooser: Chooser, with_long: bool) -> list[Test]:
@@ -140,8 +145,7 @@ def choose_tests(chooser: Chooser, with_long: bool) -> list[Test]:
         or test.files_in(ROOT) & chooser.changed
     ]
     explain("These files may affect any test", list(chooser.unknown))
-    for shape, families in chooser.families.items():
-        explain(f"Families that changed in the {shape.upper()} shape", list(families))
+    explain("Kernel families that changed", [f"{name}.{shape}" for shape, name in chooser.families])
     explain(
         "Left out, since they are not affected",
         [t.name for t in chooser.tests if t not in affected],

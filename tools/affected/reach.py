@@ -5,7 +5,7 @@ which a linker would drop what is unused: what a test cannot reach in it, the te
 """
 
 import re
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -28,6 +28,7 @@ class CallGraph:
         self.sections: dict[str, set[Section]] = defaultdict(set)
         self.with_main: set[str] = set()
         self._exported: dict[str, set[Section]] = defaultdict(set)
+        self._named: dict[str, set[Section]] = {}
         self._uses: dict[Section, set[Section | str]] = defaultdict(set)
         files = list(objects)
         with ThreadPoolExecutor() as pool:
@@ -46,7 +47,7 @@ class CallGraph:
             if name == "main":
                 self.with_main.add(file)
             # A file's static initializer is named after its first symbol, but serves them all.
-            if "clsolve" in name and not name.startswith("_GLOBAL__"):
+            if "clsolve" in name and "_GLOBAL__sub_I" not in name:
                 self.defined[name].add(section)
                 if binding != "LOCAL":
                     self._exported[name].add(section)
@@ -58,18 +59,23 @@ class CallGraph:
     def named(self, *parts: str) -> set[Section]:
         """All that is in a namespace, or has a name. The parts are those between the `::`."""
         mangled = "".join(f"{len(part)}{part}" for part in parts)
-        return {s for name, found in self.defined.items() if mangled in name for s in found}
+        if mangled not in self._named:
+            found = (sections for name, sections in self.defined.items() if mangled in name)
+            self._named[mangled] = set().union(*found)
+        return self._named[mangled]
 
     def sections_of(self, files: Iterable[str]) -> set[Section]:
         return {section for file in files for section in self.sections[file]}
 
-    def reached_from(self, roots: set[Section], dead_ends: set[Section]) -> set[Section]:
-        reached = set(roots)
-        pending = list(roots)
+    def reached_from(self, roots: set[Section], dead_ends: set[Section]) -> dict[Section, int]:
+        """All that the roots can reach, each with the fewest calls that lead there."""
+        calls = dict.fromkeys(roots, 0)
+        pending = deque(roots)
         while pending:
-            for use in self._uses[pending.pop()]:
+            caller = pending.popleft()
+            for use in self._uses[caller]:
                 for section in self._exported[use] if isinstance(use, str) else (use,):
-                    if section not in reached and section not in dead_ends:
-                        reached.add(section)
+                    if section not in calls and section not in dead_ends:
+                        calls[section] = calls[caller] + 1
                         pending.append(section)
-        return reached
+        return calls

@@ -167,8 +167,12 @@ exit_status run_doctor(const doctor_options& options) {
   try {
     found = apart.ask({}, limit);
   } catch (const worker_lost& lost) {
-    throw error(error_code::opencl_failure,
-                fmt::format("a driver failed while the device was opened: {}", lost.what()));
+    const std::string reason =
+        fmt::format("a driver failed while the device was opened: {}", lost.what());
+    detail::write_whole_file(
+        options.output,
+        json_text({{"clsolve", CLSOLVE_VERSION}, {"passed", false}, {"reason", reason}}));
+    throw error(error_code::opencl_failure, reason);
   }
   const std::vector<json> steps = chosen_steps(found["steps"], options.only);
   fmt::print("{}\n", found["text"].get<std::string>());
@@ -196,7 +200,10 @@ exit_status run_doctor(const doctor_options& options) {
       result.update({{"passed", false}, {"reason", e.what()}});
     }
     result["seconds"] = watch.lap();
-    if (!result["passed"]) blame(result, report["wrong"]);
+    if (!result["passed"]) {
+      blame(result, report["wrong"]);
+      apart.start_afresh();
+    }
     fmt::print("{}\n", summary_of(result));
     report[part].push_back(result);
   }

@@ -7,11 +7,13 @@
 namespace clsolve::doctor {
 
 std::set<std::string> families_of(const context& ctx) {
-  const element_type type =
-      ctx.device().supports_double() ? element_type::float64 : element_type::float32;
   std::set<std::string> families;
-  for (const program_source& program : generate_sources(ctx.profile(), type))
-    families.insert(program.name.substr(0, program.name.find('.')));
+  // Those that work on indices or on pairs of floats are listed only under float.
+  for (const element_type type : {element_type::float32, element_type::float64}) {
+    if (type == element_type::float64 && !ctx.device().supports_double()) continue;
+    for (const program_source& program : generate_sources(ctx.profile(), type))
+      families.insert(program.name.substr(0, program.name.find('.')));
+  }
   return families;
 }
 

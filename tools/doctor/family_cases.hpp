@@ -26,8 +26,7 @@ struct family_case {
   std::function<void(device_profile&)> steer = nullptr;
 };
 
-/// The families that the context's device and profile have a use for, in the device's highest
-/// precision.
+/// The families that the context's device and profile have a use for.
 std::set<std::string> families_of(const context& ctx);
 
 /// A case for each of them. Those that others are built on come first.

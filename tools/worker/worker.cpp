@@ -207,4 +207,6 @@ worker::message worker::ask(const message& request, std::chrono::seconds limit) 
 worker::worker(service serve) : serve_(std::move(serve)) {}
 worker::~worker() = default;
 
+void worker::start_afresh() { child_.reset(); }
+
 }  // namespace clsolve

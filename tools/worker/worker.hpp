@@ -30,6 +30,10 @@ class worker {
   /// if the child ends or takes longer than `limit`. The next request then starts another child.
   message ask(const message& request, std::chrono::seconds limit);
 
+  /// Ends the child, so that the next request starts another. On a GPU, a kernel that has failed
+  /// can leave its context with an error that every later call returns.
+  void start_afresh();
+
  private:
   class child;
 
