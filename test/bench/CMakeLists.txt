@@ -47,6 +47,8 @@ find_package(CUDAToolkit QUIET)
 if(TARGET CUDA::cublas AND TARGET CUDA::cusolver AND TARGET CUDA::cusparse)
   add_library(clsolve-bench-cuda MODULE cuda/bicgstab.cpp cuda/module.cpp cuda/solves.cpp cuda/sparse.cpp)
   target_include_directories(clsolve-bench-cuda PRIVATE ..)
+  # cuSOLVER has deprecated its sparse solves for cuDSS, which the toolkit does not include.
+  target_compile_definitions(clsolve-bench-cuda PRIVATE DISABLE_CUSOLVER_DEPRECATED)
   target_link_libraries(clsolve-bench-cuda PRIVATE
     clsolve_problems CUDA::cudart CUDA::cublas CUDA::cusolver CUDA::cusparse)
   add_dependencies(clsolve-bench clsolve-bench-cuda)

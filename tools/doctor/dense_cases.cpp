@@ -296,7 +296,7 @@ void imagine_many_cores(device_profile& profile) {
 
 template <class T>
 std::vector<family_case> dense_cases() {
-  const auto with = [](auto run, auto... arguments) {
+  const auto with = [](auto run, const auto&... arguments) {
     return [=](const context& ctx) { return run(ctx, arguments...); };
   };
   const auto lu = [&](extent rows, extent cols, auto factor) {

@@ -12,7 +12,7 @@ using extent = std::int64_t;
 
 /// The cases are well conditioned, so a sound device stays far below this.
 template <class T>
-constexpr double rounding_bound = 1000 * double{std::numeric_limits<T>::epsilon()};
+constexpr double rounding_bound = 1000 * std::numeric_limits<T>::epsilon();
 
 template <class T, class U>
 comparison compare(const std::vector<T>& found, const std::vector<U>& expected,

@@ -1,6 +1,3 @@
-// cuSOLVER has deprecated its sparse solves for cuDSS, which the toolkit does not include.
-#define DISABLE_CUSOLVER_DEPRECATED
-
 #include "bench/cuda/module.hpp"
 #include "bench/cuda/system.hpp"
 
