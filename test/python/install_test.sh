@@ -5,8 +5,9 @@ root=$(cd "$(dirname "$0")/../.." && pwd)
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 cd "$scratch"
-# Each way builds the library again. In a folder of this depth, ccache has its objects from the other builds.
-export SKBUILD_BUILD_DIR=build-wheel SKBUILD_CMAKE_DEFINE="CLSOLVE_CCACHE=ON${CI:+;CLSOLVE_WARNINGS_AS_ERRORS=ON}"
+# Each way builds the library again. With this name for the compiler, and in a folder of this depth, ccache has its
+# objects from the other builds.
+export CXX=${CXX:-c++} SKBUILD_BUILD_DIR=build-wheel SKBUILD_CMAKE_DEFINE="CLSOLVE_CCACHE=ON${CI:+;CLSOLVE_WARNINGS_AS_ERRORS=ON}"
 
 # install NAME WHAT
 install() {
