@@ -21,7 +21,7 @@ option(CLSOLVE_WITH_SCOTCH "Order by nested dissection, if Scotch 7 is found" ON
 option(CLSOLVE_WITH_MATIO "Let the command read .mat files, if matio is found" ON)
 option(CLSOLVE_WITH_LIBARCHIVE "Let the command read .npz and .tar.gz files, if libarchive is found" ON)
 option(CLSOLVE_WARNINGS_AS_ERRORS "Stop at the first compiler warning" OFF)
-option(CLSOLVE_CCACHE "Compile through ccache" OFF)
+option(CLSOLVE_CCACHE "Compile through ccache, if it is found" OFF)
 
 if(PROJECT_IS_TOP_LEVEL)
   if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
