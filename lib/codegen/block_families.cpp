@@ -1,5 +1,6 @@
 #include "codegen/block_families.hpp"
 
+#include "codegen/blas_families.hpp"
 #include "codegen/snippets.hpp"
 #include "codegen/sparse_families.hpp"
 #include "codegen/tuning.hpp"

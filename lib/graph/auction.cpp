@@ -1,6 +1,7 @@
 #include "graph/auction.hpp"
 
 #include <deque>
+#include <utility>
 
 namespace clsolve::detail {
 namespace {

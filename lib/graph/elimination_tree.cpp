@@ -1,6 +1,7 @@
 #include "graph/elimination_tree.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace clsolve::detail {
 namespace {

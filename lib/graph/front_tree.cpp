@@ -1,6 +1,8 @@
 #include "graph/front_tree.hpp"
 
 #include <algorithm>
+#include <optional>
+#include <utility>
 
 namespace clsolve::detail {
 namespace {

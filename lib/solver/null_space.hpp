@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/list.hpp"
 #include "operator/operator.hpp"
 #include "solver/inspect.hpp"
 

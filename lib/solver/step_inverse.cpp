@@ -1,6 +1,7 @@
 #include "solver/step_inverse.hpp"
 
 #include "operator/matrices.hpp"
+#include "solver/ladder.hpp"
 #include "solver/memory.hpp"
 #include "solver/new_values.hpp"
 #include "solver/registry.hpp"

@@ -3,6 +3,7 @@
 #include "core/entries.hpp"
 
 #include <numbers>
+#include <utility>
 
 namespace clsolve::detail {
 namespace {
