@@ -145,11 +145,14 @@ endforeach()
 # It builds every dense program of that shape again, in contexts of its own.
 set_tests_properties(precompiling.gpu PROPERTIES LABELS long)
 # These repeat, in the second shape, solvers whose kernels have suites of their own.
-set_tests_properties(solvers.gpu scaling.gpu accuracy.gpu budgets.gpu PROPERTIES LABELS long)
+set_tests_properties(solvers.gpu scaling.gpu accuracy.gpu budgets.gpu pairs.gpu preconditioners.gpu refreshes.gpu
+  PROPERTIES LABELS long)
 
 foreach(suite IN LISTS shapeless_suites)
   add_test(NAME ${suite} COMMAND clsolve-test --run_test=${suite})
 endforeach()
+# It repeats operations in the GPU shape, to count their launches.
+set_tests_properties(counts PROPERTIES LABELS long)
 add_test(NAME singular COMMAND clsolve-test --run_test=singular ${without_repeats})
 add_test(NAME differential COMMAND clsolve-test --run_test=differential)
 add_long_test(singular.repeats clsolve-test "--run_test=singular/${cases_of_double},${cases_of_complex_float}")

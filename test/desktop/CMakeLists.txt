@@ -7,4 +7,6 @@ endif()
 add_executable(clsolve-test-desktop heat_plate_test.cpp)
 target_link_libraries(clsolve-test-desktop PRIVATE heat_plate Qt6::Test Boost::unit_test_framework)
 add_test(NAME desktop COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/in_german.sh" $<TARGET_FILE:clsolve-test-desktop>)
+# It compiles its kernels again each time, for a cache of its own.
+set_tests_properties(desktop PROPERTIES LABELS long)
 target_compile_options(clsolve-test-desktop PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)

@@ -8,12 +8,13 @@ namespace clsolve::doctor {
 
 std::set<std::string> families_of(const context& ctx) {
   std::set<std::string> families;
-  // Those that work on indices or on pairs of floats are listed only under float.
+  // Those that work on indices are listed only under float.
   for (const element_type type : {element_type::float32, element_type::float64}) {
     if (type == element_type::float64 && !ctx.device().supports_double()) continue;
     for (const program_source& program : generate_sources(ctx.profile(), type))
       families.insert(program.name.substr(0, program.name.find('.')));
   }
+  if (ctx.device().supports_double()) families.erase("pairs");
   return families;
 }
 
