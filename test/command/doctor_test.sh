@@ -28,9 +28,9 @@ complains libnvidia-opencl
 planted() { LD_PRELOAD=$PLANTER CLSOLVE_FAULT_FIND=$1 CLSOLVE_FAULT_PLANT=$2 expect 1 doctor "${@:3}"; }
 
 # Only the family at fault is blamed, though a later case uses it.
-planted '{targets + targets_offset' '{targets + 1 + targets_offset' copy laswp getrf lange
+planted '{targets + targets_offset' '{targets + 1 + targets_offset' copy laswp lange geqp2
 complains 'wrong on this device: laswp'
-report_has '.wrong == ["laswp"] and (.families | map(.passed)) == [true, false, false, true]'
+report_has '.wrong == ["laswp"] and (.families | map(.passed)) == [true, false, true, false]'
 
 # A kernel that crashes its driver, or never ends, costs only its own case.
 diagonal='FOR_EACH(at, size * count) {'
