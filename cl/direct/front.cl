@@ -38,6 +38,7 @@ INLINE global stored* in_heap(const heap* h, long place) {
   return (k & 4 ? high : low) + (place & ((1L << BUFFER_SHIFT) - 1));
 }
 
+// Unlike min and max, these take arguments of different types, such as an int and a long.
 INLINE int fewer(int a, int b) { return a < b ? a : b; }
 INLINE int more(int a, int b) { return a > b ? a : b; }
 

@@ -57,15 +57,19 @@ described_device describe_device(const options& o) {
   return {{found[0], found[1], found[2]}, found[3], found[4]};
 }
 
-std::vector<listed_case> chosen_cases(const options& o) {
+bool cases_depend_on_device(const options& o) {
+  return o.shape.empty() && (!o.profile.empty() || o.depth == level::quick);
+}
+
+std::vector<listed_case> chosen_cases(const options& o,
+                                      const std::optional<described_device>& target) {
   std::vector shapes{kernel_shape::cpu, kernel_shape::gpu};
   bool uses_clblast = false;
   if (!o.shape.empty()) {
     shapes = {o.shape == "cpu" ? kernel_shape::cpu : kernel_shape::gpu};
-  } else if (!o.profile.empty() || o.depth == level::quick) {
-    const described_device target = describe_device(o);
-    shapes = {target.shape};
-    uses_clblast = target.uses_clblast;
+  } else if (target && cases_depend_on_device(o)) {
+    shapes = {target->shape};
+    uses_clblast = target->uses_clblast;
   }
   std::vector<listed_case> cases = list_cases(o.depth, shapes, uses_clblast);
   std::erase_if(cases, [&](const listed_case& c) {
@@ -129,8 +133,8 @@ void run_seeds(const options& o, worker& runner, std::size_t number, run_report&
   result.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 }
 
-int run_all(const options& o, const std::vector<listed_case>& cases) {
-  run_report report{describe_device(o).names,
+int run_all(const options& o, const device_names& target, const std::vector<listed_case>& cases) {
+  run_report report{target,
                     std::array{"tiny", "quick", "full"}.at(static_cast<std::size_t>(o.depth)),
                     o.profile.empty() ? "default" : o.profile,
                     o.seed,
@@ -197,9 +201,12 @@ int run(int argc, char** argv) {
   if (!o.json.empty() && o.json == o.junit)
     throw std::runtime_error("--json and --junit name the same file");
 
-  const std::vector<listed_case> cases = chosen_cases(o);
-  if (!o.list) return run_all(o, cases);
-  for (const listed_case& c : cases) fmt::print("{}\n", c.name);
+  if (!o.list) {
+    const described_device target = describe_device(o);
+    return run_all(o, target.names, chosen_cases(o, target));
+  }
+  const auto target = cases_depend_on_device(o) ? std::optional(describe_device(o)) : std::nullopt;
+  for (const listed_case& c : chosen_cases(o, target)) fmt::print("{}\n", c.name);
   return 0;
 }
 

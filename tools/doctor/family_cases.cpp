@@ -3,8 +3,10 @@
 #include <clsolve/source.hpp>
 
 #include <algorithm>
+#include <set>
 
 namespace clsolve::doctor {
+namespace {
 
 std::set<std::string> families_of(const context& ctx) {
   std::set<std::string> families;
@@ -17,6 +19,8 @@ std::set<std::string> families_of(const context& ctx) {
   if (ctx.device().supports_double()) families.erase("pairs");
   return families;
 }
+
+}  // namespace
 
 std::vector<family_case> family_cases(const context& ctx) {
   const bool in_double = ctx.device().supports_double();

@@ -3,7 +3,6 @@
 #include <clsolve/context.hpp>
 
 #include <functional>
-#include <set>
 #include <string>
 #include <vector>
 
@@ -26,10 +25,8 @@ struct family_case {
   std::function<void(device_profile&)> steer = nullptr;
 };
 
-/// The families that the context's device and profile have a use for.
-std::set<std::string> families_of(const context& ctx);
-
-/// A case for each of them. Those that others are built on come first.
+/// A case for each family that the context's device and profile have a use for. Those that others
+/// are built on come first.
 std::vector<family_case> family_cases(const context& ctx);
 
 template <class T>

@@ -2,9 +2,11 @@
 
 #include <clsolve/error.hpp>
 
-#ifndef _WIN32
 #include <fmt/format.h>
 
+#ifdef _WIN32
+#include <future>
+#else
 #include <poll.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -26,8 +28,15 @@ namespace clsolve {
 
 class worker::child {};
 
-worker::message worker::ask(const message& request, std::chrono::seconds /*limit*/) {
-  return serve_(request);
+worker::message worker::ask(const message& request, std::chrono::seconds limit) {
+  std::future<message> answer = std::async(std::launch::async, std::ref(serve_), request);
+  if (answer.wait_for(limit) == std::future_status::timeout) {
+    // A thread that is stuck in a driver can be neither stopped nor joined.
+    fmt::print(stderr, "it did not end within {} seconds\n", limit.count());
+    std::fflush(nullptr);
+    std::_Exit(1);
+  }
+  return answer.get();
 }
 
 #else
@@ -191,15 +200,10 @@ class worker::child {
 
 worker::message worker::ask(const message& request, std::chrono::seconds limit) {
   if (!child_) child_ = std::make_unique<child>(serve_);
-  try {
-    const message answer = child_->ask(request, limit);
-    if (answer.contains("error"))
-      throw error(answer["code"].get<error_code>(), answer["error"].get<std::string>());
-    return answer["value"];
-  } catch (const worker_lost&) {
-    child_.reset();
-    throw;
-  }
+  const message answer = child_->ask(request, limit);
+  if (answer.contains("error"))
+    throw error(answer["code"].get<error_code>(), answer["error"].get<std::string>());
+  return answer["value"];
 }
 
 #endif

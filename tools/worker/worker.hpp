@@ -17,7 +17,7 @@ class worker_lost : public std::runtime_error {
 
 /// Serves requests in a child process, so that a driver that aborts or hangs takes only one request
 /// with it. The child is a fork, so the parent must not have used OpenCL. Windows has no fork, and
-/// there the requests are served in this process.
+/// there the requests are served in this process, which exits with status 1 if one hangs.
 class worker {
  public:
   using message = nlohmann::ordered_json;
@@ -27,7 +27,7 @@ class worker {
   ~worker();
 
   /// Returns what the service returned, or throws its exception as an `error`. Throws `worker_lost`
-  /// if the child ends or takes longer than `limit`. The next request then starts another child.
+  /// if the child ends or takes longer than `limit`. Call `start_afresh` after that.
   message ask(const message& request, std::chrono::seconds limit);
 
   /// Ends the child, so that the next request starts another. On a GPU, a kernel that has failed
