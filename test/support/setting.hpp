@@ -74,6 +74,11 @@ random_source seeded();
 
 /// A fixture for one test case.
 struct on_device {
+  /// Oclgrind's record of a buffer's initialised bytes can shrink, so no case inherits workspace.
+  on_device() {
+    if (tiny()) ctx.release_workspace();
+  }
+
   const context& ctx = shared_context();
   random_source random = seeded();
 };
