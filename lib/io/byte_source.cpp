@@ -14,6 +14,9 @@ byte_source::byte_source(const std::filesystem::path& path) : input_(std::size_t
     const auto cause = errno_message();
     fail(error_code::bad_file, "{}: cannot open: {}", display_name(path), cause);
   }
+  std::error_code unknown;
+  if (const auto size = std::filesystem::file_size(path, unknown); !unknown && size > 0)
+    file_size_ = size;
   constexpr int gzip_only = 16;
   if (inflateInit2(&stream_, MAX_WBITS + gzip_only) != Z_OK) throw std::bad_alloc();
 }
@@ -43,6 +46,7 @@ bool byte_source::has_input(std::size_t count) {
   if (file_.bad()) throw std::runtime_error("cannot read: " + errno_message());
   stream_.next_in = reinterpret_cast<Bytef*>(input_.data());
   stream_.avail_in += static_cast<uInt>(file_.gcount());
+  bytes_read_ += file_.gcount();
   return stream_.avail_in >= count;
 }
 

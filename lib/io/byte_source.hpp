@@ -4,6 +4,7 @@
 
 #include <filesystem>
 #include <fstream>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -26,6 +27,10 @@ class byte_source {
 
   /// Known after the first read.
   bool is_gzipped() const { return gzipped_; }
+  /// Nothing for a pipe.
+  std::optional<std::int64_t> file_size() const { return file_size_; }
+  /// The file's size, or as much of a pipe as has been read.
+  std::int64_t stored_bytes() const { return file_size_.value_or(bytes_read_); }
 
  private:
   /// Whether that many bytes of the file are waiting, after reading more if need be.
@@ -35,6 +40,8 @@ class byte_source {
   void inflate_some();
 
   std::ifstream file_;
+  std::optional<std::int64_t> file_size_;
+  std::int64_t bytes_read_ = 0;
   std::vector<char> input_;
   z_stream stream_{};
   bool gzipped_ = false;

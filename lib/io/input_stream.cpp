@@ -16,25 +16,33 @@ constexpr std::int64_t max_empty_rows = std::int64_t{1} << 24;
 
 /// A line of a file must be shorter than this many bytes.
 constexpr std::size_t line_limit = std::size_t{1} << 20;
+constexpr std::size_t buffer_size = line_limit + 1;
 
 }  // namespace
 
-input_stream::input_stream(const std::filesystem::path& path) : name_(display_name(path)) {
-  const auto file = std::make_shared<byte_source>(path);
-  bytes_ = [file](char* to, std::size_t count) { return file->read({to, count}); };
+input_stream::input_stream(const std::filesystem::path& path, unpacking_rule rule)
+    : name_(display_name(path)),
+      file_(std::make_shared<byte_source>(path)),
+      rule_(std::move(rule)),
+      bytes_([this](char* to, std::size_t count) { return file_->read({to, count}); }) {
   begin();
-  std::error_code unknown;
-  const auto size = static_cast<std::int64_t>(std::filesystem::file_size(path, unknown));
-  if (!unknown && size > 0) max_bytes_ = file->is_gzipped() ? size * best_deflate_ratio : size;
+  if (const auto size = file_->file_size())
+    max_bytes_ = file_->is_gzipped() ? *size * best_deflate_ratio : *size;
 }
 
-input_stream::input_stream(std::string name, source bytes, std::optional<std::int64_t> max_bytes)
-    : name_(std::move(name)), bytes_(std::move(bytes)), max_bytes_(max_bytes) {
+input_stream::input_stream(const input_stream& outer, std::string name, source bytes,
+                           std::optional<std::int64_t> max_bytes)
+    : name_(std::move(name)),
+      file_(outer.file_),
+      rule_(outer.rule_),
+      bytes_(std::move(bytes)),
+      max_bytes_(max_bytes) {
   begin();
 }
 
 void input_stream::begin() {
-  buffer_.resize(line_limit + 1);
+  // It is not cleared, since an archive may have thousands of tiny members.
+  buffer_ = std::make_unique_for_overwrite<char[]>(buffer_size);  // NOLINT(*-avoid-c-arrays)
   refill();
   if (unread_.starts_with("\xEF\xBB\xBF")) unread_.remove_prefix(3);
 }
@@ -83,18 +91,32 @@ void input_stream::check_size(std::int64_t rows, std::int64_t cols, std::int64_t
              "a {} by {} matrix with {} entries is past the limit of {} empty rows or columns",
              rows, cols, entries, max_empty_rows),
          line_);
+  if (file_->file_size()) check_unpacked(8 * std::min(entries, std::int64_t{1} << 59));
+}
+
+std::int64_t input_stream::unpacking_limit() const {
+  return rule_.limit ? rule_.limit(file_->stored_bytes()) : INT64_MAX;
+}
+
+void input_stream::check_unpacked(std::int64_t bytes) const {
+  if (bytes > unpacking_limit())
+    fail(fmt::format("the contents expand past {} MiB, the limit for a file of this size{}",
+                     unpacking_limit() >> 20, rule_.advice),
+         0);
 }
 
 bool input_stream::refill() {
   const auto kept = unread_.size();
-  if (kept > 0) std::memmove(buffer_.data(), unread_.data(), kept);
+  if (kept > 0) std::memmove(buffer_.get(), unread_.data(), kept);
   try {
-    unread_ = {buffer_.data(), kept + bytes_(buffer_.data() + kept, buffer_.size() - kept)};
+    unread_ = {buffer_.get(), kept + bytes_(buffer_.get() + kept, buffer_size - kept)};
   } catch (const error&) {
     throw;
   } catch (const std::runtime_error& e) {
     fail(e.what());
   }
+  bytes_read_ += static_cast<std::int64_t>(unread_.size() - kept);
+  check_unpacked(bytes_read_);
   return unread_.size() > kept;
 }
 

@@ -86,8 +86,8 @@ std::int32_t read_index(scanner& in, std::string_view what, std::int64_t count,
 }
 
 template <class T>
-host_matrix<T> read_coordinate(scanner& in, const banner& kind,
-                               const matrix_market_dialect& dialect) {
+entry_list<T> read_coordinate(scanner& in, const banner& kind,
+                              const matrix_market_dialect& dialect) {
   const auto size = read_size(in, kind);
   std::vector<triplet<T>> entries;
   bool has_lower = false;
@@ -112,23 +112,27 @@ host_matrix<T> read_coordinate(scanner& in, const banner& kind,
   });
   if (std::ssize(entries) > max_index)
     in.fail("with both triangles there are more than {} entries", max_index);
-  return host_matrix<T>::sparse(size.rows, size.cols, entries);
+  return {size.rows, size.cols, std::move(entries)};
 }
 
 template <class T>
-host_matrix<T> read_entries(scanner& in, const banner& kind, const matrix_market_dialect& dialect) {
-  if (kind.format == file_format::bare) return read_bare<T>(in);
-  if (kind.format == file_format::array) return read_array<T>(in, kind);
+host_matrix<T> read_dense(scanner& in, const banner& kind) {
+  return kind.format == file_format::bare ? read_bare<T>(in) : read_array<T>(in, kind);
+}
+
+template <class T>
+stored_matrix read_stored(scanner& in, const banner& kind, const matrix_market_dialect& dialect) {
+  if (kind.format != file_format::coordinate) return read_dense<T>(in, kind);
   return read_coordinate<T>(in, kind, dialect);
 }
 
 }  // namespace
 
-double_matrix read_matrix_market(input_stream& in, const matrix_market_dialect& dialect) {
+stored_matrix read_matrix_market(input_stream& in, const matrix_market_dialect& dialect) {
   scanner words(in);
   const banner kind = read_banner(words);
-  if (kind.field != matrix_field::complex) return read_entries<double>(words, kind, dialect);
-  return read_entries<std::complex<double>>(words, kind, dialect);
+  if (kind.field != matrix_field::complex) return read_stored<double>(words, kind, dialect);
+  return read_stored<std::complex<double>>(words, kind, dialect);
 }
 
 }  // namespace detail
@@ -160,7 +164,9 @@ host_matrix<T> matrix_market_reader::read() {
   if (std::is_floating_point_v<T> && kind.field == matrix_field::complex)
     in.fail("the file is complex and cannot be read as real; use a complex scalar type");
   spent = true;
-  return detail::read_entries<T>(in, kind, {});
+  if (kind.format != detail::file_format::coordinate) return detail::read_dense<T>(in, kind);
+  const auto [rows, cols, entries] = detail::read_coordinate<T>(in, kind, {});
+  return host_matrix<T>::sparse(rows, cols, entries);
 }
 
 template host_matrix<float> matrix_market_reader::read();

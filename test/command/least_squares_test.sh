@@ -12,15 +12,15 @@ json_has '(.residual_norm - 2 | fabs) < 1e-12 and .backward_error < 1e-15 and .w
 expect 0 solve line.mtx -b b.txt
 prints '2 of 2'
 prints '2 (2-norm)'
-expect 0 solve line.mtx --json
-json_has '.relative_error < 1e-14'
+expect 2 solve line.mtx
+complains 'no b is given'
 
 # The shortest solution of a wide system, and of a square one of lower rank.
 matrix wide.mtx 'coordinate real general' '2 3 3' '1 1 3' '1 3 4' '2 2 2'
 printf '25\n2\n' >b2.txt
 expect 0 solve wide.mtx -b b2.txt -o x.mtx
 solution_is x.mtx 3 1 4
-expect 0 solve wide.mtx --json
+expect 0 solve wide.mtx -b b2.txt --json
 json_has '.rank == 2 and .relative_error == null and .warnings == []'
 matrix twice.mtx 'array real general' '2 2' 1 0 1 0
 expect 0 solve twice.mtx -b b2.txt -o x.mtx --method qr --json
@@ -33,11 +33,12 @@ printf '1e300\n0\n' >huge.txt
 expect 1 solve tiny.mtx -b huge.txt -o none.mtx
 complains overflows
 check test ! -e none.mtx
-matrix vast.mtx 'coordinate real general' '900000 800000 1' '1 1 1'
+matrix vast.mtx 'coordinate real general' '90000 80000 1' '1 1 1'
 expect 2 solve vast.mtx
 complains 'stores all the entries'
 matrix large.mtx 'coordinate real general' '9000 8000 1' '1 1 1'
-expect 3 solve large.mtx --memory-limit 100M
+matrix load.mtx 'coordinate real general' '9000 1 1' '1 1 1'
+expect 3 solve large.mtx -b load.mtx --memory-limit 100M
 complains 'more than the memory allowed'
 expect 2 solve line.mtx -b b2.txt
 complains 'columns of 4'

@@ -200,6 +200,9 @@ int run(int argc, char** argv) {
   if (forced != nullptr && o.profile.empty() && o.shape.empty()) o.profile = forced;
   if (!o.json.empty() && o.json == o.junit)
     throw std::runtime_error("--json and --junit name the same file");
+  for (const std::string& report : {o.json, o.junit})
+    if (std::error_code absent; std::filesystem::equivalent(report, o.profile, absent))
+      throw std::runtime_error(report + ": the report would replace the profile");
 
   if (!o.list) {
     const described_device target = describe_device(o);

@@ -27,7 +27,7 @@ void check_copies(const host_matrix<T>& a, const std::filesystem::path& copy) {
   if (!a.is_dense() || a.values().empty() || std::ranges::any_of(a.values(), is_nan)) return;
   for (const auto format : {files::output_format::npy, files::output_format::csv}) {
     files::write(copy, a, format);
-    const auto items = files::read_items(copy, {.layout = files::text_layout::dense});
+    const auto items = files::read_items(copy, {.options = {.layout = files::text_layout::dense}});
     const auto& read = std::get<host_matrix<T>>(items.at(0).value);
     insist(read.rows() == a.rows() && read.values() == a.values(),
            "a matrix changed when it was written and read");
@@ -38,14 +38,21 @@ bool check_any_file(std::string_view input) {
   static const scratch_folder scratch;
   overwrite(scratch.path / "input", input);
   bool accepted = false;
-  for (const files::request& wanted :
-       {files::request{}, {.base = index_base::zero}, {.role = files::role::right_hand_side}}) {
+  for (const files::request& wanted : {files::request{},
+                                       {.options = {.symmetry = matrix_symmetry::hermitian,
+                                                    .base = index_base::zero,
+                                                    .decimal = files::decimal_mark::comma}},
+                                       {.role = files::role::right_hand_side, .rows = 2}}) {
     const auto items = unless_refused(
         error_code::bad_file, [&] { return files::read_items(scratch.path / "input", wanted); });
     if (!items) continue;
-    if (!std::exchange(accepted, true))
-      for (const files::item& one : *items)
-        std::visit([&](const auto& a) { check_copies(a, scratch.path / "copy"); }, one.value);
+    const bool is_first = !std::exchange(accepted, true);
+    for (const files::item& one : *items) {
+      const auto settled =
+          unless_refused(error_code::bad_file, [&] { return files::settle(one, wanted, "input"); });
+      if (settled && is_first)
+        std::visit([&](const auto& a) { check_copies(a, scratch.path / "copy"); }, *settled);
+    }
   }
   return accepted;
 }
@@ -89,6 +96,29 @@ std::vector<std::string> npy_seeds() {
           npy("|b1", "", "\1")};
 }
 
+std::string matlab_element(std::int32_t type, std::string data) {
+  const std::string tag = bytes_of({type, static_cast<std::int32_t>(data.size())});
+  data.resize((data.size() + 7) / 8 * 8);
+  return tag + data;
+}
+
+std::vector<std::string> matlab_seeds() {
+  const auto integers = [](std::initializer_list<std::int32_t> values) {
+    return matlab_element(5, bytes_of(values));
+  };
+  const auto array = [&](std::int32_t flags, std::int32_t order, const std::string& contents) {
+    return matlab_element(
+        14, integers({flags, 0}) + integers({order, order}) + matlab_element(1, "A") + contents);
+  };
+  const std::string header = fmt::format("{:124}", "MATLAB 5.0 MAT-file") + "\0\1IM"s;
+  const std::string sparse =
+      array(5, 2, integers({1, 0}) + integers({0, 1, 2}) + matlab_element(9, bytes_of({1., 2.})));
+  return {bytes_of({0, 1, 1, 1, 2}) + "A\0"s + bytes_of({1., 2.}),
+          bytes_of({1002, 2, 3, 0, 2}, true) + "A\0"s + bytes_of({1., 2., 2., 2., 5., 0.}, true),
+          header + array(0x806, 1, integers({3}) + integers({4})) + sparse,
+          header + array(2, 1, integers({2}) + matlab_element(1, "K\0"s) + sparse)};
+}
+
 std::vector<std::string> text_seeds() {
   return {"row,col,value\n1,1,2.5\n2,1,-1\n2,2,1e3\n",
           "# A note\n2 2 3\n1 1 1 \n1 2 2\n2 2 3\n",
@@ -98,6 +128,14 @@ std::vector<std::string> text_seeds() {
           "Vec Object: 1 MPI process\n  type: seq\n1. + 2. i\n3.\n",
           "(1+2j) 3e-1-4e+1i (1.5,2) 1.0-100\n",
           "\ta\tb\n0\t1\t2\n1\t3\t4\n",
+          "1,1, 1,1, 4.0\n-2,1, 1,1, -1.0\n-2,1, -2,1, 4.0\n",
+          "bus,101,102\n101,1.0 + 2.0im,2\n102,3,4\n",
+          "0,1\n1.0,2.0\n3.0,4.0\n",
+          "row,value\n2,1.5\n1,2\n",
+          "% Size\nzzz = zeros(1,3);\nzzz = [\n1 1 4\n];\nA = spconvert(zzz);\nb = [1; 2];\n",
+          "# name: s\n# type: scalar struct\n# length: 2\n# name: A\n# type: sparse matrix\n"
+          "# nnz: 1\n# rows: 1\n# columns: 1\n1 1 (2,1)\n# name: b\n# type: int8 matrix\n"
+          "# ndims: 2\n1 1\n3\n# name: r\n# type: range\n1 3 1\n",
           "# j i v\n1 1 1\n2 1 2\n",
           "%%MatrixMarket matrix coordinate real general\n%%AMGX 1 1 rhs\n1 1 1\n1 1 2\n3\n"};
 }
@@ -139,6 +177,7 @@ std::vector<std::string> archive_seeds() {
 std::vector<fuzz_target> file_targets() {
   return {{"harwell-boeing", check_any_file, harwell_boeing_seeds},
           {"petsc", check_any_file, petsc_seeds},
+          {"matlab", check_any_file, matlab_seeds},
           {"npy", check_any_file, npy_seeds},
 #ifdef CLSOLVE_WITH_LIBARCHIVE
           {"archive", check_any_file, archive_seeds},

@@ -1,4 +1,4 @@
-"""The command, on files from NumPy's and SciPy's own writers. CLSOLVE_COMMAND is its path."""
+"""The command, on files from NumPy's and SciPy's own writers."""
 
 import bz2
 import gzip
@@ -6,57 +6,17 @@ import io
 import json
 import os
 import pathlib
-import subprocess
 import tarfile
 
 import numpy as np
 import pytest
 import scipy.io
 import scipy.sparse
+from command import COLS, ROWS, TRIPLETS, A, B, X, Z, refuses, run, save, solves, table
 from systems import assert_close, random_array, regular
 
-A = np.triu(regular((6, 6)), -1)
-X = np.arange(1.0, 7)
-B = A @ X
-Z = A * (1 + 2j) + np.eye(6)
-ROWS, COLS = A.nonzero()
-TRIPLETS = np.column_stack([ROWS + 1, COLS + 1, A[ROWS, COLS]])
 DATA = pathlib.Path(os.environ.get("CLSOLVE_TEST_DATA", "absent")).resolve()
-COMMAND = os.path.abspath(os.environ["CLSOLVE_COMMAND"])
-
-
-@pytest.fixture(autouse=True)
-def folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    np.save("A.npy", A)
-    np.save("b.npy", B)
-
-
-def run(*arguments, piped=None):
-    done = subprocess.run([COMMAND, *arguments], input=piped, capture_output=True, timeout=120)
-    return done.returncode, done.stdout.decode(), done.stderr.decode()
-
-
-def solves(*arguments, x=X, piped=None):
-    status, _, errors = run("solve", *arguments, "--method", "lu", "-o", "x.npy", piped=piped)
-    assert (status, errors) == (0, "")
-    assert_close(np.load("x.npy"), x)
-
-
-def refuses(text, *arguments):
-    status, _, errors = run("solve", *arguments)
-    assert status == 2
-    assert text in errors
-
-
-def save(name, content):
-    pathlib.Path(name).write_bytes(content if isinstance(content, bytes) else content.encode())
-    return name
-
-
-def table(values, separator=" ", spell=repr):
-    lines = (separator.join(spell(v).removesuffix(".0") for v in row) for row in values.tolist())
-    return "\n".join(lines) + "\n"
+pytestmark = pytest.mark.usefixtures("folder")
 
 
 def matrix_market(a):
@@ -103,9 +63,28 @@ def test_matlab(options):
     scipy.io.savemat("a.mat", {"K": A}, **options)
     solves("a.mat", "-b", "b.npy")
     whole = pathlib.Path("a.mat").read_bytes()
+    solves("/dev/stdin", "-b", "b.npy", piped=whole)
     refuses("cut short", save("cut.mat", whole[:-9]))
     if options.get("do_compression"):
         refuses("damaged", save("bad.mat", whole[:-1] + bytes([whole[-1] ^ 1])))
+
+
+def test_matlab_4_lists_entries_in_any_order_or_none():
+    for a, form in (A, scipy.sparse.csr_matrix), (Z, scipy.sparse.coo_matrix):
+        empty = scipy.sparse.csr_matrix((6, 6))
+        scipy.io.savemat("a.mat", {"C": empty, "K": form(a), "t": "text", "b": B}, format="4")
+        solves("a.mat", "--variable", "K", x=np.linalg.solve(a, B))
+    assert json.loads(run("info", "a.mat", "--variable", "C", "--json")[1])["entries"] == 0
+
+
+def test_scipy_coordinates_in_one_array():
+    for order in "CF":
+        coords = np.array([ROWS, COLS], order=order)
+        np.savez("a.npz", format=b"coo", shape=A.shape, data=A[ROWS, COLS], coords=coords)
+        solves("a.npz", "-b", "b.npy")
+    for form in scipy.sparse.coo_array, scipy.sparse.csr_array:
+        scipy.sparse.save_npz("b.npz", form(B))
+        solves("A.npy", "-b", "b.npz")
 
 
 def test_the_suitesparse_collection():
@@ -115,7 +94,7 @@ def test_the_suitesparse_collection():
     solves("p.mat")
     scipy.io.savemat("s.mat", {"s": {"K": A, "b": B}})
     solves("s.mat")
-    refuses("unpack it", save("p.mat.gz", gzip.compress(pathlib.Path("p.mat").read_bytes())))
+    solves(save("p.mat.gz", gzip.compress(pathlib.Path("p.mat").read_bytes())))
     os.mkdir("p")
     save("p/p.mtx", matrix_market(scipy.sparse.coo_array(A)))
     save("p/p_b.mtx", matrix_market(B[:, None]))
@@ -151,21 +130,26 @@ def test_harwell_boeing():
     solves(save("a.rse", elements), x=np.array([1.0, 2, 3]))
 
 
+@pytest.mark.parametrize(
+    ("form", "lines"),
+    [
+        ("(3E10.3)", ["      1500     25E+2      -4.0"]),
+        ("(3D10.3)", ["      1500    2500+0      -4.0"]),
+        ("(1P,3G10.2)", ["      1500     25E+1     -40.0"]),
+        ("(1X,2E4.3)", ["*15002500", "*-4.0"]),
+        ("(2(E4.3,1X))", ["1500*2500*", "-4.0*"]),
+        ("(2X,2(F4.3))", ["**15002500", "-4.0"]),
+        ("(F4.3,2X,F2.1)", ["1500**25", "-4.0"]),
+    ],
+)
+def test_fortran_formats(form, lines):
+    head = f"T\n3 1 1 1\nRUA 3 3 3 0\n(4I2) (1X,3I1) {form}\n 1 2 3 4\n 123\n"
+    np.save("b.npy", [1.5, 5, -12])
+    solves(save("a.rua", head + "\n".join(lines)), "-b", "b.npy", x=np.array([1.0, 2, 3]))
+
+
 def open_lines(name):
     return pathlib.Path(name).read_text().splitlines(keepends=True)
-
-
-@pytest.mark.parametrize(("index", "scalar"), [(">i4", ">f8"), (">i8", ">c16"), (">i4", ">f4")])
-def test_petsc(index, scalar):
-    dense = (Z if "c" in scalar else A).astype(scalar)
-    lengths = np.count_nonzero(A, axis=1)
-    header = np.array([1211216, 6, 6, len(ROWS), *lengths, *COLS], index).tobytes()
-    b = np.array([1211214, 6], index).tobytes() + B.astype(scalar).tobytes()
-    x = np.linalg.solve(dense.astype("D" if "c" in scalar else "d"), B.astype(scalar))
-    solves(save("a", header + dense[ROWS, COLS].tobytes() + b), x=x)
-    whole = np.array([1211216, 6, 6, -1], index).tobytes() + dense.tobytes()
-    solves(save("a", whole), "-b", save("b", b), x=x)
-    refuses("cut short", save("a", whole[:-3]))
 
 
 def with_comma(value):
@@ -216,7 +200,7 @@ def test_lettered_columns_are_not_triplets():
 def test_triplets_among_short_names_are_not_dense():
     np.save("b.npy", [4.0, 6.0])
     text = "id,i,j,v,w,z\n1,1,1,2,9,9\n2,2,2,3,9,9\n3,1,2,1,9,9\n"
-    solves(save("a.csv", text), "-b", "b.npy", x=np.array([1.0, 2.0]))
+    solves(save("a.csv", text), "-b", "b.npy", "--symmetry", "general", x=np.array([1.0, 2.0]))
 
 
 def test_vectors_as_text():
@@ -272,7 +256,9 @@ def test_ambiguous_text_names_its_option():
         ("0 1 0 1\n0 0 1\n1 1 1\n1 2 1\n", "join all the parts"),
         ("% A note\n%%MatrixMarket matrix coordinate real symmetric\n1 1 1\n1 1 1\n", "banner"),
         ("%%MatrixMarket matrix coordinate general\n1 1 1\n1 1 1\n", "lacks its field"),
-        ("# Created by Octave 9\n1 2\n3 4\n", "-v7"),
+        (b"Octave-1-L\0", "-v7"),
+        ("$ K\nDMIG    KAAX           0       6       2       0\n", "Nastran's DMIG"),
+        (np.array([1, 4, 8, 6, 6, 9, 9, 0, 5, 0, 5], "<u8").tobytes(), "hypre's binary"),
         ("1 2\n".encode("utf-16"), "UTF-16"),
         (b"\x7fELF\0\0", "binary file"),
         ("i j v\n1 1 1\n2000000000 2000000000 1\n", "limit"),

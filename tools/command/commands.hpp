@@ -1,5 +1,7 @@
 #pragma once
 
+#include "files/files.hpp"
+
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -11,16 +13,10 @@ namespace clsolve::command {
 
 enum class exit_status { success = 0, numerical_failure = 1, bad_input = 2, opencl_failure = 3 };
 
-/// What settles a matrix file that is ambiguous.
-struct reading_options {
-  std::string variable;
-  std::string layout;
-  std::optional<int> index_base;
-};
-
 struct solve_options {
   std::string matrix;
-  reading_options reading;
+  std::string variable;
+  files::reading_options reading;
   std::string right_hand_side;
   std::string right_hand_side_variable;
   std::string initial_guess;
@@ -53,7 +49,7 @@ struct solve_options {
 };
 exit_status run_solve(solve_options options);
 
-void run_info(const std::string& matrix, const reading_options& reading, bool as_json);
+void run_info(const std::string& matrix, const files::request& wanted, bool as_json);
 
 void run_devices(bool as_json);
 

@@ -3,6 +3,7 @@
 #include <clsolve/detail/files.hpp>
 #include "command/console.hpp"
 #include "command/devices.hpp"
+#include "command/outputs.hpp"
 #include "command/user_files.hpp"
 #include "doctor/measures.hpp"
 #include "worker/worker.hpp"
@@ -156,6 +157,7 @@ std::string summary_of(const json& result) {
 }  // namespace
 
 exit_status run_doctor(const doctor_options& options) {
+  require_apart(options.output, "report", options.profile, "profile");
   detail::check_writable(options.output);
   const std::chrono::seconds limit(options.time_limit);
   std::optional<examiner> in_worker;

@@ -86,9 +86,9 @@ void describe(const host_matrix<T>& a, bool as_json) {
 
 }  // namespace
 
-void run_info(const std::string& matrix, const reading_options& reading, bool as_json) {
+void run_info(const std::string& matrix, const files::request& wanted, bool as_json) {
   std::visit([&](const auto& a) { describe(a, as_json); },
-             matrix_file(matrix, reading).take_matrix());
+             matrix_file(matrix, wanted).take_matrix());
 }
 
 }  // namespace clsolve::command

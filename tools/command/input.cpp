@@ -35,33 +35,30 @@ std::optional<host_matrix<double>> built_in_matrix(const std::string& name) {
 
 }  // namespace
 
-any_matrix load_file(const std::string& path, const files::request& wanted) {
-  return files::choose(files::read_items(path, wanted), wanted, path).value;
-}
-
-matrix_file::matrix_file(const std::string& name, const reading_options& reading,
+matrix_file::matrix_file(const std::string& name, const files::request& wanted,
                          std::string_view taken)
-    : name_(name) {
+    : name_(name), options_(wanted.options) {
   if (auto made = built_in_matrix(name)) {
-    items_.push_back({"A", files::role::matrix, std::move(*made)});
-    return;
+    items_.push_back({.role = files::role::matrix});
+    matrix_ = std::move(*made);
+  } else {
+    items_ = files::read_items(name, wanted);
+    for (files::item& one : items_)
+      if (one.name == taken && one.role == files::role::other)
+        one.role = files::role::right_hand_side;
+    chosen_ = static_cast<std::size_t>(&files::choose(items_, wanted, name) - items_.data());
+    files::item& chosen = items_[chosen_];
+    if (chosen.rare_scalar) options_.scalar = chosen.rare_scalar;
+    matrix_ = files::settle({.value = std::exchange(chosen.value, {}),
+                             .may_be_one_triangle = chosen.may_be_one_triangle},
+                            wanted, name);
   }
-  files::request wanted{.variable = reading.variable};
-  if (reading.index_base)
-    wanted.base = reading.index_base == 0 ? index_base::zero : index_base::one;
-  if (!reading.layout.empty())
-    wanted.layout =
-        reading.layout == "dense" ? files::text_layout::dense : files::text_layout::triplets;
-  items_ = files::read_items(name, wanted);
-  for (files::item& one : items_)
-    if (one.name == taken && one.role == files::role::other)
-      one.role = files::role::right_hand_side;
-  matrix_ = static_cast<std::size_t>(&files::choose(items_, wanted, name) - items_.data());
+  rows_ = std::visit([](const auto& a) { return a.rows(); }, matrix_);
 }
 
 bool matrix_file::has_right_hand_side() const {
   // It goes with the matrix that the file names, if it names one, and with those in its own struct.
-  const files::item& a = items_[matrix_];
+  const files::item& a = items_[chosen_];
   if (a.role != files::role::matrix &&
       std::ranges::count(items_, files::role::matrix, &files::item::role) > 0)
     return false;
@@ -72,18 +69,21 @@ bool matrix_file::has_right_hand_side() const {
 }
 
 std::string matrix_file::spare_vector() const {
-  const std::int64_t rows = files::size_of(items_[matrix_].value).rows;
   for (const files::item& one : items_) {
     const files::matrix_size size = files::size_of(one.value);
-    if (&one != &items_[matrix_] && std::min(size.rows, size.cols) == 1 &&
-        size.rows * size.cols == rows)
-      return one.name;
+    if (std::min(size.rows, size.cols) == 1 && size.rows * size.cols == rows_) return one.name;
   }
   return "";
 }
 
-any_matrix matrix_file::load(const std::string& path, const files::request& wanted) const {
-  return path == name_ ? files::choose(items_, wanted, path).value : load_file(path, wanted);
+matrix_file::loaded matrix_file::load(const std::string& path, files::role role,
+                                      const std::string& variable) const {
+  const files::request wanted{role, variable, options_, rows_, items_[chosen_].labels.texts};
+  const std::vector<files::item> others =
+      path == name_ ? std::vector<files::item>() : files::read_items(path, wanted);
+  const files::item& chosen = files::choose(path == name_ ? items_ : others, wanted, path);
+  if (&chosen == &items_[chosen_]) return {matrix_, false};
+  return {files::settle(chosen, wanted, path), chosen.is_whole_file};
 }
 
 }  // namespace clsolve::command

@@ -13,43 +13,43 @@ namespace clsolve::command {
 
 using files::any_matrix;
 using files::complex;
-
-any_matrix load_file(const std::string& path, const files::request& wanted);
+using files::entry;
 
 /// The file that has the system's matrix, or a built-in problem such as `poisson3d:20`.
 class matrix_file {
  public:
   /// `taken` is the name of the right-hand side, if the user says that it is in this file.
-  matrix_file(const std::string& name, const reading_options& reading, std::string_view taken = {});
+  matrix_file(const std::string& name, const files::request& wanted, std::string_view taken = {});
 
-  /// Once, and last.
-  any_matrix take_matrix() { return std::move(items_[matrix_].value); }
+  /// Once.
+  any_matrix take_matrix() { return std::move(matrix_); }
   /// Whether the file says that it holds a right-hand side.
   bool has_right_hand_side() const;
   /// The name of a vector in the file that could be one, or nothing.
   std::string spare_vector() const;
-  /// From the file at `path`. This one is not read again, so it may be a pipe.
-  any_matrix load(const std::string& path, const files::request& wanted) const;
+
+  struct loaded {
+    any_matrix value;
+    /// Whether its file holds nothing else.
+    bool is_whole_file;
+  };
+  /// What goes with the matrix, from the file at `path`. This one is not read again, so it may be
+  /// a pipe.
+  loaded load(const std::string& path, files::role role, const std::string& variable = "") const;
 
  private:
   std::string name_;
+  files::reading_options options_;
+  /// The matrix's own item has lost its value to `matrix_`.
   std::vector<files::item> items_;
-  std::size_t matrix_ = 0;
+  std::size_t chosen_ = 0;
+  any_matrix matrix_;
+  std::int64_t rows_ = 0;
 };
 
 template <class T>
 bool is_finite(T value) {
   return std::isfinite(std::real(value)) && std::isfinite(std::imag(value));
-}
-
-/// Zero if it is not stored.
-template <class T>
-T entry(const host_matrix<T>& a, std::int64_t i, std::int64_t j) {
-  if (a.is_dense()) return a.values().begin()[i + j * a.rows()];
-  const auto begin = a.columns().begin();
-  const auto last = begin + a.offsets().begin()[i + 1];
-  const auto found = std::lower_bound(begin + a.offsets().begin()[i], last, j);
-  return found != last && *found == j ? a.values().begin()[found - begin] : T();
 }
 
 /// The same numbers in another scalar type.

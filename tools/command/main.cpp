@@ -10,8 +10,18 @@
 namespace clsolve::command {
 namespace {
 
+// Scotch's licence asks for its notice to be reachable from the interface.
+constexpr const char* version_text =
+    "clsolve " CLSOLVE_VERSION
+#ifdef CLSOLVE_WITH_SCOTCH
+    "\nIt uses Scotch, copyright ENSEIRB, INRIA and CNRS, under the CeCILL-C licence "
+    "(http://www.cecill.info)."
+#endif
+    "\nThe file NOTICES that comes with it has the notices of the libraries that it uses.";
+
 constexpr const char* matrix_help =
-    "A file: Matrix Market, Harwell-Boeing, .mat, .npz, .npy, .tar.gz, PETSc binary, text or CSV. "
+    "A file: Matrix Market, Harwell-Boeing, .mat, .npz, .npy, .tar.gz, PETSc, Abaqus, Octave, text "
+    "or CSV. "
     "Or a built-in problem: poisson3d:N, convection3d:N or random:N";
 constexpr const char* device_help = "A number from 'clsolve devices', gpu, cpu, or part of a name";
 constexpr const char* profile_help = "A file from 'clsolve tune'. Default: the one that it saved";
@@ -21,14 +31,35 @@ void add_choice(CLI::App& app, const std::string& name, std::string& value, cons
   app.add_option(name, value, help)->transform(CLI::IsMember(choices, CLI::ignore_case));
 }
 
-void add_matrix(CLI::App& app, std::string& matrix, reading_options& o) {
+/// The names are in the order of the enumeration.
+template <class Enum>
+void add_choice(CLI::App& app, const std::string& name, std::optional<Enum>& value,
+                const std::string& help, const std::vector<std::string>& names) {
+  const auto set = [&value, names](const std::string& given) {
+    value = static_cast<Enum>(std::ranges::find(names, given) - names.begin());
+  };
+  app.add_option_function<std::string>(name, set, help)
+      ->transform(CLI::IsMember(names, CLI::ignore_case));
+}
+
+void add_matrix(CLI::App& app, std::string& matrix, std::string& variable,
+                files::reading_options& o) {
   app.add_option("MATRIX", matrix, matrix_help)->required();
-  app.add_option("--variable", o.variable, "The matrix's name, in a file that holds several");
+  app.add_option("--variable", variable, "The matrix's name, in a file that holds several");
   add_choice(app, "--layout", o.layout, "What the lines of a matrix in text or CSV are",
-             {"triplets", "dense"});
-  app.add_option("--index-base", o.index_base,
-                 "What the matrix's triplets count rows and columns from. Default: 1")
-      ->check(CLI::Range(0, 1));
+             {"triplets", "dense", "abaqus"});
+  add_choice(app, "--symmetry", o.symmetry,
+             "How to mirror a matrix that has one triangle; general keeps it as it is",
+             {"general", "symmetric", "skew-symmetric", "hermitian"});
+  add_choice(app, "--index-base", o.base, "What rows and columns count from. Default: 1",
+             {"0", "1"});
+  add_choice(app, "--decimal", o.decimal, "The decimal mark in text and CSV. Default: found",
+             {"point", "comma"});
+  add_choice(app, "--scalar-type", o.scalar, "What PETSc's binary files hold. Default: found",
+             {files::scalar_type_names.begin(), files::scalar_type_names.end()});
+  app.add_option("--max-unpacked", o.most_unpacked,
+                 "How far a compressed file may expand, such as 8G. Default: by its size")
+      ->transform(CLI::AsSizeValue(false));
 }
 
 void add_vectors(CLI::App& solve, solve_options& o) {
@@ -49,7 +80,7 @@ void add_vectors(CLI::App& solve, solve_options& o) {
 
 CLI::App* add_solve(CLI::App& app, solve_options& o) {
   CLI::App& solve = *app.add_subcommand("solve", "Solve A x = b");
-  add_matrix(solve, o.matrix, o.reading);
+  add_matrix(solve, o.matrix, o.variable, o.reading);
   add_vectors(solve, o);
   add_choice(solve, "--method", o.method,
              "Default: auto, which takes the one that should be quickest", method_choices());
@@ -142,7 +173,7 @@ CLI::App* add_doctor(CLI::App& app, doctor_options& o) {
 
 exit_status run(int argc, char** argv) {
   CLI::App app("Solves linear systems on any OpenCL device.", "clsolve");
-  app.set_version_flag("--version", "clsolve " CLSOLVE_VERSION);
+  app.set_version_flag("--version", version_text);
   app.footer("Exit status: 0 solved, 1 numerical failure, 2 bad usage or input, 3 OpenCL failure.");
   app.require_subcommand(0, 1);
 
@@ -151,11 +182,11 @@ exit_status run(int argc, char** argv) {
   tune_options tuning;
   doctor_options examining;
   std::string matrix;
-  reading_options reading;
+  files::request described;
   bool json = false;
   const CLI::App* solve = add_solve(app, solving);
   CLI::App* info = app.add_subcommand("info", "Describe a matrix");
-  add_matrix(*info, matrix, reading);
+  add_matrix(*info, matrix, described.variable, described.options);
   info->add_flag("--json", json, "Print one JSON object");
   CLI::App* devices = app.add_subcommand("devices", "List the OpenCL devices, best first");
   devices->add_flag("--json", json, "Print a JSON list");
@@ -172,7 +203,7 @@ exit_status run(int argc, char** argv) {
   if (doctor->parsed()) return run_doctor(examining);
   if (tune->parsed()) return run_tune(tuning);
   if (info->parsed()) {
-    run_info(matrix, reading, json);
+    run_info(matrix, described, json);
   } else if (devices->parsed()) {
     run_devices(json);
   } else if (source->parsed()) {

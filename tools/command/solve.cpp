@@ -1,6 +1,7 @@
 #include <clsolve/properties.hpp>
 
 #include "command/methods.hpp"
+#include "command/outputs.hpp"
 #include "command/plot.hpp"
 #include "command/solve_result.hpp"
 #include "command/user_files.hpp"
@@ -10,33 +11,6 @@ namespace clsolve::command {
 namespace {
 
 namespace fs = std::filesystem;
-
-void check_output(const std::string& path, std::string_view what, const solve_options& o) {
-  if (path.empty()) return;
-  std::error_code absent;
-  const fs::path folder = fs::absolute(path).parent_path();
-  if (!fs::is_directory(folder)) refuse("{}: there is no folder {}", path, folder.string());
-  if (fs::is_directory(path)) refuse("{}: this is a folder, not a file", path);
-  if (fs::equivalent(path, o.matrix, absent))
-    refuse("{}: the {} would replace the matrix", path, what);
-  for (const auto& [input, name] : {std::pair{o.right_hand_side, "right-hand side"},
-                                    {o.near_null, "near-null vectors"},
-                                    {o.null_space, "null space"},
-                                    {o.coordinates, "coordinates"}})
-    if (fs::equivalent(path, input, absent))
-      refuse("{}: the {} would replace the {}", path, what, name);
-}
-
-files::output_format solution_format(const solve_options& o) {
-  const fs::path path = o.solution;
-  const std::string extension =
-      (path.extension() == ".gz" ? path.stem() : path).extension().string();
-  const std::string name =
-      o.solution_format.empty() ? detail::lower_case(extension) : "." + o.solution_format;
-  if (name == ".npy") return files::output_format::npy;
-  if (name == ".csv") return files::output_format::csv;
-  return name == ".text" ? files::output_format::text : files::output_format::matrix_market;
-}
 
 /// The first option that only an iterative method takes, or nothing.
 std::string_view iterative_option(const solve_options& o) {
@@ -118,15 +92,7 @@ void check_options(const solve_options& o) {
   if (o.max_iterations.value_or(0) < 0) refuse("--max-iterations cannot be negative");
   if (o.time_limit && (*o.time_limit <= 0 || !std::isfinite(*o.time_limit)))
     refuse("--time-limit must be a finite number of seconds, above 0");
-  check_output(o.solution, "solution", o);
-  check_output(o.plot, "plot", o);
-  if (o.plot.empty()) return;
-  if (fs::path(o.plot).extension() != ".svg" && fs::path(o.plot).extension() != ".SVG")
-    refuse("{}: the plot is SVG, so its name must end in .svg", o.plot);
-  for (const std::string& other : {o.solution, o.initial_guess})
-    if (!other.empty() &&
-        fs::weakly_canonical(fs::absolute(other)) == fs::weakly_canonical(fs::absolute(o.plot)))
-      refuse("{}: the plot needs a file of its own", o.plot);
+  check_outputs(o);
 }
 
 void fill_in_defaults(solve_options& o, const device& target) {

@@ -4,6 +4,7 @@
 
 #include "command/console.hpp"
 #include "command/method_names.hpp"
+#include "command/outputs.hpp"
 #include "problems/problems.hpp"
 #include "problems/residual.hpp"
 
@@ -56,7 +57,7 @@ void require_hermitian_if_needed(const host_matrix<T>& a, const solve_options& o
 
 /// Only QR takes a matrix that is not square, and it stores all the entries.
 template <class T>
-void require_least_squares(const host_matrix<T>& a, const solve_options& o) {
+void require_least_squares(const host_matrix<T>& a, const solve_options& o, bool has_b) {
   const std::string shape = fmt::format("{}: the matrix is {} by {}", o.matrix, a.rows(), a.cols());
   const bool unnamed = o.method.empty() || o.method == "auto";
   const bool plain = o.triangle.empty() && o.preconditioner.empty() && o.initial_guess.empty() &&
@@ -66,6 +67,11 @@ void require_least_squares(const host_matrix<T>& a, const solve_options& o) {
   if (a.rows() * a.cols() > max_dense_entries)
     refuse("{}, but least squares stores all the entries, and takes at most {}", shape,
            max_dense_entries);
+  if (!has_b)
+    refuse(
+        "{}, and no b is given; give one with -b for a least-squares fit. If the matrix should "
+        "be square, 'clsolve info' shows how it was read, and --layout changes that",
+        shape);
 }
 
 /// A single row of the right length is taken as a column.
@@ -96,10 +102,11 @@ void make_up_right_hand_side(linear_system<T>& s, const std::string& name) {
 
 /// Nothing if there is no path. If there is a `length`, a single row that long is taken as a
 /// column.
-std::optional<host_matrix<double>> load_table(const std::string& path, std::string_view what,
+std::optional<host_matrix<double>> load_table(const matrix_file& file, const std::string& path,
+                                              std::string_view what,
                                               std::optional<std::int64_t> length = std::nullopt) {
   if (path.empty()) return std::nullopt;
-  any_matrix loaded = load_file(path, {.role = files::role::other});
+  any_matrix loaded = file.load(path, files::role::other).value;
   auto* table = std::get_if<host_matrix<double>>(&loaded);
   if (table == nullptr) refuse("{}: the {} must be real", path, what);
   require_finite(*table, path);
@@ -109,23 +116,24 @@ std::optional<host_matrix<double>> load_table(const std::string& path, std::stri
 }
 
 struct input_files {
-  any_matrix a;
-  std::optional<any_matrix> b;
-  std::optional<any_matrix> guess;
+  const matrix_file& file;
+  any_matrix a = {};
+  std::optional<any_matrix> b = std::nullopt;
+  std::optional<any_matrix> guess = std::nullopt;
 };
 
 template <class T>
 linear_system<T> assemble(input_files& given, const solve_options& options) {
   linear_system<T> s{take_as<T>(given.a), {}, {}, {}};
   const std::int64_t n = s.a.rows();
-  if (s.a.cols() != n) require_least_squares(s.a, options);
+  if (s.a.cols() != n) require_least_squares(s.a, options, given.b.has_value());
   if (!options.triangle.empty()) s.a = triangle_of(s.a, is_upper(options), is_unit(options));
   require_finite(s.a, options.matrix);
   require_hermitian_if_needed(s.a, options);
 
-  s.multigrid.near_null = load_table(options.near_null, "near-null vectors", n);
-  s.multigrid.coordinates = load_table(options.coordinates, "coordinates");
-  s.null_space = load_table(options.null_space, "null space", n);
+  s.multigrid.near_null = load_table(given.file, options.near_null, "near-null vectors", n);
+  s.multigrid.coordinates = load_table(given.file, options.coordinates, "coordinates");
+  s.null_space = load_table(given.file, options.null_space, "null space", n);
 
   if (given.b) {
     s.b = columns_of(take_as<T>(*given.b), n, options.right_hand_side, "right-hand side");
@@ -145,17 +153,29 @@ linear_system<T> assemble(input_files& given, const solve_options& options) {
 any_system load_system(solve_options& options, std::vector<std::string>& warnings) {
   const bool shares_file =
       options.right_hand_side.empty() || options.right_hand_side == options.matrix;
-  matrix_file file(options.matrix, options.reading,
-                   shares_file ? options.right_hand_side_variable : "");
-  const auto load = [&](std::string& path, const files::request& wanted, bool is_in_file) {
-    if (path.empty() && (is_in_file || !wanted.variable.empty())) path = options.matrix;
-    return path.empty() ? std::nullopt : std::optional(file.load(path, wanted));
+  files::request wanted{.variable = options.variable, .options = options.reading};
+  // One who asks for a triangular solve does not mean the triangle to be mirrored.
+  if (!options.triangle.empty() && !wanted.options.symmetry)
+    wanted.options.symmetry = matrix_symmetry::general;
+  matrix_file file(options.matrix, wanted, shares_file ? options.right_hand_side_variable : "");
+  const auto is_given = [&](std::string& path, const std::string& variable, bool is_in_file) {
+    if (path.empty() && (is_in_file || !variable.empty())) path = options.matrix;
+    return !path.empty();
   };
-  input_files given;
-  given.b = load(options.right_hand_side,
-                 {files::role::right_hand_side, options.right_hand_side_variable},
-                 file.has_right_hand_side());
-  given.guess = load(options.initial_guess, {files::role::guess, options.guess_variable}, false);
+  input_files given{file};
+  if (is_given(options.right_hand_side, options.right_hand_side_variable,
+               file.has_right_hand_side()))
+    given.b = file.load(options.right_hand_side, files::role::right_hand_side,
+                        options.right_hand_side_variable)
+                  .value;
+  if (is_given(options.initial_guess, options.guess_variable, false)) {
+    auto [guess, is_whole_file] =
+        file.load(options.initial_guess, files::role::guess, options.guess_variable);
+    if (!is_whole_file)
+      require_apart(options.solution, "solution", options.initial_guess,
+                    "guess's file, which holds more than the guess");
+    given.guess = std::move(guess);
+  }
   if (const std::string spare = file.spare_vector(); !given.b && !spare.empty())
     warnings.push_back(fmt::format(
         "b is made up, though the file holds a vector {}; choose b with --rhs-variable NAME",

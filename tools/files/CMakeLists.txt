@@ -1,7 +1,8 @@
 # The readers and writers of other programs' files, for the command and the fuzzer.
 add_library(clsolve_files STATIC
-  builder.cpp cells.cpp choose.cpp formats.cpp fortran.cpp harwell_boeing.cpp numpy.cpp petsc.cpp scipy.cpp
-  table.cpp text.cpp writer.cpp)
+  abaqus.cpp builder.cpp cells.cpp choose.cpp formats.cpp fortran.cpp harwell_boeing.cpp hypre.cpp matlab_4.cpp
+  matlab_5.cpp matlab_script.cpp numpy.cpp octave.cpp petsc.cpp petsc_scalars.cpp scipy.cpp settle.cpp table.cpp
+  table_head.cpp text.cpp text_lines.cpp writer.cpp)
 target_include_directories(clsolve_files PUBLIC ..)
 target_link_libraries(clsolve_files PUBLIC clsolve::clsolve fmt::fmt PRIVATE Boost::headers ZLIB::ZLIB)
 clsolve_strict_warnings(clsolve_files)
@@ -19,5 +20,5 @@ function(read_with option library header source files)
     message(WARNING "Without lib${library} the command cannot read ${files}")
   endif()
 endfunction()
-read_with(MATIO matio matio.h matlab.cpp ".mat files")
+read_with(MATIO matio matio.h matlab_7_3.cpp ".mat files of version 7.3")
 read_with(LIBARCHIVE archive archive.h archive.cpp ".npz and .tar.gz files")

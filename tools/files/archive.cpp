@@ -27,8 +27,13 @@ class archive_reader {
 
   /// Null after the last.
   archive_entry* next() {
+    // libarchive would unpack what it skips, out of sight of the limit.
+    while (is_in_member_ && read(skipped_.data(), skipped_.size()) > 0) {
+    }
+    is_in_member_ = true;
     archive_entry* entry = nullptr;
     const int status = archive_read_next_header(handle_.get(), &entry);
+    in_.check_unpacked(archive_filter_bytes(handle_.get(), 0));
     // A warning here is about a name's encoding.
     return status == ARCHIVE_WARN || checked(status) != ARCHIVE_EOF ? entry : nullptr;
   }
@@ -40,6 +45,8 @@ class archive_reader {
     std::size_t got = 0;
     for (la_ssize_t more = 1; more > 0 && got < count; got += static_cast<std::size_t>(more))
       more = checked(archive_read_data(handle_.get(), to + got, count - got));
+    unpacked_ += static_cast<int64_t>(got);
+    in_.check_unpacked(unpacked_);
     return got;
   }
 
@@ -64,6 +71,10 @@ class archive_reader {
   }
 
   input_stream& in_;
+  bool is_in_member_ = false;
+  /// The bytes of all the members so far.
+  int64_t unpacked_ = 0;
+  std::vector<char> skipped_ = std::vector<char>(1 << 16);
   std::exception_ptr fault_;
   std::unique_ptr<archive, decltype(&archive_read_free)> handle_{archive_read_new(),
                                                                  archive_read_free};
@@ -88,7 +99,10 @@ void add_member(input_stream& member, std::string_view path, const request& want
                 std::vector<item>& items) {
   const auto [folder, stem] = folder_and_stem(path);
   const role own = role_in_collection(folder, stem);
-  for (item& one : read_stream(member, own == role::right_hand_side ? request{own} : wanted)) {
+  request for_member = wanted;
+  if (own == role::right_hand_side) for_member.role = own;
+  for (item& one : read_stream(member, for_member)) {
+    one.is_whole_file = false;
     const bool is_main = one.role == role::other || one.role == role::matrix;
     one.name = is_main ? stem : fmt::format("{}.{}", stem, one.name);
     if (is_main) one.role = own;
@@ -110,7 +124,7 @@ std::vector<item> read_archive(input_stream& in, const request& wanted) {
     if (archive_entry_filetype(entry) != AE_IFREG) continue;
     const int64_t size = archive_entry_size(entry);
     input_stream member(
-        reader.is_bare() ? in.name() : fmt::format("{}, in {}", in.name(), excerpt(path)),
+        in, reader.is_bare() ? in.name() : fmt::format("{}, in {}", in.name(), excerpt(path)),
         [&](char* to, std::size_t count) { return reader.read(to, count); },
         size > 0 ? std::optional(size) : std::nullopt);
     const format found = format_of(member.start());

@@ -39,4 +39,20 @@ inline bool append_numbers(std::string_view bytes, number_type type, std::vector
          as('u', std::uint8_t());
 }
 
+/// Reads `count` numbers of a known type. Storage grows only with those that are really there.
+inline std::vector<double> read_numbers(input_stream& in, int64_t count, number_type type) {
+  constexpr int64_t at_a_time = 1 << 16;
+  std::vector<double> all;
+  while (std::ssize(all) < count) {
+    const auto wanted = static_cast<std::size_t>(std::min(count - std::ssize(all), at_a_time));
+    const std::string_view bytes = in.next_bytes(wanted * type.bytes);
+    append_numbers(bytes, type, all);
+    if (bytes.size() < wanted * type.bytes)
+      fail(in, "the file is cut short: it ends after {} of an array's {} numbers", all.size(),
+           count);
+    in.check_unpacked(8 * std::ssize(all));
+  }
+  return all;
+}
+
 }  // namespace clsolve::files

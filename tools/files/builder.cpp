@@ -28,6 +28,19 @@ host_matrix<T> dense_of(matrix_size size, const numbers& values, layout order) {
 
 }  // namespace
 
+void numbers::append(complex value, bool as_complex) {
+  if (as_complex && !is_complex) *this = complex_of(*this, {std::vector(parts.size(), 0.0)});
+  parts.push_back(value.real());
+  if (is_complex) parts.push_back(value.imag());
+}
+
+numbers complex_of(const numbers& real, const numbers& imaginary) {
+  numbers both{.is_complex = true};
+  for (int64_t k = 0; k < std::min(real.size(), imaginary.size()); ++k)
+    both.parts.insert(both.parts.end(), {real.real(k), imaginary.real(k)});
+  return both;
+}
+
 bool is_count(double value) {
   return value >= 0 && value <= max_count && value == std::trunc(value);
 }
@@ -51,19 +64,27 @@ std::vector<std::string_view> words_of(std::string_view line) {
   return words;
 }
 
-matrix_size size_of(const any_matrix& a) {
-  return std::visit([](const auto& m) { return matrix_size{m.rows(), m.cols()}; }, a);
+matrix_size size_of(const stored_matrix& a) {
+  return std::visit(
+      [](const auto& m) {
+        if constexpr (requires { m.entries; }) {
+          return matrix_size{m.rows, m.cols};
+        } else {
+          return matrix_size{m.rows(), m.cols()};
+        }
+      },
+      a);
 }
 
 void check_claim(const input_stream& in, matrix_size size, int64_t entries) {
-  in.check_size(size.rows, size.cols, entries);
   if (entries > in.max_bytes().value_or(entries))
     fail(in, "the file is too short to hold {} entries; it is cut short or its header is wrong",
          entries);
+  in.check_size(size.rows, size.cols, entries);
 }
 
-any_matrix dense_matrix(const input_stream& in, matrix_size size, const numbers& values,
-                        layout order) {
+stored_matrix dense_matrix(const input_stream& in, matrix_size size, const numbers& values,
+                           layout order) {
   in.check_size(size.rows, size.cols, values.size());
   if (values.size() != size.rows * size.cols)
     fail(in, "a {} by {} matrix cannot have {} values", size.rows, size.cols, values.size());
@@ -141,12 +162,21 @@ void sparse_builder::add_compressed(layout order, const numbers& offsets, const 
     fail_at(in_, 0, "a file with a symmetry stores one triangle, but this has entries in both");
 }
 
-any_matrix sparse_builder::finish() const {
+stored_matrix sparse_builder::finish() {
   return std::visit(
-      [&]<class T>(const std::vector<triplet<T>>& entries) {
-        return any_matrix(host_matrix<T>::sparse(size_.rows, size_.cols, entries));
+      [&]<class T>(std::vector<triplet<T>>& entries) {
+        return stored_matrix(entry_list<T>{size_.rows, size_.cols, std::move(entries)});
       },
       entries_);
+}
+
+stored_matrix sparse_of_triplets(const input_stream& in, const numbers& cells, int64_t width,
+                                 matrix_size size) {
+  sparse_builder a(in, size, cells.size() / width, cells.is_complex || width == 4, 1);
+  for (int64_t k = 0; k + width <= cells.size(); k += width)
+    a.add(cells.real(k), cells.real(k + 1),
+          width == 4 ? complex(cells.real(k + 2), cells.real(k + 3)) : cells[k + 2]);
+  return a.finish();
 }
 
 }  // namespace clsolve::files

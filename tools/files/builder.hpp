@@ -2,8 +2,6 @@
 
 // What the readers share: their faults, and matrices that are checked as they are filled.
 
-#include <clsolve/matrix_market.hpp>
-
 #include "files/files.hpp"
 
 #include <fmt/format.h>
@@ -13,6 +11,7 @@
 
 namespace clsolve::files {
 
+using detail::entry_list;
 using detail::excerpt;
 using detail::input_stream;
 using detail::lower_case;
@@ -41,10 +40,15 @@ struct numbers {
   complex operator[](int64_t k) const {
     return {real(k), is_complex ? parts.begin()[2 * k + 1] : 0};
   }
+  /// If one is appended `as_complex`, all of them become complex.
+  void append(complex value, bool as_complex);
 
   std::vector<double> parts = {};
   bool is_complex = false;
 };
+
+/// As many as the shorter has.
+numbers complex_of(const numbers& real, const numbers& imaginary);
 
 bool is_count(double value);
 /// Throws unless it is a whole number from 0 to `max_count`.
@@ -57,8 +61,8 @@ std::vector<std::string_view> words_of(std::string_view line);
 /// Refuses a size past the limits, or more entries than the file could hold.
 void check_claim(const input_stream& in, matrix_size size, int64_t entries);
 
-any_matrix dense_matrix(const input_stream& in, matrix_size size, const numbers& values,
-                        layout order);
+stored_matrix dense_matrix(const input_stream& in, matrix_size size, const numbers& values,
+                           layout order);
 
 class sparse_builder {
  public:
@@ -74,7 +78,8 @@ class sparse_builder {
   /// Adds CSR or CSC arrays. With no values, each entry is 1.
   void add_compressed(layout order, const numbers& offsets, const numbers& indices,
                       const numbers* values);
-  any_matrix finish() const;
+  /// Once, and last.
+  stored_matrix finish();
 
  private:
   void append(std::int32_t i, std::int32_t j, complex value);
@@ -85,5 +90,10 @@ class sparse_builder {
   matrix_symmetry symmetry_;
   std::variant<std::vector<triplet<double>>, std::vector<triplet<complex>>> entries_;
 };
+
+/// From rows of `width` cells: a row and a column that count from 1, a value and, if `width` is 4,
+/// its imaginary part.
+stored_matrix sparse_of_triplets(const input_stream& in, const numbers& cells, int64_t width,
+                                 matrix_size size);
 
 }  // namespace clsolve::files

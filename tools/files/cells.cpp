@@ -1,6 +1,8 @@
 #include "files/cells.hpp"
 
 #include <algorithm>
+#include <array>
+#include <cmath>
 
 namespace clsolve::files {
 namespace {
@@ -19,7 +21,38 @@ std::size_t find_unquoted(std::string_view text, std::string_view characters) {
   return absent;
 }
 
+/// The space before the first sign that has spaces on both sides.
+std::size_t find_lone_sign(std::string_view text) {
+  for (std::size_t k = 0; k + 2 < text.size(); ++k)
+    if (text[k] == ' ' && text[k + 2] == ' ' && (text[k + 1] == '+' || text[k + 1] == '-'))
+      return k;
+  return absent;
+}
+
+/// The length of the imaginary unit that ends the text, or 0.
+std::size_t imaginary_unit_size(std::string_view text) {
+  for (const std::string_view unit : {"*im", "im", "i", "j"})
+    if (text.ends_with(unit)) return unit.size();
+  return 0;
+}
+
 }  // namespace
+
+std::string with_complex_joined(std::string_view line) {
+  std::string joined;
+  for (std::size_t sign = 0; (sign = find_lone_sign(line)) != absent;) {
+    const std::string_view rest = line.substr(sign + 3);
+    std::size_t end = std::min(rest.find_first_of(" \t,;|\")]"), rest.size());
+    std::string imaginary(rest.substr(0, end));
+    // PETSc has a space before the unit too.
+    if (trimmed(rest.substr(end)) == "i")
+      std::tie(imaginary, end) = std::pair(imaginary + 'i', rest.size());
+    if (imaginary_unit_size(imaginary) == 0) break;
+    joined.append(line.substr(0, sign)).append(1, line[sign + 1]).append(imaginary);
+    line = rest.substr(end);
+  }
+  return joined.append(line);
+}
 
 char separator_of(std::string_view line) {
   if (const std::size_t place = find_unquoted(line, ";|"); place != absent) return line[place];
@@ -67,8 +100,13 @@ std::optional<complex> complex_in(std::string_view cell) {
       return real && imaginary ? std::optional(complex(*real, *imaginary)) : std::nullopt;
     }
   }
-  if (!cell.ends_with('i') && !cell.ends_with('j')) return std::nullopt;
-  cell.remove_suffix(1);
+  const std::size_t unit = imaginary_unit_size(cell);
+  if (unit == 0) return std::nullopt;
+  // Julia has f for the exponent of a single.
+  std::string spelled(cell.substr(0, cell.size() - unit));
+  for (std::size_t k = 1; k < spelled.size(); ++k)
+    if (spelled[k] == 'f' && spelled[k - 1] != 'n') spelled[k] = 'e';
+  cell = spelled;
   if (const auto alone = number_in(cell)) return complex(0, *alone);
   std::size_t sign = cell.size();
   for (int tries = 0; tries < 2 && sign > 0 && sign != absent; ++tries) {
@@ -78,6 +116,27 @@ std::optional<complex> complex_in(std::string_view cell) {
     if (real && imaginary) return complex(*real, *imaginary);
   }
   return std::nullopt;
+}
+
+void append_number(const input_stream& in, std::string_view word, numbers& to) {
+  const std::optional<double> real = word == "NA" ? std::nan("") : number_in(word);
+  const std::optional<complex> value = real ? complex(*real) : complex_in(word);
+  if (!value) fail(in, "{} is not a number in the range of double precision", excerpt(word));
+  to.append(*value, !real);
+  in.check_unpacked(8 * std::ssize(to.parts));
+}
+
+bool is_missing_value(std::string_view text) {
+  constexpr std::array errors{"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!"};
+  return text == "NA" ||
+         std::ranges::any_of(errors, [&](const char* one) { return text.starts_with(one); });
+}
+
+bool has_decimal_or_grouping_comma(std::string_view text) {
+  const std::size_t comma = text.find(',');
+  return comma != absent &&
+         (may_be_grouped(text) ||
+          number_in(fmt::format("{}.{}", text.substr(0, comma), text.substr(comma + 1))));
 }
 
 bool is_numeric(std::string_view cell) {

@@ -4,7 +4,17 @@
 
 namespace clsolve::files {
 
-/// A Fortran format that repeats one field, such as (16I5) or (1P,4D20.12).
+/// Where a Fortran format puts one number on a line, and how it is read.
+struct fortran_field {
+  std::size_t column = 0;
+  std::size_t width = 0;
+  /// The digits that follow the decimal point, in a number that has none.
+  int implied_digits = 0;
+  /// The power of ten that divides a number with no exponent.
+  int scale = 0;
+};
+
+/// A Fortran format of numbers and spaces, such as (16I5), (1P,4D20.12) or (2(E10.3,1X)).
 class fortran_format {
  public:
   /// Throws if it is of another kind.
@@ -14,16 +24,10 @@ class fortran_format {
   std::vector<double> read(input_stream& in, int64_t count, std::string_view what) const;
 
  private:
-  std::optional<double> value_of(std::string_view field) const;
-  /// False unless each field is a number.
-  bool append(const std::vector<std::string_view>& fields, std::vector<double>& to) const;
-
   std::string text_;
-  std::size_t per_line_ = 1;
-  std::size_t width_ = 0;
-  /// The powers of ten that divide a number with no exponent, and one with no decimal point.
-  int scale_ = 0;
-  int implied_digits_ = 0;
+  std::vector<fortran_field> first_line_;
+  /// Fortran goes back only to the format's last group.
+  std::vector<fortran_field> later_lines_;
 };
 
 }  // namespace clsolve::files

@@ -100,7 +100,7 @@ class harwell_boeing_reader {
     return {format.read(in_, is_complex() ? 2 * count : count, "values"), is_complex()};
   }
 
-  any_matrix columns(const numbers& offsets) {
+  stored_matrix columns(const numbers& offsets) {
     sparse_builder a(in_, {matrix_[0], matrix_[1]}, matrix_[2], is_complex(), 1, symmetry());
     const numbers given = is_pattern() ? numbers() : values(formats_[2], matrix_[2]);
     a.add_compressed(layout::column_major, offsets, indices_, is_pattern() ? nullptr : &given);
@@ -108,7 +108,7 @@ class harwell_boeing_reader {
   }
 
   /// Sums the elements. Each lists its unknowns, and has a dense matrix or its lower triangle.
-  any_matrix elements(const numbers& offsets) {
+  stored_matrix elements(const numbers& offsets) {
     if (is_pattern() || matrix_.letters[1] == 'r')
       fail_at(in_, 3, "a matrix of finite elements must be square and have values");
     sparse_builder a(in_, {matrix_[0], matrix_[0]}, matrix_[2], is_complex(), 1, symmetry());
@@ -127,7 +127,7 @@ class harwell_boeing_reader {
     return a.finish();
   }
 
-  any_matrix dense_vectors() {
+  stored_matrix dense_vectors() {
     const matrix_size size{matrix_[0], vectors_[0]};
     check_claim(in_, size, size.rows * size.cols);
     return dense_matrix(in_, size, values(formats_.back(), size.rows * size.cols),
@@ -135,7 +135,7 @@ class harwell_boeing_reader {
   }
 
   /// These are stored as the matrix is.
-  any_matrix sparse_vectors() {
+  stored_matrix sparse_vectors() {
     const int64_t count = is_elemental() ? indices_.size() * vectors_[0] : vectors_[1];
     check_claim(in_, {0, vectors_[0]}, count);
     sparse_builder b(in_, {matrix_[0], vectors_[0]}, count + matrix_[2], is_complex(), 1);

@@ -55,14 +55,8 @@ numbers read_elements(input_stream& in, const numpy_array& array, number_type ty
     count *= length;
   }
   check_claim(in, {}, count);
-  numbers values{.is_complex = array.type[1] == 'c'};
-  auto left = static_cast<std::size_t>(count) * type.bytes * (values.is_complex ? 2 : 1);
-  while (left > 0) {
-    const std::string_view bytes = in.next_bytes(std::min<std::size_t>(left, 1 << 19));
-    if (bytes.empty()) fail(in, "the file ends after {} of its {} values", values.size(), count);
-    append_numbers(bytes, type, values.parts);
-    left -= bytes.size();
-  }
+  const bool is_complex = array.type[1] == 'c';
+  numbers values{read_numbers(in, is_complex ? 2 * count : count, type), is_complex};
   if (!in.next_bytes(1).empty()) fail(in, "the file goes on after its {} values", count);
   return values;
 }
@@ -98,7 +92,7 @@ std::string fault_in(const numpy_array& array) {
   return fmt::format("the array has {} dimensions, but a matrix has 2", array.shape.size());
 }
 
-any_matrix matrix_of(const input_stream& in, const numpy_array& array) {
+stored_matrix matrix_of(const input_stream& in, const numpy_array& array) {
   if (!array.values || !fault_in(array).empty()) fail(in, "{}", fault_in(array));
   std::vector<int64_t> shape = array.shape;
   shape.resize(2, 1);

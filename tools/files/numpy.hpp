@@ -22,7 +22,7 @@ numpy_array read_npy(input_stream& in);
 /// Why it is no matrix or vector of numbers. Empty if it is one.
 std::string fault_in(const numpy_array& array);
 /// Throws if it has a fault.
-any_matrix matrix_of(const input_stream& in, const numpy_array& array);
+stored_matrix matrix_of(const input_stream& in, const numpy_array& array);
 
 /// The matrix that `scipy.sparse.save_npz` saved as these arrays, or else those that are matrices.
 std::vector<item> items_of(const input_stream& in,

@@ -11,10 +11,12 @@ class scipy_matrix {
   scipy_matrix(const input_stream& in, const std::map<std::string, numpy_array>& arrays)
       : in_(in), arrays_(arrays), data_(array("data")), size_(size()) {}
 
-  any_matrix read(std::string_view format) const {
+  stored_matrix read(std::string_view format) const {
     sparse_builder a(in_, size_, data_.size(), data_.is_complex);
     if (format == "csr" || format == "csc") {
-      a.add_compressed(format == "csr" ? layout::row_major : layout::column_major, array("indptr"),
+      // An array of one dimension is stored as one line, which becomes the column.
+      const bool by_rows = format == "csr" && array("shape").size() == 2;
+      a.add_compressed(by_rows ? layout::row_major : layout::column_major, array("indptr"),
                        array("indices"), &data_);
     } else if (format == "coo") {
       add_coordinates(a);
@@ -37,9 +39,10 @@ class scipy_matrix {
 
   matrix_size size() const {
     const numbers& shape = array("shape");
-    if (shape.size() != 2) fail(in_, "the sparse array's shape should have 2 dimensions");
+    if (shape.size() != 1 && shape.size() != 2)
+      fail(in_, "the sparse array has {} dimensions, but a matrix has 2", shape.size());
     return {count_of(in_, shape.real(0), "number of rows"),
-            count_of(in_, shape.real(1), "number of columns")};
+            shape.size() == 1 ? 1 : count_of(in_, shape.real(1), "number of columns")};
   }
 
   /// The shape of `data`, whose first length is that of another array.
@@ -58,11 +61,26 @@ class scipy_matrix {
   }
 
   void add_coordinates(sparse_builder& a) const {
+    if (arrays_.contains("coords")) return add_stacked_coordinates(a);
     const numbers& rows = array("row");
     const numbers& cols = array("col");
     data_shape(1, rows);
     data_shape(1, cols);
     for (int64_t k = 0; k < data_.size(); ++k) a.add(rows.real(k), cols.real(k), data_[k]);
+  }
+
+  /// `coords` has a row of indices for each dimension.
+  void add_stacked_coordinates(sparse_builder& a) const {
+    const numbers& indices = array("coords");
+    const int64_t dimensions = array("shape").size();
+    const int64_t count = data_.size();
+    if (arrays_.at("coords").shape != std::vector{dimensions, count})
+      fail(in_, "the arrays of SciPy's sparse matrix differ in length");
+    const bool by_rows = arrays_.at("coords").order == layout::row_major;
+    const auto index = [&](int64_t d, int64_t k) {
+      return d < dimensions ? indices.real(by_rows ? d * count + k : d + dimensions * k) : 0;
+    };
+    for (int64_t k = 0; k < count; ++k) a.add(index(0, k), index(1, k), data_[k]);
   }
 
   /// Each diagonal has a place for every column. Its zeros are padding.
@@ -115,7 +133,7 @@ std::vector<item> items_of(const input_stream& in,
     if (array.type.find_first_of("SU") == 1) continue;
     const std::string fault = fault_in(array);
     items.push_back(
-        {name, role_by_name(name), fault.empty() ? matrix_of(in, array) : any_matrix(), fault});
+        {name, role_by_name(name), fault.empty() ? matrix_of(in, array) : stored_matrix(), fault});
   }
   return items;
 }

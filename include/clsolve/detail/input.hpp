@@ -4,6 +4,7 @@
 
 #include <filesystem>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -15,6 +16,16 @@ namespace clsolve::detail {
 /// The most that deflate can shrink a file by.
 inline constexpr std::int64_t best_deflate_ratio = 1032;
 
+/// How far a compressed file may expand.
+struct unpacking_rule {
+  /// The bytes that a file of so many may unpack to. Null for no limit.
+  std::function<std::int64_t(std::int64_t)> limit = nullptr;
+  /// Added to the message about a file that is past it.
+  std::string_view advice = {};
+};
+
+class byte_source;
+
 /// The lines or the bytes of a file, a pipe or a member of an archive. A line ends in LF, CRLF or
 /// CR. Every fault throws `error_code::bad_file`.
 class input_stream {
@@ -24,8 +35,10 @@ class input_stream {
   using source = std::function<std::size_t(char*, std::size_t)>;
 
   /// It is inflated if it is gzipped.
-  CLSOLVE_API explicit input_stream(const std::filesystem::path& path);
-  CLSOLVE_API input_stream(std::string name, source bytes, std::optional<std::int64_t> max_bytes);
+  CLSOLVE_API explicit input_stream(const std::filesystem::path& path, unpacking_rule rule = {});
+  /// A part that is unpacked from `outer`, under the same rule.
+  CLSOLVE_API input_stream(const input_stream& outer, std::string name, source bytes,
+                           std::optional<std::int64_t> max_bytes);
   input_stream(const input_stream&) = delete;
   input_stream& operator=(const input_stream&) = delete;
 
@@ -48,6 +61,10 @@ class input_stream {
                                      std::optional<std::int64_t> line = std::nullopt) const;
   /// Refuses a matrix that is past the limits. `entries` are those that the file stores.
   CLSOLVE_API void check_size(std::int64_t rows, std::int64_t cols, std::int64_t entries) const;
+  /// In bytes. For a pipe it rises as more is read.
+  CLSOLVE_API std::int64_t unpacking_limit() const;
+  /// Refuses a file whose contents take this many bytes, if that is past the limit.
+  CLSOLVE_API void check_unpacked(std::int64_t bytes) const;
 
  private:
   void begin();
@@ -55,9 +72,12 @@ class input_stream {
   bool refill();
 
   std::string name_;
+  std::shared_ptr<byte_source> file_;
+  unpacking_rule rule_;
   source bytes_;
+  std::int64_t bytes_read_ = 0;
   std::optional<std::int64_t> max_bytes_;
-  std::vector<char> buffer_;
+  std::unique_ptr<char[]> buffer_;  // NOLINT(*-avoid-c-arrays)
   std::string_view unread_;
   std::int64_t line_ = 0;
 };
@@ -79,8 +99,18 @@ struct matrix_market_dialect {
   bool goes_on = false;
 };
 
-using double_matrix = std::variant<host_matrix<double>, host_matrix<std::complex<double>>>;
-CLSOLVE_API double_matrix read_matrix_market(input_stream& in,
+/// A sparse matrix as a file lists it. Unlike a `host_matrix`, it takes no memory for empty rows.
+template <class T>
+struct entry_list {
+  std::int64_t rows = 0;
+  std::int64_t cols = 0;
+  std::vector<triplet<T>> entries = {};
+};
+
+/// The host matrices are dense.
+using stored_matrix = std::variant<host_matrix<double>, host_matrix<std::complex<double>>,
+                                   entry_list<double>, entry_list<std::complex<double>>>;
+CLSOLVE_API stored_matrix read_matrix_market(input_stream& in,
                                              const matrix_market_dialect& dialect);
 
 }  // namespace clsolve::detail
