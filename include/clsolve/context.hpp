@@ -112,7 +112,7 @@ class context {
   /// Gives that memory back, once enqueued work is done with it. Later calls allocate it again.
   CLSOLVE_API void release_workspace() const noexcept;
 
-  /// Makes later work wait for an event of another queue.
+  /// Makes later work wait for an event of another queue, which it flushes.
   CLSOLVE_API void enqueue_wait(cl_event other) const;
   /// An event that completes when all the work enqueued so far has.
   CLSOLVE_API event record() const;

@@ -117,7 +117,8 @@ CLSOLVE_API std::vector<device> list_devices();
 
 /// The devices that match `selector`, best first: a position in `list_devices()`, `gpu`, `cpu`, or
 /// part of a name, vendor or platform in any case. An empty selector means `CLSOLVE_DEVICE` if that
-/// is set, and otherwise any device. Throws `error_code::no_device` if there is none.
+/// is set, and otherwise any device. Mesa's llvmpipe matches only its position or its name. Throws
+/// `error_code::no_device` if there is none.
 CLSOLVE_API std::vector<device> find_devices(std::string_view selector = {});
 /// The best of those.
 CLSOLVE_API device find_device(std::string_view selector = {});

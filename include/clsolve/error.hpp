@@ -13,7 +13,7 @@ enum class error_code {
   bad_file,           ///< A file cannot be read, written or understood.
   unsupported,        ///< The device or the library lacks something that the call needs.
   no_device,          ///< There is no OpenCL device, or none that matches.
-  out_of_memory,      ///< The device cannot hold what was asked for.
+  out_of_memory,      ///< The device or the host cannot hold it.
   opencl_failure,     ///< An OpenCL call failed. The message has its status and any build log.
   numerical_failure,  ///< `require_ok()` failed, or a matrix is structurally singular.
   cancelled           ///< The callback of a sparse analysis or factorization asked for that.

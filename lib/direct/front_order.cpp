@@ -83,8 +83,8 @@ class order_chooser {
     constexpr double never_worth_dissecting = 1e8;
     candidate best = by(ordering::minimum_degree);
     const double edges = reduced.graph().neighbours.count() + 3.0 * reduced.graph().size();
-    if (!has_nested_dissection() ||
-        cost_of(best.tree) < std::max(worth_dissecting_per_edge * edges, never_worth_dissecting))
+    if (cost_of(best.tree) < std::max(worth_dissecting_per_edge * edges, never_worth_dissecting) ||
+        !can_dissect(reduced.graph()))
       return best;
     report_progress(options_, direct_phase::analysis, 0.3);
     candidate dissected = by(ordering::nested_dissection);

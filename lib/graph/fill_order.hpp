@@ -10,9 +10,9 @@ namespace clsolve::detail {
 
 index_list minimum_degree(const adjacency& graph);
 
-/// Whether the library was built with Scotch.
-bool has_nested_dissection();
-/// `weights` may be empty. Throws `error_code::unsupported` without Scotch.
+/// Whether the Scotch that the library was built with is loaded, and has the memory that it needs.
+bool can_dissect(const adjacency& graph);
+/// `weights` may be empty. It throws unless `can_dissect`.
 index_list nested_dissection(const adjacency& graph, const index_list& weights);
 
 /// By one of those two, which `chosen` names.

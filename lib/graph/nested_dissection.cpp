@@ -1,4 +1,5 @@
 #include "core/fail.hpp"
+#include "core/host_memory.hpp"
 #include "graph/fill_order.hpp"
 
 #ifdef CLSOLVE_WITH_SCOTCH
@@ -7,8 +8,8 @@
 
 #include <scotch.h>
 
+#include <array>
 #include <future>
-#include <latch>
 #include <mutex>
 
 namespace clsolve::detail {
@@ -32,19 +33,20 @@ void check_scotch(int status) {
 template <class Object, int (*Init)(Object*), void (*Exit)(Object*)>
 class scotch_object {
  public:
-  scotch_object() { check_scotch(Init(&object_)); }
+  scotch_object() { check_scotch(Init(get())); }
   scotch_object(const scotch_object&) = delete;
   scotch_object& operator=(const scotch_object&) = delete;
-  ~scotch_object() { Exit(&object_); }
-  Object* get() { return &object_; }
+  ~scotch_object() { Exit(get()); }
+  Object* get() { return objects_.data(); }
 
  private:
-  Object object_{};
+  /// The second is room for the first to have grown, in a later Scotch with the same SONAME.
+  std::array<Object, 2> objects_{};
 };
 using scotch_graph = scotch_object<SCOTCH_Graph, SCOTCH_graphInit, SCOTCH_graphExit>;
 
-/// A context with its own random numbers, and with threads of ours: Scotch would bind its own, and
-/// the caller's, to cores.
+/// A context with its own random numbers, and with threads of ours: Scotch would bind its own to
+/// cores.
 class scotch_context {
  public:
   scotch_context() {
@@ -71,12 +73,25 @@ class scotch_context {
   scotch_object<SCOTCH_Context, SCOTCH_contextInit, SCOTCH_contextExit> context_;
 };
 
-}  // namespace
+/// Debian's builds with 32-bit and with 64-bit integers have one SONAME, and an application may
+/// bring any Scotch of its own.
+bool is_expected_scotch() {
+  int version = 0;
+  int release = 0;
+  int patch = 0;
+  SCOTCH_version(&version, &release, &patch);
+  return version == SCOTCH_VERSION && release == SCOTCH_RELEASE &&
+         SCOTCH_numSizeof() == sizeof(SCOTCH_Num);
+}
 
-bool has_nested_dissection() { return true; }
+/// Well above the most that Scotch holds, with a stack and a heap for each thread. It crashes, or
+/// returns no permutation, if an allocation fails.
+extent bytes_for_dissection(const adjacency& graph) {
+  const extent numbers = 12 * extent{graph.neighbours.count()} + 64 * extent{graph.size()};
+  return numbers * extent{sizeof(SCOTCH_Num)} + (64 + 72 * dissection_threads) * mebibyte;
+}
 
-index_list nested_dissection(const adjacency& graph, const index_list& weights) {
-  if (graph.neighbours.empty()) return counting_up(graph.size());
+index_list dissect(const adjacency& graph, const index_list& weights) {
   // Scotch sets up some state of its own at the first call.
   static std::mutex setting_up;
   std::unique_lock lock(setting_up);
@@ -102,13 +117,32 @@ index_list nested_dissection(const adjacency& graph, const index_list& weights) 
   return {order.begin(), order.end()};
 }
 
+}  // namespace
+
+bool can_dissect(const adjacency& graph) {
+  return is_expected_scotch() && has_host_room(bytes_for_dissection(graph));
+}
+
+index_list nested_dissection(const adjacency& graph, const index_list& weights) try {
+  if (!is_expected_scotch())
+    fail(error_code::unsupported,
+         "nested dissection needs Scotch {}.{} with {}-bit integers, but another has been loaded",
+         SCOTCH_VERSION, SCOTCH_RELEASE, 8 * sizeof(SCOTCH_Num));
+  if (graph.neighbours.empty()) return counting_up(graph.size());
+  require_host_room(bytes_for_dissection(graph), "the nested dissection");
+  // Scotch 7.0.3 gives the thread that calls it an affinity mask that it never saved.
+  return std::async(std::launch::async, dissect, std::cref(graph), std::cref(weights)).get();
+} catch (const std::system_error& e) {
+  fail(error_code::out_of_memory, "the nested dissection cannot start its threads: {}", e.what());
+}
+
 }  // namespace clsolve::detail
 
 #else
 
 namespace clsolve::detail {
 
-bool has_nested_dissection() { return false; }
+bool can_dissect(const adjacency& /*graph*/) { return false; }
 
 index_list nested_dissection(const adjacency& /*graph*/, const index_list& /*weights*/) {
   fail(error_code::unsupported, "nested dissection needs a clsolve that was built with Scotch 7");

@@ -1,6 +1,7 @@
 #include "runtime/command_queue.hpp"
 
 #include "core/fail.hpp"
+#include "runtime/compiler.hpp"
 
 namespace clsolve::detail {
 
@@ -21,7 +22,7 @@ command_queue::command_queue(cl_command_queue handle, bool owned, bool timed, wo
 command_queue::~command_queue() {
   pinned_.reset();
   // PoCL compiles kernels on its worker threads, and crashes if the process exits meanwhile.
-  if (owned_) queue_.finish();
+  if (owned_ && !is_compiler_lost()) queue_.finish();
 }
 
 void command_queue::barrier() const {

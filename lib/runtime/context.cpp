@@ -67,6 +67,11 @@ std::int64_t context::workspace_bytes() const noexcept { return executor_->works
 void context::release_workspace() const noexcept { executor_->workspace().release(); }
 
 void context::enqueue_wait(cl_event other) const {
+  // A driver may hold a command back for ever, unless its own queue is flushed.
+  const cl::Event awaited(other, true);
+  if (info<CL_EVENT_COMMAND_EXECUTION_STATUS>(awaited) == CL_QUEUED)
+    if (const cl::CommandQueue theirs = info<CL_EVENT_COMMAND_QUEUE>(awaited); theirs() != nullptr)
+      check(theirs.flush(), "clFlush");
   check(clEnqueueBarrierWithWaitList(queue(), 1, &other, nullptr), "clEnqueueBarrierWithWaitList");
 }
 

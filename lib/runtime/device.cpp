@@ -2,8 +2,8 @@
 
 #include "codegen/tuning.hpp"
 #include "core/fail.hpp"
-#include "core/numbers.hpp"
-#include "runtime/opencl.hpp"
+#include "core/host_memory.hpp"
+#include "runtime/loop_watch.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -11,6 +11,7 @@
 #include <cstdlib>
 #include <map>
 #include <mutex>
+#include <thread>
 #include <tuple>
 
 namespace clsolve {
@@ -56,8 +57,8 @@ auto rank_of(const device& d) {
   const bool gpu = d.kind() == device_kind::gpu;
   const std::uint64_t speed = std::uint64_t{info<CL_DEVICE_MAX_COMPUTE_UNITS>(handle)} *
                               info<CL_DEVICE_MAX_CLOCK_FREQUENCY>(handle);
-  return std::tuple(gpu, gpu && !d.shares_host_memory(), d.kind() == device_kind::cpu,
-                    d.supports_double(), speed);
+  return std::tuple(!cuts_loops_short(d.name()), gpu, gpu && !d.shares_host_memory(),
+                    d.kind() == device_kind::cpu, d.supports_double(), speed);
 }
 
 bool matches(const device& d, std::size_t position, const std::string& selector) {
@@ -67,6 +68,9 @@ bool matches(const device& d, std::size_t position, const std::string& selector)
   // A longer number, such as 4090, is part of a name.
   if (parsed.ec == std::errc() && parsed.ptr == end && selector.size() <= 2)
     return number == position;
+  // This one must be asked for by its name or its number.
+  if (cuts_loops_short(d.name()) && (selector.empty() || selector == "cpu" || selector == "gpu"))
+    return false;
   if (selector == "gpu") return d.kind() == device_kind::gpu;
   if (selector == "cpu") return d.kind() == device_kind::cpu;
   return lower_case(d.name() + '\n' + d.vendor() + '\n' + d.platform()).find(selector) !=
@@ -99,8 +103,8 @@ device_profile device::profile() const {
   const std::string forced = lower_case(environment("CLSOLVE_SHAPE"));
   require(forced.empty() || forced == "cpu" || forced == "gpu",
           "CLSOLVE_SHAPE is '{}'; it must be cpu or gpu", forced);
-  // llvmpipe silently leaves a loop after 65,535 rounds, which the CPU shape's long tasks reach.
-  const bool takes_tasks = kind_ == device_kind::cpu && !name_.starts_with("llvmpipe");
+  // The CPU shape's tasks have long loops.
+  const bool takes_tasks = kind_ == device_kind::cpu && !cuts_loops_short(name_);
   const bool cpu = forced.empty() ? takes_tasks : forced == "cpu";
   return profile(cpu ? kernel_shape::cpu : kernel_shape::gpu);
 }
@@ -142,6 +146,13 @@ std::vector<device> list_devices() {
   static std::mutex mutex;
   const std::scoped_lock lock(mutex);
 
+  // PoCL loads LLVM and starts a thread for each core, and aborts if it cannot.
+  static bool has_started = false;
+  if (!has_started)
+    require_host_room((256 + 32 * extent{std::thread::hardware_concurrency()}) * mebibyte,
+                      "the OpenCL drivers");
+  has_started = true;
+
   // With no driver installed this call fails, and a platform with no device fails the next.
   std::vector<cl::Platform> platforms;
   cl::Platform::get(&platforms);
@@ -175,6 +186,10 @@ std::vector<device> find_devices(std::string_view selector) {
     if (matches(devices[i], i, lower_case(wanted))) found.push_back(devices[i]);
     choices += fmt::format("\n  {}: {} ({})", i, devices[i].name(), devices[i].platform());
   }
+  if (found.empty() && wanted.empty())
+    fail(error_code::no_device,
+         "the only OpenCL device is Mesa's llvmpipe, which cannot run long loops; install your "
+         "GPU's OpenCL driver or PoCL, or for small problems choose the device 'llvmpipe'");
   if (found.empty())
     fail(error_code::no_device, "no OpenCL device matches '{}'{}; the devices are:{}", wanted,
          selector.empty() ? " (from CLSOLVE_DEVICE)" : "", choices);

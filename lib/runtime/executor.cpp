@@ -4,6 +4,7 @@
 
 #include "codegen/tuning.hpp"
 #include "core/fail.hpp"
+#include "core/host_memory.hpp"
 #include "runtime/command_queue.hpp"
 #include "runtime/kernel_table.hpp"
 
@@ -37,7 +38,8 @@ executor::executor(cl_command_queue queue, bool made_queue, const context_option
     : queue_(std::make_unique<command_queue>(queue, made_queue, options.timings, workspace_)),
       device_(queue_->device()()),
       profile_(chosen_profile(device_, options)),
-      options_(options) {
+      options_(options),
+      has_limited_host_(device_.kind() == device_kind::cpu && is_host_memory_limited()) {
   options_.profile = profile_;
   kernels_ = std::make_unique<kernel_table>(queue_->context(), queue_->device(), options);
 #ifndef CLSOLVE_WITH_CLBLAST

@@ -29,6 +29,9 @@ class executor : public std::enable_shared_from_this<executor> {
   /// With the profile that was chosen.
   const context_options& options() const { return options_; }
 
+  /// Whether the device is a CPU, in a process that has a limit on its memory.
+  bool has_limited_host() const { return has_limited_host_; }
+
   command_queue& queue() const { return *queue_; }
   kernel_table& kernels() const { return *kernels_; }
   detail::workspace& workspace() { return workspace_; }
@@ -46,6 +49,7 @@ class executor : public std::enable_shared_from_this<executor> {
   clsolve::device device_;
   device_profile profile_;
   context_options options_;
+  bool has_limited_host_;
   std::set<std::string> logged_;
 };
 

@@ -2,6 +2,7 @@
 
 #include "codegen/snippets.hpp"
 #include "runtime/command_queue.hpp"
+#include "runtime/compiler.hpp"
 #include "runtime/kernel_table.hpp"
 
 #include <fmt/format.h>
@@ -13,15 +14,18 @@ namespace {
 [[noreturn]] void fail_launch(cl_int status, std::string_view name, const cl::Kernel& kernel,
                               const cl::Device& device, const family& kernels, int group) {
   const std::size_t limit = kernel.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(device);
-  fail_opencl(status, fmt::format("launching {}", name),
-              limit >= to_size(group)
-                  ? ""
-                  : fmt::format("lower the profile's group_size to {} or less, or just its {}",
-                                limit, kernels.group_size->name));
+  const std::string call = fmt::format("launching {}", name);
+  if (limit >= to_size(group)) fail_opencl(status, call);
+  throw error(error_code::opencl_failure,
+              fmt::format("{}\nlower the profile's group_size to {} or less, or just its {}",
+                          failure_of(status, call), limit, kernels.group_size->name),
+              status);
 }
 
-void set_arguments(cl::Kernel& kernel, std::initializer_list<argument> arguments) {
+void set_arguments(cl::Kernel& kernel, const std::optional<loop_watch>& watch,
+                   std::initializer_list<argument> arguments) {
   cl_uint index = 0;
+  if (watch) check(kernel.setArg(index++, watch->memory()), "clSetKernelArg");
   for (const argument& a : arguments)
     a.for_each_parameter([&](std::size_t size, const void* value) {
       check(kernel.setArg(index++, size, value), "clSetKernelArg");
@@ -48,10 +52,14 @@ void launch(const executor& exec, const program_key& key, std::string_view kerne
             std::initializer_list<argument> arguments) {
   if (groups.x == 0 || groups.y == 0) return;
   command_queue& queue = exec.queue();
+  const std::optional<loop_watch>& watch = exec.kernels().watch();
+  // A driver for the CPU may compile the kernel at any time until it has run.
+  const bool is_crowded = exec.has_limited_host() && is_compiler_crowded();
+  if (is_crowded || is_compiler_lost()) require_compiler();
   cl::Kernel* object = nullptr;
   if (!queue.only_counts()) {
     object = &exec.kernels().get(key, kernel, exec.profile());
-    set_arguments(*object, arguments);
+    set_arguments(*object, watch, arguments);
   }
 
   extent members = 1;
@@ -78,6 +86,8 @@ void launch(const executor& exec, const program_key& key, std::string_view kerne
       if (status != CL_SUCCESS)
         fail_launch(status, kernel, *object, queue.device(), *key.kernels, group);
     });
+    if (is_crowded) check(queue.handle().finish(), "clFinish");
+    if (watch) watch->require_whole(queue.handle(), kernel);
   }
 }
 

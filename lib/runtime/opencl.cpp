@@ -1,6 +1,6 @@
 #include "runtime/opencl.hpp"
 
-#include <clsolve/error.hpp>
+#include "runtime/device_faults.hpp"
 
 #include <fmt/format.h>
 
@@ -54,13 +54,23 @@ std::string_view name_of(cl_int status) {
 
 }  // namespace
 
+std::string failure_of(cl_int status, std::string_view call) {
+  return fmt::format("{} failed with {} ({})", call, name_of(status), status);
+}
+
 void fail_opencl(cl_int status, std::string_view call, std::string_view details) {
-  const bool memory = status == CL_MEM_OBJECT_ALLOCATION_FAILURE ||
-                      status == CL_OUT_OF_HOST_MEMORY || status == CL_INVALID_BUFFER_SIZE;
-  throw error(memory ? error_code::out_of_memory : error_code::opencl_failure,
-              fmt::format("{}{} failed with {} ({}){}{}", memory ? "out of memory: " : "", call,
-                          name_of(status), status, details.empty() ? "" : "\n", details),
+  std::string_view cause;
+  if (status == CL_MEM_OBJECT_ALLOCATION_FAILURE || status == CL_OUT_OF_HOST_MEMORY ||
+      status == CL_INVALID_BUFFER_SIZE)
+    cause = "out of memory: ";
+  // Intel's GPU driver reports both so.
+  if (status == CL_OUT_OF_RESOURCES) cause = "out of memory, or the device has hung: ";
+  throw error(cause.empty() ? error_code::opencl_failure : error_code::out_of_memory,
+              fmt::format("{}{}{}{}", cause, failure_of(status, call), details.empty() ? "" : "\n",
+                          details),
               status);
 }
+
+bool may_be_hang(const error& e) { return e.opencl_status() == CL_OUT_OF_RESOURCES; }
 
 }  // namespace clsolve::detail

@@ -14,6 +14,7 @@
 #include <CL/opencl.hpp>
 #undef cl
 
+#include <string>
 #include <string_view>
 
 namespace clsolve::detail {
@@ -22,6 +23,8 @@ namespace cl = ::clsolve_cl;
 
 inline constexpr std::string_view pocl_platform = "Portable Computing Language";
 
+/// Names the call and its status.
+std::string failure_of(cl_int status, std::string_view call);
 /// Throws an `error` that names `status`, the call that returned it, and any `details`.
 [[noreturn]] void fail_opencl(cl_int status, std::string_view call, std::string_view details = {});
 

@@ -1,6 +1,8 @@
 #include "runtime/program_cache.hpp"
 
 #include "codegen/generate.hpp"
+#include "runtime/compiler.hpp"
+#include "runtime/loop_watch.hpp"
 
 namespace clsolve::detail {
 namespace {
@@ -27,10 +29,11 @@ std::string flags_for(const generated_program& program, const cl::Device& device
 
 cl::Program build(const cl::Context& context, const cl::Device& device,
                   const program_source& source, const std::string& flags) {
+  require_compiler();
   cl_int status = CL_SUCCESS;
   cl::Program program(context, source.text, false, &status);
   check(status, "clCreateProgramWithSource");
-  status = program.build(std::vector{device}, flags.c_str());
+  status = compile(program, device, flags);
   if (status != CL_SUCCESS)
     fail_opencl(status, "building " + source.name,
                 program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device));
@@ -53,12 +56,20 @@ std::shared_ptr<program_cache> program_cache::of(const cl::Context& context,
 }
 
 program_cache::program_cache(cl::Context context, cl::Device device)
-    : context_(std::move(context)), device_(std::move(device)) {}
+    : context_(std::move(context)),
+      device_(std::move(device)),
+      watches_loops_(cuts_loops_short(info<CL_DEVICE_NAME>(device_))) {}
+
+program_cache::~program_cache() {
+  if (!is_compiler_lost()) return;
+  for (auto& [source, kept] : entries_) kept.program() = nullptr;
+}
 
 cl::Program program_cache::get(const program_key& key, const device_profile& profile,
                                program_store& disk) {
-  const generated_program generated = generate(key, profile);
-  const program_source& source = generated.source;
+  generated_program generated = generate(key, profile);
+  program_source& source = generated.source;
+  if (watches_loops_) source.text = with_loops_watched(source.text);
   std::unique_lock table_lock(mutex_);
   entry& found = entries_[source.text];
   table_lock.unlock();

@@ -19,6 +19,10 @@ class program_cache {
   static std::shared_ptr<program_cache> of(const cl::Context& context, const cl::Device& device);
 
   program_cache(cl::Context context, cl::Device device);
+  ~program_cache();
+
+  /// Whether each kernel takes a `loop_watch`.
+  bool watches_loops() const { return watches_loops_; }
 
   /// Loads or builds the program on first use, once even if threads race. A failure is not
   /// remembered.
@@ -36,6 +40,7 @@ class program_cache {
 
   cl::Context context_;
   cl::Device device_;
+  bool watches_loops_;
   std::mutex mutex_;
   /// By source text, so that contexts with different profiles share what they can.
   std::map<std::string, entry> entries_;

@@ -1,6 +1,7 @@
 #include "runtime/program_store.hpp"
 
 #include "core/fail.hpp"
+#include "runtime/compiler.hpp"
 
 #include <algorithm>
 
@@ -28,10 +29,11 @@ void program_store::report(std::string_view what, const std::exception& cause) c
 cl::Program program_store::load(const program_source& source, const std::string& flags) const try {
   const auto binary = folder_ ? folder_->read(source.name, key_of(source, flags)) : std::nullopt;
   if (!binary) return {};
+  require_compiler();
   cl_int status = CL_SUCCESS;
   cl::Program program(context_, {device_}, {{binary->begin(), binary->end()}}, nullptr, &status);
   check(status, "clCreateProgramWithBinary");
-  check(program.build(std::vector{device_}, flags.c_str()), "clBuildProgram");
+  check(compile(program, device_, flags), "clBuildProgram");
   return program;
 } catch (const std::exception& e) {
   report("a cached program is built again", e);
@@ -49,7 +51,7 @@ void program_store::save_waiting() try {
   if (!folder_) return;
   for (const auto& [name, key, program] : std::exchange(waiting_, {})) {
     // There is a binary for each device of the context, but it was built for only one.
-    const auto binaries = info<CL_PROGRAM_BINARIES>(program);
+    const auto binaries = binaries_of(program);
     const auto built = std::ranges::find_if(binaries, [](const auto& b) { return !b.empty(); });
     require(built != binaries.end(), "the driver gives no binaries");
     folder_->write(name, key, std::string(built->begin(), built->end()));

@@ -1,6 +1,7 @@
 #include "blas/reductions.hpp"
 #include "core/fail.hpp"
 #include "krylov/restarts.hpp"
+#include "runtime/device_faults.hpp"
 #include "solver/attempt.hpp"
 #include "solver/diagnosis.hpp"
 #include "solver/explain.hpp"
@@ -232,7 +233,11 @@ class climber {
         return not_run(solve_outcome::singular, e.what());
       if (e.code() == error_code::cancelled) return not_run(solve_outcome::cancelled);
       if (e.code() != error_code::out_of_memory) throw;
+      if (may_be_hang(e) && std::exchange(may_have_hung_, true))
+        throw error(error_code::opencl_failure, e.what(), e.opencl_status());
       return not_run(solve_outcome::memory_limit, e.what());
+    } catch (const std::bad_alloc&) {
+      return not_run(solve_outcome::memory_limit, "the host ran out of memory");
     }
   }
 
@@ -327,6 +332,7 @@ class climber {
 
   extent iterations_ = 0;
   bool finished_ = false;
+  bool may_have_hung_ = false;
   double sensitivity_ = 0;
   bool is_rough_ = false;
   solve_outcome last_outcome_ = solve_outcome::iteration_limit;

@@ -3,6 +3,9 @@
 >>> import clsolve
 >>> clsolve.solve([[4, 2], [2, 5]], [8, 12])
 array([1., 2.])
+
+Its nested dissection is Scotch's, copyright ENSEIRB, INRIA and CNRS, under the CeCILL-C licence
+(http://www.cecill.info). The package's file NOTICES has the notices of the libraries that it uses.
 """
 
 from . import _core

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import sys
+from collections.abc import Sequence
 from typing import Any, Literal
 
 import numpy as np
@@ -18,15 +19,29 @@ def is_on_device(a: Any) -> bool:
     return arrays is not None and isinstance(a, arrays.Array)
 
 
+def _is_only_indexable(a: Any) -> bool:
+    """NumPy would fetch each element of such an object, as of another library's sparse array."""
+    protocols = ("__array__", "__array_interface__", "__array_struct__")
+    if isinstance(a, Sequence) or any(hasattr(a, name) for name in protocols):
+        return False
+    try:
+        memoryview(a)
+    except TypeError:
+        return hasattr(a, "__getitem__")
+    return False
+
+
 def as_matrix(a: Any) -> Any:
     """Leave a sparse matrix or a PyOpenCL array as it is, and make the rest NumPy's."""
     if scipy.sparse.issparse(a) or is_on_device(a):
         return a
     if np.ma.is_masked(a):
         raise ValueError("an array has masked elements; fill them first")
-    array = np.asarray(a)
-    if array.dtype.kind not in "biufc":
-        raise TypeError(f"expected an array of numbers or a sparse matrix, not {type(a).__name__}")
+    array = None if _is_only_indexable(a) else np.asarray(a)
+    if array is None or array.dtype.kind not in "biufc":
+        raise TypeError(
+            f"expected an array of numbers or one of SciPy's sparse matrices, not {type(a).__name__}"
+        )
     return array
 
 
@@ -107,6 +122,10 @@ def device_array(a: Any, dtype: np.dtype[Any], queue: Any, axes: int) -> _core.D
     outer = [(n, step) for n, step in zip(shape[:-2], strides[:-2], strict=True) if n != 1]
     if any(outer[k][1] != n * step for k, (n, step) in enumerate(outer[1:])):
         raise ValueError("the matrices of a PyOpenCL array must be evenly spaced")
+    for event in a.events:
+        # A driver may hold a command back for ever, unless its own queue is flushed.
+        if event.command_execution_status == pyopencl.command_execution_status.QUEUED:
+            event.command_queue.flush()
     pyopencl.enqueue_barrier(queue, wait_for=a.events or None)
     return _core.DeviceArray(
         a.base_data.int_ptr if a.base_data is not None else 0,

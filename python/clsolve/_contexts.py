@@ -75,7 +75,12 @@ def _lasting_context(queue: int | None, **options: Any) -> _core.Context:
     return _core.Context.create(settings) if queue is None else _core.Context.wrap(queue, settings)
 
 
-atexit.register(_lasting_context.cache_clear)
+@atexit.register
+def _before_exit() -> None:
+    """End the daemon threads' calls. A forked child has no such threads to wait for."""
+    if _first_process() == os.getpid():
+        _core.end_other_calls()
+    _lasting_context.cache_clear()
 
 
 def new_context(options: Mapping[str, Any], queue: Any) -> _core.Context:

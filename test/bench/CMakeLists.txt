@@ -1,5 +1,7 @@
 find_package(CLI11 2.1 REQUIRED)
-find_package(Eigen3 3.4 REQUIRED NO_MODULE)
+if(NOT TARGET Eigen3::Eigen)
+  message(FATAL_ERROR "The benchmarks need Eigen 3.4 or later")
+endif()
 find_package(OpenMP REQUIRED)
 find_library(CLBLAST_LIBRARY clblast REQUIRED)
 if(NOT TARGET clsolve_viennacl)

@@ -42,6 +42,25 @@ def test_threads_share_a_solver_or_have_their_own():
         list(pool.map(solve, range(16)))
 
 
+@pytest.mark.parametrize("call", ["solve(a, b)", "lstsq(a[:90, :80].toarray(), b[:90])"])
+def test_a_daemon_thread_may_be_solving_at_exit(call):
+    program = f"""
+import threading, time, numpy as np, clsolve, systems
+a, b = systems.laplacian(60), np.ones(3600)
+def work():
+    while True: clsolve.{call}
+for _ in range(2): threading.Thread(target=work, daemon=True).start()
+time.sleep(0.7)
+"""
+    done = subprocess.run(
+        [sys.executable, "-c", program],
+        cwd=os.path.dirname(__file__),
+        capture_output=True,
+        timeout=120,
+    )
+    assert (done.returncode, done.stderr) == (0, b"")
+
+
 def test_programs_are_kept_on_disk(tmp_path):
     program = "import clsolve; kept = clsolve.solve([[[2.0]]], [4.0]); assert kept == 2"
     for switch, entries in ("1", False), ("", True):

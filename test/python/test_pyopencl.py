@@ -1,4 +1,5 @@
 import threading
+import types
 
 import numpy as np
 import pyopencl
@@ -63,6 +64,23 @@ def test_it_waits_for_another_queue(queue):
     solver.solve(B[:, 0])
     threading.Timer(0.3, gate.set_status, [pyopencl.command_execution_status.COMPLETE]).start()
     assert_close(solver.solve(b).get(), np.eye(12)[0])
+
+
+def test_the_other_queue_is_flushed(queue):
+    flushed = []
+
+    class Held(pyopencl.UserEvent):
+        """Stands for a command that its driver starts only once its queue is flushed."""
+
+        command_execution_status = pyopencl.command_execution_status.QUEUED
+        command_queue = types.SimpleNamespace(flush=lambda: flushed.append(True))
+
+    held = Held(queue.context)
+    held.set_status(pyopencl.command_execution_status.COMPLETE)
+    b = to_device(queue, B)
+    b.add_event(held)
+    clsolve.solve(A, b)
+    assert flushed
 
 
 def test_misuse(queue):

@@ -166,3 +166,15 @@ def test_factors_have_an_adjoint_and_refresh():
     assert_close(dense @ (1j * B), np.linalg.solve(A, 1j * B))
     with pytest.raises(clsolve.SolveError, match="positive"):
         clsolve.Preconditioner(-laplacian(3), "cholesky")
+
+
+def test_another_library_s_sparse_array_is_not_read_element_by_element():
+    class Foreign:
+        def __len__(self):
+            return 40
+
+        def __getitem__(self, index):
+            pytest.fail("an element was fetched")
+
+    with pytest.raises(TypeError, match="not Foreign"):
+        clsolve.solve(Foreign(), np.ones(40))

@@ -16,13 +16,14 @@ std::atomic<extent> bytes;
 std::atomic<extent> launches;
 std::atomic<extent> groups;
 std::atomic<extent> wide_launches;
+std::atomic<extent> flushes;
 std::atomic<extent> most_groups;
 driver_faults faults_now;
 bool ran_out = false;
 
 }  // namespace
 
-driver_calls calls_so_far() { return {buffers, bytes, launches, groups, wide_launches}; }
+driver_calls calls_so_far() { return {buffers, bytes, launches, groups, wide_launches, flushes}; }
 extent take_most_groups() { return most_groups.exchange(0); }
 
 faulty_driver::faulty_driver(const driver_faults& faults) {
@@ -43,6 +44,10 @@ bool faulty_driver::has_run_out() { return ran_out; }
 namespace clsolve::test {
 namespace {
 
+cl_int status_of_running_out() {
+  return faults_now.runs_out_of_resources ? CL_OUT_OF_RESOURCES : CL_MEM_OBJECT_ALLOCATION_FAILURE;
+}
+
 bool runs_out(extent& left) {
   if (left < 0) return false;
   const bool out = left == 0;
@@ -58,7 +63,7 @@ extern "C" cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, std::si
                                  void* data, cl_int* status) {
   static const auto create = FORWARD(clCreateBuffer);
   if (runs_out(faults_now.allocations_left)) {
-    *status = CL_MEM_OBJECT_ALLOCATION_FAILURE;
+    *status = status_of_running_out();
     return nullptr;
   }
   ++buffers;
@@ -71,7 +76,7 @@ extern "C" cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kerne
                                          const std::size_t* items, const std::size_t* group,
                                          cl_uint waits, const cl_event* after, cl_event* event) {
   static const auto enqueue = FORWARD(clEnqueueNDRangeKernel);
-  if (runs_out(faults_now.launches_left)) return CL_MEM_OBJECT_ALLOCATION_FAILURE;
+  if (runs_out(faults_now.launches_left)) return status_of_running_out();
   extent count = 1;
   for (cl_uint k = 0; k < dimensions && group != nullptr; ++k)
     count *= static_cast<extent>(items[k] / group[k]);
@@ -80,6 +85,12 @@ extern "C" cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kerne
   if (items[0] > 1 || (dimensions > 1 && items[1] > 1)) ++wide_launches;
   most_groups = std::max(most_groups.load(), count);
   return enqueue(queue, kernel, dimensions, offset, items, group, waits, after, event);
+}
+
+extern "C" cl_int clFlush(cl_command_queue queue) {
+  static const auto flush = FORWARD(clFlush);
+  ++flushes;
+  return flush(queue);
 }
 
 extern "C" cl_int clGetDeviceInfo(cl_device_id device, cl_device_info name, std::size_t room,
@@ -95,6 +106,7 @@ extern "C" cl_int clGetDeviceInfo(cl_device_id device, cl_device_info name, std:
   const char* text = nullptr;
   if (name == CL_DEVICE_EXTENSIONS && faults_now.lacks_double) text = "cl_khr_icd";
   if (name == CL_DRIVER_VERSION) text = faults_now.version;
+  if (name == CL_DEVICE_NAME) text = faults_now.name;
   if (text == nullptr) return get(device, name, room, value, size);
   if (size != nullptr) *size = std::strlen(text) + 1;
   if (value != nullptr) std::memcpy(value, text, std::min(room, std::strlen(text) + 1));

@@ -14,6 +14,7 @@ struct driver_calls {
   std::int64_t groups = 0;
   /// Launches of more than one work-item along x or y.
   std::int64_t wide_launches = 0;
+  std::int64_t flushes = 0;
 };
 driver_calls calls_so_far();
 
@@ -32,6 +33,10 @@ struct driver_faults {
   const char* version = nullptr;
   /// Unless 0, it calls its device a GPU with this many bytes of local memory.
   std::uint64_t gpu_local_memory = 0;
+  /// Whether it reports running out as `CL_OUT_OF_RESOURCES`.
+  bool runs_out_of_resources = false;
+  /// What it gives as its device's name instead.
+  const char* name = nullptr;
 };
 
 /// The driver has these faults for as long as this lives.

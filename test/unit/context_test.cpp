@@ -118,6 +118,27 @@ BOOST_AUTO_TEST_CASE(events_join_queues) {
   }
 }
 
+#ifdef __linux__
+BOOST_AUTO_TEST_CASE(the_queue_of_an_awaited_event_is_flushed) {
+  const context other = ctx.clone();
+  gate held(other);
+  const event pending = other.record();
+  const extent before = calls_so_far().flushes;
+  ctx.enqueue_wait(pending.handle());
+  BOOST_TEST(calls_so_far().flushes == before + 1);
+  held.open();
+  ctx.finish();
+}
+
+BOOST_AUTO_TEST_CASE(llvmpipe_is_chosen_only_by_name) {
+  const faulty_driver driver({.name = "llvmpipe (LLVM 15)"});
+  BOOST_TEST(find_device("llvmpipe").name() == "llvmpipe (LLVM 15)");
+  check_throws([] { find_device("cpu"); }, "no OpenCL device matches", error_code::no_device);
+  if (std::getenv("CLSOLVE_DEVICE") == nullptr)
+    check_throws([] { find_device(); }, "choose the device 'llvmpipe'", error_code::no_device);
+}
+#endif
+
 // Nothing on the queue can run until the gate opens, so a call that waited would never return.
 BOOST_AUTO_TEST_CASE(lu_and_its_solve_only_enqueue, *boost::unit_test::timeout(300)) {
   const extent n = 100;

@@ -130,6 +130,17 @@ BOOST_AUTO_TEST_CASE(a_cpu_device_really_runs_out) {
   BOOST_TEST(solves(ctx));
 }
 
+BOOST_AUTO_TEST_CASE(a_dissection_is_not_begun_without_room) {
+  const auto cube = problems::poisson3d<float>(24);
+  if (direct_analysis<float>(ctx, cube).ordering() != ordering::nested_dissection)
+    return skip("the library has no nested dissection");
+  const address_space_limit limit(100);
+  BOOST_TEST((direct_analysis<float>(ctx, cube).ordering() == ordering::minimum_degree));
+  check_throws(
+      [&] { direct_analysis<float>(ctx, cube, {.ordering = ordering::nested_dissection}); },
+      "nested dissection", error_code::out_of_memory);
+}
+
 BOOST_AUTO_TEST_CASE(an_ordering_that_runs_out_says_so) {
   std::vector<triplet<float>> diagonal(4000000);
   for (std::int32_t i = 0; i < std::ssize(diagonal); ++i) diagonal[i] = {i, i < 2 ? 0 : i, 1};
@@ -180,6 +191,33 @@ BOOST_AUTO_TEST_CASE(a_solver_survives_running_out) {
     });
   }
 }
+
+#ifdef __linux__
+BOOST_AUTO_TEST_CASE(a_solver_tries_once_more_when_the_device_is_out_of_resources) {
+  const auto a = problems::convection3d<float>(3);
+  const std::vector<float> b(27, 1);
+  std::vector<float> x;
+  // The launches that come before the first attempt have no leaner method to give way to.
+  const auto launches_before_attempt = [&] {
+    solver<float> s(ctx.clone(), a);
+    const extent start = calls_so_far().launches;
+    (void)s.solve(b, x, {.progress = [](const solve_progress& /*now*/) { return false; }});
+    return calls_so_far().launches - start;
+  }();
+  for (const bool recovers : {true, false}) {
+    solver<float> s(ctx.clone(), a);
+    const faulty_driver driver({.launches_left = launches_before_attempt,
+                                .recovers = recovers,
+                                .runs_out_of_resources = true});
+    if (recovers) {
+      const solver_report report = s.solve(b, x);
+      BOOST_TEST((report.converged() && report.attempts().size() == 2));
+    } else {
+      check_throws([&] { (void)s.solve(b, x); }, "the device has hung", error_code::opencl_failure);
+    }
+  }
+}
+#endif
 
 BOOST_AUTO_TEST_CASE(a_refresh_takes_effect_only_if_it_returns) {
   const auto a = problems::seven_point<float>(3, -1, -1);

@@ -2,6 +2,8 @@
 
 #include "adapters/c/boundary.hpp"
 
+#include <algorithm>
+
 namespace clsolve::adapters {
 namespace {
 

@@ -3,7 +3,7 @@ execute_process(COMMAND "${Python_EXECUTABLE}" -m nanobind --cmake_dir
                 OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE)
 find_package(nanobind 3 CONFIG REQUIRED)
 
-nanobind_add_module(_core NB_SUPPRESS_WARNINGS dense.cpp module.cpp solvers.cpp)
+nanobind_add_module(_core NB_SUPPRESS_WARNINGS dense.cpp module.cpp solvers.cpp threads.cpp)
 if(BUILD_SHARED_LIBS)
   target_sources(_core PRIVATE ../named/settings.cpp)
 endif()

@@ -128,23 +128,42 @@ class staged {
   T* destination_ = nullptr;
 };
 
-/// A progress callback that runs Python's signal handlers, and cancels if one of them raises.
+/// A progress callback that runs Python's signal handlers. It cancels if one of them raises, or if
+/// the interpreter is about to end.
 bool heed_signals(const solve_progress& now);
+
+/// Python kills a daemon thread that wants the GIL back once the interpreter is ending, and the
+/// process aborts if that thread is in C++. So the exit waits while one of these lives.
+class exit_delay {
+ public:
+  exit_delay();
+  exit_delay(const exit_delay&) = delete;
+  exit_delay& operator=(const exit_delay&) = delete;
+  ~exit_delay();
+};
+
+/// Raises `SystemExit`, which ends a thread in silence, if another is ending the interpreter.
+void heed_exit();
 
 /// Runs `work` while other Python threads do. What a signal handler raised comes first.
 template <class Work>
 auto without_gil(const Work& work) {
+  heed_exit();
+  const exit_delay delay;
   std::optional<decltype(work())> result;
   try {
     const nb::gil_scoped_release released;
     result.emplace(work());
   } catch (const error&) {
+    heed_exit();
     if (PyErr_Occurred() == nullptr) throw;
   }
+  heed_exit();
   if (!result || PyErr_Occurred() != nullptr) throw nb::python_error();
   return std::move(*result);
 }
 
+void bind_threads(nb::module_& module);
 void bind_solvers(nb::module_& module);
 void bind_dense(nb::module_& module);
 

@@ -2,8 +2,6 @@
 
 #include "adapters/python/bindings.hpp"
 
-#include <chrono>
-
 namespace clsolve::adapters {
 namespace {
 
@@ -92,17 +90,6 @@ void bind_contexts(nb::module_& module) {
 
 }  // namespace
 
-bool heed_signals(const solve_progress& /*now*/) {
-  // Taking the GIL can take as long as an iteration does, so this is done only now and then.
-  using clock = std::chrono::steady_clock;
-  thread_local clock::time_point next;
-  if (clock::now() < next) return true;
-  const nb::gil_scoped_acquire held;
-  if (PyErr_Occurred() != nullptr || PyErr_CheckSignals() != 0) return false;
-  next = clock::now() + std::chrono::milliseconds(100);
-  return true;
-}
-
 }  // namespace clsolve::adapters
 
 NB_MODULE(_core, module) {  // NOLINT
@@ -111,6 +98,7 @@ NB_MODULE(_core, module) {  // NOLINT
   nb::set_leak_warnings(false);
   nb::register_exception_translator(translate);
   module.attr("version") = CLSOLVE_VERSION;
+  bind_threads(module);
   bind_inputs(module);
   bind_contexts(module);
   bind_solvers(module);
