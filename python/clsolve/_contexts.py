@@ -75,12 +75,25 @@ def _lasting_context(queue: int | None, **options: Any) -> _core.Context:
     return _core.Context.create(settings) if queue is None else _core.Context.wrap(queue, settings)
 
 
-@atexit.register
-def _before_exit() -> None:
-    """End the daemon threads' calls. A forked child has no such threads to wait for."""
-    if _first_process() == os.getpid():
-        _core.end_other_calls()
-    _lasting_context.cache_clear()
+class _LastAtExit:
+    """Ends the daemon threads' calls, after all the exit handlers, which may wait for them.
+
+    Python lets go of its handlers once it has called them all, and before it stops other threads.
+    """
+
+    exiting = False
+
+    def __call__(self) -> None:
+        self.exiting = True
+
+    def __del__(self) -> None:
+        # A forked child has no such threads to wait for.
+        if self.exiting and _first_process() == os.getpid():
+            _core.end_other_calls()
+            _lasting_context.cache_clear()
+
+
+atexit.register(_LastAtExit())
 
 
 def new_context(options: Mapping[str, Any], queue: Any) -> _core.Context:

@@ -90,9 +90,12 @@ def test_a_rectangular_matrix_needs_its_b():
         frame(A, range(6)),
         frame(A, BUSES),
         frame(A, UNKNOWNS),
+        frame(A, ["gnd", 1, 2, "out", 4, 5]),
+        frame(A, [f"2026-01-0{k}" for k in range(1, 7)]),
+        frame(A, "ijklmn", "ijklmn"),
         "0,1,2\n" + "".join(f"{i:.0f},{j:.0f},{v!r}\n" for i, j, v in TRIPLETS.tolist()),
     ],
-    ids=range(15),
+    ids=range(18),
 )
 def test_pandas(text):
     solves(save("a.csv", text), "-b", "b.npy")
@@ -115,6 +118,9 @@ def test_labels_put_the_rows_of_b_in_their_places():
         "value,row\n" + table(np.column_stack([column, order]), ","),
         "row,col,value\n" + table(np.column_stack([np.add(order, 1), [1] * 6, column]), ","),
         frame(B[:, None], ["p"], BUSES, "bus"),
+        "# row,value\n" + table(np.column_stack([order, column]), ",", "{:.18e}".format),
+        frame(np.column_stack([order, column]), ["row", "value"], range(6)),
+        frame(column, [0], order, separator="\t"),
     ]:
         solves("A.npy", "-b", save("b.csv", text))
     save("a.csv", frame(A, BUSES, BUSES))
@@ -124,6 +130,32 @@ def test_labels_put_the_rows_of_b_in_their_places():
     refuses("one row for each", "a.csv", "-b", save("b.csv", frame(column[:5], [0], BUSES[:5])))
     refuses("number the rows", "A.npy", "-b", save("b.csv", frame(column, ["f"], BUSES, "spot")))
     refuses("number the rows", "A.npy", "-b", save("b", table(np.column_stack([order, column]))))
+
+
+def test_labels_of_the_matrix_show_in_b():
+    order = [2, 0, 5, 1, 4, 3]
+    for header in frame(A, BUSES, BUSES), frame(A, BUSES):
+        save("a.csv", header)
+        listed = frame(B[order, None], [0], np.take(BUSES, order))
+        for text in listed.split("\n", 1)[1], listed.replace("101,", "101.0,"):
+            solves("a.csv", "-b", save("b.csv", text))
+    save("b.csv", "row,real,imag\n" + table(np.column_stack([range(6), B, -B]), ","))
+    solves("A.npy", "-b", "b.csv", x=X * (1 - 1j))
+
+
+def test_the_user_can_say_what_has_labels():
+    save("b.csv", frame(B[:, None], [0], BUSES).split("\n", 1)[1])
+    refuses("--rhs-labels rows", "A.npy", "-b", "b.csv")
+    solves("A.npy", "-b", "b.csv", "--rhs-labels", "rows")
+    both = np.linalg.solve(A, np.column_stack([np.array(BUSES, float), B]))
+    solves("A.npy", "-b", "b.csv", "--rhs-labels", "none", x=both)
+    refuses("--labels columns", save("a.csv", frame(A, np.arange(6) / 2)), "-b", "b.npy")
+    solves("a.csv", "-b", "b.npy", "--labels", "columns")
+    solves(save("a.csv", frame(A, range(6), BUSES)), "-b", "b.npy", "--labels", "both")
+    save("a.csv", "0,1,2\n0,0,2\n1,1,4\n2,2,1\n1,0,1\n0,2,1\n")
+    arguments = "a.csv", "-b", save("b", "5\n9\n3\n"), "--index-base", "0"
+    refuses("--labels columns or --labels none", *arguments)
+    solves(*arguments, "--labels", "columns", x=X[:3])
 
 
 def test_a_b_may_list_only_some_rows():
@@ -140,12 +172,22 @@ def test_commas_that_may_be_decimal():
     save("b", table((a @ X[:3])[:, None]))
     listed = triplets(a, ",").replace(".", ",")
     whole = listed.replace("3,3,3,5", "3,3,3\n3,3,0,5")
-    for text in listed, whole, "row,col,value\n" + listed, frame(a, "uvw").replace(".", ","):
+    spaced = "Stiffness matrix of beam\n" + triplets(a, ", ").replace(".", ",")
+    for text in (
+        listed,
+        whole,
+        spaced,
+        "row,col,value\n" + listed,
+        frame(a, "uvw").replace(".", ","),
+    ):
         refuses("--decimal comma", save("a", text), "-b", "b")
         solves("a", "-b", "b", "--decimal", "comma", x=X[:3])
     z = np.array([[2 + 5j, 1 + 5j, 0], [5j, 4 + 5j, 0], [0, 1 + 25j, 3 + 5j]])
     solves(save("a", listed), "-b", "b", "--decimal", "point", x=np.linalg.solve(z, a @ X[:3]))
     save("b", table(B[:, None], spell=lambda value: f"{value:.17f}").replace(".", ","))
+    solves("A.npy", "-b", "b", "--decimal", "comma")
+    save("b", "bus,P\n" + "".join(f"{k},{v:.17f}\n" for k, v in enumerate(B, 7)).replace(".", ","))
+    refuses("--decimal comma", "A.npy", "-b", "b")
     solves("A.npy", "-b", "b", "--decimal", "comma")
 
 

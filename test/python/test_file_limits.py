@@ -90,7 +90,7 @@ CASES = {
     "hollow_text": (lambda: "i j v\n16000000 16000000 1\n", "empty rows"),
     "hollow_npz": (npz_without_entries, "empty rows"),
     "range": (lambda: "# name: b\n# type: range\n1 2e9 1\n", "--max-unpacked"),
-    "blank_lines": (lambda: lzma.compress(b"\n" * 20 * MIB, preset=1), "--max-unpacked"),
+    "blank_lines": (lambda: bz2.compress(b"\n" * 20 * MIB), "--max-unpacked"),
     "numbers": (lambda: bz2.compress(b"0\n" * 4 * MIB), "--max-unpacked"),
     "twice": (lambda: gzip.compress(lzma.compress(b"0 0\n" * 4 * MIB, preset=1)), "--max-unpacked"),
     "skipped": (tar_of_zeros, "--max-unpacked"),
@@ -109,8 +109,8 @@ def test_it_is_refused_within_100_mb(name):
 
 
 def test_what_merely_compresses_well_is_read():
-    np.savez_compressed("a.npz", A=np.eye(2000))
-    assert run("info", "a.npz")[0] == 0
+    np.savez_compressed("a.npz", A=np.eye(2), mask=np.zeros((2000, 2000), "u1"))
+    assert run("info", "a.npz", "--variable", "A")[0] == 0
     np.save("a.npy", np.eye(2000, dtype="b"))
     with open("a.npy", "rb") as plain:
         save("a.bz2", bz2.compress(plain.read()))
@@ -120,10 +120,13 @@ def test_what_merely_compresses_well_is_read():
 
 def test_a_large_file_of_version_7_3_is_read():
     values = np.random.default_rng(1).random((2500, 2000))
-    facts = json.loads(run("info", save("a", matlab_7_3("double", values.shape, values)), "--json")[1])
+    facts = json.loads(
+        run("info", save("a", matlab_7_3("double", values.shape, values)), "--json")[1]
+    )
     assert (facts["rows"], facts["sum"][0]) == (2000, pytest.approx(values.sum()))
 
 
 def test_a_long_b_may_have_one_entry():
     scipy.sparse.save_npz("a.npz", scipy.sparse.eye_array(300_000, format="csr"))
     assert run("solve", "a.npz", "-b", save("b", BANNER + "300000 1 1\n7 1 2\n"))[0] == 0
+    assert "empty" in run("solve", "a.npz", "-b", save("b", BANNER + "300000 400 1\n7 1 2\n"))[2]

@@ -61,6 +61,24 @@ time.sleep(0.7)
     assert (done.returncode, done.stderr) == (0, b"")
 
 
+def test_an_exit_handler_may_wait_for_a_daemon_thread():
+    program = """
+import atexit, queue, threading, time
+jobs = queue.Queue()
+atexit.register(jobs.join)
+import clsolve
+def work():
+    while True:
+        print(clsolve.solve([[2]], [jobs.get()]), flush=True)
+        time.sleep(0.2)
+        jobs.task_done()
+threading.Thread(target=work, daemon=True).start()
+jobs.put(2), jobs.put(4)
+"""
+    done = subprocess.run([sys.executable, "-c", program], capture_output=True, timeout=120)
+    assert (done.returncode, done.stdout) == (0, b"[1.]\n[2.]\n")
+
+
 def test_programs_are_kept_on_disk(tmp_path):
     program = "import clsolve; kept = clsolve.solve([[[2.0]]], [4.0]); assert kept == 2"
     for switch, entries in ("1", False), ("", True):

@@ -51,6 +51,9 @@ void add_matrix(CLI::App& app, std::string& matrix, std::string& variable,
   add_choice(app, "--symmetry", o.symmetry,
              "How to mirror a matrix that has one triangle; general keeps it as it is",
              {"general", "symmetric", "skew-symmetric", "hermitian"});
+  add_choice(app, "--labels", o.labels,
+             "What has labels in a matrix in text or CSV. Default: found",
+             {"none", "columns", "rows", "both"});
   add_choice(app, "--index-base", o.base, "What rows and columns count from. Default: 1",
              {"0", "1"});
   add_choice(app, "--decimal", o.decimal, "The decimal mark in text and CSV. Default: found",
@@ -68,6 +71,9 @@ void add_vectors(CLI::App& solve, solve_options& o) {
                    "else one that is made from a known solution");
   solve.add_option("--rhs-variable", o.right_hand_side_variable,
                    "Their name, in that file or in the matrix's");
+  add_choice(solve, "--rhs-labels", o.reading.vector_labels,
+             "What has labels in their file and the guess's. Default: found",
+             {"none", "columns", "rows", "both"});
   solve.add_option("-x,--initial-guess", o.initial_guess,
                    "Where an iterative method starts. Default: 0");
   solve.add_option("--guess-variable", o.guess_variable,

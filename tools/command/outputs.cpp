@@ -9,12 +9,13 @@ namespace fs = std::filesystem;
 
 /// The endings of the formats in which programs keep arrays, tables or pictures.
 constexpr std::array foreign_endings{
-    ".7z",  ".arrow",       ".bz2", ".cua",     ".feather", ".fits",  ".h5",     ".hb",
-    ".hdf", ".hdf5",        ".jld", ".jld2",    ".json",    ".m",     ".mat",    ".nc",
-    ".npz", ".ods",         ".op4", ".parquet", ".pdf",     ".petsc", ".pickle", ".pkl",
-    ".png", ".pt",          ".pth", ".rb",      ".rda",     ".rdata", ".rds",    ".rsa",
-    ".rua", ".safetensors", ".svg", ".tar",     ".tgz",     ".tsv",   ".vtk",    ".vtu",
-    ".xls", ".xlsx",        ".xml", ".xz",      ".zip",     ".zst"};
+    ".7z",  ".arrow", ".bz2",         ".cra",  ".csa",     ".cua",     ".lz4",   ".psa",
+    ".pua", ".rra",   ".sav",         ".xlsb", ".xlsm",    ".feather", ".fits",  ".h5",
+    ".hb",  ".hdf",   ".hdf5",        ".jld",  ".jld2",    ".json",    ".m",     ".mat",
+    ".nc",  ".npz",   ".ods",         ".op4",  ".parquet", ".pdf",     ".petsc", ".pickle",
+    ".pkl", ".png",   ".pt",          ".pth",  ".rb",      ".rda",     ".rdata", ".rds",
+    ".rsa", ".rua",   ".safetensors", ".svg",  ".tar",     ".tgz",     ".tsv",   ".vtk",
+    ".vtu", ".xls",   ".xlsx",        ".xml",  ".xz",      ".zip",     ".zst"};
 
 void check_output(const std::string& path, std::string_view what, const solve_options& o) {
   if (path.empty()) return;

@@ -81,8 +81,13 @@ columns<T> columns_of(const host_matrix<T>& b, std::int64_t n, const std::string
   constexpr std::int64_t most_values = std::int64_t{1} << 30;
   const bool one_row = b.rows() == 1 && b.cols() == n;
   if (!one_row && (b.rows() != n || (b.cols() == 0 && n > 0)))
-    refuse("{}: the {} is {} by {}, but the matrix needs columns of {}", name, what, b.rows(),
-           b.cols(), n);
+    refuse(
+        "{}: the {} is {} by {}, but the matrix needs columns of {}{}", name, what, b.rows(),
+        b.cols(), n,
+        std::abs(b.rows() - n) == 1
+            ? fmt::format("; if the first line of the longer labels its columns, give {} columns",
+                          b.rows() > n ? "--rhs-labels" : "--labels")
+            : "");
   if (b.rows() * b.cols() > most_values)
     refuse("{}: the {} is {} by {}, but the limit is {} values", name, what, b.rows(), b.cols(),
            most_values);

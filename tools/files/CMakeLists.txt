@@ -2,7 +2,7 @@
 add_library(clsolve_files STATIC
   abaqus.cpp builder.cpp cells.cpp choose.cpp formats.cpp fortran.cpp harwell_boeing.cpp hypre.cpp matlab_4.cpp
   matlab_5.cpp matlab_script.cpp numpy.cpp octave.cpp petsc.cpp petsc_scalars.cpp scipy.cpp settle.cpp table.cpp
-  table_head.cpp text.cpp text_lines.cpp writer.cpp)
+  table_head.cpp table_labels.cpp text.cpp text_lines.cpp writer.cpp)
 target_include_directories(clsolve_files PUBLIC ..)
 target_link_libraries(clsolve_files PUBLIC clsolve::clsolve fmt::fmt PRIVATE Boost::headers ZLIB::ZLIB)
 clsolve_strict_warnings(clsolve_files)

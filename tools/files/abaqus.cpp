@@ -36,7 +36,8 @@ bool is_one_triangle(std::vector<std::pair<double, double>> places) {
 }  // namespace
 
 std::optional<item> as_abaqus_matrix(const input_stream& in, const text_table& table,
-                                     bool is_abaqus) {
+                                     const reading_options& options) {
+  const bool is_abaqus = options.layout == text_layout::abaqus;
   std::map<unknown, double> index_of;
   std::size_t on_diagonal = 0;
   for (const text_table::row& r : table.rows) {
@@ -64,7 +65,8 @@ std::optional<item> as_abaqus_matrix(const input_stream& in, const text_table& t
     places.emplace_back(index_of[unknown_at(table, r, 0)], index_of[unknown_at(table, r, 2)]);
   const int64_t n = std::ssize(index_of);
   sparse_builder a(in, {n, n}, std::ssize(places), table.cells.is_complex, 0,
-                   is_one_triangle(places) ? matrix_symmetry::symmetric : matrix_symmetry::general);
+                   !options.symmetry && is_one_triangle(places) ? matrix_symmetry::symmetric
+                                                                : matrix_symmetry::general);
   for (std::size_t k = 0; k < places.size(); ++k)
     a.add(places[k].first, places[k].second, table.at(table.rows[k], 4));
   found.value = a.finish();

@@ -35,6 +35,8 @@ T entry(const host_matrix<T>& a, std::int64_t i, std::int64_t j) {
 /// What a matrix is to the system.
 enum class role { matrix, right_hand_side, guess, other };
 enum class text_layout { triplets, dense, abaqus };
+/// What has labels in a table: the columns, in its first line, and the rows, in its first column.
+enum class labelling { none, columns, rows, both };
 enum class decimal_mark { point, comma };
 /// Those that PETSc can be built with.
 enum class scalar_type {
@@ -76,9 +78,12 @@ struct item {
 
 /// What the user has said, to settle a file that is ambiguous.
 struct reading_options {
-  /// These two are only for the system's matrix.
+  /// These three are only for the system's matrix.
   std::optional<text_layout> layout = std::nullopt;
   std::optional<matrix_symmetry> symmetry = std::nullopt;
+  std::optional<labelling> labels = std::nullopt;
+  /// For all other tables.
+  std::optional<labelling> vector_labels = std::nullopt;
   std::optional<index_base> base = std::nullopt;
   std::optional<decimal_mark> decimal = std::nullopt;
   std::optional<scalar_type> scalar = std::nullopt;
@@ -88,6 +93,10 @@ struct reading_options {
 
 /// What a file is read for.
 struct request {
+  std::optional<labelling> labelled() const {
+    return role == role::matrix ? options.labels : options.vector_labels;
+  }
+
   files::role role = role::matrix;
   /// The item's name. If it is empty, only one may fit the role.
   std::string variable = {};

@@ -136,12 +136,13 @@ std::vector<item> only(item one) {
   return items;
 }
 
-/// Deflate's best ratio is allowed while that stays moderate, since a dense array of zeros has it.
+/// Deflate's best ratio is allowed while that stays moderate, since an array of zeros has it, and
+/// each of its bytes may become a double.
 detail::unpacking_rule unpacking_rule_for(const reading_options& options) {
   const auto limit = [asked = options.most_unpacked](int64_t stored) {
     constexpr int64_t mib = 1 << 20;
-    return std::max(
-        asked, std::min(8 * mib + detail::best_deflate_ratio * stored, 256 * mib + 100 * stored));
+    return std::max(asked, std::min(8 * mib + 8 * detail::best_deflate_ratio * stored,
+                                    256 * mib + 100 * stored));
   };
   return {limit, "; if that is intended, give --max-unpacked SIZE"};
 }

@@ -29,7 +29,7 @@ class format_walker {
   /// Takes items off the front, up to the end or a closing parenthesis.
   bool walk(std::string_view& rest, bool is_outermost) {
     static const std::regex item(
-        R"((-?\d{0,4})(?:([(px,])|(i|f|es|en|e|d|g)([1-9]\d{0,2})(?:\.(\d{1,2})(?:e\d)?)?))");
+        R"((-?\d{0,4})(?:([(px,])|(i|f|es|en|e|d|g|t)([1-9]\d{0,2})(?:\.(\d{1,2})(?:e\d)?)?))");
     while (!rest.empty() && !rest.starts_with(')')) {
       std::match_results<std::string_view::const_iterator> parts;
       if (++steps_ > most_steps || !std::regex_search(rest.begin(), rest.end(), parts, item,
@@ -45,7 +45,9 @@ class format_walker {
       if (parts[2] == "p") scale_ = count;
       if (parts[2] == "x") column_ += static_cast<std::size_t>(count);
       if (parts[2] == "(" && !walk_group(rest, count)) return false;
-      if (parts[3].matched) add_fields(count, part(4, 1), part(5, 0), parts[3] == "i");
+      if (parts[3] == "t") column_ = static_cast<std::size_t>(part(4, 1) - 1);
+      if (parts[3].matched && parts[3] != "t")
+        add_fields(count, part(4, 1), part(5, 0), parts[3] == "i");
     }
     return true;
   }
@@ -95,12 +97,25 @@ std::optional<double> value_in(std::string_view text, const fortran_field& field
   return power ? number_in(fmt::format("{}e{}", digits, *power - shift)) : std::nullopt;
 }
 
-/// False, with nothing appended, unless each text is a number.
-bool append_fields(const std::vector<std::string_view>& texts,
+/// Fortran writes a number at the right of its field.
+bool lies_in(std::string_view line, std::string_view text, const fortran_field& field) {
+  const auto start = static_cast<std::size_t>(text.data() - line.data());
+  return start >= field.column && start + text.size() == field.column + field.width;
+}
+
+/// False, with nothing appended, unless each of these parts of the line is a number. A line that
+/// ignores its format's widths does not mean its implied decimals either.
+bool append_fields(std::string_view line, const std::vector<std::string_view>& texts,
                    const std::vector<fortran_field>& fields, std::vector<double>& to) {
-  const std::size_t before = to.size();
+  bool keeps_widths = true;
   for (std::size_t k = 0; k < texts.size(); ++k)
-    if (const std::optional<double> value = value_in(texts[k], fields[k])) to.push_back(*value);
+    keeps_widths = keeps_widths && lies_in(line, texts[k], fields[k]);
+  const std::size_t before = to.size();
+  for (std::size_t k = 0; k < texts.size(); ++k) {
+    fortran_field field = fields[k];
+    if (!keeps_widths) field.implied_digits = 0;
+    if (const std::optional<double> value = value_in(texts[k], field)) to.push_back(*value);
+  }
   if (to.size() == before + texts.size()) return true;
   to.resize(before);
   return false;
@@ -111,6 +126,8 @@ bool append_fields(const std::vector<std::string_view>& texts,
 fortran_format::fortran_format(const input_stream& in, std::string_view text) : text_(text) {
   std::string items = lower_case(text.substr(1, text.size() - 2));
   std::erase(items, ' ');
+  // A slash at the end leaves a blank line, and those are passed over anyway.
+  if (items.ends_with('/')) items.pop_back();
   if (format_walker walker; items.size() <= longest_format) {
     first_line_ = walker.line_of(items);
     later_lines_ = walker.line_of(walker.last_group());
@@ -133,11 +150,11 @@ std::vector<double> fortran_format::read(input_stream& in, int64_t count,
     const std::size_t wanted =
         std::min(fields.size(), static_cast<std::size_t>(count) - values.size());
     // Some programs do not keep to the widths that they declare, but leave spaces.
-    if (texts.size() == wanted && append_fields(texts, fields, values)) continue;
+    if (texts.size() == wanted && append_fields(*line, texts, fields, values)) continue;
     texts.clear();
     for (const fortran_field& field : std::span(fields).first(wanted))
       texts.push_back(line->substr(std::min(field.column, line->size()), field.width));
-    if (!append_fields(texts, fields, values))
+    if (!append_fields(*line, texts, fields, values))
       fail(in, "the line should hold {} {} in the format {}, but is {}", wanted, what,
            excerpt(text_), excerpt(*line));
   }

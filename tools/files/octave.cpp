@@ -99,13 +99,13 @@ class octave_reader {
   void add_item(const std::string& name) {
     if (v_.fields.contains("ndims") && count("ndims") != 2)
       return items_.push_back(array_of_many_dimensions(name, lengths().size()));
+    if (v_.is("range")) return items_.push_back(range(name));
     stored_matrix value = value_of_variable();
     if (size_of(value).rows > 0 && size_of(value).cols > 0)
       items_.push_back(variable_item(name, std::move(value)));
   }
 
   stored_matrix value_of_variable() {
-    if (v_.is("range")) return range();
     if (v_.is("permutation")) return permutation();
     if (!v_.is("matrix")) return dense_matrix(in_, {1, 1}, v_.values, layout::row_major);
     if (v_.fields.contains("ndims")) return array();
@@ -148,17 +148,18 @@ class octave_reader {
   }
 
   /// It has its first value, its limit and its step.
-  stored_matrix range() {
+  item range(const std::string& name) {
     if (v_.values.size() < 3) require_values(3);
     const double first = v_.values.real(0);
     const double step = v_.values.real(2);
     const double steps = std::floor((v_.values.real(1) - first) / step * (1 + 1e-15));
     const int64_t n = step == 0 ? 0 : count_of(in_, std::max(steps + 1, 0.0), "range's length");
+    if (range_bytes_ + 8 * n > in_.unpacking_limit())
+      return {name, role_by_name(name), {}, "the range is too long; give --max-unpacked SIZE"};
     range_bytes_ += 8 * n;
-    in_.check_unpacked(range_bytes_);
     numbers all;
     for (int64_t k = 0; k < n; ++k) all.parts.push_back(first + static_cast<double>(k) * step);
-    return dense_matrix(in_, {1, n}, all, layout::row_major);
+    return variable_item(name, dense_matrix(in_, {1, n}, all, layout::row_major));
   }
 
   input_stream& in_;

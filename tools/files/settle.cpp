@@ -31,6 +31,12 @@ class settler {
     if (std::max(a.rows, a.cols) > most_empty_rows + wanted_.rows + 2 * std::ssize(a.entries))
       refuse("a {} by {} matrix with {} entries is past the limit of {} empty rows or columns",
              a.rows, a.cols, a.entries.size(), most_empty_rows);
+    // Vectors are stored whole.
+    if (const int64_t empty = std::min(a.rows, a.cols) - std::ssize(a.entries);
+        wanted_.role != role::matrix && empty > 1 &&
+        empty * std::max(a.rows, a.cols) > 8 * most_empty_rows)
+      refuse("{} of its columns are empty, which is past the limit of {} values in such columns",
+             empty, 8 * most_empty_rows);
     if (wanted_.role == role::matrix && chosen_.may_be_one_triangle) {
       if (!wanted_.options.symmetry) require_both_triangles(a);
       // The triangle of a saddle point may reach its last rows, but not its last columns.

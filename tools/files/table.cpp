@@ -16,14 +16,22 @@ std::string_view joined(std::string_view first, std::string_view second) {
   return {first.data(), second.data() + second.size()};
 }
 
+/// A number gets one spelling, so that 101 and 101.0 are the same label.
+std::string label_in(std::string_view cell) {
+  const std::optional<double> number = number_in(cell);
+  return number ? fmt::format("{}", *number) : std::string(cell);
+}
+
 class table_reader {
  public:
   table_reader(input_stream& in, const request& wanted)
-      : in_(in), wanted_(wanted), lines_(in), head_(read_head(in, lines_)) {
+      : in_(in), wanted_(wanted), lines_(in), head_(read_head(in, lines_, wanted.labelled())) {
     table_.names = head_.names;
     table_.has_triplets = !head_.triplet_places.empty();
-    table_.may_have_decimal_commas =
-        !wanted.options.decimal && !head_.has_two_columns && !table_.has_triplets;
+    table_.may_have_decimal_commas = !wanted.options.decimal && !table_.has_triplets;
+    table_.commas_in_header = head_.commas;
+    table_.has_two_columns = head_.has_two_columns;
+    for (const std::string& name : head_.spellings) table_.column_labels.push_back(label_in(name));
   }
 
   text_table read() && {
@@ -49,7 +57,7 @@ class table_reader {
     if (head_.has_words_as_labels && number_in(cells[0]))
       refuse("the first row starts with a word, but this one starts with a number");
     if (head_.has_labels) {
-      if (!table_.has_triplets) table_.labels.emplace_back(cells[0]);
+      if (!table_.has_triplets) table_.labels.push_back(label_in(cells[0]));
       cells.erase(cells.begin());
       if (cells.empty()) refuse("a cell is empty; write 0 for a zero");
     }
@@ -70,11 +78,17 @@ class table_reader {
                        32 * std::ssize(table_.labels));
   }
 
-  /// A line of three integers may be a triplet whose value has no decimals.
+  /// In a short line only the last cells need be a pair, since indices may come before them. One
+  /// of three integers may be a triplet whose value has no decimals.
   bool may_be_pairs(const cell_texts& cells) const {
-    if (separator_ != ',' || (cells.size() % 2 == 1 && cells.size() != 3)) return false;
-    for (std::size_t k = 0; k + 1 < cells.size(); k += 2)
-      if (!has_decimal_or_grouping_comma(joined(cells[k], cells[k + 1]))) return false;
+    const std::size_t count = cells.size();
+    if (separator_ != ',' || count < 2 || (count > 4 && count % 2 == 1)) return false;
+    const auto is_pair = [&](std::size_t k) {
+      return has_decimal_or_grouping_comma(joined(cells[k], cells[k + 1]));
+    };
+    if (count == 3 && wanted_.role == role::matrix) return cells[2].find('.') == absent;
+    for (std::size_t k = count > 4 ? 0 : count - 2; k < count; k += 2)
+      if (!is_pair(k)) return false;
     return true;
   }
 
@@ -160,6 +174,14 @@ class table_reader {
 };
 
 }  // namespace
+
+std::vector<double> text_table::distinct(std::span<const row> some, int64_t k) const {
+  std::vector<double> all;
+  for (const row& r : some) all.push_back(real(r, k));
+  std::ranges::sort(all);
+  all.erase(std::ranges::unique(all).begin(), all.end());
+  return all;
+}
 
 text_table read_table(input_stream& in, const request& wanted) {
   return table_reader(in, wanted).read();

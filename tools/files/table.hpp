@@ -22,6 +22,11 @@ struct text_table {
     return true;
   }
   bool is_integer(const row& r, int64_t k) const { return integers.begin()[r.first + k]; }
+  bool are_integers(std::span<const row> some, int64_t k) const {
+    return std::ranges::all_of(some, [&](const row& r) { return k < r.width && is_integer(r, k); });
+  }
+  /// The values in a column, rising.
+  std::vector<double> distinct(std::span<const row> some, int64_t k) const;
 
   /// At least one.
   std::vector<row> rows;
@@ -30,12 +35,17 @@ struct text_table {
   std::vector<bool> integers;
   /// Those of the columns, in lower case, if there is a header.
   std::vector<std::string> names;
+  /// The same as `labels` has them, to stand for those if there are none.
+  std::vector<std::string> column_labels;
   /// One for each row, or none.
   std::vector<std::string> labels;
   /// Whether a header named a row and a column. The cells are then those of triplets, in order.
   bool has_triplets = false;
-  /// Whether each pair of cells could also be one number with a comma in it.
+  /// Whether cells could also be the two parts of a number with a comma in it.
   bool may_have_decimal_commas = true;
+  /// As in `table_head`.
+  int64_t commas_in_header = 0;
+  bool has_two_columns = false;
 };
 
 /// Passes over titles, comments and empty rows, and sets a column of row labels aside.
@@ -45,8 +55,8 @@ text_table read_table(input_stream& in, const request& wanted);
 
 std::optional<stored_matrix> as_hypre_matrix(const input_stream& in, const text_table& table);
 std::optional<stored_matrix> as_hypre_vector(const input_stream& in, const text_table& table);
-/// If the user has said that it `is_abaqus`, it throws instead.
+/// If the options say that it is Abaqus's, it throws instead.
 std::optional<item> as_abaqus_matrix(const input_stream& in, const text_table& table,
-                                     bool is_abaqus);
+                                     const reading_options& options);
 
 }  // namespace clsolve::files

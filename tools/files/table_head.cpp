@@ -43,13 +43,10 @@ bool is_number(std::string_view cell) {
 
 bool is_word(std::string_view cell) { return !is_numeric(cell) && !is_missing_value(cell); }
 
-bool ends_with_letter(std::string_view cell) {
-  return !cell.empty() && std::isalpha(static_cast<unsigned char>(cell.back())) != 0;
-}
-
-/// Such as 1u, which starts as a number does.
-bool is_numbered_name(std::string_view cell) {
-  return ends_with_letter(cell) && !is_number(cell) && cell.find_first_of(" .,") == absent;
+/// It may start as a number does, but is not a damaged one.
+bool is_name(std::string_view cell) {
+  return !cell.empty() && !is_number(cell) && !is_missing_value(cell) &&
+         cell.find_first_of(" .,") == absent;
 }
 
 /// As pandas numbers columns that have no names.
@@ -60,33 +57,54 @@ bool counts_from_zero(cell_list cells) {
 
 class head_reader {
  public:
-  head_reader(const input_stream& in, text_lines& lines) : in_(in), lines_(lines) {}
+  head_reader(const input_stream& in, text_lines& lines, std::optional<labelling> given)
+      : in_(in), lines_(lines), given_(given) {}
 
   table_head read() && {
     while (lines_.advance([&](std::string_view comment) { take_comment(comment); })) {
-      const char separator = separator_of(lines_.text());
-      const split_line line(lines_.text(), separator);
+      const split_line line(lines_.text(), separator_of(lines_.text()));
       if (line.cells.empty()) continue;
-      const bool is_labelled = !fits_header(line) && labels_columns(line);
-      if (!is_labelled && !is_mostly_words(line.cells, separator)) return with_first_row(line);
+      const bool is_labelled = !given_ && !fits_header(line) && labels_columns(line);
+      if (!is_labelled && !is_header(line)) return with_first_row(line);
       take_header(line, is_labelled);
     }
     in_.fail(in_.line() == 0 ? "the file is empty" : "the file has no numbers");
   }
 
  private:
-  /// NumPy writes its header as a comment, which matters if the row does not come first.
+  bool rows_are_labelled() const { return given_ == labelling::rows || given_ == labelling::both; }
+
+  /// NumPy writes its header as a comment, which matters if the row does not come first, or if it
+  /// labels a vector's rows.
   void take_comment(std::string_view text) {
     const std::vector<std::string> names = in_lower_case(cells_of(text, separator_of(text)));
     const std::vector<std::size_t> places = triplet_places(names);
-    if (places.size() == names.size() && !std::ranges::is_sorted(places)) head_.names = names;
+    if ((places.size() == names.size() && !std::ranges::is_sorted(places)) ||
+        (places.empty() && names.size() > 1 && labels_named(names[0])))
+      head_.names = names;
+  }
+
+  bool is_header(const split_line& line) {
+    const cell_list cells = line.cells;
+    if (given_ == labelling::columns || given_ == labelling::both) {
+      const std::size_t named = head_.names.size() + (rows_are_labelled() ? 1 : 0);
+      if (head_.names.empty() || named < cells.size()) return true;
+    }
+    if (rows_are_labelled() && cells.size() > 1 && std::ranges::all_of(cells.subspan(1), is_number))
+      return false;
+    return is_mostly_words(cells, separator_of(lines_.text())) || has_several_names(cells);
+  }
+
+  /// Such as `gnd,1,2,out` or dates, above a line of numbers.
+  bool has_several_names(cell_list cells) {
+    if (!head_.names.empty() && head_.names.size() == cells.size()) return false;
+    const split_line next(lines_.peek(), separator_of(lines_.peek()));
+    return std::ranges::count_if(cells, is_name) > 1 && next.cells.size() == cells.size() &&
+           std::ranges::all_of(next.cells, is_number);
   }
 
   /// A title such as "Table 1" has a number, but so has a first row with a damaged cell.
   static bool is_mostly_words(cell_list cells, char separator) {
-    if (cells.size() > 1 && std::ranges::any_of(cells, is_numbered_name) &&
-        std::ranges::all_of(cells, ends_with_letter))
-      return true;
     return is_word(cells[0]) && 2 * std::ranges::count_if(cells, is_number) <
                                     std::ssize(cells) + (separator == ' ' ? 1 : 0);
   }
@@ -112,13 +130,16 @@ class head_reader {
     if (next.cells.size() != cells.size() + 1) return false;
     // Up to three numbers would be a size line.
     return line.margin == next.margin + 1 ||
-           ((cells.size() > 3 || !is_number(cells[0])) && heads(cells));
+           ((cells.size() > 3 || !is_number(cells[0]) || (cells.size() == 1 && cells[0] == "0")) &&
+            heads(cells));
   }
 
   void take_header(const split_line& line, bool is_labelled) {
     // A line that names the columns may be followed by one with their units.
     if (is_labelled || head_.names.size() != line.cells.size() || line.cells.size() < 3) {
       head_.names = in_lower_case(line.cells);
+      head_.spellings.assign(line.cells.begin(), line.cells.end());
+      head_.commas = separator_of(lines_.text()) == ',' ? std::ssize(line.cells) - 1 : 0;
       head_.has_labels = is_labelled;
       margin_ = line.margin;
     }
@@ -134,12 +155,16 @@ class head_reader {
     const bool is_quoted = text.starts_with('"') && !text.ends_with('"');
     const bool is_named =
         row.cells.size() > 1 && (is_short || names.size() == row.cells.size()) &&
-        (is_word(row.cells[0]) || (is_numbered_name(row.cells[0]) && is_number(row.cells[1])));
-    head_.has_labels = head_.has_labels || (is_short && (is_quoted || margin_ == row.margin + 1));
-    head_.has_words_as_labels = is_named && !head_.has_labels;
-    head_.has_labels = head_.has_labels || is_named;
-    if (head_.has_labels && !is_short) names.erase(names.begin());
-    head_.triplet_places = triplet_places(names);
+        (is_word(row.cells[0]) || (is_name(row.cells[0]) && is_number(row.cells[1])));
+    const bool is_certain =
+        given_ ? rows_are_labelled()
+               : head_.has_labels || (is_short && (is_quoted || margin_ == row.margin + 1));
+    head_.has_words_as_labels = is_named && !is_certain && !given_;
+    head_.has_labels = is_certain || head_.has_words_as_labels;
+    if (head_.has_labels && names.size() == row.cells.size()) names.erase(names.begin());
+    // A dense matrix's columns may be called i and j, if its rows are too.
+    if (!head_.has_labels || std::ranges::count(names, lower_case(row.cells[0])) == 0)
+      head_.triplet_places = triplet_places(names);
     if (!head_.triplet_places.empty() && head_.triplet_places[2] == names.size())
       fail_at(in_, lines_.number(),
               "the header names a row and a column, but no value; call that column value");
@@ -148,6 +173,7 @@ class head_reader {
 
   const input_stream& in_;
   text_lines& lines_;
+  std::optional<labelling> given_;
   table_head head_;
   /// The empty cells at the start of the header.
   int64_t margin_ = 0;
@@ -155,8 +181,23 @@ class head_reader {
 
 }  // namespace
 
-table_head read_head(const input_stream& in, text_lines& lines) {
-  return head_reader(in, lines).read();
+std::optional<row_labels::kind> labels_named(std::string_view name) {
+  constexpr std::array numbering{"row", "i", "index", "idx", "equation", "eq"};
+  constexpr std::array keying{"node",    "dof",  "bus",       "id",       "label",
+                              "unknown", "grid", "direction", "component"};
+  const auto is_it = [&](std::string_view word) {
+    constexpr std::array endings{"", "id", "idx", "index", "no", "no.", "nr", "num", "number"};
+    if (!name.starts_with(word)) return false;
+    std::string_view ending = name.substr(word.size());
+    if (ending.find_first_of(" _") == 0) ending.remove_prefix(1);
+    return std::ranges::count(endings, ending) > 0;
+  };
+  if (std::ranges::any_of(numbering, is_it)) return row_labels::kind::numbers;
+  return std::ranges::any_of(keying, is_it) ? std::optional(row_labels::kind::keys) : std::nullopt;
+}
+
+table_head read_head(const input_stream& in, text_lines& lines, std::optional<labelling> given) {
+  return head_reader(in, lines, given).read();
 }
 
 }  // namespace clsolve::files
