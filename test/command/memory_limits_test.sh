@@ -12,7 +12,7 @@ sweep() {
   while ((solved < 2 && megabytes < 30000)); do
     last="${*:3}, within $megabytes MB"
     [[ -z ${COLD:-} ]] || { rm -rf kernels && local -x POCL_CACHE_DIR=$PWD/kernels; }
-    if timeout 200 prlimit --as=${megabytes}000000 "$clsolve" solve "${@:3}" >out 2>err; then
+    if timeout 200 prlimit --as=$((megabytes * 1000000)) "$clsolve" solve "${@:3}" >out 2>err; then
       ((++solved))
     else
       check test $? -le 3

@@ -88,7 +88,7 @@ def test_a_rectangular_matrix_needs_its_b():
         frame(A, range(6), BUSES, "place"),
         frame(A, np.arange(6) / 2, np.arange(6) / 2),
         frame(A, range(6)),
-        frame(A, BUSES),
+        "Run 3\n" + frame(A, BUSES),
         frame(A, UNKNOWNS),
         frame(A, ["gnd", 1, 2, "out", 4, 5]),
         frame(A, [f"2026-01-0{k}" for k in range(1, 7)]),

@@ -143,9 +143,10 @@ class label_finder {
 
 bool take_column_labels(const input_stream& in, text_table& table, const request& wanted) {
   const text_table::row first = table.rows[0];
-  if (wanted.labelled() || table.rows.size() < 2 || !table.names.empty() ||
+  if (wanted.labelled() || table.rows.size() < 2 || std::ssize(table.names) == first.width ||
       table.rows[1].width != first.width || !starts_with_labels(in, table, wanted))
     return false;
+  table.names.clear();
   for (int64_t k = 0; k < first.width; ++k) table.names.push_back(label_of(table, first, k, 1));
   table.column_labels = table.names;
   table.rows.erase(table.rows.begin());
