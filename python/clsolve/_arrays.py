@@ -40,7 +40,7 @@ def as_matrix(a: Any) -> Any:
     array = None if _is_only_indexable(a) else np.asarray(a)
     if array is None or array.dtype.kind not in "biufc":
         raise TypeError(
-            f"expected an array of numbers or one of SciPy's sparse matrices, not {type(a).__name__}"
+            f"expected an array of numbers or a sparse matrix of SciPy, not {type(a).__name__}"
         )
     return array
 

@@ -120,6 +120,10 @@ std::vector<std::string> matlab_seeds() {
 }
 
 std::vector<std::string> text_seeds() {
+  const std::string octave =
+      "# name: s\n# type: scalar struct\n# length: 2\n# name: A\n# type: sparse matrix\n"
+      "# nnz: 1\n# rows: 1\n# columns: 1\n1 1 (2,1)\n# name: b\n# type: int8 matrix\n"
+      "# ndims: 2\n1 1\n3\n# name: r\n# type: range\n1 3 1\n";
   return {"row,col,value\n1,1,2.5\n2,1,-1\n2,2,1e3\n",
           "# A note\n2 2 3\n1 1 1 \n1 2 2\n2 2 3\n",
           "Title;;\n;a;b\n\"x\";1,5;2\n\"y\";-3;4,25\n",
@@ -133,9 +137,7 @@ std::vector<std::string> text_seeds() {
           "0,1\n1.0,2.0\n3.0,4.0\n",
           "row,value\n2,1.5\n1,2\n",
           "% Size\nzzz = zeros(1,3);\nzzz = [\n1 1 4\n];\nA = spconvert(zzz);\nb = [1; 2];\n",
-          "# name: s\n# type: scalar struct\n# length: 2\n# name: A\n# type: sparse matrix\n"
-          "# nnz: 1\n# rows: 1\n# columns: 1\n1 1 (2,1)\n# name: b\n# type: int8 matrix\n"
-          "# ndims: 2\n1 1\n3\n# name: r\n# type: range\n1 3 1\n",
+          octave,
           "# j i v\n1 1 1\n2 1 2\n",
           "%%MatrixMarket matrix coordinate real general\n%%AMGX 1 1 rhs\n1 1 1\n1 1 2\n3\n"};
 }

@@ -13,7 +13,7 @@ using cell_texts = std::vector<std::string_view>;
 
 /// Two neighbouring cells with what separates them.
 std::string_view joined(std::string_view first, std::string_view second) {
-  return {first.data(), second.data() + second.size()};
+  return {std::to_address(first.begin()), std::to_address(second.end())};
 }
 
 /// A number gets one spelling, so that 101 and 101.0 are the same label.
