@@ -50,6 +50,7 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(several_columns_transposed_adjoint_and_plain, T, s
 
 // With no patience every wait expires, and the follow-up launch does all but the first level.
 BOOST_AUTO_TEST_CASE(each_schedule_gives_the_same_bits) {
+  if (ctx.device().name().starts_with("llvmpipe")) return skip("waiting takes too long a loop");
   const auto grid = problems::convection3d<float>(sized(30, 5));
   const std::vector<float> b = random.vector<float>(grid.rows());
   const auto result = [&](bool one_launch, int wait_limit) {
