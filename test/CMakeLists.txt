@@ -38,7 +38,7 @@ add_executable(clsolve-test-threads EXCLUDE_FROM_ALL unit/main.cpp unit/thread_t
 target_link_libraries(clsolve-test-threads PRIVATE clsolve_support)
 
 # Likewise those that run under AddressSanitizer, which have the most work on the host.
-set(sanitized cases/block cases/condition cases/copy cases/csr cases/ilu cases/krylov cases/lu cases/multigrid
+set(sanitized cases/block cases/condition cases/copy cases/csr cases/delay cases/ilu cases/krylov cases/lu cases/multigrid
     cases/pivoting cases/preconditioner cases/solver cases/sparse_solve cases/spgemm compat/stored compat/stored_0_3
     unit/cache unit/context unit/direct_analysis unit/host_matrix unit/matrix_market unit/matrix_market_corpus
     unit/matrix_market_posix unit/matrix_market_writer unit/mutation unit/null_space unit/precompile unit/prepare unit/properties
@@ -103,12 +103,12 @@ endforeach()
 
 set(kernel_suites copies triangular_solves pivoting lu cholesky batches conditions mixed csr sparse_solves ilu0
     analyses preconditioners krylov refreshes budgets products indefinite qr varied_batches tridiagonals inverses
-    direct sparse_products multigrid blocks)
+    direct delays sparse_products multigrid blocks)
 
 # Whatever is not listed as needing a device runs once, so a new suite cannot be left out.
 set(device_suites ${kernel_suites} contexts accuracy solvers scaling precompiling pairs)
 set(shapeless_suites workspace caches threads queues memory local_memory timings counts direct_analyses)
-string(REPLACE ";" "," excluded "${device_suites};${shapeless_suites};singular;differential;backends;limits;tuning")
+string(REPLACE ";" "," excluded "${device_suites};${shapeless_suites};singular;differential;inertias;backends;limits;tuning")
 add_test(NAME host COMMAND clsolve-test "--run_test=!${excluded}")
 
 # Float and complex double take every path of a kernel between them. The other two types are repeats.
@@ -131,7 +131,7 @@ foreach(shape cpu gpu)
     foreach(suite IN LISTS kernel_suites)
       # The simulator is slowest on whole groups, so there the longest suites take one type.
       set(types ${without_repeats})
-      if(shape STREQUAL gpu AND suite MATCHES "^(direct|qr|budgets|batches|varied_batches|krylov|ilu0|multigrid)$")
+      if(shape STREQUAL gpu AND suite MATCHES "^(direct|delays|qr|budgets|batches|varied_batches|krylov|ilu0|multigrid)$")
         string(APPEND types ",*<float>")
       endif()
       add_long_test(${suite}.${shape}.oclgrind "${PROJECT_SOURCE_DIR}/tools/runtimes" oclgrind
@@ -154,6 +154,7 @@ endforeach()
 # It repeats operations in the GPU shape, to count their launches.
 set_tests_properties(counts PROPERTIES LABELS long)
 add_test(NAME singular COMMAND clsolve-test --run_test=singular ${without_repeats})
+add_test(NAME inertias COMMAND clsolve-test --run_test=inertias)
 add_test(NAME differential COMMAND clsolve-test --run_test=differential)
 add_long_test(singular.repeats clsolve-test "--run_test=singular/${cases_of_double},${cases_of_complex_float}")
 add_test(NAME tuning COMMAND clsolve-test --run_test=tuning --run_test=!tuning/results_*)
@@ -161,7 +162,7 @@ add_long_test(backends clsolve-test --run_test=backends)
 # PoCL runs one launch on each of its threads, and its faults here take several launches at once.
 set_tests_properties(queues PROPERTIES ENVIRONMENT POCL_MAX_PTHREAD_COUNT=8)
 # These solves are so small that waking PoCL's threads would take half the time.
-set_tests_properties(singular singular.repeats differential PROPERTIES ENVIRONMENT POCL_DEVICES=basic)
+set_tests_properties(singular singular.repeats differential inertias PROPERTIES ENVIRONMENT POCL_DEVICES=basic)
 foreach(cap 1 16 64)
   add_long_test(limits.${cap} clsolve-test --run_test=limits)
   set_tests_properties(limits.${cap} PROPERTIES ENVIRONMENT POCL_MAX_WORK_GROUP_SIZE=${cap})

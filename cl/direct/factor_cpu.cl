@@ -99,6 +99,7 @@ INLINE void solve_strip(const factor_job* job, const frontal* f, const staged_pa
       set_staged(staged_at(w, 0, i, c), mirror_of(job, from[i]));
   }
   substitute_packed(w, column_of(f, other_side(job, side), p->start), order, p->width);
+  reals largest = 0;
   for (int c = 0; c < p->width; ++c) {
     global scalar* to = a + packed_at(order, 0, c);
     const int partner = c + pivots[c].partner;
@@ -108,11 +109,17 @@ INLINE void solve_strip(const factor_job* job, const frontal* f, const staged_pa
           lanes_minus_product(lanes_times(lanes_mirror_of(job, w[c * VECTORS + v]), own),
                               lanes_mirror_of(job, w[partner * VECTORS + v]), across);
       x[c * VECTORS + v] = solved;
+      largest = lanes_magnitude(solved) > largest ? lanes_magnitude(solved) : largest;
       if ((v + 1) * LANES <= count) store_adjacent(to + v * LANES, solved);
     }
     ROLLED
     for (int i = count & -LANES; i < count; ++i) to[i] = staged_value(staged_at(x, 0, i, c));
   }
+  if (all_at_most(largest, limit_of(job, side))) return;
+  ROLLED
+  for (int at = 0; at < p->width * count; ++at)
+    test_entry(job, side, f->first + p->start + at / count,
+               magnitude(staged_value(staged_at(x, 0, at % count, at / count))));
 }
 
 // Adds what lies in the lower triangle of a tile whose corner is `below` rows under the diagonal,

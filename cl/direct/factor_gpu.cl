@@ -101,8 +101,10 @@ MANY_REGISTERS KERNEL solve_rows(FACTOR_PARAMETERS) {
     const scalar partner = d[c].partner > 0   ? w[(c + 1) % PANEL]
                            : d[c].partner < 0 ? w[(c + PANEL - 1) % PANEL]
                                               : ZERO;
-    *row = plus_product(times(mirror_of(&job, w[c]), d[c].inverse), mirror_of(&job, partner),
-                        d[c].inverse_across);
+    const scalar entry = plus_product(times(mirror_of(&job, w[c]), d[c].inverse),
+                                      mirror_of(&job, partner), d[c].inverse_across);
+    *row = entry;
+    test_entry(&job, side, f.first + start + c, magnitude(entry));
     row += order - 1 - c;
   }
 }

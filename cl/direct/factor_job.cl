@@ -4,9 +4,10 @@
   HEAP_PARAMETERS, global const front *fronts, global const int *parent_rows,                     \
       global const int *gather_starts, global const int2 *gathered,                               \
       global const int *entry_starts, global const int *entry_rows, global const scalar *entries, \
-      global pivot *pivots, global uint *tallies, long kind, long hermitian, scalar tolerance,    \
-      scalar boost, global const int4 *tasks, long first_task, long task_count, long stage,       \
-      long panel, global int *counter, long rooms, long room_each
+      global const int *pivot_sizes, global pivot *pivots, global uint *tallies, long kind,       \
+      long hermitian, scalar tolerance, scalar boost, scalar limit, scalar small,                 \
+      global const int4 *tasks, long first_task, long task_count, long stage, long panel,         \
+      global int *counter, long rooms, long room_each
 
 typedef struct {
   heap h;
@@ -17,16 +18,28 @@ typedef struct {
   // The matrix's own entries, for each side of each column, with their rows in the front.
   global const int *entry_starts, *entry_rows;
   global const scalar* entries;
+  // Null unless a search has chosen the pivots: see pivot_search.hpp.
+  global const int* pivot_sizes;
   global pivot* pivots;
   global uint* tallies;
   int kind, sides, hermitian;
-  real tolerance, boost;
+  // No entry of L may be over the `limit`. A `small` pivot may be zero but for rounding.
+  real tolerance, boost, limit, small;
 } factor_job;
 
-#define FACTOR_JOB                                                                          \
+#define FACTOR_JOB                                                                           \
   {HEAP_BUFFERS, rooms + GROUP_X * room_each, fronts, parent_rows, entry_starts, entry_rows, \
-   entries, pivots, tallies, (int)kind, kind == LU ? 2 : 1, (int)hermitian,                  \
-   real_part(tolerance), real_part(boost)}
+   entries, pivot_sizes, pivots, tallies, (int)kind, kind == LU ? 2 : 1, (int)hermitian,     \
+   real_part(tolerance), real_part(boost), real_part(limit), real_part(small)}
+
+INLINE real limit_of(const factor_job* job, int side) {
+  return side == 0 ? job->limit : ROW_SLACK * job->limit;
+}
+
+// The threshold test, for an entry in this column of a side's factor.
+INLINE void test_entry(const factor_job* job, int side, int column, real size) {
+  if (size > limit_of(job, side)) atomic_min(job->tallies + FIRST_UNSTABLE, (uint)column);
+}
 
 // A negative address is in the room that a group has to itself.
 INLINE global scalar* locate(const factor_job* job, long place) {

@@ -3,8 +3,9 @@
 // its lower triangle, and side 1 the transpose of its upper. A side is packed, column after column
 // from the diagonal down. Its pivots' columns are the factor, and the rest its contribution.
 //
-// Pivots are sought in the diagonal block of a panel of columns. Their swaps are not applied to the
-// panels before it, so a solve applies them panel by panel.
+// A planned factorization seeks pivots in the diagonal block of a panel of columns, and then tests
+// them against the whole front. Their swaps are not applied to the panels before it, so a solve
+// applies them panel by panel.
 
 // As front_record in front_plan.hpp.
 typedef struct {

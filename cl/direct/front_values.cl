@@ -39,7 +39,7 @@ KERNEL fit_scales(long count, global const real* base, global int* largest, glob
     const int wanted = exponent_of(base[i]) - EXPONENT_BIAS - excess, widest = EXPONENT_BIAS / 2;
     scales[i] = power_of_two(wanted < -widest ? -widest : wanted > widest ? widest : wanted);
     largest[i] = 0;
-    if (i == 0) UNROLLED(k, TALLIES) tallies[k] = k == FIRST_FAULT ? UINT_MAX : 0;
+    if (i == 0) UNROLLED(k, TALLIES) tallies[k] = k <= FIRST_UNSTABLE ? UINT_MAX : 0;
   }
 }
 

@@ -16,10 +16,25 @@ typedef struct {
   int size, row;
 } choice;
 
-// A column's own row is kept unless another is far larger, since the matching chose it.
-INLINE choice choose_pivot(const factor_job* job, const block* b, int j) {
+// Whether columns j and j + 1 still make a block with an eigenvalue of each sign.
+INLINE bool is_still_a_pair(const factor_job* job, const block* b, int j) {
+  const real most = (real)0.7f * magnitude(*in_block(b, 0, j + 1, j));
+  return most > job->tolerance && magnitude(*in_block(b, 0, j, j)) < most &&
+         magnitude(*in_block(b, 0, j + 1, j + 1)) < most;
+}
+
+// The order that a search chose is always kept, so that only rounding can take it past the
+// threshold. Otherwise a column's own row is kept unless another is far larger, since the matching
+// chose it. `first` is the block's first column in the whole matrix.
+INLINE choice choose_pivot(const factor_job* job, const block* b, int first, int j) {
   choice c = {1, j};
   if (job->kind == CHOLESKY) return c;
+  if (job->pivot_sizes) {
+    const bool is_pair = job->pivot_sizes[first + j] == 2 && j + 1 < b->width && is_still_a_pair(job, b, j);
+    c.size += is_pair;
+    c.row += is_pair;
+    return c;
+  }
   BLOCK_SPACE const scalar* column = in_block(b, 0, j, j);
   const real own = magnitude(column[0]);
   real largest = 0;
@@ -131,7 +146,8 @@ INLINE void note_block(const factor_job* job, const block* b, const pivot_block*
 }
 
 // Multiplies the block's columns by the inverse of D, and puts D's diagonal on its own.
-INLINE void finish_block(const factor_job* job, const block* b, local const block_notes* notes) {
+INLINE void finish_block(const factor_job* job, const block* b, int column,
+                         local const block_notes* notes) {
   for (int side = 0; side < job->sides; ++side)
     for (int j = 0; j < b->width; j += 1 + notes->pivots[j].partner) {
       local const pivot* p = notes->pivots + j;
@@ -146,7 +162,16 @@ INLINE void finish_block(const factor_job* job, const block* b, local const bloc
       }
     }
   SYNC();
-  FOR_GROUP(j, 0, b->width) *in_block(b, 0, (int)j, (int)j) = notes->diagonal[j];
+  FOR_GROUP(j, 0, b->width) {
+    *in_block(b, 0, (int)j, (int)j) = notes->diagonal[j];
+    for (int side = 0; side < (job->kind == CHOLESKY ? 0 : job->sides); ++side) {
+      BLOCK_SPACE const scalar* entries = in_block(b, side, (int)j, (int)j);
+      real largest = 0;
+      for (int i = 1; i < b->width - (int)j; ++i)
+        largest = magnitude(entries[i]) > largest ? magnitude(entries[i]) : largest;
+      test_entry(job, side, column + (int)j, largest);
+    }
+  }
 }
 
 // `column` is the block's first, in the whole matrix. The work-item that does a step's odd jobs
@@ -158,7 +183,7 @@ INLINE void factor_block(const factor_job* job, const block* b, int column,
   SYNC();
   int j = 0;
   do {
-    const choice c = choose_pivot(job, b, j);
+    const choice c = choose_pivot(job, b, column, j);
     const int last = j + c.size - 1;
     SYNC();
     swap_in_block(job, b, last, c.row, j);
@@ -174,7 +199,7 @@ INLINE void factor_block(const factor_job* job, const block* b, int column,
     SYNC();
     j = last + 1;
   } while (j < b->width);
-  finish_block(job, b, notes);
+  finish_block(job, b, column, notes);
 
   FOR_GROUP(k, 0, b->width) {
     global pivot* to = job->pivots + column + k;
@@ -184,6 +209,9 @@ INLINE void factor_block(const factor_job* job, const block* b, int column,
     to->across = p->across;
     to->source = p->source - (int)k;
     to->partner = p->partner;
+    const real inverse = magnitude(p->inverse) + magnitude(p->inverse_across);
+    if (inverse * job->small >= 1) atomic_inc(job->tallies + SMALL);
+    if (inverse * 1000 < 1) atomic_max(job->tallies + LARGEST, as_uint((float)(1 / inverse)));
     if (k == 0 && notes->negative > 0) atomic_add(job->tallies + NEGATIVE, notes->negative);
     if (k == 0 && notes->boosted > 0) atomic_add(job->tallies + BOOSTED, notes->boosted);
   }

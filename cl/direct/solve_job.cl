@@ -35,15 +35,16 @@ INLINE long unknown_of(const trapezoid* t, int i) {
   return i < t->pivots ? t->first + i : t->below[more(i - t->pivots, 0)];
 }
 
-// Row i of B, times its scale, is row `places[i]` of the unknowns.
+// Row i of B, times its scale, is row `places[i]` of the unknowns. With no places, it is as it is.
 KERNEL move_unknowns(global scalar* b_buffer, global const long* b_table, long8 b_view,
                      long n, long cols, global const int* places, global const real* scales,
                      long first_scale, global part* unknowns, long height, long back) {
   if (is_extra_item()) return;
   const matrix b = open_any(b_buffer, b_table, b_view);
   FOR_EACH(i, n) {
-    global part* row = unknowns + (GROUP_Y * height + places[i]) * WIDTH;
-    const scalar scale = from_real(scales[first_scale + places[i]]);
+    const long place = places ? places[i] : i;
+    global part* row = unknowns + (GROUP_Y * height + place) * WIDTH;
+    const scalar scale = places ? from_real(scales[first_scale + place]) : ONE;
     UNROLLED(v, WIDTH) {
       const long j = (GROUP_Y * WIDTH + v) * PART_COLUMNS;
       if (!back) row[v] = j < cols ? part_times(get_part(b, i, fewer(j, cols - 1), cols - j), scale)

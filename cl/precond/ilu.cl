@@ -13,16 +13,16 @@ MANY_REGISTERS KERNEL ilu(
     global const int* shortcuts, global const int* diagonals, global const int* sources,
     global const int* duplicates,
     global const scalar* values, long first_value,
-    global scalar* pivots, long hermitian, long complete, scalar shift, scalar tolerance,
+    global scalar* pivots, long hermitian, scalar shift, scalar tolerance,
     scalar boost, global int* boosts) {
   const triangle l = {l_order, l_slots, l_starts, l_columns, l_values};
   const triangle u = {u_order, u_slots, u_starts, u_columns, u_values};
   const origin a = {diagonals, sources, duplicates, values + first_value};
   const pivot_rules rules = {real_part(shift), real_part(tolerance), real_part(boost), boosts};
-  const factors m = {l, u, shortcuts, pivots, rules, hermitian, complete};
+  const factors m = {l, u, shortcuts, pivots, rules, hermitian};
   local int tables[2 * TABLE_SHARE * GROUP];
-  local scalar sums[GROUP], window[WINDOW];
-  const local_memory memory = {tables, sums, window};
+  local scalar sums[GROUP];
+  const local_memory memory = {tables, sums};
   const schedule plan = {needs, progress, first_task, end_task, dealing, wait_limit};
   local long claimed[2];
   for (long number = -1; (number = next_task(plan, number, claimed)) < end_task;)

@@ -10,11 +10,7 @@ INLINE void factor_row(factors m, origin a, int slot, bool hermitian, bool guard
   READ_AHEAD(m.u.values + row.right.start);
   real size;
   scalar pivot = load_row(m, a, row, true, 1, &size);
-  if (capacity > 0 && m.complete && fits_window(row, m.l, m.u)) {
-    pivot = eliminate_in_window(row, m.l, m.u, m.pivots, pivot, memory.window);
-  } else {
-    pivot = eliminate_row(m, row, row.left.end - row.left.start, pivot, 1);
-  }
+  pivot = eliminate_row(m, row, row.left.end - row.left.start, pivot, 1);
   store_pivot(m, row, pivot, size, guard);
 }
 

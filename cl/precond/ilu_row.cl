@@ -11,14 +11,13 @@ typedef struct {
   global const int* shortcuts;
   global scalar* pivots;
   pivot_rules rules;
-  bool hermitian, complete;
+  bool hermitian;
 } factors;
 
 // A group's local memory.
 typedef struct {
   local int* tables;
   local scalar* sums;
-  local scalar* window;
 } local_memory;
 
 // The row in slot `l_slot` of L, or an empty one unless it is `active`. `table` is the team's, with

@@ -153,6 +153,11 @@ CLSOLVE_API int clsolve_factors_solve_buffers(clsolve_factors* factors, int tran
                                               size_t x_ld);
 /// How many eigenvalues of a Hermitian matrix are positive, negative and zero.
 CLSOLVE_API int clsolve_factors_inertia(clsolve_factors* factors, int64_t counts[3]);
+/// The order, less the pivots of complete factors that are zero to rounding.
+CLSOLVE_API int clsolve_factors_rank(clsolve_factors* factors, int64_t* rank);
+/// Z, by columns, gets a basis of the null space. `cols` must be `rows` less the rank.
+CLSOLVE_API int clsolve_factors_null_vectors(clsolve_factors* factors, int transpose, int64_t rows,
+                                             int64_t cols, void* z);
 
 /// The dense routines keep programs and workspace for each queue, and retain it. The first of these
 /// starts afresh with the options `cache_folder` and `profile_file`, and the second lets go of it.

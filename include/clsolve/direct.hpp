@@ -30,19 +30,21 @@ struct direct_options {
   /// In place of that: the unknowns, counted from 0, in the order to eliminate them.
   std::vector<std::int32_t> order = {};
   /// Whether a matching finds large entries for the pivots of `lu` and `ldl`. By default the
-  /// analysis goes by the diagonal, and the factors try the other way if they must.
+  /// analysis goes by the diagonal.
   std::optional<bool> match = std::nullopt;
   /// Keeps a double-precision matrix's factors in single precision. `solve` refines to double.
   bool single_precision = false;
   /// A pivot of `lu` or `ldl` that is smaller than this, once the entries are scaled to about 1, is
-  /// raised to it. By default, the factors' epsilon to the power 0.75. With 0, a zero pivot is a
-  /// fault.
+  /// raised to it. By default, the factors' epsilon. With 0, a zero pivot is a fault.
   std::optional<double> pivot_tolerance = std::nullopt;
   /// The bytes of device memory that the factors may use. By default, all that the device has.
   std::optional<std::int64_t> memory_limit = std::nullopt;
   /// Told what fraction of a phase is done. If it returns false, the call throws
   /// `error_code::cancelled`.
   std::function<bool(direct_phase, double)> progress = nullptr;
+  /// A pivot of `lu` or `ldl` must be at least this times the largest entry in its column, or it is
+  /// delayed. It is from 0 to 0.15, and by default 0.01. With 0 the planned pivots are always kept.
+  std::optional<double> pivot_threshold = std::nullopt;
 };
 
 namespace detail {
@@ -94,6 +96,8 @@ CLSOLVE_API operator_ref factors_from(analysis_ref analysis);
 CLSOLVE_API direct_report refined_solve(const operator_ref& factors, const matrix_ref& b,
                                         const matrix_ref& x);
 CLSOLVE_API inertia_report inertia_of(const operator_ref& factors);
+CLSOLVE_API std::int64_t nullity_of(const operator_ref& factors);
+CLSOLVE_API void find_null_basis(const operator_ref& factors, const matrix_ref& z);
 
 }  // namespace detail
 
@@ -129,8 +133,10 @@ class direct_analysis {
 };
 
 /// Complete factors on the device. `refresh` factors new values with no allocation and no work on
-/// the host. The constructor and `refactor` report progress, test `lu` and `ldl` factors with a
-/// solve, and analyse again if other pivots are needed. `apply` solves without refinement or check.
+/// the host, and `status()` says if the old pivots no longer pass the threshold test. The
+/// constructor and `refactor` report progress, and find other pivots if they must, which may take
+/// more than the analysis's `peak_bytes()`. If `refactor` throws, there are no factors until it
+/// next succeeds. `apply` solves without refinement or check.
 template <class T>
 class direct_factors : public any_preconditioner<T> {
  public:
@@ -143,10 +149,15 @@ class direct_factors : public any_preconditioner<T> {
     return detail::refined_solve(this->ref(), b.ref(), x.ref());
   }
 
-  /// Of a Hermitian matrix. It checks the factors with a solve, and waits. If that shows the matrix
-  /// to be singular, pivots within rounding of zero count as zeros. If it shows the factors to be
-  /// inaccurate, it throws `error_code::numerical_failure`.
+  /// Of a Hermitian matrix. Pivots that are zero to rounding count as zeros. This and the next two
+  /// wait, and throw `error_code::numerical_failure` unless `status()` is ok.
   inertia_report inertia() const { return detail::inertia_of(this->ref()); }
+  /// The order, less the pivots that are zero to rounding or were raised.
+  std::int64_t rank() const { return this->size() - detail::nullity_of(this->ref()); }
+  /// Z, which has `size() - rank()` columns, gets a basis of the null space. It is not orthonormal.
+  void null_vectors(const matrix_view<T>& z) const {
+    detail::find_null_basis(this->ref(), z.ref());
+  }
 
   /// The same factors, standing for A's transpose or adjoint.
   direct_factors transposed() const { return direct_factors(any_preconditioner<T>::transposed()); }

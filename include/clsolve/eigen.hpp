@@ -197,13 +197,8 @@ class direct_solver : public solver_base<direct_solver<Matrix, Part, Kind>, Matr
       factors_.emplace(direct_analysis<scalar>(this->ctx(), std::move(a), options_));
     }
     factors_->status().require_ok();
-    if (factors_->boosted_pivots() == 0) return;
-    // Eigen reports a singular matrix now, where these factors would only at a solve.
-    std::vector<scalar> b(static_cast<std::size_t>(this->rows()));
-    typename Matrix::RealScalar angle = 0;
-    for (scalar& value : b) value = std::cos(++angle);
-    host_matrix<scalar> x;
-    find_solution(host_matrix<scalar>::dense(this->rows(), 1, std::move(b)), x, false);
+    if (Kind != factorization::cholesky && factors_->rank() < factors_->size())
+      throw error(error_code::numerical_failure, "the matrix is singular");
   }
 
   void find_solution(const host_matrix<scalar>& b, host_matrix<scalar>& x, bool /*guess*/) const {

@@ -16,8 +16,9 @@ enum class pivot_fault {
   none,
   missing_diagonal,  ///< A sparse row has no entry on the diagonal.
   zero_pivot,
-  not_finite,   ///< A pivot is NaN or infinite.
-  not_positive  ///< Cholesky's pivot is not positive, so the matrix is not positive definite.
+  not_finite,     ///< A pivot is NaN or infinite.
+  not_positive,   ///< Cholesky's pivot is not positive, so the matrix is not positive definite.
+  unstable_pivot  ///< A sparse pivot that suited earlier values fails the threshold test.
 };
 
 /// The outcome of a factorization or a diagonal check: for each matrix, the lowest row that failed,

@@ -67,12 +67,8 @@ struct solver_step {
   int fill = 0;
   clsolve::ordering ordering = ordering::natural;
   bool match = false;
-  /// For a sparse LU: whether more pivots count as small.
-  bool large_boost = false;
   /// For a sparse factorization: whether the analysis chooses the ordering.
   bool any_ordering = false;
-  /// For a sparse LU: whether unknowns whose pivots turn out small are eliminated last.
-  bool delays = false;
 };
 
 struct attempt_summary {

@@ -30,8 +30,11 @@ kernel_target write_stored_type(program_writer& out, bool may_be_single) {
 void write_tallies(program_writer& out) {
   using namespace front_tally;
   out.constants({{"FIRST_FAULT", first_fault},
+                 {"FIRST_UNSTABLE", first_unstable},
                  {"NEGATIVE", negative},
                  {"BOOSTED", boosted},
+                 {"SMALL", small},
+                 {"LARGEST", largest},
                  {"TALLIES", count}});
 }
 
@@ -51,8 +54,10 @@ front_tiles write_fronts(program_writer& out, bool may_be_single) {
 void generate_fronts(program_writer& out) {
   const front_tiles t = write_fronts(out, false);
   write_tallies(out);
-  out.constants(
-      {{"LU", front_kind::lu}, {"CHOLESKY", front_kind::cholesky}, {"LDL", front_kind::ldl}});
+  out.constants({{"LU", front_kind::lu},
+                 {"CHOLESKY", front_kind::cholesky},
+                 {"LDL", front_kind::ldl},
+                 {"ROW_SLACK", row_slack}});
   out.line("#define BLOCK_SPACE {}", out.cpu() ? "global" : "local");
   for (const char* file : {"lapack/pivot_record.cl", "lapack/block_diagonal.cl",
                            "direct/factor_job.cl", "direct/pivot_block.cl"})
@@ -68,6 +73,29 @@ void generate_fronts(program_writer& out) {
                  {"SOLVE_ROWS", solve_rows},
                  {"UPDATE", update}});
   out.include("direct/factor_cpu.cl");
+}
+
+void generate_front_search(program_writer& out) {
+  const search_tiles t = search_tiles_for(out.target());
+  write_lanes(out);
+  write_stored_type(out, false);
+  out.constants({{"PANEL", t.block},
+                 {"BUFFER_SHIFT", heap_buffer_shift},
+                 {"ROW_SLACK", row_slack},
+                 {"BLOCK", t.block},
+                 {"COLUMNS", t.columns},
+                 {"DOWN", t.down},
+                 {"ACROSS", t.across},
+                 {"CHUNK", t.chunk()}});
+  for (const char* file : {"common/matrix.cl", "lapack/block_diagonal.cl", "direct/front.cl",
+                           "direct/search_front.cl", "direct/search_round.cl"})
+    out.include(file);
+  if (!out.cpu()) return out.include("direct/search_gpu.cl");
+  using namespace search_stage;
+  out.constants(
+      {{"SUBTREES", subtrees}, {"ASSEMBLE", assemble}, {"SEEK", seek}, {"UPDATE", update}});
+  out.include("common/tickets.cl");
+  out.include("direct/search_cpu.cl");
 }
 
 void generate_front_solve(program_writer& out) {
@@ -114,6 +142,7 @@ constinit const family fronts{"fronts",
                               generate_fronts,
                               &fronts_group,
                               {&fronts_panel, &fronts_buffer_kib, &fronts_launch_cost}};
+constinit const family front_search{"front_search", generate_front_search, &fronts_group};
 constinit const family front_solve{"front_solve", generate_front_solve, &fronts_group};
 constinit const family front_values{"front_values", generate_front_values, &vector_group};
 }  // namespace families
@@ -132,6 +161,11 @@ front_tiles front_tiles_for(const kernel_target& target) {
   const int held = target.accumulators() >= 16 ? 4 : 2;
   const int depth = std::min(power_below(target.local_scalars() / (3 * down * held)), 16);
   return {panel, group, down, held, depth, false};
+}
+
+search_tiles search_tiles_for(const kernel_target& target) {
+  const int block = std::clamp(target.tuned(fronts_panel), 3, 32);
+  return {block, block, target.lanes()};
 }
 
 int bundle_width_for(const kernel_target& target) {

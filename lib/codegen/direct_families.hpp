@@ -8,6 +8,7 @@ namespace clsolve::detail {
 
 namespace families {
 extern const family fronts;
+extern const family front_search;
 extern const family front_solve;
 extern const family front_values;
 }  // namespace families
@@ -31,9 +32,14 @@ enum : int { lu, cholesky, ldl };
 namespace front_stage {
 enum : int { subtrees, assemble, factor_block, solve_rows, update };
 }
-/// What a factorization notes of its pivots.
+namespace search_stage {
+enum : int { subtrees, assemble, seek, update };
+}
+/// How much larger the entries of LU's upper factor may be than those of its lower.
+constexpr int row_slack = 10;
+/// What a factorization notes of its pivots. The largest is a float's bits, if any is large.
 namespace front_tally {
-enum : int { first_fault, negative, boosted, count };
+enum : int { first_fault, first_unstable, negative, boosted, small, largest, count };
 }
 /// What the measuring of a residual finds for each column.
 namespace residual_word {
@@ -72,6 +78,20 @@ struct front_tiles {
   }
 };
 front_tiles front_tiles_for(const kernel_target& target);
+
+/// The sizes of the search for pivots.
+struct search_tiles {
+  /// The most pivots of a round, and the columns that a task updates.
+  int block;
+  int columns;
+  /// A work-item updates `down` vectors of `across` columns at a time.
+  int lanes;
+  int down = 2;
+  int across = 4;
+
+  int chunk() const { return lanes * down; }
+};
+search_tiles search_tiles_for(const kernel_target& target);
 
 /// The right-hand sides that a solve takes side by side, if there are several.
 int bundle_width_for(const kernel_target& target);

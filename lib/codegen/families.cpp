@@ -15,16 +15,16 @@ std::span<const family* const> all_families() {
   using namespace families;
   // The tuner takes their tables in this order, so those likeliest to matter come first.
   static constexpr std::array all{
-      &gemm,          &sptrsv,       &spmv,           &getrf,        &trsm,        &laswp,
-      &bicgstab,      &cg,           &gmres,          &vector,       &ilu,         &gather,
-      &gemm_pack,     &gemv,         &trsv,           &copy,         &geadd,       &convert,
-      &iamax,         &permute,      &moduli,         &potrf,        &lange,       &lacn2,
-      &small_batch,   &check_csr,    &check_diagonal, &sort_rows,    &getrf_tall,  &analysis,
-      &new_values,    &pairs,        &tournament,     &member_steps, &member_gemm, &member_trsm,
-      &member_factor, &sytrf,        &pivot_product,  &geqrf,        &geqp2,       &gtsv,
-      &gtsv_links,    &spmm,         &transpose,      &fronts,       &front_solve, &front_values,
-      &minres,        &patterns,     &spgemm,         &packed,       &aggregates,  &multigrid,
-      &bsrmv,         &block_factors};
+      &gemm,          &sptrsv,    &spmv,           &getrf,        &trsm,         &laswp,
+      &bicgstab,      &cg,        &gmres,          &vector,       &ilu,          &gather,
+      &gemm_pack,     &gemv,      &trsv,           &copy,         &geadd,        &convert,
+      &iamax,         &permute,   &moduli,         &potrf,        &lange,        &lacn2,
+      &small_batch,   &check_csr, &check_diagonal, &sort_rows,    &getrf_tall,   &analysis,
+      &new_values,    &pairs,     &tournament,     &member_steps, &member_gemm,  &member_trsm,
+      &member_factor, &sytrf,     &pivot_product,  &geqrf,        &geqp2,        &gtsv,
+      &gtsv_links,    &spmm,      &transpose,      &fronts,       &front_search, &front_solve,
+      &front_values,  &minres,    &patterns,       &spgemm,       &packed,       &aggregates,
+      &multigrid,     &bsrmv,     &block_factors};
   return all;
 }
 

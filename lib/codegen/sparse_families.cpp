@@ -146,12 +146,10 @@ void generate_sptrsv(program_writer& out) {
 
 void generate_ilu(program_writer& out) {
   const kernel_target& target = out.target();
-  // In the CPU shape, half of local memory is the window of ilu_window.cl.
-  const int fitting = power_below(spare_bytes(target) / (out.cpu() ? 16 : 8));
+  const int fitting = power_below(spare_bytes(target) / 8);
   out.constants({{"SHORT_ROW", ilu_short_row},
                  {"ALL_ROWS_SHORT", out.cpu() && out.flag("short_rows") ? 1 : 0},
-                 {"TABLE_SHARE", std::min(target.tuned(ilu_table_share), fitting)},
-                 {"WINDOW", out.cpu() ? target.local_scalars() / 2 : 1}});
+                 {"TABLE_SHARE", std::min(target.tuned(ilu_table_share), fitting)}});
   write_schedule(out);
   out.include("sparse/sources.cl");
   out.include("sparse/search.cl");
@@ -159,7 +157,6 @@ void generate_ilu(program_writer& out) {
   out.include("precond/ilu_shortcuts.cl");
   out.include("precond/ilu_eliminate.cl");
   out.include("precond/ilu_row.cl");
-  if (out.cpu()) out.include("precond/ilu_window.cl");
   out.include(out.cpu() ? "precond/ilu_cpu.cl" : "precond/ilu_gpu.cl");
   out.include("precond/ilu.cl");
 }

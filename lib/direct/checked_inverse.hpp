@@ -18,21 +18,22 @@ analysed_matrix analysis_of(executor& exec, whole_matrix a, const direct_options
 /// and lets solutions be refined and checked.
 class checked_inverse final : public front_inverse {
  public:
-  /// Factors the analysed values. If it `may_replan`, this and `refactor` test the factors, and try
-  /// other pivots if they fail.
-  static operator_ref make(analysed_matrix analysis, pivot_rule rule, bool may_replan);
+  /// Factors the analysed values.
+  static operator_ref make(analysed_matrix analysis, pivot_rule rule);
 
   struct own_matrix {
     value_collector collector;
     owned_csr matrix;
-    direct_options options;
-    bool may_replan;
     /// Of the current values, once a solve with an unsymmetric transpose has needed it.
     std::optional<owned_csr> transpose = std::nullopt;
+    /// Of the current values, once factors in single precision have left the rank in doubt.
+    operator_ref in_double = nullptr;
   };
   checked_inverse(executor& exec, std::shared_ptr<front_factors> factors,
-                  std::shared_ptr<own_matrix> own, bool transposed)
-      : front_inverse(exec, std::move(factors), transposed), own_(std::move(own)) {}
+                  std::shared_ptr<replanning> again, std::shared_ptr<own_matrix> own,
+                  bool transposed)
+      : front_inverse(exec, std::move(factors), std::move(again), transposed),
+        own_(std::move(own)) {}
 
   operator_ref transposed() override;
   void refresh(const matrix_ref& values) override;
@@ -42,6 +43,9 @@ class checked_inverse final : public front_inverse {
   /// These wait.
   direct_summary solve(const matrix_ref& b, const matrix_ref& x);
   inertia_report inertia();
+  extent nullity() { return vouching_factors().null_pivots().count(); }
+  /// Factors whose pivots show the rank and the inertia. Throws if there are none.
+  front_factors& vouching_factors();
 
  private:
   const matrix_ref& collect(const matrix_ref& values);
@@ -49,10 +53,6 @@ class checked_inverse final : public front_inverse {
   /// The matrix that this is the inverse of.
   csr_ref system();
   std::string why_not(bool is_small, double backward_error);
-  /// The backward error of a refined solve whose b is in A's range, or 0 if that is accurate.
-  double error_of_factors();
-  void factor_stably();
-  void replan(const any_host_matrix& a, bool match, bool delays);
 
   std::shared_ptr<own_matrix> own_;
   matrix_ref values_ = own_->matrix.ref().values;

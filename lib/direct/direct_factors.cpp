@@ -51,6 +51,9 @@ analysis_ref checked_analysis(executor& exec, whole_matrix a, const direct_optio
   require(o.order.empty() || !o.ordering, "give an ordering or an order of your own, but not both");
   require(o.pivot_tolerance.value_or(0) >= 0 && o.pivot_tolerance.value_or(0) < 1,
           "the pivot tolerance must be at least 0 and less than 1");
+  // The search asks for twice this, and over 1/3 a front may have no pivot that passes.
+  require(o.pivot_threshold.value_or(0) >= 0 && o.pivot_threshold.value_or(0) <= 0.15,
+          "the pivot threshold must be from 0 to 0.15");
   require(o.memory_limit.value_or(0) >= 0, "the memory limit cannot be negative");
   require(o.kind != factorization::cholesky || o.mirror == mirroring::hermitian ||
               !is_complex(type_of(a.matrix)),
@@ -96,11 +99,11 @@ operator_ref factors_from(analysis_ref analysis) {
   const double tolerance =
       outline.kind == factorization::cholesky
           ? 0
-          : analysis->options.pivot_tolerance.value_or(std::pow(epsilon_of(outline.stored), 0.75));
+          : analysis->options.pivot_tolerance.value_or(epsilon_of(outline.stored));
   analysed_matrix own = analysis.use_count() == 1 ? std::move(*analysis) : *analysis;
   analysis.reset();
-  const bool has_pivots = own.options.kind != factorization::cholesky;
-  return checked_inverse::make(std::move(own), {tolerance, tolerance}, has_pivots);
+  const double threshold = own.options.pivot_threshold.value_or(default_pivot_threshold);
+  return checked_inverse::make(std::move(own), {tolerance, tolerance, threshold});
 }
 
 direct_report refined_solve(const operator_ref& factors, const matrix_ref& b, const matrix_ref& x) {
@@ -121,5 +124,18 @@ direct_report refined_solve(const operator_ref& factors, const matrix_ref& b, co
 }
 
 inertia_report inertia_of(const operator_ref& factors) { return factors_behind(factors).inertia(); }
+
+extent nullity_of(const operator_ref& factors) { return factors_behind(factors).nullity(); }
+
+void find_null_basis(const operator_ref& factors, const matrix_ref& z) {
+  checked_inverse& inverse = factors_behind(factors);
+  require(z.rows == inverse.rows() && z.cols == inverse.nullity(),
+          "the null vectors make a {} by {} matrix, not {} by {}", inverse.rows(),
+          inverse.nullity(), z.rows, z.cols);
+  require_single(z, "the null vectors");
+  check_output(*inverse.owner(), z, "the null vectors");
+  inverse.vouching_factors().null_vectors(&inverse == factors.get() ? z : z.conjugate(),
+                                          inverse.is_transposed());
+}
 
 }  // namespace clsolve::detail

@@ -2,6 +2,7 @@
 
 #include "codegen/direct_families.hpp"
 #include "core/fail.hpp"
+#include "direct/pivot_search.hpp"
 #include "runtime/launch.hpp"
 #include "runtime/transfer.hpp"
 
@@ -36,11 +37,11 @@ front_factors::front_factors(executor& exec, front_plan plan, pivot_rule rule)
   if (outline_.size > 0) clear(exec, key_of(families::front_values), largest_.ref());
 }
 
-void front_factors::take_plan(front_plan plan, pivot_rule rule) {
+void front_factors::take_plan(front_plan plan) {
   is_factored_ = false;
   finish(*exec_);
   heap_ = {};
-  *this = front_factors(*exec_, std::move(plan), rule);
+  *this = front_factors(*exec_, std::move(plan), rule_);
 }
 
 program_key front_factors::key_of(const family& kernels) const {
@@ -62,10 +63,10 @@ extent front_factors::bytes() const {
 void front_factors::factor(const matrix_ref& values, const direct_options& options) {
   // About a tenth of a second on a small processor.
   constexpr double between_reports = 3e9;
-  require(outline_.size == 0 || !heap_[0].ref().empty(),
-          "these factors were lost when memory ran out");
+  require(has_memory(), "the last refactor did not finish, so these factors need another");
   is_factored_ = false;
   tallies_.reset();
+  nullity_.reset();
   if (outline_.size > 0) scale_entries(values);
   const auto report = [&](double fraction) {
     if (options.progress) finish(*exec_);
@@ -109,11 +110,14 @@ void front_factors::run(const front_launch& step) const {
          {.x = groups, .work = step.work, .barriers = step.barriers},
          {heap(),
           {fronts_, lists_.parent_rows, lists_.gather_starts, lists_.gathered},
-          {lists_.entry_starts, lists_.entry_rows, entries_, pivots_, tally_words_},
+          {lists_.entry_starts, lists_.entry_rows, entries_, lists_.pivot_sizes, pivots_,
+           tally_words_},
           static_cast<int>(outline_.kind),
           outline_.hermitian,
           argument(outline_.stored, rule_.tolerance),
           argument(outline_.stored, rule_.boost),
+          argument(outline_.stored, tests_pivots() ? 1 / rule_.threshold : HUGE_VAL),
+          argument(outline_.stored, 2 * std::max(largest_null_pivot(), rule_.boost)),
           factor_tasks_,
           step.first_task,
           step.tasks,
@@ -138,12 +142,51 @@ const pivot_tallies& front_factors::tallies() {
       decoded_fault(words[front_tally::first_fault], outline_.kind == factorization::cholesky
                                                          ? pivot_fault::not_positive
                                                          : pivot_fault::zero_pivot);
+  if (const std::uint32_t unstable = words[front_tally::first_unstable];
+      found.row < 0 && unstable != UINT32_MAX)
+    found = {pivot_fault::unstable_pivot, unstable};
   if (found.row >= 0) {
     const auto places = download<std::int32_t>(*exec_, lists_.row_places.ref());
     found.row = std::ranges::find(places, found.row) - places.begin();
   }
-  return tallies_.emplace(
-      pivot_tallies{found, words[front_tally::negative], words[front_tally::boosted]});
+  return tallies_.emplace(pivot_tallies{found, words[front_tally::negative],
+                                        words[front_tally::boosted], words[front_tally::small],
+                                        std::bit_cast<float>(words[front_tally::largest])});
+}
+
+void front_factors::accept_growth() {
+  pivot_tallies now = tallies();
+  if (now.first_fault.fault == pivot_fault::unstable_pivot) now.first_fault = {};
+  tallies_ = now;
+}
+
+found_pivots front_factors::search(extent bytes, const direct_options& options) {
+  is_factored_ = false;
+  heap_ = {};
+  // The margin is for rounding, which differs in the planned factorization.
+  const double threshold = 2 * rule_.threshold;
+  const double least =
+      std::max({rule_.tolerance, rule_.boost, std::sqrt(smallest_normal_of(outline_.stored))});
+  const pivot_sequence found =
+      search_for_pivots(*exec_,
+                        {fronts_, lists_, entries_, outline_.sides(), outline_.hermitian, threshold,
+                         least, bytes - this->bytes()},
+                        options);
+
+  const index_list rows = inverse_of(download<std::int32_t>(*exec_, lists_.row_places.ref()));
+  const index_list columns = inverse_of(download<std::int32_t>(*exec_, lists_.column_places.ref()));
+  const list<double> scales = download_moduli(*exec_, base_scales_.ref());
+  const std::int32_t n = rows.count();
+  preparation::parts parts{index_list::filled(n), counting_up(n), list<double>::filled(n),
+                           list<double>::filled(n)};
+  index_list order;
+  for (std::int32_t k = 0; k < n; ++k) {
+    const std::size_t column = to_size(order.emplace_back(columns[found.columns[k]]));
+    parts.row_order[column] = rows[found.rows[k]];
+    parts.row_scales[column] = scales[found.rows[k]];
+    parts.column_scales[column] = scales[(outline_.sides() - 1) * extent{n} + found.columns[k]];
+  }
+  return {preparation(std::move(parts)), std::move(order), found.sizes};
 }
 
 front_factors::line_map front_factors::map_of(bool columns) const {
@@ -158,27 +201,6 @@ list<double> front_factors::read_scales(bool columns) const {
   for (const std::int32_t place : download<std::int32_t>(*exec_, map.places.ref()))
     scales.push_back(in_order[map.first_scale + place]);
   return scales;
-}
-
-/// front.cl's `pivot` starts with the inverse, and has the source after three scalars.
-list<found_pivot> front_factors::read_pivots() const {
-  const index_list rows = inverse_of(download<std::int32_t>(*exec_, lists_.row_places.ref()));
-  return with_scalar_type(outline_.stored, [&]<class T>(T) {
-    const list<T> scalars = download<T>(*exec_, pivots_.ref());
-    list<found_pivot> found;
-    for (const std::int32_t place : download<std::int32_t>(*exec_, lists_.column_places.ref())) {
-      const T* record = &scalars[place * outline_.pivot_scalars()];
-      std::int32_t source = 0;
-      std::memcpy(&source, record + 3, sizeof source);
-      found.push_back(
-          {1 / double{std::abs(*record)}, std::real(*record) < 0, rows[place + source]});
-    }
-    return found;
-  });
-}
-
-index_list front_factors::read_order() const {
-  return inverse_of(download<std::int32_t>(*exec_, lists_.column_places.ref()));
 }
 
 }  // namespace clsolve::detail

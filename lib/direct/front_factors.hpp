@@ -6,11 +6,15 @@
 
 namespace clsolve::detail {
 
+inline constexpr double default_pivot_threshold = 0.01;
+
 /// What becomes of pivots. The sizes are beside entries of about 1.
 struct pivot_rule {
   /// A pivot up to this size is replaced by `boost`, or is a fault if that is zero.
   double tolerance = 0;
   double boost = 0;
+  /// No entry of L may exceed its inverse. With 0 there is no such test.
+  double threshold = default_pivot_threshold;
   /// The diagonal is multiplied by one plus this.
   double shift = 0;
 };
@@ -19,14 +23,15 @@ struct pivot_tallies {
   pivot_finding first_fault;
   extent negative = 0;
   extent boosted = 0;
+  /// Those that may be zero but for rounding.
+  extent small = 0;
+  /// The largest pivot, if it is over about 1,000.
+  double growth = 0;
 };
 
-/// An unknown's pivot in the scaled matrix.
-struct found_pivot {
-  double size;
-  bool is_negative;
-  std::int32_t row;
-};
+/// The triangle that a solve starts with, or ends with. On the side of D, such a part has the
+/// factors' own order and scales.
+enum class solve_part { whole, forward, backward };
 
 /// Multifrontal factors on the device. They hold all the memory that factoring takes.
 class front_factors {
@@ -34,19 +39,40 @@ class front_factors {
   /// They have no values yet. `plan`'s lists are freed as they are uploaded.
   front_factors(executor& exec, front_plan plan, pivot_rule rule);
   /// Starts again with another plan. The old factors go first.
-  void take_plan(front_plan plan, pivot_rule rule);
+  void take_plan(front_plan plan);
+  /// False after a search, or after memory ran out for a new plan.
+  bool has_memory() const { return outline_.size == 0 || !heap_[0].ref().empty(); }
 
   const front_outline& outline() const { return outline_; }
   const pivot_rule& rule() const { return rule_; }
+  bool tests_pivots() const {
+    return outline_.kind != factorization::cholesky && rule_.threshold > 0;
+  }
   extent bytes() const;
 
   /// `values` are those of the analysed matrix, in its order. It only enqueues, unless `options`
   /// has a callback for its progress.
   void factor(const matrix_ref& values, const direct_options& options = {});
   /// Solves A X = B or A^T X = B. X may be B. Only enqueues.
-  void solve(const matrix_ref& b, const matrix_ref& x, bool transposed) const;
+  void solve(const matrix_ref& b, const matrix_ref& x, bool transposed,
+             solve_part part = solve_part::whole) const;
   /// Waits once after each factorization.
   const pivot_tallies& tallies();
+
+  /// Whether entries grew until their rounding errors rival the matrix's own entries.
+  bool has_grown() { return tallies().growth * epsilon_of(outline_.stored) > 0.01; }
+
+  /// Finds pivots that pass the threshold test, for the last values. The factors give up their
+  /// memory to it, and then need a new plan.
+  found_pivots search(extent bytes, const direct_options& options);
+  /// Excuses entries that only rounding has taken past the threshold, since a search passed them.
+  void accept_growth();
+
+  /// The places of the pivots that are zero to rounding. These wait if any pivot is small.
+  const index_list& null_pivots();
+  extent negative_eigenvalues();
+  /// Z gets a null vector of A, or of its transpose, for each of those pivots.
+  void null_vectors(const matrix_ref& z, bool transposed);
 
   /// Where each row or column is in the factors' order, and the scales in that order: an array and
   /// the first element of it.
@@ -58,14 +84,21 @@ class front_factors {
   line_map map_of(bool columns) const;
   /// Those scales in the matrix's own order. Waits.
   list<double> read_scales(bool columns) const;
-  /// These wait too. The pivots are by unknown.
-  list<found_pivot> read_pivots() const;
-  index_list read_order() const;
 
  private:
+  struct nullity {
+    index_list pivots;
+    /// Those of them that were counted as negative.
+    extent negative = 0;
+  };
+  const nullity& find_nullity();
+  /// No larger pivot is taken for zero, so most factors need no closer look.
+  double largest_null_pivot() const { return is_double(outline_.stored) ? 1e-6 : 0.03; }
+  list<double> lengths_of_null_candidates(const list<double>& weights, bool transposed) const;
   void scale_entries(const matrix_ref& values) const;
   void run(const front_launch& step) const;
-  void solve_block(const matrix_ref& b, const matrix_ref& x, bool transposed, extent width) const;
+  void solve_block(const matrix_ref& b, const matrix_ref& x, bool transposed, solve_part part,
+                   extent width) const;
   void require_factored() const;
   program_key key_of(const family& kernels) const;
   argument heap() const { return argument::buffers(heap_); }
@@ -87,6 +120,7 @@ class front_factors {
   std::array<device_array, 8> heap_;
   bool is_factored_ = false;
   std::optional<pivot_tallies> tallies_;
+  std::optional<nullity> nullity_;
 };
 
 }  // namespace clsolve::detail

@@ -5,22 +5,40 @@
 
 namespace clsolve::detail {
 
+/// What factors need to plan again, when the planned pivots do not suit the values.
+struct replanning {
+  /// It has the library's own indices, and the values that are being factored.
+  csr_ref matrix;
+  direct_options options;
+  /// The device memory that counts against the options' limit beside the factors.
+  extent other_bytes = 0;
+  /// The null pivots that were left when `refactor` last made a scaling for the values.
+  extent known_nullity = 0;
+};
+
 /// The inverse of a matrix, or of its transpose, from multifrontal factors.
 class front_inverse : public operator_base {
  public:
-  front_inverse(executor& exec, std::shared_ptr<front_factors> factors, bool transposed = false)
+  front_inverse(executor& exec, std::shared_ptr<front_factors> factors,
+                std::shared_ptr<replanning> again, bool transposed = false)
       : operator_base(factors->outline().size, factors->outline().size, exec.shared_from_this()),
         factors_(std::move(factors)),
+        again_(std::move(again)),
         transposed_(transposed) {}
+
+  /// Factors the values that were analysed, with other pivots if those fail the threshold test.
+  void factor_first(const decltype(direct_options::progress)& progress);
 
   void apply(executor& /*exec*/, const matrix_ref& b, const matrix_ref& x) override {
     factors_->solve(b, x, transposed_);
   }
   bool works_in_place() const override { return true; }
   operator_ref transposed() override {
-    return std::make_shared<front_inverse>(*owner(), factors_, !transposed_);
+    return std::make_shared<front_inverse>(*owner(), factors_, again_, !transposed_);
   }
   void refresh(const matrix_ref& values) override { factors_->factor(values); }
+  /// `values` are those of the matrix in `replanning`.
+  void refactor(const matrix_ref& values) override;
 
   pivot_finding first_fault() override { return factors_->tallies().first_fault; }
   extent boosted_pivots() const override { return factors_->tallies().boosted; }
@@ -41,9 +59,16 @@ class front_inverse : public operator_base {
 
  protected:
   const std::shared_ptr<front_factors>& shared_factors() const { return factors_; }
+  const std::shared_ptr<replanning>& again() const { return again_; }
 
  private:
+  bool needs_other_pivots() const;
+  void take_plan(const any_host_matrix& a, const ordered_fronts& ordered,
+                 const direct_options& options);
+  void search_and_factor(const any_host_matrix& a, const direct_options& options);
+
   std::shared_ptr<front_factors> factors_;
+  std::shared_ptr<replanning> again_;
   bool transposed_;
 };
 

@@ -17,6 +17,7 @@ class list_maker {
     list_rows();
     list_entries(a);
     place_in_fronts();
+    made_.pivot_sizes = ordered_.pivot_sizes;
     if (on_cpu) {
       list_targets(solve);
     } else {

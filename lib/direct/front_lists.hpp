@@ -24,6 +24,8 @@ struct front_lists {
   List entry_others;
   List entry_sources;
   List entry_rows;
+  /// As in `pivot_sequence`, if a search has chosen the pivots.
+  List pivot_sizes;
 
   /// Calls `visit` on the same list of each of `all`.
   template <class Visitor, class... Lists>
@@ -39,6 +41,7 @@ struct front_lists {
     visit(all.entry_others...);
     visit(all.entry_sources...);
     visit(all.entry_rows...);
+    visit(all.pivot_sizes...);
   }
 };
 

@@ -7,17 +7,24 @@
 
 namespace clsolve::detail {
 
+/// A fill-reducing order, before pivots wait for each other.
+struct fill_basis {
+  /// The rows that were matched to the columns when it was made.
+  index_list row_order;
+  index_list order;
+  std::optional<ordering> chosen;
+};
+
 /// The first half of an analysis, which is enough to know what a factorization would cost.
 struct ordered_fronts {
   factorization kind;
   /// Of the rows, for LU; and the scales.
   preparation prepared;
   adjacency graph;
-  /// The fill-reducing order, before pivots wait for each other.
-  index_list fill_order;
-  std::optional<ordering> chosen;
+  fill_basis basis;
   front_tree tree;
-  bool matched;
+  /// As in `pivot_sequence`, in the tree's order, if a search has chosen the pivots.
+  index_list pivot_sizes = {};
 
   int sides() const { return kind == factorization::lu ? 2 : 1; }
   /// The scalars in the factors, and the multiply-adds that make them.
@@ -26,9 +33,24 @@ struct ordered_fronts {
 };
 
 /// `a` is sparse and square. Of a symmetric one, the lower triangle is what counts. A caller that
-/// has its `matching` already may pass it.
+/// has its `matching` already may pass it, and an `earlier` order is used again if it still suits.
 ordered_fronts order_fronts(const any_host_matrix& a, const direct_options& options,
-                            const device_profile& profile, const preparation* matching = nullptr);
+                            const device_profile& profile, const preparation* matching = nullptr,
+                            const fill_basis* earlier = nullptr);
+
+/// The pivots that a search chose, in the matrix's own numbering.
+struct found_pivots {
+  /// It has the row of each column's pivot.
+  preparation prepared;
+  /// The columns in their order, with the sizes of `pivot_sequence`.
+  index_list order;
+  index_list sizes;
+};
+
+/// Fronts in which the planned factorization takes just those pivots.
+ordered_fronts order_as_found(const any_host_matrix& a, factorization kind,
+                              const found_pivots& found, fill_basis basis,
+                              const kernel_target& target);
 
 read_entries entries_of(const any_host_matrix& a, factorization kind);
 

@@ -70,7 +70,7 @@ front_plan plan_fronts(const executor& exec, const any_host_matrix& a,
                    stored,
                    pattern.size(),
                    std::ssize(pattern.columns),
-                   {static_cast<extent>(entries), flops, other_bytes, ordered.chosen},
+                   {static_cast<extent>(entries), flops, other_bytes, ordered.basis.chosen},
                    plan_memory(fronts, stages, ordered.sides(), target, largest / size_of(stored))},
                   std::move(fronts)};
   front_outline& outline = plan.outline;
@@ -86,7 +86,7 @@ front_plan plan_fronts(const executor& exec, const any_host_matrix& a,
   listed_fronts listed = list_fronts(plan.fronts, ordered, pattern, of_solve, target.cpu());
   plan.lists = std::move(listed.lists);
   outline.height = listed.height;
-  outline.matched = ordered.matched;
+  if (ordered.kind != factorization::cholesky) outline.basis = ordered.basis;
   for (const front_record& f : plan.fronts)
     outline.largest_front = std::max<extent>(outline.largest_front, f.order);
   front_schedule factoring = factorization_schedule(tree, stages, ordered.sides(), target);

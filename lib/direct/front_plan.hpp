@@ -20,7 +20,7 @@ struct front_outline {
   /// The rows of a solve's unknowns, and of the largest front.
   extent height = 0;
   extent largest_front = 0;
-  bool matched = false;
+  fill_basis basis = {};
   std::vector<front_launch> factoring = {};
   std::vector<front_launch> forward = {};
   std::vector<front_launch> backward = {};

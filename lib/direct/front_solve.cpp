@@ -5,7 +5,8 @@
 namespace clsolve::detail {
 
 /// The columns are taken in blocks, so that the workspace stays smaller than the factors.
-void front_factors::solve(const matrix_ref& b, const matrix_ref& x, bool transposed) const {
+void front_factors::solve(const matrix_ref& b, const matrix_ref& x, bool transposed,
+                          solve_part part) const {
   require_factored();
   if (x.empty()) return;
   constexpr extent most_columns = 96;
@@ -18,15 +19,15 @@ void front_factors::solve(const matrix_ref& b, const matrix_ref& x, bool transpo
   const bool conjugated = transposed && outline_.hermitian;
   for (extent j = 0; j < x.cols; j += block) {
     const auto part_of = [&](const matrix_ref& all) {
-      const matrix_ref part = all.block(0, j, all.rows, std::min(block, all.cols - j));
-      return conjugated ? part.conjugate() : part;
+      const matrix_ref some = all.block(0, j, all.rows, std::min(block, all.cols - j));
+      return conjugated ? some.conjugate() : some;
     };
-    solve_block(part_of(b), part_of(x), transposed && outline_.sides() == 2, width);
+    solve_block(part_of(b), part_of(x), transposed && outline_.sides() == 2, part, width);
   }
 }
 
 void front_factors::solve_block(const matrix_ref& b, const matrix_ref& x, bool transposed,
-                                extent width) const {
+                                solve_part part, extent width) const {
   executor& exec = *exec_;
   const program_key key = key_of(families::front_solve).with("bundled", width > 1);
   const bool on_cpu = exec.target(outline_.type).cpu();
@@ -75,10 +76,14 @@ void front_factors::solve_block(const matrix_ref& b, const matrix_ref& x, bool t
     }
   };
 
-  move(b, map_of(transposed), false);
-  pass(outline_.forward, false);
-  launch(exec, key, "divide_by_pivots", over_rows,
-         {n, pivots_, outline_.hermitian, unknowns.memory(), outline_.height});
+  const device_array none;
+  const line_map as_it_is{none, none, 0};
+  move(b, part == solve_part::whole ? map_of(transposed) : as_it_is, false);
+  if (part != solve_part::backward) pass(outline_.forward, false);
+  if (part == solve_part::forward) return move(x, as_it_is, true);
+  if (part == solve_part::whole)
+    launch(exec, key, "divide_by_pivots", over_rows,
+           {n, pivots_, outline_.hermitian, unknowns.memory(), outline_.height});
   pass(outline_.backward, true);
   move(outline_.hermitian ? x.conjugate() : x, map_of(!transposed), true);
 }

@@ -115,6 +115,12 @@ front_stages factorization_stages(const front_tree& tree, int sides, const kerne
   return {std::move(subtrees), batches_of_enough_work(tree, above, own, 50 * launch * cores)};
 }
 
+front_stages search_stages(const front_tree& tree, int sides, const kernel_target& target) {
+  front_stages stages = factorization_stages(tree, sides, target);
+  if (target.cpu()) stages.batches = batches_by_depth(tree, fronts_above(tree, stages.subtrees));
+  return stages;
+}
+
 front_stages solve_stages(const front_tree& tree, const kernel_target& target) {
   if (!target.cpu()) return {{}, batches_by_depth(tree, counting_up(tree.count()))};
   auto own = list<double>::filled(tree.count());

@@ -21,6 +21,8 @@ struct front_stages {
 };
 
 front_stages factorization_stages(const front_tree& tree, int sides, const kernel_target& target);
+/// With the same subtrees, but a batch for each depth.
+front_stages search_stages(const front_tree& tree, int sides, const kernel_target& target);
 front_stages solve_stages(const front_tree& tree, const kernel_target& target);
 
 /// Of a launch: `kernel` is its name, and `panel` the panel or span of pivots that it is about.

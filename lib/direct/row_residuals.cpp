@@ -26,13 +26,15 @@ backward_errors row_residuals::measure(executor& exec, const matrix_ref& b, cons
     if (std::isnan(one) || one > worst) worst = one;
   };
   backward_errors errors;
-  relative_residual_ = 0;
+  relative_residual_ = magnification_ = 0;
   for (extent j = 0; j < x.cols; ++j) {
     using namespace residual_word;
     const auto size = [&](int word) { return from_leading_bits(words[count * j + word], x.type); };
     raise(errors.strict, size(strict_error));
     raise(errors.relaxed, size(relaxed_error));
     raise(relative_residual_, size(residual) == 0 ? 0 : size(residual) / size(right_hand_side));
+    raise(magnification_,
+          size(scaled_unknown) == 0 ? 0 : size(scaled_unknown) / size(right_hand_side));
   }
   return errors;
 }

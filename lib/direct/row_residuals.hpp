@@ -21,6 +21,8 @@ class row_residuals {
   /// The last one's residual over b, with the rows scaled, in the infinity norm and the worst
   /// column.
   double relative_residual() const { return relative_residual_; }
+  /// The same for x over b, with both scaled.
+  double magnification() const { return magnification_; }
 
   /// Refines by this measure, which must outlive the result.
   refined_inverse refined(const operator_ref& inverse);
@@ -30,6 +32,7 @@ class row_residuals {
   front_factors::line_map rows_;
   front_factors::line_map columns_;
   double relative_residual_ = 0;
+  double magnification_ = 0;
 };
 
 }  // namespace clsolve::detail

@@ -6,38 +6,6 @@
 namespace clsolve::detail {
 namespace {
 
-/// Finds the rows of the complete factors. Eliminating entry k of a row brings in row k of U.
-///
-/// Once rows k and i each have an entry for the other, any later row that reaches k also reaches i,
-/// and through it all that k has beyond i. So k's search stops there (Eisenstat and Liu), which
-/// makes the work nearly proportional to the entries instead of to the arithmetic.
-class complete_rows {
- public:
-  explicit complete_rows(std::int32_t n)
-      : last_row_(index_list::filled(n, -1)), search_end_(index_list::filled(n, -1)) {}
-
-  /// Adds to `columns`, which are those of `row` in A, and sorts them. `done` has the earlier rows.
-  void fill(std::int32_t row, const pattern& done, index_list& columns) {
-    for (const std::int32_t column : columns) last_row_[column] = row;
-    for (std::int32_t at = 0; at < columns.count(); ++at) {
-      const std::int32_t k = columns[at];
-      if (k >= row) continue;
-      if (search_end_[k] < 0) search_end_[k] = done.offsets[k + 1];
-      for (std::int32_t e = done.diagonals[k] + 1, end = search_end_[k]; e < end; ++e) {
-        const std::int32_t column = done.columns[e];
-        if (column == row) search_end_[k] = e + 1;
-        if (std::exchange(last_row_[column], row) != row) columns.push_back(column);
-      }
-    }
-    std::ranges::sort(columns);
-  }
-
- private:
-  /// For each column, the last row that has it.
-  index_list last_row_;
-  index_list search_end_;
-};
-
 /// Finds the rows of ILU(k). A's entries have level 0, and an elimination makes an entry whose
 /// level is one more than the sum of the two that made it.
 class levelled_rows {
@@ -76,8 +44,7 @@ class levelled_rows {
   index_list levels_;
 };
 
-template <class Rows>
-std::optional<pattern> filled_by(Rows rows, const pattern& a, extent most_entries) {
+std::optional<pattern> filled_by(levelled_rows rows, const pattern& a, extent most_entries) {
   pattern filled;
   filled.duplicates = a.duplicates;
   index_list columns;
@@ -101,8 +68,6 @@ std::optional<pattern> filled_by(Rows rows, const pattern& a, extent most_entrie
 std::optional<pattern> with_fill(pattern a, int level, extent most_entries) {
   if (std::ssize(a.columns) > most_entries) return std::nullopt;
   if (level == 0) return a;
-  if (level == std::numeric_limits<int>::max())
-    return filled_by(complete_rows(a.size()), a, most_entries);
   return filled_by(levelled_rows(a.size(), level), a, most_entries);
 }
 

@@ -75,9 +75,27 @@ struct supernodes {
   index_list of_column;
 };
 
+/// Row i is in every front on the way from an earlier neighbour's front to its own.
+template <class Visitor>
+void for_each_remaining_row(const adjacency& graph, const front_tree& tree, Visitor visit) {
+  auto front_of_vertex = index_list::filled(graph.size());
+  for (std::int32_t f = 0; f < tree.count(); ++f)
+    for (const std::int32_t v : tree.order.range(tree.firsts[f], tree.firsts[f + 1]))
+      front_of_vertex[v] = f;
+  auto last_row = index_list::filled(tree.count(), -1);
+  for (std::int32_t i = 0; i < graph.size(); ++i) {
+    const std::int32_t own = front_of_vertex[tree.order[i]];
+    for (const std::int32_t neighbour : graph.of(tree.order[i]))
+      for (std::int32_t f = front_of_vertex[neighbour];
+           f < own && std::exchange(last_row[f], i) != i; f = tree.parents[f])
+        visit(f, i);
+  }
+}
+
 }  // namespace
 
-front_tree join_into_fronts(const elimination_tree& tree, const pivot_partners& partners) {
+front_tree join_into_fronts(const elimination_tree& tree, const pivot_partners& partners,
+                            tied_columns tied) {
   supernodes all(tree, partners);
   const index_list hosts = all.relax();
   // Those that remain are still in postorder.
@@ -94,29 +112,41 @@ front_tree join_into_fronts(const elimination_tree& tree, const pivot_partners& 
     if (parent >= 0) parent = fronts[hosts[parent]];
 
   made.order = order_by(tree.order.count(), 2 * extent{made.count()}, [&](std::int32_t j) {
-    return 2 * extent{fronts[hosts[all.of_column[j]]]} + (partners.is_tied(tree.order[j]) ? 0 : 1);
+    return 2 * extent{fronts[hosts[all.of_column[j]]]} +
+           (tied == tied_columns::first && partners.is_tied(tree.order[j]) ? 0 : 1);
   });
   for (std::int32_t& column : made.order) column = tree.order[column];
   return made;
 }
 
-/// Row i is in every front on the way from an earlier neighbour's front to its own.
+front_tree cut_fronts(const adjacency& graph, const front_tree& tree,
+                      const std::function<std::int32_t(std::int32_t, std::int32_t)>& taken) {
+  front_tree made{.order = tree.order};
+  index_list first_links;
+  for (std::int32_t f = 0; f < tree.count(); ++f) {
+    first_links.push_back(made.count());
+    for (std::int32_t first = tree.firsts[f]; first < tree.firsts[f + 1];
+         first = made.firsts.back()) {
+      made.firsts.push_back(first + taken(first, tree.firsts[f + 1] - first));
+      made.parents.push_back(made.count() + 1);
+    }
+  }
+  if (made.count() == tree.count()) return tree;
+  first_links.push_back(made.count());
+  for (std::int32_t f = 0; f < tree.count(); ++f)
+    made.parents[first_links[f + 1] - 1] = tree.parents[f] < 0 ? -1 : first_links[tree.parents[f]];
+  made.remainders = index_list::filled(made.count());
+  for_each_remaining_row(graph, made,
+                         [&](std::int32_t f, std::int32_t /*row*/) { ++made.remainders[f]; });
+  return made;
+}
+
 index_list remaining_rows(const adjacency& graph, const front_tree& tree,
                           const index_list& starts) {
-  auto front_of_vertex = index_list::filled(graph.size());
-  for (std::int32_t f = 0; f < tree.count(); ++f)
-    for (const std::int32_t v : tree.order.range(tree.firsts[f], tree.firsts[f + 1]))
-      front_of_vertex[v] = f;
   auto rows = index_list::filled(starts.back());
   index_list next = starts;
-  auto last_row = index_list::filled(tree.count(), -1);
-  for (std::int32_t i = 0; i < graph.size(); ++i) {
-    const std::int32_t own = front_of_vertex[tree.order[i]];
-    for (const std::int32_t neighbour : graph.of(tree.order[i]))
-      for (std::int32_t f = front_of_vertex[neighbour];
-           f < own && std::exchange(last_row[f], i) != i; f = tree.parents[f])
-        rows[next[f]++] = i;
-  }
+  for_each_remaining_row(graph, tree,
+                         [&](std::int32_t f, std::int32_t row) { rows[next[f]++] = row; });
   return rows;
 }
 

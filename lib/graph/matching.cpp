@@ -9,6 +9,8 @@ namespace clsolve::detail {
 namespace {
 
 constexpr double infinity = std::numeric_limits<double>::infinity();
+/// The most that rounding leaves of a slack of zero.
+constexpr double tie = 1e-12;
 
 /// The Hungarian method, by shortest augmenting paths. Its dual variables are the logarithms of the
 /// scales: they keep every scaled entry at most 1, and the matched ones at 1. Where paths grow
@@ -24,6 +26,8 @@ class matcher {
     if (match_greedily() < a_.size() - a_.size() / 100 && !symmetric) {
       even_out_columns();
       match_greedily();
+    }
+    while (match_along_ties()) {
     }
     if (!augment_within(8 * std::ssize(a_.columns) + (1 << 20))) {
       hold_auctions(a_, rows_, columns_, row_of_, column_of_);
@@ -61,12 +65,48 @@ class matcher {
     for (const bool diagonal : {true, false}) {
       a_.for_each([&](auto i, auto j, double log) {
         if ((i == j) != diagonal || column_of_[i] != unmatched || row_of_[j] != unmatched) return;
-        if (slack(i, j, log) > 1e-12) return;
+        if (slack(i, j, log) > tie) return;
         match(i, j);
         ++count;
       });
     }
     return count;
+  }
+
+  /// Where many entries are tied at 1, each of Dijkstra's searches would wander over them all. So
+  /// every unmatched row grows a breadth-first tree through those entries at once, until it meets
+  /// an unmatched column. Returns whether any did.
+  bool match_along_ties() {
+    struct visit {
+      std::int32_t row;
+      std::int32_t root;
+    };
+    list<visit> queue;
+    for (std::int32_t row = 0; row < a_.size(); ++row)
+      if (column_of_[row] == unmatched) queue.push_back({row, row});
+    if (queue.empty()) return false;
+    std::ranges::fill(reached_from_, unmatched);
+    bool found = false;
+    for (std::int32_t next = 0; next < queue.count(); ++next) {
+      const visit at = queue[next];
+      a_.for_row(at.row, [&](auto i, auto j, double log) {
+        if (column_of_[at.root] != unmatched || reached_from_[j] != unmatched ||
+            slack(i, j, log) > tie)
+          return;
+        reached_from_[j] = i;
+        if (row_of_[j] != unmatched) return queue.push_back({row_of_[j], at.root});
+        match_path_to(j);
+        found = true;
+      });
+    }
+    return found;
+  }
+
+  void match_path_to(std::int32_t column) {
+    while (column != unmatched) {
+      const std::int32_t row = reached_from_[column];
+      match(row, std::exchange(column, column_of_[row]));
+    }
   }
 
   void refuse_empty(const list<double>& exponents, std::string_view what) const {
@@ -166,10 +206,7 @@ class matcher {
       rows_[row_of_[column]] += distances_[end] - distances_[column];
       columns_[column] -= distances_[end] - distances_[column];
     }
-    for (std::int32_t column = end; column != unmatched;) {
-      const std::int32_t row = reached_from_[column];
-      match(row, std::exchange(column, column_of_[row]));
-    }
+    match_path_to(end);
     for (const std::int32_t column : touched_) distances_[column] = infinity;
     touched_.clear();
     settled_.clear();

@@ -1,5 +1,7 @@
 #include "graph/pivot_preparation.hpp"
 
+#include "graph/fill_order.hpp"
+
 #include <algorithm>
 #include <cmath>
 #include <utility>
@@ -42,6 +44,36 @@ index_list pivot_partners::delayed(const index_list& order) const {
   });
 }
 
+std::optional<index_list> pivot_partners::order_as_pairs(const adjacency& graph,
+                                                         ordering chosen) const {
+  if (empty()) return std::nullopt;
+  index_list firsts;
+  auto numbers = index_list::filled(graph.size());
+  for (std::int32_t v = 0; v < graph.size(); ++v) {
+    const bool is_second = is_tied(v) && awaited_[v] < v;
+    numbers[v] = is_second ? numbers[awaited_[v]] : firsts.count();
+    if (!is_second) firsts.push_back(v);
+  }
+  if (10 * extent{firsts.count()} >= 9 * extent{graph.size()}) return std::nullopt;
+
+  adjacency pairs;
+  auto seen_by = index_list::filled(firsts.count(), -1);
+  for (const std::int32_t first : firsts) {
+    const std::int32_t own = seen_by[numbers[first]] = numbers[first];
+    for (const std::int32_t v : {first, is_tied(first) ? awaited_[first] : first})
+      for (const std::int32_t w : graph.of(v))
+        if (std::exchange(seen_by[numbers[w]], own) != own) pairs.neighbours.push_back(numbers[w]);
+    std::sort(pairs.neighbours.begin() + pairs.offsets.back(), pairs.neighbours.end());
+    pairs.offsets.push_back(pairs.neighbours.count());
+  }
+  index_list order;
+  for (const std::int32_t number : order_of_graph(pairs, chosen)) {
+    order.push_back(firsts[number]);
+    if (is_tied(firsts[number])) order.push_back(awaited_[firsts[number]]);
+  }
+  return order;
+}
+
 preparation symmetric_scaling(const preparation& by) {
   std::vector<double> scales = by.column_scales();
   for (std::size_t i = 0; i < scales.size(); ++i) {
@@ -67,7 +99,7 @@ pivot_preparation symmetric_matching(const moduli& a, const preparation& matchin
     pair_up(cycle, diagonal, awaited);
   }
   if (std::ranges::count(awaited, -1) == a.size()) awaited.clear();
-  return {std::move(scaled), pivot_partners(std::move(awaited)), true};
+  return {std::move(scaled), pivot_partners(std::move(awaited))};
 }
 
 }  // namespace clsolve::detail

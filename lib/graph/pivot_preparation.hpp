@@ -1,8 +1,11 @@
 #pragma once
 
+#include "graph/adjacency.hpp"
 #include "graph/moduli.hpp"
 
-// What is done to a matrix so that pivots can be found inside the diagonal blocks of its fronts.
+// What is done to a matrix so that pivots that are planned beforehand pass the threshold test.
+
+#include <optional>
 
 namespace clsolve::detail {
 
@@ -23,9 +26,12 @@ class pivot_partners {
     return !empty() && awaited_[v] >= 0 && awaited_[awaited_[v]] == v;
   }
 
-  /// `order`, with each vertex that comes too early put just after the one that it waits for. That
-  /// adds less fill than ordering each pair as one vertex, since most come late enough anyway.
+  /// `order`, with each vertex that comes too early put just after the one that it waits for. Most
+  /// come late enough anyway.
   index_list delayed(const index_list& order) const;
+  /// The order that `chosen` gives the graph in which each tied pair is one vertex. That may add
+  /// less fill where many are tied. Nothing if few are.
+  std::optional<index_list> order_as_pairs(const adjacency& graph, ordering chosen) const;
 
  private:
   index_list awaited_;
@@ -35,7 +41,6 @@ struct pivot_preparation {
   /// It orders only rows, and those only for LU.
   preparation scaled{0};
   pivot_partners partners = {};
-  bool matched = false;
 };
 
 /// From `match_diagonal`'s result for a symmetric matrix (Duff and Pralet).

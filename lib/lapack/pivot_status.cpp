@@ -10,6 +10,9 @@ std::string detail::describe(pivot_fault fault, std::int64_t row) {
     case pivot_fault::zero_pivot: return fmt::format("the pivot in row {} is zero", row);
     case pivot_fault::not_finite: return fmt::format("the pivot in row {} is NaN or infinite", row);
     case pivot_fault::not_positive: return fmt::format("the pivot in row {} is not positive", row);
+    case pivot_fault::unstable_pivot:
+      return fmt::format(
+          "the pivot in row {} is too small for these values, so they need a refactor", row);
     case pivot_fault::none: break;
   }
   return "no pivot is at fault";

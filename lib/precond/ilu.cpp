@@ -46,10 +46,8 @@ class lu_product : public factors {
   extent bytes() const override { return factors::bytes() + bytes_of(shortcuts_); }
 
  protected:
-  lu_product(executor& exec, const csr_ref& a, analysis analysed, pivot_fault finite_fault,
-             int fill)
-      : factors(exec, a, std::move(analysed), true, finite_fault),
-        complete_(fill == complete_fill) {
+  lu_product(executor& exec, const csr_ref& a, analysis analysed, pivot_fault finite_fault)
+      : factors(exec, a, std::move(analysed), true, finite_fault) {
     // Only short rows have shortcuts, and the GPU shape needs their memory for its `column_slots`.
     if (!exec.target(a.values.type).cpu() && l().values().rows > ilu_short_row * a.rows) return;
     shortcuts_ = {exec, element_type::int32, l().values().rows};
@@ -64,9 +62,8 @@ class lu_product : public factors {
                  cl_mem boosts) const {
     const element_type type = values.type;
     l().factor(*owner(), key(type), "ilu", u().arguments(), shortcuts_, origin().arguments(),
-               argument::array(values), pivots().memory, is_cholesky(), complete_,
-               argument(type, shift), argument(type, guard.pivot_tolerance),
-               argument(type, guard.pivot_boost), boosts);
+               argument::array(values), pivots().memory, is_cholesky(), argument(type, shift),
+               argument(type, guard.pivot_tolerance), argument(type, guard.pivot_boost), boosts);
   }
 
  private:
@@ -74,15 +71,13 @@ class lu_product : public factors {
     return {families::ilu, type, {{"short_rows", l().longest_row() <= ilu_short_row}}};
   }
 
-  bool complete_;
   device_array shortcuts_;
 };
 
 class ilu_factors final : public lu_product {
  public:
   ilu_factors(executor& exec, const csr_ref& a, analysis analysed, const ilu_options& options)
-      : lu_product(exec, a, std::move(analysed), pivot_fault::zero_pivot, options.fill),
-        options_(options) {
+      : lu_product(exec, a, std::move(analysed), pivot_fault::zero_pivot), options_(options) {
     if (options.pivot_boost > 0 || options.fill > 0) allow_missing_diagonal();
     if (options.pivot_boost > 0) boosts_ = {exec, element_type::int32, 1};
     refresh(a.values);
@@ -106,8 +101,7 @@ class ilu_factors final : public lu_product {
 class ic_factors final : public lu_product {
  public:
   ic_factors(executor& exec, const csr_ref& a, analysis analysed, const ic_options& options)
-      : lu_product(exec, a, std::move(analysed), pivot_fault::not_positive, options.fill),
-        options_(options) {
+      : lu_product(exec, a, std::move(analysed), pivot_fault::not_positive), options_(options) {
     refactor(a.values);
     if (options.single_precision) keep_single_copy();
   }

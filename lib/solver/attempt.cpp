@@ -210,7 +210,8 @@ class attempt {
   element_type type_ = s_.b.ref().type;
   bool iterative_ = is_iterative(with_.step.method);
   /// Whether another sparse factorization is there to follow this one.
-  bool is_hasty_ = is_sparse_direct(with_.step.method) && !with_.patient && !with_.step.large_boost;
+  bool is_hasty_ = is_sparse_direct(with_.step.method) && !with_.patient &&
+                   with_.step.preconditioner == preconditioner_kind::ic;
   krylov_method method_ = entry_of(with_.step.method).iteration;
   operator_ref a_ = s_.matrix.on_device().as_operator();
   operator_ref m_ = with_.inverse->in_complement();

@@ -15,8 +15,6 @@ std::string solver_attempt::description() const {
   if (ordering() == ordering::minimum_degree) text += ", in minimum degree order";
   if (ordering() == ordering::multicolour) text += ", in multicolour order";
   if (ordering() == ordering::nested_dissection) text += ", in nested dissection order";
-  if (summary_.step.delays) text += ", with small pivots delayed";
-  if (summary_.step.large_boost) text += ", with larger boosts";
   return text;
 }
 

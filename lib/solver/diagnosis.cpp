@@ -40,7 +40,7 @@ bool finds_null_vector(executor& exec, const operator_ref& a, const operator_ref
                            z);
 }
 
-const front_factors& fronts_of(const step_inverse& inverse) {
+front_factors& fronts_of(const step_inverse& inverse) {
   return dynamic_cast<front_inverse&>(*inverse.of_factored()).factors();
 }
 
@@ -65,8 +65,9 @@ bool shows_singular(executor& exec, const matrix_facts& facts, const solver_step
     return (inverse.is_prepared() || !facts.badly_scaled) && estimate < epsilon_of(type);
   }
   if (step.method == solver_method::triangular) return inverse.fault().has_value();
-  if (!step.large_boost || inverse.fault()) return false;
-  const front_factors& factors = fronts_of(inverse);
+  if (!is_sparse_direct(step.method) || inverse.fault()) return false;
+  front_factors& factors = fronts_of(inverse);
+  if (factors.has_grown() || factors.null_pivots().empty()) return false;
   return finds_null_vector(exec, inverse.factored().as_operator(), inverse.of_factored(),
                            factors.read_scales(true), factors.read_scales(false),
                            work_vector(exec, type, facts.size));

@@ -1,23 +1,24 @@
 #include "solver/direct_step.hpp"
 
 #include "direct/front_inverse.hpp"
-#include "direct/pivot_delays.hpp"
 #include "direct/row_residuals.hpp"
 #include "solver/system_matrix.hpp"
 
 namespace clsolve::detail {
 
 operator_ref make_fronts(const step_input& in) {
-  const direct_options limits{.memory_limit = in.options.memory_limit, .progress = in.progress};
-  const auto factors = std::make_shared<front_factors>(
-      in.exec, in.system.plan_for(in.step, limits),
-      pivot_rule{in.options.pivot_tolerance, in.options.pivot_boost});
-  factors->factor(in.matrix.values(), limits);
-  std::optional<any_host_matrix> copy;
-  if (in.step.delays)
-    delay_small_pivots(in.exec, *factors, in.system.sparse_host(copy), in.matrix.values(), limits,
-                       0);
-  return std::make_shared<front_inverse>(in.exec, factors);
+  const direct_options limits{.memory_limit = in.options.memory_limit};
+  const auto inverse = std::make_shared<front_inverse>(
+      in.exec,
+      std::make_shared<front_factors>(
+          in.exec,
+          in.system.plan_for(in.step,
+                             {.memory_limit = limits.memory_limit, .progress = in.progress}),
+          pivot_rule{in.options.pivot_tolerance, in.options.pivot_boost}),
+      std::make_shared<replanning>(
+          replanning{in.matrix.csr(), in.system.options_of(in.step, limits)}));
+  inverse->factor_first(in.progress);
+  return inverse;
 }
 
 void solve_with_fronts(executor& exec, const operator_ref& fronts, const operator_ref& inverse,

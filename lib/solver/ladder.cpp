@@ -17,24 +17,22 @@ constexpr double largest_sparse_resort = 5e12;
 
 std::vector<rung> factorizations(const matrix_facts& facts, bool tries_cholesky) {
   std::vector<rung> ladder;
-  const auto add = [&](kind factors, bool match, bool large_boost = false) {
-    ladder.push_back(
-        {{direct, factors, complete_fill, ordering::minimum_degree, match, large_boost, true},
-         largest_sparse_resort});
+  const auto add = [&](kind factors, bool match) {
+    ladder.push_back({{.method = direct,
+                       .preconditioner = factors,
+                       .fill = complete_fill,
+                       .ordering = ordering::minimum_degree,
+                       .match = match,
+                       .any_ordering = true},
+                      largest_sparse_resort});
   };
   if (tries_cholesky) add(kind::ic, false);
   if (facts.hermitian || facts.symmetric) {
     // A quasi-definite matrix factors stably as it is, with less fill.
-    if (facts.full_diagonal) add(kind::ldl, false);
-    add(kind::ldl, true);
-  } else if (facts.strong_diagonal) {
-    add(kind::ilu, false);
+    add(kind::ldl, !facts.full_diagonal);
+  } else {
+    add(kind::ilu, !facts.strong_diagonal || facts.badly_scaled);
   }
-  add(kind::ilu, true);
-  if (facts.full_diagonal && !facts.hermitian && !facts.strong_diagonal) add(kind::ilu, false);
-  add(kind::ilu, true);
-  ladder.back().step.delays = true;
-  add(kind::ilu, true, true);
   return ladder;
 }
 
@@ -103,10 +101,8 @@ bool constrain(rung& r, const matrix_facts& facts, const solver_options& o) {
     step = {step.method, step.preconditioner, 0, ordering::natural, step.match};
   step.ordering = o.ordering.value_or(step.ordering);
   step.match = o.match.value_or(step.match);
-  step.large_boost = step.large_boost && !made.needs_hermitian;
-  step.delays = step.delays && step.match && step.any_ordering && !made.needs_hermitian;
   if (made.takes_matching) return !hermitian_method || !step.match;
-  step.match = step.large_boost = false;
+  step.match = false;
   return !o.match.value_or(false) || !made.needs_hermitian;
 }
 
@@ -128,7 +124,7 @@ std::optional<std::string_view> choice_needing_hermitian(const solver_options& o
 bool operator==(const solver_step& a, const solver_step& b) {
   return a.method == b.method && a.preconditioner == b.preconditioner && a.fill == b.fill &&
          a.any_ordering == b.any_ordering && (a.any_ordering || a.ordering == b.ordering) &&
-         a.match == b.match && a.large_boost == b.large_boost && a.delays == b.delays;
+         a.match == b.match;
 }
 
 void check_choices(const matrix_facts& facts, const solver_options& o) {

@@ -150,6 +150,14 @@ void rehearse_solver(const context& ctx) {
         solver_options{.preconditioner = preconditioner_kind::amg,
                        .multigrid = {.coarsest_size = 4}}})
     (void)solver<T>(ctx, grid, options).solve(std::vector<T>(to_size(grid.rows()), T(1)), x);
+  // With no diagonal, pivots must be sought.
+  std::vector<triplet<T>> hollow;
+  grid.for_each([&](extent i, extent j, const T& value) {
+    if (i != j)
+      hollow.push_back({static_cast<std::int32_t>(i), static_cast<std::int32_t>(j), value});
+  });
+  (void)direct_factors<T>(direct_analysis<T>(
+      ctx, host_matrix<T>::sparse(grid.rows(), grid.cols(), hollow), {.match = false}));
 }
 
 template <class T>

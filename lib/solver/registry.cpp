@@ -83,7 +83,7 @@ operator_ref make_complete(executor& exec, const csr_ref& a, const preconditione
       analysis_of(
           exec, whole_of(exec, a, part, true),
           {.kind = Kind, .ordering = o.ordering, .match = false, .memory_limit = o.memory_limit}),
-      rule, false);
+      rule);
 }
 
 constexpr std::array preconditioners{

@@ -9,10 +9,9 @@
 namespace clsolve::detail {
 namespace {
 
-/// Small pivots are boosted only in a scaled matrix, where the entries have a common size. In
-/// complete factors, too large a boost spoils an ill-conditioned matrix and too small a one lets
-/// the factors grow, so the ladder has a step for each of two sizes. Incomplete factors are inexact
-/// anyway, and a large boost keeps them stable.
+/// Small pivots are boosted only in a scaled matrix, where the entries have a common size. Complete
+/// factors raise those that are zero to rounding. Incomplete factors are inexact anyway, and a
+/// large boost keeps them stable.
 preconditioner_options options_for(const solver_step& step, element_type type, bool scaled,
                                    extent bytes, const solver_options& chosen) {
   constexpr double incomplete_boost = 0.1;
@@ -23,9 +22,7 @@ preconditioner_options options_for(const solver_step& step, element_type type, b
   if (preconditioner_of(step).has_levels) options.multigrid = chosen.multigrid;
   const bool complete = preconditioner_of(step).is_complete;
   if (complete ? step.preconditioner == preconditioner_kind::ic : !scaled) return options;
-  options.pivot_tolerance = std::pow(epsilon_of(type), complete && !step.large_boost ? 0.75 : 0.4);
-  // Pivots that are still small after their delay belong to the matrix.
-  if (step.delays) options.pivot_tolerance = epsilon_of(type);
+  options.pivot_tolerance = std::pow(epsilon_of(type), complete ? 1 : 0.4);
   options.pivot_boost = complete ? options.pivot_tolerance : incomplete_boost;
   return options;
 }

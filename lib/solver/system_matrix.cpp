@@ -185,9 +185,7 @@ direct_options system_matrix::options_of(const solver_step& step, direct_options
 
 const ordered_fronts& system_matrix::fronts_for(const solver_step& step,
                                                 const direct_options& limits) {
-  solver_step same = step;
-  same.large_boost = same.delays = false;
-  if (fronts_ && fronts_->first == same) return fronts_->second;
+  if (fronts_ && fronts_->first == step) return fronts_->second;
   fronts_.reset();
   direct_options options = options_of(step, limits);
   const bool moves_rows = options.kind == factorization::lu && step.match && matching_moves_rows();
@@ -196,9 +194,9 @@ const ordered_fronts& system_matrix::fronts_for(const solver_step& step,
   std::optional<any_host_matrix> copy;
   ordered_fronts made =
       order_fronts(sparse_host(copy), options, exec_.profile(), step.match ? &matching() : nullptr);
-  if (order.empty()) std::tie(order, chosen) = std::tie(made.fill_order, made.chosen);
-  made.chosen = chosen;
-  return fronts_.emplace(same, std::move(made)).second;
+  if (order.empty()) std::tie(order, chosen) = std::tie(made.basis.order, made.basis.chosen);
+  made.basis.chosen = chosen;
+  return fronts_.emplace(step, std::move(made)).second;
 }
 
 /// Equations that are listed in another order than their unknowns would make a mesh look like a

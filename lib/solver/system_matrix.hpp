@@ -54,6 +54,8 @@ class system_matrix final : public matrix_analysis {
   const null_space* null_vectors() const { return null_ ? &*null_ : nullptr; }
   factor_size size_of_factors(const solver_step& step, const phase_callback& progress) override;
   std::optional<factor_size> known_size_of_factors(const solver_step& step) const override;
+  /// `limits`, with the choices of a sparse factorization.
+  direct_options options_of(const solver_step& step, direct_options limits) const;
   /// The analysis of a sparse direct step, with the memory limit and the callback of `limits`.
   /// Throws `error_code::out_of_memory` as `plan_fronts` does.
   front_plan plan_for(const solver_step& step, const direct_options& limits);
@@ -87,7 +89,6 @@ class system_matrix final : public matrix_analysis {
   void note_new_values(const matrix_facts& facts);
   preparation scaling();
   preparation pattern_order(const solver_step& step);
-  direct_options options_of(const solver_step& step, direct_options limits) const;
   const ordered_fronts& fronts_for(const solver_step& step, const direct_options& limits);
   moduli sizes(bool matched);
 

@@ -43,6 +43,7 @@ class FactorOptions(DeviceOptions, total=False):
 
 class PreconditionerOptions(FactorOptions, total=False):
     pivot_tolerance: float | None
+    pivot_threshold: float | None
 
 
 class SolverOptions(FactorOptions, StopOptions, total=False):

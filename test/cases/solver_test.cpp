@@ -80,11 +80,14 @@ BOOST_AUTO_TEST_CASE(it_steps_up_remembers_and_takes_new_values) {
   BOOST_TEST(check_solves(s, waves).attempts().size() == 1);
 
   const extent before = calls_so_far().bytes;
+  s.refresh(plate(40, -1.299999));
+  BOOST_TEST(
+      (check_solves(s, plate(40, -1.299999)).attempts().at(0).method() == solver_method::direct));
+  // The pivots still pass, so the factors' memory is reused. Only the proof that the new values are
+  // regular takes more, for as long as it needs its two vectors of weights.
+  BOOST_TEST(calls_so_far().bytes - before <= extent{sizeof(double)} * 2 * waves.rows());
   s.refresh(plate(40, -1.1));
   BOOST_TEST((check_solves(s, plate(40, -1.1)).attempts().at(0).method() == solver_method::direct));
-  // The factors' memory is reused. Only the proof that the new values are regular takes more, for
-  // as long as it needs its two vectors of weights.
-  BOOST_TEST(calls_so_far().bytes - before <= extent{sizeof(double)} * 2 * waves.rows());
   check_throws([&] { s.refresh(plate(39, 0)); }, "another size or pattern");
   check_throws([&] { s.refresh(plate(40, HUGE_VAL)); }, "row 0, column 0 is NaN or infinite");
   (void)check_solves(s, plate(40, -1.1));

@@ -84,28 +84,5 @@ BOOST_AUTO_TEST_CASE(single_factors_are_refreshed_from_double_and_refined_to_it)
   BOOST_TEST((refined.last().accurate && refined.last().corrections > 0));
 }
 
-BOOST_AUTO_TEST_CASE(a_delay_gives_a_cancelled_pivot_the_rows_of_later_fronts) {
-  // Forty singular blocks of ones, each of which only the rows and columns at the end make regular.
-  const std::int32_t pairs = 40;
-  const std::int32_t n = 3 * pairs;
-  std::vector<triplet<double>> entries;
-  for (std::int32_t k = 0; k < pairs; ++k) {
-    const std::int32_t own = 2 * pairs + k;
-    for (std::int32_t e = 0; e < 4; ++e) entries.push_back({2 * k + e / 2, 2 * k + e % 2, 1});
-    entries.insert(entries.end(), {{2 * k, own, 0.5}, {own, 2 * k, 0.25}});
-    for (std::int32_t j = 2 * pairs; j < n; ++j) entries.push_back({own, j, j == own ? 1 : 0.01});
-  }
-  system_matrix a(exec, host_matrix<double>::sparse(n, n, entries), {});
-  solver_step step{solver_method::direct, preconditioner_kind::ilu, complete_fill,
-                   ordering::minimum_degree, true};
-  BOOST_TEST(step_inverse(exec, a, step, {}, max_index, nullptr).of_system()->boosted_pivots() > 0);
-  step.delays = true;
-  const step_inverse delayed(exec, a, step, {}, max_index, nullptr);
-  BOOST_TEST(delayed.of_system()->boosted_pivots() == 0);
-  const numbers x =
-      applied(*delayed.of_system(), applied(*a.on_device().as_operator(), numbers(n, 1)));
-  for (const double value : x) BOOST_TEST(std::abs(value - 1) < 1e-12);
-}
-
 BOOST_AUTO_TEST_SUITE_END()
 }  // namespace clsolve::detail

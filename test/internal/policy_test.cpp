@@ -186,17 +186,14 @@ BOOST_AUTO_TEST_CASE(a_network_is_ordered_since_its_guess_may_be_far_too_high) {
   BOOST_TEST(steps.back().starts_with("BiCGStab with ILU(4)"));
 }
 
-BOOST_AUTO_TEST_CASE(once_one_factorization_has_failed_the_others_follow) {
+BOOST_AUTO_TEST_CASE(once_the_factorization_has_failed_iterations_follow) {
   make_plane();
   sample.diffusive = false;
-  const std::string lu = "sparse LU, matched, in minimum degree order";
-  BOOST_TEST(
-      all_steps(*this) ==
-          (words{lu, "sparse LU, in minimum degree order", lu + ", with small pivots delayed",
-                 lu + ", with larger boosts", "BiCGStab with ILU(0)",
-                 "GMRES with ILU(2), matched, in Cuthill-McKee order",
-                 "BiCGStab with ILU(4), matched, in Cuthill-McKee order (patient)"}),
-      boost::test_tools::per_element());
+  BOOST_TEST(all_steps(*this) ==
+                 (words{"sparse LU, matched, in minimum degree order", "BiCGStab with ILU(0)",
+                        "GMRES with ILU(2), matched, in Cuthill-McKee order",
+                        "BiCGStab with ILU(4), matched, in Cuthill-McKee order (patient)"}),
+             boost::test_tools::per_element());
 }
 
 BOOST_AUTO_TEST_CASE(colours_come_first_unless_a_choice_rules_them_out) {
@@ -241,10 +238,10 @@ BOOST_AUTO_TEST_CASE(what_is_passed_over_is_recorded_once_with_its_cause) {
     step_chooser chooser(*this, no_options, terms);
     BOOST_TEST(all_steps(chooser).size() == 4U);
     const std::vector<skipped_step>& skipped = chooser.skipped();
-    BOOST_REQUIRE(skipped.size() == 5U);
+    BOOST_REQUIRE(skipped.size() == 2U);
     BOOST_TEST(skipped[0].for_memory == (work != 1e15));
     BOOST_TEST(skipped[0].reason.find(cause) != std::string::npos);
-    BOOST_TEST((skipped[4].step.method == solver_method::lu));
+    BOOST_TEST((skipped[1].step.method == solver_method::lu));
   }
 }
 

@@ -95,6 +95,25 @@ BOOST_AUTO_TEST_CASE(a_large_random_graph_is_matched_or_refused) {
                error_code::numerical_failure);
 }
 
+BOOST_AUTO_TEST_CASE(a_shuffled_grid_of_equal_entries_is_matched_without_scaling) {
+  random_source random = seeded();
+  const std::int32_t side = 200;
+  std::vector<std::int32_t> names = preparation(side * side).row_order();
+  for (std::int32_t k = 1; k < side * side; ++k) std::swap(names[k], names[random.below(k + 1)]);
+  std::vector<triplet<double>> entries;
+  for (std::int32_t p = 0; p < side * side; ++p)
+    for (const std::int32_t q : {p % side > 0 ? p - 1 : -1, p - side})
+      if (q >= 0) entries.insert(entries.end(), {{names[p], names[q], 1}, {names[q], names[p], 1}});
+  const auto a = host_matrix<double>::sparse(side * side, side * side, entries);
+  extent on_diagonal = 0;
+  extent scaled = 0;
+  match_diagonal(a).matrix(a).for_each([&](extent i, extent j, double value) {
+    on_diagonal += i == j ? 1 : 0;
+    scaled += value == 1 ? 0 : 1;
+  });
+  BOOST_TEST((on_diagonal == a.rows() && scaled == 0));
+}
+
 BOOST_AUTO_TEST_CASE(what_cannot_be_matched_is_named) {
   const auto refused = [](const table& a, std::string_view message) {
     check_throws([&] { match_diagonal(sparse<float>(a), index_base::one); }, message,

@@ -183,6 +183,21 @@ comparison factor_fronts(const context& ctx) {
   });
 }
 
+/// With each row two places down and no matching, most planned pivots are zero.
+template <class T>
+comparison search_for_pivots(const context& ctx) {
+  const host_matrix<T> grid = easy_grid<T>(false);
+  std::vector<triplet<T>> entries;
+  grid.for_each([&](extent i, extent j, T value) {
+    entries.push_back(
+        {static_cast<std::int32_t>((i + 2) % grid.rows()), static_cast<std::int32_t>(j), value});
+  });
+  return inverts(ctx, host_matrix<T>::sparse(grid.rows(), grid.cols(), entries),
+                 [&](const auto& a) {
+                   return direct_factors<T>(direct_analysis<T>(ctx, a, {.match = false}));
+                 });
+}
+
 template <class T>
 comparison refresh_a_solver(const context& ctx) {
   return finds_x(ctx, easy_grid<T>(false), [&](const auto& a, const auto& b, auto& x) {
@@ -237,6 +252,7 @@ std::vector<family_case> sparse_cases() {
           {{"moduli"}, judge_rows_of_a_dense_matrix<T>},
           {{"multigrid", "aggregates", "packed"}, cycle<T>},
           {{"fronts", "front_solve", "front_values"}, factor_fronts<T>},
+          {{"front_search"}, search_for_pivots<T>},
           {{"new_values"}, refresh_a_solver<T>},
           {{"pairs"}, solve_in_pairs}};
 }

@@ -143,8 +143,24 @@ int clsolve_factors_solve_buffers(clsolve_factors* factors, int transpose, int l
 
 int clsolve_factors_inertia(clsolve_factors* factors, int64_t* counts) {
   return with_factors(factors, [&](const auto& f) {
-    const inertia_report found = f.inertia();
+    const inertia_report found = f.complete().inertia();
     std::ranges::copy(std::array{found.positive(), found.negative(), found.zero()},
                       non_null(counts, "the place for the counts"));
+  });
+}
+
+int clsolve_factors_rank(clsolve_factors* factors, int64_t* rank) {
+  return with_factors(factors, [&](const auto& f) {
+    *non_null(rank, "the place for the rank") = f.complete().rank();
+  });
+}
+
+int clsolve_factors_null_vectors(clsolve_factors* factors, int transpose, int64_t rows,
+                                 int64_t cols, void* z) {
+  return with_factors(factors, [&]<class T>(named_factors<T>& f) {
+    if (rows != f.size() || cols != f.size() - f.complete().rank())
+      refuse("Z must have the matrix's rows, and as many columns as its rank falls short");
+    if (cols > 0)
+      std::ranges::copy(f.null_vectors(operation_of(transpose)), static_cast<T*>(non_null(z, "Z")));
   });
 }

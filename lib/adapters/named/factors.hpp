@@ -36,6 +36,7 @@ class named_factors {
     if (named.is_complete()) {
       complete_.emplace(direct_analysis<T>(ctx, pattern_, options_for(named.kind())));
     } else {
+      if (options.pivot_threshold) refuse("only complete factors take a pivot_threshold");
       incomplete_ =
           make_preconditioner(ctx, name, csr_matrix<T>(ctx, pattern_), options.for_factors());
     }
@@ -70,10 +71,17 @@ class named_factors {
     if (!report.ok()) throw error(error_code::numerical_failure, report.reason());
   }
 
-  inertia_report inertia() const {
+  const direct_factors<T>& complete() const {
     require_usable();
-    if (!complete_) refuse("only complete factors of a Hermitian matrix have an inertia");
-    return complete_->inertia();
+    if (!complete_) refuse("only complete factors have an inertia, a rank or null vectors");
+    return *complete_;
+  }
+
+  std::vector<T> null_vectors(operation op) const {
+    const std::int64_t count = size() - complete().rank();
+    buffer<T> z(context_, size() * count);
+    oriented(complete(), op).null_vectors(z.matrix(size(), count, layout::column_major));
+    return z.read();
   }
 
  private:
@@ -82,7 +90,8 @@ class named_factors {
                            .match = options_.solver.match,
                            .single_precision = options_.solver.single_precision.value_or(false),
                            .pivot_tolerance = options_.pivot_tolerance,
-                           .memory_limit = options_.solver.memory_limit};
+                           .memory_limit = options_.solver.memory_limit,
+                           .pivot_threshold = options_.pivot_threshold};
     if (kind == preconditioner_kind::ic) options.kind = factorization::cholesky;
     if (kind == preconditioner_kind::ldl) {
       options.kind = factorization::ldl;

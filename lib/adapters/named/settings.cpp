@@ -114,6 +114,7 @@ void settings::set(std::string_view name, std::string_view value) {
       {"sweeps", of_multigrid<&amg_options::sweeps>},
       {"strength_threshold", of_multigrid<&amg_options::strength_threshold>},
       {"pivot_tolerance", set_field<&settings::pivot_tolerance>},
+      {"pivot_threshold", set_field<&settings::pivot_threshold>},
       {"tolerance", of_solve<&krylov_options::relative_tolerance>},
       {"absolute_tolerance", of_solve<&krylov_options::absolute_tolerance>},
       {"max_iterations", of_solve<&krylov_options::max_iterations>},

@@ -21,6 +21,7 @@ struct settings {
   solver_options solver;
   krylov_options solve;
   std::optional<double> pivot_tolerance;
+  std::optional<double> pivot_threshold;
 };
 
 /// Throws if there is none of that name.

@@ -26,8 +26,6 @@ class complete_factors {
   int analyses() const { return analyses_; }
 
  private:
-  std::string check(const host_matrix<PetscScalar>& a) const;
-
   context context_;
   direct_options options_;
   std::vector<std::int32_t> offsets_;

@@ -1,0 +1,69 @@
+#include "direct/front_inverse.hpp"
+
+#include "runtime/transfer.hpp"
+
+namespace clsolve::detail {
+namespace {
+
+/// Nothing if a value is not finite, since no pivots would help that.
+std::optional<any_host_matrix> read_back(const executor& exec, const csr_ref& a) {
+  return with_scalar_type(a.values.type, [&]<class T>(T) -> std::optional<any_host_matrix> {
+    std::vector<T> values = download<T>(exec, a.values);
+    if (!std::ranges::all_of(values, is_finite<T>)) return std::nullopt;
+    return host_matrix<T>::csr(a.rows, a.cols, download<std::int32_t>(exec, a.offsets),
+                               download<std::int32_t>(exec, a.columns), std::move(values));
+  });
+}
+
+}  // namespace
+
+bool front_inverse::needs_other_pivots() const {
+  return factors_->tests_pivots() && factors_->tallies().first_fault.fault != pivot_fault::none;
+}
+
+void front_inverse::factor_first(const decltype(direct_options::progress)& progress) {
+  direct_options options = again_->options;
+  options.progress = progress;
+  factors_->factor(again_->matrix.values, options);
+  if (!needs_other_pivots()) return;
+  if (const auto a = read_back(*owner(), again_->matrix)) search_and_factor(*a, options);
+}
+
+/// The last plan is tried first. If it fails, the new values get the plan that they would have had
+/// from the start, so that fill does not build up over a sequence. Only the ordering is kept.
+void front_inverse::refactor(const matrix_ref& values) {
+  const direct_options& options = again_->options;
+  if (factors_->has_memory()) {
+    factors_->factor(values, options);
+    // A scaling that was made for other values can make good pivots look like zeros.
+    if (!factors_->tests_pivots() ||
+        (!needs_other_pivots() && factors_->null_pivots().count() <= again_->known_nullity))
+      return;
+  }
+  const std::optional<any_host_matrix> a = read_back(*owner(), again_->matrix);
+  if (!a) return factors_->factor(values, options);
+  take_plan(*a, order_fronts(*a, options, owner()->profile(), nullptr, &factors_->outline().basis),
+            options);
+  factors_->factor(values, options);
+  if (needs_other_pivots()) search_and_factor(*a, options);
+  if (!needs_other_pivots()) again_->known_nullity = factors_->null_pivots().count();
+}
+
+void front_inverse::take_plan(const any_host_matrix& a, const ordered_fronts& ordered,
+                              const direct_options& options) {
+  factors_->take_plan(plan_fronts(*owner(), a, ordered, options, again_->other_bytes));
+}
+
+void front_inverse::search_and_factor(const any_host_matrix& a, const direct_options& options) {
+  const extent limit =
+      options.memory_limit.value_or(static_cast<extent>(owner()->device().memory()));
+  const found_pivots found = factors_->search(limit - again_->other_bytes, options);
+  const front_outline& outline = factors_->outline();
+  take_plan(a,
+            order_as_found(a, outline.kind, found, outline.basis, owner()->target(outline.stored)),
+            options);
+  factors_->factor(again_->matrix.values, options);
+  factors_->accept_growth();
+}
+
+}  // namespace clsolve::detail
