@@ -6,8 +6,6 @@
 
 namespace clsolve::detail {
 
-inline constexpr double default_pivot_threshold = 0.01;
-
 /// What becomes of pivots. The sizes are beside entries of about 1.
 struct pivot_rule {
   /// A pivot up to this size is replaced by `boost`, or is a fault if that is zero.

@@ -7,6 +7,8 @@
 
 namespace clsolve::detail {
 
+inline constexpr double default_pivot_threshold = 0.01;
+
 /// A fill-reducing order, before pivots wait for each other.
 struct fill_basis {
   /// The rows that were matched to the columns when it was made.

@@ -136,7 +136,7 @@ class pivot_searcher {
     };
     for (const std::int32_t f : fronts) extra_[f] = static_cast<std::int32_t>(delayed_to(f));
     // Each round then takes the first so many fronts.
-    std::ranges::stable_sort(fronts, std::greater(), [&](std::int32_t f) { return candidates(f); });
+    std::ranges::sort(fronts, {}, [&](std::int32_t f) { return std::pair(-candidates(f), f); });
     begin_batch(slots_for(fronts, first_buffer));
 
     task_list whole;

@@ -144,6 +144,24 @@ host_matrix<double> as_sparse(const real_rows& a) {
   return host_matrix<double>::sparse(std::ssize(a), std::ssize(a), entries);
 }
 
+void check_a_solve(random_source& random, const direct_factors<double>& factors,
+                   const host_matrix<double>& a, const preparation& by, bool is_well_conditioned) {
+  const context& ctx = shared_context();
+  const extent n = a.rows();
+  std::vector<double> x = random.vector<double>(n, 1, 2);
+  for (extent k = 0; k < n; ++k) x[k] *= by.column_scales()[k];
+  const auto exact = problems::product(a, x);
+  const buffer<double> b(ctx, std::vector<double>(exact.begin(), exact.end()));
+  buffer<double> found(ctx, n);
+  const direct_report report = factors.solve(b, found);
+  BOOST_TEST(report.ok(), report.reason());
+  if (!is_well_conditioned) return;
+  double error = 0;
+  const std::vector<double> solved = found.read();
+  for (extent k = 0; k < n; ++k) error = std::max(error, std::abs(solved[k] / x[k] - 1));
+  BOOST_TEST(error < 1e-7);
+}
+
 }  // namespace
 
 BOOST_FIXTURE_TEST_SUITE(inertias, on_device)
@@ -181,18 +199,7 @@ BOOST_AUTO_TEST_CASE(the_inertia_and_the_rank_are_exact_and_systems_are_solved) 
     BOOST_TEST(n - factors.rank() == zeros);
     if (symmetric) BOOST_TEST(factors.inertia().negative() == count(-HUGE_VALL, -1e-12L));
 
-    std::vector<double> x = random.vector<double>(n, 1, 2);
-    for (extent k = 0; k < n; ++k) x[k] *= by.column_scales()[k];
-    const auto exact = problems::product(a, x);
-    const buffer<double> b(ctx, std::vector<double>(exact.begin(), exact.end()));
-    buffer<double> found(ctx, n);
-    const direct_report report = factors.solve(b, found);
-    BOOST_TEST(report.ok(), report.reason());
-    if (count(-1e-6L, 1e-6L) > 0) continue;
-    double error = 0;
-    const std::vector<double> solved = found.read();
-    for (extent k = 0; k < n; ++k) error = std::max(error, std::abs(solved[k] / x[k] - 1));
-    BOOST_TEST(error < 1e-7);
+    check_a_solve(random, factors, a, by, count(-1e-6L, 1e-6L) == 0);
   }
   BOOST_TEST(judged > 3500);
 }
@@ -234,10 +241,11 @@ BOOST_AUTO_TEST_CASE(cholesky_knows_a_pivot_that_only_rounding_left_positive) {
 BOOST_AUTO_TEST_CASE(units_that_hide_a_strong_diagonal_leave_the_rank_whole) {
   if (!device_has<double>()) return;
   constexpr std::int32_t side = 20;
-  std::vector<int> units(side * side);
+  constexpr std::int32_t n = side * side;
+  std::vector<int> units(n);
   for (int& unit : units) unit = static_cast<int>(random.below(133)) - 66;
   std::vector<triplet<double>> entries;
-  for (std::int32_t p = 0; p < side * side; ++p) {
+  for (std::int32_t p = 0; p < n; ++p) {
     entries.push_back({p, p, 4});
     for (const std::int32_t q : {p - 1, p - side})
       if (q >= 0)
@@ -245,8 +253,8 @@ BOOST_AUTO_TEST_CASE(units_that_hide_a_strong_diagonal_leave_the_rank_whole) {
                                        {q, p, -std::ldexp(1.0, units[q] - units[p])}});
   }
   const direct_factors<double> factors(
-      direct_analysis<double>(ctx, host_matrix<double>::sparse(side * side, side * side, entries)));
-  BOOST_TEST(factors.rank() == side * side);
+      direct_analysis<double>(ctx, host_matrix<double>::sparse(n, n, entries)));
+  BOOST_TEST(factors.rank() == n);
 }
 
 BOOST_AUTO_TEST_CASE(c_programs_get_the_rank_and_the_null_vectors) {

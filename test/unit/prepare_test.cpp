@@ -98,13 +98,14 @@ BOOST_AUTO_TEST_CASE(a_large_random_graph_is_matched_or_refused) {
 BOOST_AUTO_TEST_CASE(a_shuffled_grid_of_equal_entries_is_matched_without_scaling) {
   random_source random = seeded();
   const std::int32_t side = 200;
-  std::vector<std::int32_t> names = preparation(side * side).row_order();
-  for (std::int32_t k = 1; k < side * side; ++k) std::swap(names[k], names[random.below(k + 1)]);
+  const std::int32_t n = side * side;
+  std::vector<std::int32_t> names = preparation(n).row_order();
+  for (std::int32_t k = 1; k < n; ++k) std::swap(names[k], names[random.below(k + 1)]);
   std::vector<triplet<double>> entries;
-  for (std::int32_t p = 0; p < side * side; ++p)
+  for (std::int32_t p = 0; p < n; ++p)
     for (const std::int32_t q : {p % side > 0 ? p - 1 : -1, p - side})
       if (q >= 0) entries.insert(entries.end(), {{names[p], names[q], 1}, {names[q], names[p], 1}});
-  const auto a = host_matrix<double>::sparse(side * side, side * side, entries);
+  const auto a = host_matrix<double>::sparse(n, n, entries);
   extent on_diagonal = 0;
   extent scaled = 0;
   match_diagonal(a).matrix(a).for_each([&](extent i, extent j, double value) {

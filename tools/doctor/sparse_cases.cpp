@@ -183,7 +183,8 @@ comparison factor_fronts(const context& ctx) {
   });
 }
 
-/// With each row two places down and no matching, most planned pivots are zero.
+/// With each row two places down and no matching, most planned pivots are zero. The strictest
+/// threshold keeps the error as small as in the other cases.
 template <class T>
 comparison search_for_pivots(const context& ctx) {
   const host_matrix<T> grid = easy_grid<T>(false);
@@ -194,7 +195,8 @@ comparison search_for_pivots(const context& ctx) {
   });
   return inverts(ctx, host_matrix<T>::sparse(grid.rows(), grid.cols(), entries),
                  [&](const auto& a) {
-                   return direct_factors<T>(direct_analysis<T>(ctx, a, {.match = false}));
+                   return direct_factors<T>(
+                       direct_analysis<T>(ctx, a, {.match = false, .pivot_threshold = 0.15}));
                  });
 }
 
