@@ -7,7 +7,7 @@ KERNEL assemble_squares(SEARCH_PARAMETERS) {
   assemble_square(&job, task.x, slots[task.w].x, task.y, task.z);
 }
 
-KERNEL seek_pivots(SEARCH_PARAMETERS) {
+MANY_REGISTERS KERNEL seek_pivots(SEARCH_PARAMETERS) {
   if (is_extra_item()) return;
   const search_job job = SEARCH_JOB;
   const int4 task = tasks[GROUP_X];
@@ -16,7 +16,7 @@ KERNEL seek_pivots(SEARCH_PARAMETERS) {
   seek_round(&job, task.x, (int)turn, delays + task.w, shares);
 }
 
-KERNEL update_squares(SEARCH_PARAMETERS) {
+MANY_REGISTERS KERNEL update_squares(SEARCH_PARAMETERS) {
   if (is_extra_item()) return;
   const search_job job = SEARCH_JOB;
   const int4 task = tasks[GROUP_X];
