@@ -49,8 +49,8 @@ KERNEL search_fronts(SEARCH_PARAMETERS) {
         if (whole || (stage == SEEK && has_more_to_try(state)))
           seek_round(&job, number, (int)turn, delays + task.w, shares);
         if (whole || (stage == UPDATE && state->turn == turn))
-          for (int j = from; j < fewer(to, state->order); j += COLUMNS)
-            update_square(&job, number, j, fewer(j + COLUMNS, to));
+          for (int j = from; j < fewer(to, state->order); j += BLOCK)
+            update_square(&job, number, j, fewer(j + BLOCK, to));
       } while (whole && has_more_to_try(state));
     }
   }

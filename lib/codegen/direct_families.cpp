@@ -83,7 +83,6 @@ void generate_front_search(program_writer& out) {
                  {"BUFFER_SHIFT", heap_buffer_shift},
                  {"ROW_SLACK", row_slack},
                  {"BLOCK", t.block},
-                 {"COLUMNS", t.columns},
                  {"DOWN", t.down},
                  {"ACROSS", t.across},
                  {"CHUNK", t.chunk()}});
@@ -164,8 +163,7 @@ front_tiles front_tiles_for(const kernel_target& target) {
 }
 
 search_tiles search_tiles_for(const kernel_target& target) {
-  const int block = std::clamp(target.tuned(fronts_panel), 3, 32);
-  return {block, block, target.lanes()};
+  return {std::clamp(target.tuned(fronts_panel), 3, 32), target.lanes()};
 }
 
 int bundle_width_for(const kernel_target& target) {

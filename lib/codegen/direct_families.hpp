@@ -83,7 +83,6 @@ front_tiles front_tiles_for(const kernel_target& target);
 struct search_tiles {
   /// The most pivots of a round, and the columns that a task updates.
   int block;
-  int columns;
   /// A work-item updates `down` vectors of `across` columns at a time.
   int lanes;
   int down = 2;

@@ -52,6 +52,7 @@ class checked_inverse final : public front_inverse {
 
   /// The matrix that this is the inverse of.
   csr_ref system();
+  checked_inverse& in_double();
   std::string why_not(bool is_small, double backward_error);
 
   std::shared_ptr<own_matrix> own_;

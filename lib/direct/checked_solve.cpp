@@ -83,19 +83,22 @@ std::string checked_inverse::why_not(bool is_small, double backward_error) {
           : "the matrix is singular or nearly so");
 }
 
-front_factors& checked_inverse::vouching_factors() {
-  status().require_ok();
-  const front_outline& outline = factors().outline();
-  if (outline.stored != outline.type &&
-      (factors().has_grown() || !factors().null_pivots().empty())) {
+checked_inverse& checked_inverse::in_double() {
+  if (!own_->in_double) {
     direct_options options = again()->options;
     options.single_precision = false;
     if (options.memory_limit)
       *options.memory_limit = std::max<extent>(*options.memory_limit - bytes(), 0);
-    if (!own_->in_double)
-      own_->in_double = factors_from(analyse(*owner(), own_->matrix.ref(), options));
-    return dynamic_cast<checked_inverse&>(*own_->in_double).vouching_factors();
+    own_->in_double = factors_from(analyse(*owner(), own_->matrix.ref(), options));
   }
+  return dynamic_cast<checked_inverse&>(*own_->in_double);
+}
+
+front_factors& checked_inverse::vouching_factors() {
+  status().require_ok();
+  const front_outline& outline = factors().outline();
+  if (outline.stored != outline.type && (factors().has_grown() || !factors().null_pivots().empty()))
+    return in_double().vouching_factors();
   if (factors().has_grown())
     fail(error_code::numerical_failure,
          "the rank and the inertia cannot be told, since entries grew {:.0e} times in the factors",

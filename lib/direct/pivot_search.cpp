@@ -146,8 +146,8 @@ class pivot_searcher {
     for (std::int32_t k = 0; k < fronts.count(); ++k) {
       const extent order = tree_.rows(fronts[k]) + extra_[fronts[k]];
       whole.add(fronts[k], 0, 0, k);
-      for (extent j = 0; j < order; j += tiles_.columns)
-        pieces.add(fronts[k], j, j + tiles_.columns, k);
+      for (extent j = 0; j < order; j += tiles_.block)
+        pieces.add(fronts[k], j, j + tiles_.block, k);
       piece_ends.push_back(pieces.count());
       areas.push_back(areas.back() + work_of(order, order, 1));
     }

@@ -3,9 +3,9 @@
 #include "graph/adjacency.hpp"
 #include "graph/moduli.hpp"
 
-// What is done to a matrix so that pivots that are planned beforehand pass the threshold test.
-
 #include <optional>
+
+// What is done to a matrix so that pivots that are planned beforehand pass the threshold test.
 
 namespace clsolve::detail {
 

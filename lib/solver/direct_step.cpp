@@ -7,16 +7,14 @@
 namespace clsolve::detail {
 
 operator_ref make_fronts(const step_input& in) {
-  const direct_options limits{.memory_limit = in.options.memory_limit};
-  const auto inverse = std::make_shared<front_inverse>(
-      in.exec,
-      std::make_shared<front_factors>(
-          in.exec,
-          in.system.plan_for(in.step,
-                             {.memory_limit = limits.memory_limit, .progress = in.progress}),
-          pivot_rule{in.options.pivot_tolerance, in.options.pivot_boost}),
-      std::make_shared<replanning>(
-          replanning{in.matrix.csr(), in.system.options_of(in.step, limits)}));
+  const direct_options limits{.memory_limit = in.options.memory_limit, .progress = in.progress};
+  const auto factors = std::make_shared<front_factors>(
+      in.exec, in.system.plan_for(in.step, limits),
+      pivot_rule{in.options.pivot_tolerance, in.options.pivot_boost});
+  // The callback belongs to this solve, so later plans do not keep it.
+  const auto again = std::make_shared<replanning>(replanning{
+      in.matrix.csr(), in.system.options_of(in.step, {.memory_limit = limits.memory_limit})});
+  const auto inverse = std::make_shared<front_inverse>(in.exec, factors, again);
   inverse->factor_first(in.progress);
   return inverse;
 }
