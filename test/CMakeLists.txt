@@ -106,7 +106,8 @@ set(kernel_suites copies triangular_solves pivoting lu cholesky batches conditio
     direct delays sparse_products multigrid blocks)
 
 # Whatever is not listed as needing a device runs once, so a new suite cannot be left out.
-set(device_suites ${kernel_suites} contexts accuracy solvers scaling precompiling pairs)
+set(device_suites ${kernel_suites} contexts accuracy solvers scaling precompiling pairs certificate
+    hidden_errors)
 set(shapeless_suites workspace caches threads queues memory local_memory timings counts direct_analyses)
 string(REPLACE ";" "," excluded "${device_suites};${shapeless_suites};singular;differential;inertias;backends;limits;tuning")
 add_test(NAME host COMMAND clsolve-test "--run_test=!${excluded}")
@@ -146,7 +147,7 @@ endforeach()
 set_tests_properties(precompiling.gpu PROPERTIES LABELS long)
 # These repeat, in the second shape, solvers whose kernels have suites of their own.
 set_tests_properties(solvers.gpu scaling.gpu accuracy.gpu budgets.gpu pairs.gpu preconditioners.gpu refreshes.gpu
-  PROPERTIES LABELS long)
+  certificate.gpu hidden_errors.cpu hidden_errors.gpu PROPERTIES LABELS long)
 
 foreach(suite IN LISTS shapeless_suites)
   add_test(NAME ${suite} COMMAND clsolve-test --run_test=${suite})

@@ -38,6 +38,11 @@ INLINE void add_squares(reals sums[3], reals values, real limit, real shrink) {
   sums[2] += small * small;
 }
 
+INLINE void add_lanes_squares(reals sums[3], lanes values, real limit, real shrink) {
+  add_squares(sums, lanes_real_part(values), limit, shrink);
+  if (PARTS > 1) add_squares(sums, lanes_imaginary_part(values), limit, shrink);
+}
+
 KERNEL sum_squares(global scalar* x_buffer, global const long* x_table, long8 x_view,
                    long rows, long cols, scalar limit, scalar shrink, global scalar* partial_sums) {
   if (is_extra_item()) return;
@@ -46,10 +51,8 @@ KERNEL sum_squares(global scalar* x_buffer, global const long* x_table, long8 x_
   for (long j = GROUP_Y; j < cols; j += GROUPS_Y) {
     reals sums[3] = {(reals)0, (reals)0, (reals)0};
     FOR_EACH(at, (rows + LANES - 1) / LANES) {
-      const lanes values = get_lanes(x, at * LANES, j, rows - at * LANES);
-      add_squares(sums, lanes_real_part(values), real_part(limit), real_part(shrink));
-      if (PARTS > 1)
-        add_squares(sums, lanes_imaginary_part(values), real_part(limit), real_part(shrink));
+      add_lanes_squares(sums, get_lanes(x, at * LANES, j, rows - at * LANES), real_part(limit),
+                        real_part(shrink));
     }
     UNROLLED(k, 3) {
       store_partial_sum(lanes_sum(lanes_from_real(sums[k])), (GROUP_Z * cols + j) * 3 + k,

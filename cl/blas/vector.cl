@@ -24,11 +24,13 @@ INLINE real noise(long i, long seed) {
   return bits & 0x100 ? -size : size;
 }
 
-// y = x with each element multiplied by noise. A null x means ones.
-KERNEL scramble(long n, long seed,
+// y = x with each element multiplied by `centre` plus `width` times noise. A null x means ones.
+KERNEL scramble(long n, long seed, scalar centre, scalar width,
                 global const scalar* x, long x_offset, long x_increment,
                 global scalar* y) {
   if (is_extra_item()) return;
-  FOR_EACH(i, n)
-    y[i] = x ? x[x_offset + i * x_increment] * noise(i, seed) : from_real(noise(i, seed));
+  FOR_EACH(i, n) {
+    const real factor = real_part(centre) + real_part(width) * noise(i, seed);
+    y[i] = x ? x[x_offset + i * x_increment] * factor : from_real(factor);
+  }
 }

@@ -60,6 +60,9 @@ KERNEL update_direction(long blocks, global const scalar* partial_sums, global s
   if (is_first_item()) {
     scalars[RHO] = rho;
     scalars[SQUARED_RESIDUAL] = square;
+    const scalar direction = ONE + scalars[CARRIED];
+    scalars[GAIN] = plus_product(scalars[GAIN] + omega, scalars[ALPHA], direction);
+    scalars[CARRIED] = times(beta, direction);
   }
   FOR_EACH(i, blocks) store(p, i, axpy(beta, axpy(-omega, load(v, i), load(p, i)), load(r, i)));
 }

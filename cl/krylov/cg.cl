@@ -24,8 +24,13 @@ KERNEL update_solution(long blocks, global const scalar* partial_sums, global sc
   local scalar scratch[GROUP];
   const scalar beta = ratio(total(R_Z, partial_sums, scratch), scalars[OLD_RHO]);
   const scalar square = total(R_R, partial_sums, scratch);
-  if (is_first_item()) scalars[SQUARED_RESIDUAL] = square;
   const scalar alpha = scalars[ALPHA];
+  if (is_first_item()) {
+    const scalar direction = ONE + scalars[CARRIED];
+    scalars[SQUARED_RESIDUAL] = square;
+    scalars[GAIN] = plus_product(scalars[GAIN], alpha, direction);
+    scalars[CARRIED] = times(beta, direction);
+  }
   FOR_EACH(i, blocks) {
     const lanes direction = load(p, i);
     store(x, i, axpy(alpha, direction, load(x, i)));

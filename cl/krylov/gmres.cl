@@ -74,12 +74,20 @@ INLINE void apply_givens(global scalar* column, global scalar* cosines, global s
   g[last] = times(conjugate(cosines[last]), g[last]);
 }
 
+// The next number of the basis for an eigenvalue of zero, from a column of H before its rotation.
+INLINE scalar next_at_zero(global const scalar* at_zero, global const scalar* column, long known,
+                           real below) {
+  scalar rest = known == 0 ? ONE : ZERO;
+  for (long j = 0; j < known; ++j) rest = minus_product(rest, column[j], at_zero[j]);
+  return ratio(rest, from_real(below));
+}
+
 // Scales w to length 1 and, unless the basis is full, appends it. One work-item also finishes H's
 // newest column with w's length.
 KERNEL extend_basis(long blocks, global const scalar* partial_sums, global scalar* scalars,
                     global scalar* v, long known, long restart, global scalar* h,
-                    global scalar* cosines, global scalar* sines, global scalar* g, scalar unit,
-                    global scalar* w) {
+                    global scalar* cosines, global scalar* sines, global scalar* g,
+                    global scalar* at_zero, scalar unit, global scalar* w) {
   local scalar scratch[GROUP];
   const real scaled_norm = sqrt(real_part(total(0, partial_sums, scratch)));
   const real norm = scaled_norm / real_part(unit);
@@ -87,6 +95,7 @@ KERNEL extend_basis(long blocks, global const scalar* partial_sums, global scala
   const long last = greater(known - 1, 0);
   if (is_first_item()) {
     scalars[SUBDIAGONAL] = from_real(norm);
+    at_zero[known] = next_at_zero(at_zero, column_of(h, last), known, norm);
     if (known == 0) {
       g[0] = from_real(norm);
     } else {
@@ -104,12 +113,14 @@ KERNEL extend_basis(long blocks, global const scalar* partial_sums, global scala
 }
 
 // One group solves H y = -g by back substitution. The sign is for subtract_basis().
-KERNEL solve_least_squares(global scalar* h, global scalar* g, long known, global scalar* y) {
+KERNEL solve_least_squares(global scalar* h, global scalar* g, long known,
+                           global const scalar* at_zero, global scalar* y, global scalar* scalars) {
   for (long j = known - 1; j >= 0; --j) {
     const scalar solved = -ratio(g[j], column_of(h, j)[j]);
     FOR_GROUP(i, 0, j + 1) {
       if (i == j) {
         y[j] = solved;
+        scalars[GAIN] = minus_product(scalars[GAIN], solved, at_zero[j]);
       } else {
         g[i] = plus_product(g[i], solved, column_of(h, j)[i]);
       }

@@ -18,6 +18,7 @@ KERNEL start_lanczos(long blocks, global const scalar* partial_sums, global scal
   for (int k = 0; k < STATE_SIZE; ++k) state[k] = ZERO;
   state[BETA] = state[PHI] = from_real(sqrt(fabs(square)));
   state[COSINE] = -ONE;
+  state[V] = ONE;
   scalars[SIGN] = square < 0 ? -ONE : ONE;
 }
 
@@ -52,6 +53,8 @@ KERNEL update_solution(long blocks, global scalar* partial_sums, global scalar* 
   const real diagonal = old_sine * real_part(state[ABOVE]) - old_cosine * alpha;
   const real shrink = over(1, hypot(diagonal, beta));
   const real cosine = diagonal * shrink, sine = beta * shrink, phi = real_part(state[PHI]);
+  const scalar of_z = from_real(polarity * inverse * shrink), of_w = from_real(-delta * shrink);
+  const scalar of_older = state[TWO_ABOVE] * -shrink, stride = from_real(cosine * phi);
   if (is_first_item()) {
     global scalar* next = half_of(scalars, number + 1);
     next[OLD_BETA] = state[BETA];
@@ -61,9 +64,13 @@ KERNEL update_solution(long blocks, global scalar* partial_sums, global scalar* 
     next[ABOVE] = from_real(-old_cosine * beta);
     next[TWO_ABOVE] = from_real(old_sine * beta);
     next[PHI] = from_real(sine * phi);
+    next[V] = state[V] * (-alpha * inverse) -
+              state[OLD_V] * over(real_part(state[BETA]), real_part(state[OLD_BETA]));
+    next[W] = times(of_z, state[V]) + times(of_w, state[W]) + times(of_older, state[OLD_W]);
+    next[OLD_V] = state[V];
+    next[OLD_W] = state[W];
+    scalars[GAIN] = plus_product(scalars[GAIN], stride, next[W]);
   }
-  const scalar of_z = from_real(polarity * inverse * shrink), of_w = from_real(-delta * shrink);
-  const scalar of_older = state[TWO_ABOVE] * -shrink, stride = from_real(cosine * phi);
   const scalar of_r = from_real(shrink == 0 ? 1 : sine * sine), of_v = stride * -shrink;
   lanes sum = spread(ZERO);
   FOR_EACH(i, blocks) {

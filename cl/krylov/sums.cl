@@ -4,6 +4,9 @@
 // Each group leaves its part of a sum, and each group of a later launch of the same size adds up
 // the parts for itself. That needs no launch in between, and the fixed order makes results repeat
 // exactly.
+//
+// The first work-item also takes the method's steps for an eigenvector whose eigenvalue is zero.
+// Its vectors are then single numbers, and its x is the GAIN of inverse.hpp.
 
 INLINE lanes load(global const scalar* vector, long i) {
   READ_AHEAD(vector + i * LANES);

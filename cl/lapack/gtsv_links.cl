@@ -132,6 +132,25 @@ INLINE void note_entries(const chain* c, long first, long end, global uint* code
       }
 }
 
+// Eliminates the rows one after another, only to note the first pivot that is zero.
+INLINE void note_pivots_in_turn(const chain* c, global uint* code) {
+  scalar pivot = get(c->columns[DIAGONAL], 0, 0), right = get(c->columns[UPPER], 0, 0);
+  ROLLED
+  for (long i = 1; i < c->n; ++i) {
+    scalar below = get(c->columns[LOWER], i - 1, 0), next = get(c->columns[DIAGONAL], i, 0);
+    scalar far = ZERO, beyond = get(c->columns[UPPER], lesser(i, c->n - 2), 0);
+    const bool larger = pivot_size(below) > pivot_size(pivot);
+    swap_if(larger, &pivot, &below);
+    swap_if(larger, &right, &next);
+    swap_if(larger, &far, &beyond);
+    if (is_zero(pivot)) return note_pivot(code, i - 1, pivot, false);
+    const scalar multiplier = divide(below, pivot);
+    pivot = minus_product(next, multiplier, right);
+    right = minus_product(beyond, multiplier, far);
+  }
+  if (is_zero(pivot)) note_pivot(code, c->n - 1, pivot, false);
+}
+
 #define OPEN_CHAIN(c, number)                    \
   chain c;                                       \
   OPEN_SYSTEM(c.columns, number);                \
@@ -163,8 +182,13 @@ MOST_REGISTERS KERNEL join_links(TRIDIAGONAL_PARAMETERS, long count, long links,
       UNROLLED(e, 2) ends.column[e][r] = r < 2 ? l.row[r % 2][FIRST + e] : ZERO;
       known[r] = r < 2 ? l.row[r % 2][KNOWN] : ZERO;
     }
+    const real before = pivot_size(ends.column[1][0]) + pivot_size(ends.column[1][1]);
     factor_joint(&ends);
     note_joint(code, &ends, 0, n - 1, n);
+    // Joining rounds where elimination row by row does not, and can hide its zero pivot.
+    const real noise = 16 * REAL_EPSILON * (real)n * (real)n, most = (real)1 / 16;
+    if (pivot_size(ends.column[1][1]) <= before * (noise < most ? noise : most))
+      note_pivots_in_turn(&c, code);
     solve_joint(&ends, known);
     UNROLLED(r, 2) longer[at].row[r][KNOWN] = known[r];
   }

@@ -42,7 +42,11 @@ INLINE bool mirrors(own_matrix a, int i, int j, scalar value, real noise) {
 
 // The flags that an entry other than zero raises. With no `noise`, its mirror image is ignored.
 INLINE int flags_of(own_matrix a, int i, int j, scalar value, real noise) {
-  return (is_finite(value) ? 0 : NOT_FINITE) | (j > i ? ABOVE_DIAGONAL : 0) |
+  const int sense = imaginary_part(value) != 0 ? POSITIVE_LINK | NEGATIVE_LINK
+                   : j == i                   ? 0
+                   : real_part(value) > 0     ? POSITIVE_LINK
+                                              : NEGATIVE_LINK;
+  return sense | (is_finite(value) ? 0 : NOT_FINITE) | (j > i ? ABOVE_DIAGONAL : 0) |
          (j < i ? BELOW_DIAGONAL : 0) |
          (noise > 0 && !mirrors(a, i, j, value, noise) ? UNMIRRORED : 0);
 }
@@ -81,6 +85,7 @@ KERNEL inspect_values(long rows, global const int* offsets, global const int* co
     }
     const scalar diagonal = value_at(a, (int)i, (int)i);
     flags |= (is_zero(diagonal) ? ZERO_DIAGONAL : 0) | (real_part(diagonal) > 0 ? 0 : NOT_POSITIVE);
+    flags |= real_part(diagonal) < 0 ? 0 : NOT_NEGATIVE;
     flags |= size_of_entry(sum) > real_part(noise) * size_of_entry(diagonal) ? GROUNDED : 0;
     least = largest < least ? largest : least;
     greatest = largest > greatest ? largest : greatest;

@@ -3,7 +3,7 @@ KERNEL sum_blocks(global const csr_index* offsets, long first_offset, long rows,
                   global const csr_index* columns, long first_column,
                   global const scalar* values, long first_value,
                   global const scalar* x, long x_offset, long x_increment,
-                  long of_moduli, long block, global scalar* sums) {
+                  long block, global scalar* sums) {
   if (is_extra_item()) return;
   const csr_rows csr = {offsets + first_offset, rows, base};
   const terms t = {columns + first_column, values + first_value,
@@ -12,7 +12,7 @@ KERNEL sum_blocks(global const csr_index* offsets, long first_offset, long rows,
   const long first = GROUP_X * block;
   const bool in_one_row = first + block <= row_start(csr, row_of(first, csr) + 1);
   const scalar part =
-      plus_entries(ZERO, t, first, in_one_row ? first + block : first, GROUP, of_moduli);
+      plus_entries(ZERO, t, first, in_one_row ? first + block : first, GROUP);
   const scalar sum = group_sum(part, false, scratch);
   if (ITEM == 0) sums[GROUP_X] = sum;
 }

@@ -3,7 +3,7 @@ KERNEL spmv(global const csr_index* offsets, long first_offset, long rows, long 
             global const csr_index* columns, long first_column,
             global const scalar* values, long first_value,
             global const scalar* x, long x_offset, long x_increment,
-            long of_moduli, long block, global const scalar* sums, long team_wanted, scalar alpha,
+            long block, global const scalar* sums, long team_wanted, scalar alpha,
             scalar beta,
             global scalar* y, long y_offset, long y_increment) {
   if (is_extra_item()) return;
@@ -15,7 +15,7 @@ KERNEL spmv(global const csr_index* offsets, long first_offset, long rows, long 
   // Whole groups go round this loop together, as team_sum() requires.
   FOR_EACH(at, (rows * team + GROUP - 1) / GROUP * GROUP) {
     const long i = team_of(at, team);
-    const scalar part = i < rows ? row_sum(csr, t, i, block, sums, team, of_moduli) : ZERO;
+    const scalar part = i < rows ? row_sum(csr, t, i, block, sums, team) : ZERO;
     const scalar sum = team_sum(part, team, scratch);
     if (i < rows && place_in(team) == 0)
       store_result(y + y_offset + i * increment(y_increment), alpha, sum, beta);

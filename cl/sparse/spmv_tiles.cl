@@ -25,7 +25,7 @@ KERNEL spmv_tiles(global const csr_index* offsets, long first_offset, long rows,
                   global const csr_index* columns, long first_column,
                   global const scalar* values, long first_value,
                   global const scalar* x, long x_offset, long x_increment,
-                  long of_moduli, long block, global const scalar* sums,
+                  long block, global const scalar* sums,
                   global const int* first_rows, scalar alpha, scalar beta,
                   global scalar* y, long y_offset, long y_increment) {
   if (is_extra_item()) return;
@@ -42,7 +42,7 @@ KERNEL spmv_tiles(global const csr_index* offsets, long first_offset, long rows,
 
   UNROLLED(k, ROOM / GROUP) {
     const int e = ITEM + k * GROUP;
-    if (e < entries) products[e] = plus_term(ZERO, t, start + e, of_moduli);
+    if (e < entries) products[e] = plus_term(ZERO, t, start + e);
   }
   SYNC();
 
@@ -62,7 +62,7 @@ KERNEL spmv_tiles(global const csr_index* offsets, long first_offset, long rows,
 
   if (!has_long_row) return;
   SYNC();
-  const scalar part = row_sum(csr, t, end - 1, block, sums, GROUP, of_moduli);
+  const scalar part = row_sum(csr, t, end - 1, block, sums, GROUP);
   const scalar sum = group_sum(part, false, scratch);
   if (ITEM == 0) store_result(y + (end - 1) * increment(y_increment), alpha, sum, beta);
 }

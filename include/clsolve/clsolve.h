@@ -38,7 +38,8 @@ enum clsolve_status {
   CLSOLVE_OPENCL_FAILURE = 6,
   CLSOLVE_NUMERICAL_FAILURE = 7,  ///< A singular matrix, a bad pivot or no convergence.
   CLSOLVE_CANCELLED = 8,
-  CLSOLVE_INTERNAL_ERROR = 9
+  CLSOLVE_INTERNAL_ERROR = 9,
+  CLSOLVE_ILL_CONDITIONED = 10  ///< X has been written, but cannot be shown to be accurate.
 };
 
 enum clsolve_type {

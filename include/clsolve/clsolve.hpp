@@ -15,6 +15,7 @@
 #include <clsolve/csr.hpp>
 #include <clsolve/csr_matrix.hpp>
 #include <clsolve/dense.hpp>
+#include <clsolve/dense_solve.hpp>
 #include <clsolve/device.hpp>
 #include <clsolve/direct.hpp>
 #include <clsolve/error.hpp>
@@ -28,6 +29,8 @@
 #include <clsolve/methods.hpp>
 #include <clsolve/mixed.hpp>
 #include <clsolve/offset_table.hpp>
+#include <clsolve/options.hpp>
+#include <clsolve/outcome.hpp>
 #include <clsolve/pivot_status.hpp>
 #include <clsolve/precompile.hpp>
 #include <clsolve/prepare.hpp>

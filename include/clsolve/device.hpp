@@ -65,6 +65,13 @@ struct device_profile {
   /// An element that is read from memory to be used once counts as 16. One group's share is not
   /// split.
   std::int64_t launch_work = std::int64_t{1} << 32;
+  /// The rates by which a `solver` chooses its method, as `clsolve tune` measures them: megabytes
+  /// a second from memory, millions of multiply-adds a second in a large product in each precision,
+  /// and the nanoseconds of a launch. 0 stands for what is usual for the shape and compute units.
+  int memory_rate = 0;
+  int single_rate = 0;
+  int double_rate = 0;
+  int launch_time = 0;
   /// Not part of the API. `set_tuning` keeps the parameters of single kernel families here.
   std::array<detail::tuned_value, 128> tuned = {};
 };

@@ -3,6 +3,7 @@
 #include <clsolve/any_preconditioner.hpp>
 #include <clsolve/csr.hpp>
 #include <clsolve/ldl.hpp>
+#include <clsolve/outcome.hpp>
 #include <clsolve/prepare.hpp>
 
 #include <functional>
@@ -57,9 +58,10 @@ struct direct_figures {
 };
 
 struct direct_summary {
-  bool accurate = true;
+  solve_outcome outcome = solve_outcome::converged;
   int refinements = 0;
   double backward_error = 0;
+  std::optional<double> forward_error = 0;
   std::string reason = {};
 };
 
@@ -67,14 +69,18 @@ struct direct_summary {
 
 class [[nodiscard]] direct_report {
  public:
-  /// Whether every column has a backward error near rounding, and an x that has settled.
-  bool ok() const noexcept { return summary_.accurate; }
+  /// The verdict on the worst column: `converged` if it has a backward error near rounding, and an
+  /// estimated error of at most 1e-5 in double precision or 1e-2 in single.
+  solve_outcome outcome() const noexcept { return summary_.outcome; }
+  bool ok() const noexcept { return outcome() == solve_outcome::converged; }
   /// Why not, as a sentence for the user.
   const std::string& reason() const noexcept { return summary_.reason; }
   int refinements() const noexcept { return summary_.refinements; }
   /// The largest |b - A x| / (|A| |x| + |b|) among the rows and columns. Where x should be zero
   /// that may not fall, and such rows are then measured against their entries times x's largest.
   double backward_error() const noexcept { return summary_.backward_error; }
+  /// As in `solve_report`, for the worst column.
+  std::optional<double> forward_error() const noexcept { return summary_.forward_error; }
 
   /// Not part of the API.
   explicit direct_report(detail::direct_summary summary) : summary_(std::move(summary)) {}

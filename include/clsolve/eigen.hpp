@@ -208,7 +208,11 @@ class direct_solver : public solver_base<direct_solver<Matrix, Part, Kind>, Matr
         factors_.value().solve(  // NOLINT(bugprone-unchecked-optional-access)
             given.matrix(b.rows(), b.cols(), layout::column_major),
             result.matrix(b.rows(), b.cols(), layout::column_major));
-    if (!report.ok()) throw error(error_code::numerical_failure, report.reason());
+    if (report.outcome() == solve_outcome::ill_conditioned) {
+      this->note(Eigen::NumericalIssue, report.reason());
+    } else if (!report.ok()) {
+      throw error(error_code::numerical_failure, report.reason());
+    }
     x = host_matrix<scalar>::dense(b.rows(), b.cols(), result.read());
   }
 

@@ -16,7 +16,8 @@ enum class error_code {
   out_of_memory,      ///< The device or the host cannot hold it.
   opencl_failure,     ///< An OpenCL call failed. The message has its status and any build log.
   numerical_failure,  ///< `require_ok()` failed, or a matrix is structurally singular.
-  cancelled           ///< The callback of a sparse analysis or factorization asked for that.
+  cancelled,          ///< The callback of a sparse analysis or factorization asked for that.
+  ill_conditioned     ///< `require_ok()` failed, though x was delivered: it may be inaccurate.
 };
 
 /// The one exception type of the library.

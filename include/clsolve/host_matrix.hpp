@@ -91,6 +91,9 @@ class host_matrix {
         visit(i, std::int64_t{*column}, *value++);
   }
 
+  /// Not part of the API. `values` must be as many as it has.
+  void swap_values(std::vector<T>& values) noexcept { values_.swap(values); }
+
  private:
   std::int64_t rows_ = 0;
   std::int64_t cols_ = 0;
@@ -119,6 +122,14 @@ any_arrays untyped(const compressed_arrays<T, Index>& a) {
 }
 
 CLSOLVE_API any_host_matrix matrix_of(const any_arrays& a);
+
+/// The values of an `any_host_matrix`.
+using any_values =
+    std::variant<std::vector<float>, std::vector<double>, std::vector<std::complex<float>>,
+                 std::vector<std::complex<double>>>;
+/// Those of `a`, in the places that they have in `pattern`, and zero where `a` has lost an entry.
+/// Throws if it has another size, or has gained an entry other than zero.
+CLSOLVE_API any_values values_in_pattern(const any_host_matrix& pattern, any_host_matrix a);
 }  // namespace detail
 
 template <class T>

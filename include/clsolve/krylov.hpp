@@ -1,13 +1,14 @@
 #pragma once
 
 #include <clsolve/linear_operator.hpp>
+#include <clsolve/outcome.hpp>
 
 #include <optional>
 #include <string>
 
 namespace clsolve {
 
-/// What a solve is doing. The Krylov methods themselves only iterate.
+/// What a solve is doing. The Krylov methods themselves only iterate and check.
 enum class solve_stage { iterating, ordering, setting_up, factoring, checking };
 
 namespace detail {
@@ -44,16 +45,18 @@ class solve_progress {
 };
 
 struct krylov_options {
-  /// The solve has converged when ||b - A x|| is at most this times ||b||, in the 2-norm.
-  /// By default 1e-8 in double precision and 1e-5 in single.
+  /// The system is solved when ||b - A x|| is at most this times ||b||, in the 2-norm, and the
+  /// estimate of x's error is at most 1000 times this. By default 1e-8 in double precision and 1e-5
+  /// in single.
   std::optional<double> relative_tolerance = std::nullopt;
-  /// It has also converged when ||b - A x|| is at most this.
+  /// It is also solved, whatever the error, when ||b - A x|| is at most this.
   double absolute_tolerance = 0;
   /// By default 1000, or for a `solver` 10,000 over all that it tries.
   std::optional<std::int64_t> max_iterations = std::nullopt;
   /// Starts from the contents of x instead of from zero.
   bool use_initial_guess = false;
-  /// Called after each iteration, on the solving thread. Returning false cancels the solve.
+  /// Called after each iteration, on the solving thread, also while the error is being checked.
+  /// Returning false cancels the solve.
   /// A `solver` also calls it in its other stages.
   std::function<bool(const solve_progress&)> progress = nullptr;
   /// The iterations after which GMRES restarts, from 1 to 10,000. It keeps a vector for each.
@@ -61,23 +64,10 @@ struct krylov_options {
   /// Makes GMRES keep a second vector for each, so that the preconditioner may be nearly singular
   /// or vary from call to call.
   bool flexible = false;
-  /// Whether each row must also meet the tolerance on its own scale, |A| |x| + |b|. Without that,
-  /// penalties, mixed units or a very uneven b can hide a wrong x behind a small residual. By
-  /// default it is on for a `solver`, and off for `cg` and the other methods.
+  /// False asks for the plain test of the residual, and nothing else. That takes about half the
+  /// work, but penalties, mixed units, weak links or a stale guess can then hide a wrong x. True
+  /// asks for more than the default: that x is right on its own scale wherever b is not zero.
   std::optional<bool> componentwise = std::nullopt;
-};
-
-enum class solve_outcome {
-  converged,        ///< The recomputed residual meets the tolerance.
-  precision_limit,  ///< It does not, but x is as accurate as the scalar type allows. Not a failure.
-  iteration_limit,
-  breakdown,   ///< The method divided by zero, and restarting it did not help.
-  stagnation,  ///< The true residual has stopped falling.
-  not_finite,  ///< NaN or infinity appeared.
-  cancelled,
-  preconditioner_failed,  ///< Its `status()` is not ok. Nothing was tried.
-  singular,               ///< A `solver` found A singular to working precision, and no solution.
-  memory_limit            ///< No method of a `solver` fits in the memory allowed.
 };
 
 namespace detail {
@@ -86,16 +76,17 @@ struct solve_summary {
   std::int64_t iterations = 0;
   double relative_residual = 0;
   double backward_error = 0;
-  /// About how far rounding may have moved the relative residual.
-  double rounding = 0;
-  /// The largest residual of a row over that row's size, if the rows missed the tolerance.
-  double worst_row_error = 0;
+  /// The same row by row, and the corrections after the first solve.
+  double row_backward_error = 0;
+  int corrections = 0;
   /// More about a failure, and what to try.
   std::string explanation = {};
   /// As in `solver_report`.
   std::optional<double> forward_error = std::nullopt;
+  std::optional<double> error_bound = std::nullopt;
   std::optional<double> inconsistency = std::nullopt;
   std::int64_t nullity = 0;
+  std::vector<std::string> unused_options = {};
 };
 }  // namespace detail
 
@@ -104,13 +95,18 @@ class [[nodiscard]] solve_report {
  public:
   solve_outcome outcome() const noexcept { return summary_.outcome; }
   bool converged() const noexcept { return outcome() == solve_outcome::converged; }
-  /// Converged, or as accurate as the precision allows.
+  /// Whether the system is solved.
   bool ok() const noexcept { return converged() || outcome() == solve_outcome::precision_limit; }
   std::int64_t iterations() const noexcept { return summary_.iterations; }
   /// ||b - A x|| / ||b||, or 0 if both are zero.
   double relative_residual() const noexcept { return summary_.relative_residual; }
-  /// An upper bound on ||b - A x|| / (||A|| ||x|| + ||b||).
+  /// ||b - A x|| over the norm of |A| |x| + |b|.
   double backward_error() const noexcept { return summary_.backward_error; }
+  /// An estimate of x's largest error over its largest element. It is infinite if A is singular to
+  /// working precision. There is none if the solve failed, or if none was asked for.
+  std::optional<double> forward_error() const noexcept { return summary_.forward_error; }
+  /// How many null vectors were given or found. x is a solution apart from those.
+  std::int64_t nullity() const noexcept { return summary_.nullity; }
   /// For the user. After a failure, a `solver` also says what it passed over and what to try.
   CLSOLVE_API std::string message() const;
 

@@ -73,6 +73,8 @@ class preconditioner_description {
 
 CLSOLVE_API std::vector<method_description> list_methods();
 CLSOLVE_API std::vector<preconditioner_description> list_preconditioners();
+/// Throws if there is none of that name, and the message lists them.
+CLSOLVE_API preconditioner_description find_preconditioner(std::string_view name);
 
 /// Each preconditioner ignores the options that it has no use for.
 struct preconditioner_options {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <clsolve/context.hpp>
+#include <clsolve/outcome.hpp>
 #include <clsolve/pivot_status.hpp>
 #include <clsolve/views.hpp>
 
@@ -21,31 +22,36 @@ enum class mixed_fallback {
   none,            ///< It did not: the single-precision factors were enough.
   out_of_range,    ///< A's norm is too large or too small for a float.
   bad_pivot,       ///< A is singular in single precision, or its factors overflow.
-  stalled,         ///< A correction failed to halve the backward error, or the limit was reached.
+  stalled,         ///< Refinement did not solve the system, or reached its limit.
   ill_conditioned  ///< The condition was asked for, and is too large to estimate in single.
 };
 
 namespace detail {
 struct mixed_summary {
   mixed_fallback fallback = mixed_fallback::none;
-  bool accurate = true;
+  solve_outcome outcome = solve_outcome::converged;
   int refinements = 0;
   double backward_error = 0;
   std::optional<double> reciprocal_condition = std::nullopt;
+  std::optional<double> forward_error = 0;
 };
 }  // namespace detail
 
 class [[nodiscard]] mixed_report {
  public:
-  /// Whether X has a backward error of at most sqrt(n + 8) times double's unit roundoff.
-  bool ok() const noexcept { return summary_.accurate; }
+  /// The verdict on the worst column, as in `direct_report`.
+  solve_outcome outcome() const noexcept { return summary_.outcome; }
+  bool ok() const noexcept { return outcome() == solve_outcome::converged; }
+  /// A sentence for the user, which counts rows from `base`.
+  CLSOLVE_API std::string message(index_base base = index_base::zero) const;
   mixed_fallback fallback() const noexcept { return summary_.fallback; }
   /// Of the last factorization. Unless it is ok, X is unspecified.
   const pivot_status& status() const noexcept { return status_; }
   /// The corrections made, with either set of factors.
   int refinements() const noexcept { return summary_.refinements; }
-  /// The largest ||b - A x|| / (||A|| ||x||) among the columns, in the infinity norm.
+  /// These two are as in `direct_report`.
   double backward_error() const noexcept { return summary_.backward_error; }
+  std::optional<double> forward_error() const noexcept { return summary_.forward_error; }
   /// As `lu_reciprocal_condition` gives for the last factors, if it was asked for and X was found.
   std::optional<double> reciprocal_condition() const noexcept {
     return summary_.reciprocal_condition;

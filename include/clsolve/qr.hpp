@@ -1,6 +1,7 @@
 #pragma once
 
 #include <clsolve/dense.hpp>
+#include <clsolve/outcome.hpp>
 
 #include <optional>
 
@@ -23,16 +24,23 @@ struct least_squares_summary {
   /// What is not finite, as "column {} of A", with that number. Null if all is.
   const char* fault = nullptr;
   std::int64_t place = 0;
+  solve_outcome outcome = solve_outcome::converged;
+  double forward_error = 0;
 };
 }  // namespace detail
 
 class [[nodiscard]] least_squares_report {
  public:
-  /// Whether A, B and X are finite. Otherwise X is NaN. A rank below min(rows, cols) is no fault.
-  bool ok() const noexcept { return summary_.fault == nullptr; }
+  /// The verdict on the worst column: `converged`; `ill_conditioned` if its error may be over 1e-5
+  /// in double precision or 1e-2 in single; or `not_finite`, and then X is NaN. A rank below
+  /// min(rows, cols) is no fault.
+  solve_outcome outcome() const noexcept { return summary_.outcome; }
+  bool ok() const noexcept { return outcome() == solve_outcome::converged; }
+  /// An estimate of that column's largest error over its largest element.
+  double forward_error() const noexcept { return summary_.forward_error; }
   /// A sentence for the user, which counts the column or row that is at fault from `base`.
   CLSOLVE_API std::string message(index_base base = index_base::zero) const;
-  /// Throws `error_code::numerical_failure` unless `ok()`.
+  /// Throws `error_code::ill_conditioned` or `error_code::numerical_failure` unless `ok()`.
   CLSOLVE_API void require_ok() const;
 
   std::int64_t rank() const noexcept { return summary_.rank; }
@@ -116,7 +124,7 @@ void qr_apply_right(const context& ctx, const matrix_view<T>& qr,
 }
 
 /// For each column of B, writes to X the shortest x that minimises ||b - A x||. A is one matrix, of
-/// any shape and rank. A and B are used as workspace, and lose their contents. Waits.
+/// any shape and rank. A and B are not changed. Waits.
 /// LAPACK: gels, or gelsy if the rank is not full.
 template <class T>
 least_squares_report least_squares(const context& ctx, const matrix_view<T>& a,

@@ -29,7 +29,8 @@ enum class preconditioner_kind {
   block_ic
 };
 
-/// A choice that is given is kept to. The solver makes the others.
+/// A choice that is given is kept to. The solver makes the others, and its reports name any option
+/// that the method had no use for.
 struct solver_options {
   std::optional<solver_method> method = std::nullopt;
   /// For `direct`, `ilu` means LU and `ic` Cholesky. `ldl` goes only with `direct`.
@@ -45,17 +46,22 @@ struct solver_options {
   index_base numbering = index_base::zero;
   /// These three are as in `preconditioner_options`. The block size, the coordinates and the
   /// near-null vectors are hints, which make multigrid quicker and so more likely to be chosen.
+  /// `single_precision` is for complete sparse factors too.
   std::optional<int> block_size = std::nullopt;
   std::optional<bool> single_precision = std::nullopt;
   amg_options multigrid = {};
   /// Up to 64 independent columns that A annihilates. By default the solver looks for a constant on
   /// each connected part; a matrix with no columns stops that.
   std::optional<host_matrix<double>> null_space = std::nullopt;
-  /// Whether reports have a `forward_error`. Without it the solver cannot act on one either.
+  /// Whether the solver probes its factors or preconditioner, once for each set of values. Without
+  /// that it trusts them, and reports no `forward_error`.
   bool estimate_error = true;
   /// Lets a solver in double precision run on a device that has none. It then keeps A, x and the
   /// residual as pairs of floats, and takes b and x only from the host.
   bool emulate_double = false;
+  /// These two are as in `direct_options`.
+  std::optional<double> pivot_tolerance = std::nullopt;
+  std::optional<double> pivot_threshold = std::nullopt;
 };
 
 namespace detail {
@@ -69,6 +75,8 @@ struct solver_step {
   bool match = false;
   /// For a sparse factorization: whether the analysis chooses the ordering.
   bool any_ordering = false;
+  /// Whether complete factors of a matrix in double precision are kept in single.
+  bool in_single = false;
 };
 
 struct attempt_summary {
@@ -80,6 +88,13 @@ struct attempt_summary {
   std::optional<double> shift = std::nullopt;
   std::optional<amg_hierarchy> hierarchy = std::nullopt;
   std::string rationale = {};
+  std::int64_t checking_iterations = 0;
+};
+
+/// Which of A, its transpose, its conjugate and its adjoint a solver stands for.
+struct orientation {
+  bool transposed = false;
+  bool conjugated = false;
 };
 
 }  // namespace detail
@@ -100,6 +115,8 @@ class solver_attempt {
   /// Why it was left, or empty if it solved the system.
   const std::string& reason() const noexcept { return summary_.reason; }
   std::int64_t iterations() const noexcept { return summary_.iterations; }
+  /// Those that went on checking the error, which `iterations` leaves out.
+  std::int64_t checking_iterations() const noexcept { return summary_.checking_iterations; }
   /// With its set-up.
   double seconds() const noexcept { return summary_.seconds; }
   /// The part of those that went on orderings and factors.
@@ -120,18 +137,20 @@ class solver_attempt {
 /// How a `solver`'s solve ended. The iterations are those of all its attempts.
 class [[nodiscard]] solver_report : public solve_report {
  public:
-  /// In order. If the solve is `ok()`, the last is the one that did it. There are none if x
-  /// met the tolerance from the start.
+  /// In order. If the solve is `ok()`, the last is the one that did it. There are none if b
+  /// is zero, or if the guess passes the plain test and no more is asked.
   const std::vector<solver_attempt>& attempts() const noexcept { return attempts_; }
   /// The estimate of a dense factorization, if the last attempt made one.
   std::optional<double> reciprocal_condition() const noexcept { return reciprocal_condition_; }
-  /// An estimate of x's largest error over its largest element, or infinity if no bound was found.
-  /// There is none if the solve failed, or if the initial guess already met the tolerance.
-  std::optional<double> forward_error() const noexcept { return summary().forward_error; }
-  /// How many null vectors were given or found. x is a solution apart from those.
-  std::int64_t nullity() const noexcept { return summary().nullity; }
-  /// If A^H has those null vectors too, or the solve found one of its own: the norm of the part of
-  /// b along them, which no x can reach, over that of b.
+  /// For an M-matrix: a bound on what `forward_error` estimates, which has been proven.
+  std::optional<double> error_bound() const noexcept { return summary().error_bound; }
+  /// The options, by their names in `list_options`, that were set but had no effect on the last
+  /// method.
+  const std::vector<std::string>& unused_options() const noexcept {
+    return summary().unused_options;
+  }
+  /// If A^H has the known null vectors too, or the solve found one of its own: the norm of the part
+  /// of b along them, which no x can reach, over that of b.
   std::optional<double> inconsistency() const noexcept { return summary().inconsistency; }
 
   /// Not part of the API.
@@ -150,25 +169,28 @@ namespace detail {
 
 class automatic_solver;
 
-CLSOLVE_API any_host_matrix read_matrix(executor& exec, const csr_ref& a);
-CLSOLVE_API any_host_matrix read_matrix(executor& exec, const matrix_ref& a);
 CLSOLVE_API std::shared_ptr<automatic_solver> make_solver(const context& ctx, any_host_matrix a,
                                                           const solver_options& options);
 CLSOLVE_API std::shared_ptr<automatic_solver> make_solver(const context& ctx, const any_arrays& a,
                                                           const solver_options& options);
 CLSOLVE_API std::shared_ptr<automatic_solver> make_solver(const context& ctx, const csr_ref& a,
                                                           const solver_options& options);
+CLSOLVE_API std::shared_ptr<automatic_solver> make_solver(const context& ctx, const matrix_ref& a,
+                                                          const solver_options& options);
 CLSOLVE_API std::int64_t order_of(const automatic_solver& solver);
+CLSOLVE_API const any_host_matrix& matrix_of(const automatic_solver& solver);
 CLSOLVE_API void refresh(automatic_solver& solver, any_host_matrix a);
 CLSOLVE_API void refresh_on_device(automatic_solver& solver, const csr_ref& a);
+CLSOLVE_API void refresh_on_device(automatic_solver& solver, const matrix_ref& a);
 CLSOLVE_API void refresh_values(automatic_solver& solver, const void* values, std::int64_t count);
 CLSOLVE_API void refresh_values(automatic_solver& solver, const matrix_ref& values);
-CLSOLVE_API std::vector<solver_report> solve_on_device(automatic_solver& solver,
+CLSOLVE_API std::vector<solver_report> solve_on_device(automatic_solver& solver, orientation way,
                                                        const matrix_ref& b, const matrix_ref& x,
                                                        const krylov_options& options);
 /// `b` and `x` are column-major.
-CLSOLVE_API std::vector<solver_report> solve_on_host(automatic_solver& solver, const void* b,
-                                                     std::int64_t rows, std::int64_t cols, void* x,
+CLSOLVE_API std::vector<solver_report> solve_on_host(automatic_solver& solver, orientation way,
+                                                     const void* b, std::int64_t rows,
+                                                     std::int64_t cols, void* x,
                                                      const krylov_options& options);
 CLSOLVE_API void require_guess(std::size_t size, std::size_t wanted);
 CLSOLVE_API void require_guess(std::int64_t rows, std::int64_t cols, std::int64_t wanted_rows,
@@ -177,8 +199,8 @@ CLSOLVE_API void require_guess(std::int64_t rows, std::int64_t cols, std::int64_
 }  // namespace detail
 
 /// Solves systems with one square matrix. It takes the method that it predicts to be the quickest,
-/// goes on to another if that fails or falls behind, and remembers what worked. docs/solver.md has
-/// the rules.
+/// goes on to another if that fails or falls behind, and remembers what worked. docs/solver.md says
+/// more.
 /// For a dense matrix the nearest in LAPACK are gesvx and posvx.
 ///
 /// It keeps its own copy of the matrix and keeps the context alive. A copy shares the solver.
@@ -189,26 +211,31 @@ class solver {
   /// These throw `error` if the matrix is not square or not finite, or does not suit the options;
   /// and `error_code::numerical_failure` if it is sparse and structurally singular.
   solver(const context& ctx, host_matrix<T> a, const solver_options& options = {})
-      : context_(ctx), solver_(detail::make_solver(ctx, std::move(a), options)) {}
+      : solver_(detail::make_solver(ctx, std::move(a), options)) {}
   solver(const context& ctx, const csr_view<const T>& a, const solver_options& options = {})
-      : context_(ctx), solver_(detail::make_solver(ctx, a.ref(), options)) {}
+      : solver_(detail::make_solver(ctx, a.ref(), options)) {}
   template <class Index>
   solver(const context& ctx, const compressed_arrays<T, Index>& a,
          const solver_options& options = {})
-      : context_(ctx), solver_(detail::make_solver(ctx, detail::untyped(a), options)) {}
+      : solver_(detail::make_solver(ctx, detail::untyped(a), options)) {}
   template <class U, class = detail::if_converts<U, const T>>
   solver(const context& ctx, const matrix_view<U>& a, const solver_options& options = {})
-      : context_(ctx), solver_(detail::make_solver(ctx, read(a), options)) {}
+      : solver_(detail::make_solver(ctx, a.ref(), options)) {}
 
   std::int64_t size() const { return detail::order_of(*solver_); }
+  /// Its copy of A, so that a caller who has moved A in need not keep another. It holds until the
+  /// next refresh.
+  const host_matrix<T>& matrix() const {
+    return std::get<host_matrix<T>>(detail::matrix_of(*solver_));
+  }
 
-  /// Takes a matrix with the same pattern and new values, and keeps the method and the analysis.
+  /// Takes new values, for the same pattern or a part of it, and keeps the method and the analysis.
   /// The next solve factors it. If this throws, the solver is unchanged.
   void refresh(host_matrix<T> a) { detail::refresh(*solver_, std::move(a)); }
   void refresh(const csr_view<const T>& a) { detail::refresh_on_device(*solver_, a.ref()); }
   template <class U, class = detail::if_converts<U, const T>>
   void refresh(const matrix_view<U>& a) {
-    detail::refresh(*solver_, read(a));
+    detail::refresh_on_device(*solver_, a.ref());
   }
 
   /// The same with the values alone, in the order in which the constructor got them.
@@ -225,7 +252,7 @@ class solver {
   /// Sets x to the best solution found. Throws `error` if b has the wrong size or is not finite.
   solver_report solve(const vector_view<const T>& b, const vector_view<T>& x,
                       const krylov_options& options = {}) {
-    return detail::solve_on_device(*solver_, b.ref(), x.ref(), options).front();
+    return detail::solve_on_device(*solver_, way_, b.ref(), x.ref(), options).front();
   }
   /// The same on the host. x is resized, unless it is the initial guess.
   solver_report solve(const std::vector<T>& b, std::vector<T>& x,
@@ -234,7 +261,7 @@ class solver {
     std::vector<T> result = options.use_initial_guess ? x : std::vector<T>(b.size());
     const auto rows = static_cast<std::int64_t>(b.size());
     solver_report report =
-        detail::solve_on_host(*solver_, b.data(), rows, 1, result.data(), options).front();
+        detail::solve_on_host(*solver_, way_, b.data(), rows, 1, result.data(), options).front();
     x = std::move(result);
     return report;
   }
@@ -244,7 +271,7 @@ class solver {
   [[nodiscard]] std::vector<solver_report> solve_columns(const matrix_view<const T>& b,
                                                          const matrix_view<T>& x,
                                                          const krylov_options& options = {}) {
-    return detail::solve_on_device(*solver_, b.ref(), x.ref(), options);
+    return detail::solve_on_device(*solver_, way_, b.ref(), x.ref(), options);
   }
   /// The same on the host. X becomes dense, with the size of B.
   [[nodiscard]] std::vector<solver_report> solve_columns(const host_matrix<T>& b, host_matrix<T>& x,
@@ -254,19 +281,22 @@ class solver {
     std::vector<T> result =
         options.use_initial_guess ? x.to_dense().values() : std::vector<T>(b.values().size());
     std::vector<solver_report> reports = detail::solve_on_host(
-        *solver_, b.values().data(), b.rows(), b.cols(), result.data(), options);
+        *solver_, way_, b.values().data(), b.rows(), b.cols(), result.data(), options);
     x = host_matrix<T>::dense(b.rows(), b.cols(), std::move(result));
     return reports;
   }
 
- private:
-  template <class View>
-  detail::any_host_matrix read(const View& a) const {
-    return detail::read_matrix(context_.executor(), a.ref());
-  }
+  /// The same solver with the same factors, solving with A's transpose or adjoint. Its `refresh`
+  /// still takes A.
+  solver transposed() const { return solver(solver_, {!way_.transposed, way_.conjugated}); }
+  solver adjoint() const { return solver(solver_, {!way_.transposed, !way_.conjugated}); }
 
-  context context_;
+ private:
+  solver(std::shared_ptr<detail::automatic_solver> shared, detail::orientation way)
+      : solver_(std::move(shared)), way_(way) {}
+
   std::shared_ptr<detail::automatic_solver> solver_;
+  detail::orientation way_ = {};
 };
 
 }  // namespace clsolve

@@ -14,19 +14,6 @@
 namespace clsolve::detail {
 namespace {
 
-/// 2^31 squares of numbers up to the limit have a finite sum, and so have the shrunken ones.
-double square_limit(element_type type) { return is_double(type) ? 0x1p480 : 0x1p44; }
-double square_shrink(element_type type) { return is_double(type) ? 0x1p-600 : 0x1p-86; }
-
-/// The grid for this many sums in each column of `x`. One work-item adds up a column's parts.
-grid grid_for_sums(const executor& exec, const matrix_ref& x, extent sums) {
-  grid groups = grid_by_columns(exec, families::vector, x);
-  groups.x = std::min(groups.x, ceil_div(4 * extent{exec.profile().compute_units}, x.count));
-  groups.barriers =
-      with_sums(exec, families::vector, groups.x, sums * ceil_div(x.cols, groups.y)).barriers;
-  return groups;
-}
-
 void sum_squares(executor& exec, const matrix_ref& x, const grid& groups, const scratch& parts) {
   launch(exec, {families::vector, x.type}, "sum_squares", groups,
          {x,
@@ -69,18 +56,27 @@ void require_one_column(const matrix_ref& x) {
 
 }  // namespace
 
+grid grid_for_sums(const executor& exec, const matrix_ref& x, extent sums) {
+  grid groups = grid_by_columns(exec, families::vector, x);
+  groups.x = std::min(groups.x, ceil_div(4 * extent{exec.profile().compute_units}, x.count));
+  groups.barriers =
+      with_sums(exec, families::vector, groups.x, sums * ceil_div(x.cols, groups.y)).barriers;
+  return groups;
+}
+
+double norm_from_squares(const double* parts, extent groups, element_type type) {
+  const auto root = [&](extent which) {
+    return std::sqrt(std::accumulate(parts + which * groups, parts + (which + 1) * groups, 0.0));
+  };
+  const double shrink = square_shrink(type);
+  return std::hypot(root(0) / shrink, std::hypot(root(1), root(2) * shrink));
+}
+
 double nrm2(executor& exec, const matrix_ref& x) {
   const extent groups = groups_for(exec, families::vector, x.rows);
   const scratch parts(exec, x.type, 3 * groups);
   sum_squares(exec, x, with_sums(exec, families::vector, groups, 3), parts);
-
-  const std::vector<double> sums = download_moduli(exec, parts.ref());
-  const auto root = [&](extent which) {
-    const auto first = sums.begin() + which * groups;
-    return std::sqrt(std::accumulate(first, first + groups, 0.0));
-  };
-  const double shrink = square_shrink(x.type);
-  return std::hypot(root(0) / shrink, std::hypot(root(1), root(2) * shrink));
+  return norm_from_squares(download_moduli(exec, parts.ref()).data(), groups, x.type);
 }
 
 void column_norms(executor& exec, const matrix_ref& x, const matrix_ref& norms) {

@@ -40,13 +40,25 @@ void permute(executor& exec, const device_array& order, const device_array& scal
          {x, y, y.rows, y.cols, {order, scales}});
 }
 
-void fill_with_noise(executor& exec, const work_vector& y, int seed) {
-  scramble(exec, {.type = y.ref().type, .rows = y.ref().rows}, y, seed);
+void fill_with_noise(executor& exec, const work_vector& y, noise_kind kind) {
+  scramble(exec, {.type = y.ref().type, .rows = y.ref().rows}, y, kind);
 }
 
-void scramble(executor& exec, const matrix_ref& x, const work_vector& y, int seed) {
-  launch_loop(exec, {families::vector, x.type}, "scramble", x.rows,
-              {x.rows, seed, argument::vector(x), y});
+void scramble(executor& exec, const matrix_ref& x, const work_vector& y, noise_kind kind) {
+  launch_loop(
+      exec, {families::vector, x.type}, "scramble", x.rows,
+      {x.rows, kind.seed, {x.type, kind.centre}, {x.type, kind.spread}, argument::vector(x), y});
+}
+
+void scramble_columns(executor& exec, const matrix_ref& x, const matrix_ref& y, noise_kind kind) {
+  const extent size = x.col_stride * x.cols * x.count;
+  launch_loop(exec, {families::vector, x.type}, "scramble", size,
+              {size,
+               kind.seed,
+               {x.type, kind.centre},
+               {x.type, kind.spread},
+               argument::vector({x.memory, x.type, size, 1, 1, size}),
+               y.memory});
 }
 
 }  // namespace clsolve::detail

@@ -37,10 +37,17 @@ void permute(executor& exec, const device_array& order, const device_array& scal
 /// In `order`, this stands for the conjugate of that row.
 constexpr std::int32_t conjugate_of_row(std::int32_t row) { return -1 - row; }
 
-/// Fixed pseudo-random numbers, of either sign and from 1/2 to 1 in size.
-void fill_with_noise(executor& exec, const work_vector& y, int seed = 0);
+/// Fixed pseudo-random numbers: `centre`, plus or minus from half of `spread` to all of it.
+struct noise_kind {
+  int seed = 0;
+  double centre = 0;
+  double spread = 1;
+};
+void fill_with_noise(executor& exec, const work_vector& y, noise_kind kind = {});
 /// y = x with each element multiplied by such a number.
-void scramble(executor& exec, const matrix_ref& x, const work_vector& y, int seed = 0);
+void scramble(executor& exec, const matrix_ref& x, const work_vector& y, noise_kind kind = {});
+/// The same for two scratch arrays of one shape.
+void scramble_columns(executor& exec, const matrix_ref& x, const matrix_ref& y, noise_kind kind);
 
 /// A power of two that `type` holds, as it does the reciprocal. Dividing by it is exact.
 double power_of_two_near(double size, element_type type);

@@ -1,5 +1,6 @@
 #include "codegen/blas_families.hpp"
 
+#include "codegen/accuracy_families.hpp"
 #include "codegen/snippets.hpp"
 
 namespace clsolve::detail {
@@ -115,17 +116,12 @@ void generate_vector(program_writer& out) {
   write_matrix_lanes(out);
   out.include("blas/vector.cl");
   out.include("blas/reductions.cl");
-  out.include("krylov/row_errors.cl");
+  write_refinement_steps(out);
 }
 
 void generate_permute(program_writer& out) {
   out.include("common/matrix.cl");
   out.include("blas/permute.cl");
-}
-
-void generate_moduli(program_writer& out) {
-  out.constants({{"BLOCK_ROWS", moduli_rows_for(out.target())}});
-  out.include("blas/moduli.cl");
 }
 
 void generate_copy(program_writer& out) {
@@ -247,7 +243,6 @@ bool only_double(const kernel_target& target) { return is_double(target.scalar);
 namespace families {
 constinit const family vector{"vector", generate_vector, &vector_group};
 constinit const family permute{"permute", generate_permute, &vector_group};
-constinit const family moduli{"moduli", generate_moduli, &vector_group};
 constinit const family copy{"copy", generate_copy, &copy_group, {&copy_tile}};
 constinit const family geadd{"geadd", generate_geadd, &vector_group};
 constinit const family convert{"convert", generate_convert, &vector_group, {}, only_double};
@@ -300,10 +295,6 @@ int copy_tile_for(const kernel_target& target) {
   int tile = target.tuned(copy_tile);
   while (tile * (tile + 1) > target.local_scalars()) tile /= 2;
   return tile;
-}
-
-int moduli_rows_for(const kernel_target& target) {
-  return std::min(32, target.group(families::moduli));
 }
 
 int gemv_rows_for(const kernel_target& target) {

@@ -9,7 +9,6 @@ namespace clsolve::detail {
 namespace families {
 extern const family vector;
 extern const family permute;
-extern const family moduli;
 extern const family copy;
 extern const family geadd;
 extern const family convert;
@@ -65,9 +64,6 @@ gemm_tiles gemm_tiles_for(const kernel_target& target, bool small = false);
 
 /// The side of a square that a group transposes.
 int copy_tile_for(const kernel_target& target);
-
-/// GPU shape: the rows that a group of `gemv_moduli` takes.
-int moduli_rows_for(const kernel_target& target);
 
 /// The most rows of y that a group of gemv computes.
 int gemv_rows_for(const kernel_target& target);

@@ -118,19 +118,8 @@ void generate_front_values(program_writer& out) {
   write_stored_type(out, true);
   write_tallies(out);
   write_leading_bits(out);
-  out.constants({{"LEADING_FRACTION_BITS", wide ? 20 : 23}, {"EXPONENT_BIAS", wide ? 1023 : 127}});
-  using namespace residual_word;
-  out.constants({{"UNKNOWN", unknown},
-                 {"SCALED_UNKNOWN", scaled_unknown},
-                 {"STRICT_ERROR", strict_error},
-                 {"RELAXED_ERROR", relaxed_error},
-                 {"RESIDUAL", residual},
-                 {"RIGHT_HAND_SIDE", right_hand_side},
-                 {"WORDS", count}});
-  out.line("INLINE real from_leading_bits(int bits) {{ return {}; }}",
-           wide ? "as_double((long)bits << 32)" : "as_float(bits)");
-  for (const char* file :
-       {"common/matrix.cl", "common/clear.cl", "direct/front_values.cl", "direct/whole_matrix.cl"})
+  out.constants({{"EXPONENT_BIAS", wide ? 1023 : 127}});
+  for (const char* file : {"common/clear.cl", "direct/front_values.cl", "direct/whole_matrix.cl"})
     out.include(file);
 }
 

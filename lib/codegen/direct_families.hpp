@@ -41,18 +41,6 @@ constexpr int row_slack = 10;
 namespace front_tally {
 enum : int { first_fault, first_unstable, negative, boosted, small, largest, count };
 }
-/// What the measuring of a residual finds for each column.
-namespace residual_word {
-enum : int {
-  unknown,
-  scaled_unknown,
-  strict_error,
-  relaxed_error,
-  residual,
-  right_hand_side,
-  count
-};
-}
 
 /// The sizes that a factorization and its solves share. The target's type is the factors'.
 struct front_tiles {

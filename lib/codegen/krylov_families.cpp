@@ -10,6 +10,7 @@ constexpr tunable krylov_group = group_size_named("krylov.group_size", tuning_wo
 void write_sums(program_writer& out) {
   write_lanes(out);
   write_teams(out);
+  out.constants({{"GAIN", krylov_gain}});
   out.include("krylov/sums.cl");
 }
 
@@ -18,7 +19,10 @@ void generate_cg(program_writer& out) {
   using namespace cg_sum;
   write_sums(out);
   out.line("// Positions among the method's scalars, and among its sums.");
-  out.constants({{"SQUARED_RESIDUAL", squared_residual}, {"ALPHA", alpha}, {"OLD_RHO", old_rho}});
+  out.constants({{"SQUARED_RESIDUAL", squared_residual},
+                 {"ALPHA", alpha},
+                 {"OLD_RHO", old_rho},
+                 {"CARRIED", carried}});
   out.constants({{"R_Z", r_z}, {"P_Q", p_q}, {"R_R", r_r}});
   out.include("krylov/cg.cl");
 }
@@ -32,7 +36,8 @@ void generate_bicgstab(program_writer& out) {
                  {"RHO", rho},
                  {"OMEGA", omega},
                  {"ALPHA", alpha},
-                 {"OLD_RHO", old_rho}});
+                 {"OLD_RHO", old_rho},
+                 {"CARRIED", carried}});
   out.constants(
       {{"SHADOW_R", shadow_r}, {"SHADOW_V", shadow_v}, {"T_R", t_r}, {"T_T", t_t}, {"R_R", r_r}});
   out.include("krylov/bicgstab.cl");
@@ -50,6 +55,7 @@ void generate_minres(program_writer& out) {
                  {"FIRST_STATE", first_state}});
   out.constants({{"BETA", beta}, {"OLD_BETA", old_beta}, {"COSINE", cosine}, {"SINE", sine}});
   out.constants({{"ABOVE", above}, {"TWO_ABOVE", two_above}, {"PHI", phi}, {"STATE_SIZE", size}});
+  out.constants({{"V", v}, {"OLD_V", old_v}, {"W", w}, {"OLD_W", old_w}});
   out.constants({{"V_Z", v_z}, {"Z_Q", z_q}, {"R_R", r_r}});
   out.include("krylov/minres.cl");
 }

@@ -23,8 +23,11 @@ inline constexpr tunable krylov_groups_per_unit{.name = "krylov.groups_per_unit"
                                                 .gpu_trials = {2, 4, 8},
                                                 .workload = tuning_workload::sparse};
 
+/// The first scalar of each method. They all start from zero.
+constexpr int krylov_gain = 0;
+
 namespace cg_scalar {
-enum : int { squared_residual, alpha, old_rho, count };
+enum : int { gain = krylov_gain, squared_residual, alpha, old_rho, carried, count };
 constexpr int on_host = old_rho;
 }  // namespace cg_scalar
 namespace cg_sum {
@@ -32,7 +35,7 @@ enum : int { r_z, p_q, r_r, count };
 }
 
 namespace bicgstab_scalar {
-enum : int { squared_residual, rho, omega, alpha, old_rho, count };
+enum : int { gain = krylov_gain, squared_residual, rho, omega, alpha, old_rho, carried, count };
 constexpr int on_host = alpha;
 }  // namespace bicgstab_scalar
 namespace bicgstab_sum {
@@ -41,10 +44,10 @@ enum : int { shadow_r, shadow_v, t_r, t_t, r_r, count };
 
 /// Positions in the state that one iteration of MINRES leaves to the next.
 namespace minres_state {
-enum : int { beta, old_beta, cosine, sine, above, two_above, phi, size };
+enum : int { beta, old_beta, cosine, sine, above, two_above, phi, v, old_v, w, old_w, size };
 }
 namespace minres_scalar {
-enum : int { squared_residual, next_beta, sign, first_state };
+enum : int { gain = krylov_gain, squared_residual, next_beta, sign, first_state };
 constexpr int on_host = sign;
 constexpr int count = first_state + 2 * minres_state::size;
 }  // namespace minres_scalar
@@ -54,7 +57,7 @@ enum : int { v_z, z_q, r_r, count };
 
 namespace gmres_scalar {
 /// The last two are the Hessenberg matrix's newest entries, before and after their rotation.
-enum : int { residual, subdiagonal, diagonal, count };
+enum : int { gain = krylov_gain, residual, subdiagonal, diagonal, count };
 }  // namespace gmres_scalar
 /// GMRES takes this many vectors of the basis at a time, so that w is read less often.
 constexpr int gmres_vectors_at_once = 4;

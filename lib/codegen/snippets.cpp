@@ -87,8 +87,12 @@ void write_increment(program_writer& out) {
 }
 
 void write_leading_bits(program_writer& out) {
+  const bool wide = is_double(out.target().scalar);
+  out.constants({{"LEADING_FRACTION_BITS", wide ? 20 : 23}});
   out.line("INLINE int leading_bits(real a) {{ return {}; }}",
-           is_double(out.target().scalar) ? "(int)(as_long(a) >> 32)" : "as_int(a)");
+           wide ? "(int)(as_long(a) >> 32)" : "as_int(a)");
+  out.line("INLINE real from_leading_bits(int bits) {{ return {}; }}",
+           wide ? "as_double((long)bits << 32)" : "as_float(bits)");
 }
 
 void write_csr_index(program_writer& out) {

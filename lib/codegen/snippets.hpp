@@ -28,7 +28,8 @@ constexpr extent team_sum_barriers(extent team) {
 /// Declares the parameter `strided`, and writes `increment`, which is 1 unless it is on.
 void write_increment(program_writer& out);
 
-/// Writes `leading_bits`: an `int` that orders sizes, so that an atomic can find their maximum.
+/// Writes `leading_bits`, an `int` that orders sizes so that an atomic can find their maximum, and
+/// the way back.
 void write_leading_bits(program_writer& out);
 
 /// Declares the parameter `index`, and writes `csr_index`, the type of the caller's CSR arrays.

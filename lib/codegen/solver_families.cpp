@@ -22,19 +22,17 @@ void generate_new_values(program_writer& out) {
                  {"ZERO_DIAGONAL", zero_diagonal},
                  {"NOT_POSITIVE", not_positive},
                  {"LOST_ENTRY", lost_entry},
-                 {"GROUNDED", grounded}});
+                 {"GROUNDED", grounded},
+                 {"NOT_NEGATIVE", not_negative},
+                 {"POSITIVE_LINK", positive_link},
+                 {"NEGATIVE_LINK", negative_link}});
   out.include("common/clear.cl");
   out.include("sparse/search.cl");
   out.include("solver/new_values.cl");
 }
 
-bool only_single(const kernel_target& target) { return !is_double(target.scalar); }
-
-void generate_pairs(program_writer& out) { out.include("solver/pairs.cl"); }
-
 }  // namespace
 
-constinit const family families::pairs{"pairs", generate_pairs, &vector_group, {}, only_single};
 constinit const family families::new_values{"new_values", generate_new_values, &vector_group};
 
 }  // namespace clsolve::detail

@@ -8,7 +8,6 @@ namespace clsolve::detail {
 
 namespace families {
 extern const family new_values;
-extern const family pairs;
 }  // namespace families
 
 /// Where the inspection of new values leaves its findings. A range of sizes takes two words.
@@ -28,7 +27,11 @@ enum : int {
   /// An entry has become zero.
   lost_entry = 128,
   /// A row sums to more than rounding.
-  grounded = 256
+  grounded = 256,
+  not_negative = 512,
+  /// An entry off the diagonal has that sign. Any entry that is not real raises both.
+  positive_link = 1024,
+  negative_link = 2048
 };
 }
 

@@ -38,6 +38,10 @@ constexpr std::array profile_fields{
     field_row<&fields::wait_limit>("wait_limit", {0, 1 << 30}),
     field_row<&fields::compute_units>("compute_units", {1, 1 << 16}),
     field_row<&fields::local_memory>("local_memory", {least_local_memory, 1 << 30}),
+    field_row<&fields::memory_rate>("memory_rate", {0, max_index}),
+    field_row<&fields::single_rate>("single_rate", {0, max_index}),
+    field_row<&fields::double_rate>("double_rate", {0, max_index}),
+    field_row<&fields::launch_time>("launch_time", {0, max_index}),
     field_row<&fields::launch_work>("launch_work", {1024, std::numeric_limits<extent>::max()})};
 
 }  // namespace

@@ -131,10 +131,10 @@ value_order::value_order(const any_arrays& given, const any_host_matrix& made)
   if (!in_place) places_ = std::move(places);
 }
 
-any_host_matrix value_order::with_values(const any_host_matrix& old, const void* values,
-                                         extent count) const {
+any_values value_order::stored(const any_host_matrix& made, const void* values,
+                               extent count) const {
   return std::visit(
-      [&]<class T>(const host_matrix<T>& m) -> any_host_matrix {
+      [&]<class T>(const host_matrix<T>& m) -> any_values {
         const extent wanted = places_ ? places_->count() : std::ssize(m.values());
         require(count == wanted, "there are {} new values, but the matrix was given with {}", count,
                 wanted);
@@ -146,10 +146,44 @@ any_host_matrix value_order::with_values(const any_host_matrix& old, const void*
           if (!mirror_places_.empty() && mirror_places_[e] >= 0)
             stored[mirror_places_[e]] += mirror_image(given[e], hermitian_);
         }
-        if (m.is_dense()) return host_matrix<T>::dense(m.rows(), m.cols(), std::move(stored));
-        return host_matrix<T>::csr(m.rows(), m.cols(), m.offsets(), m.columns(), std::move(stored));
+        return std::vector<T>(std::move(stored));
       },
-      old);
+      made);
+}
+
+void swap_values(any_host_matrix& a, any_values& values) {
+  std::visit([&]<class T>(host_matrix<T>& m) { m.swap_values(std::get<std::vector<T>>(values)); },
+             a);
+}
+
+any_values values_in_pattern(const any_host_matrix& pattern, any_host_matrix a) {
+  return std::visit(
+      [&]<class T>(const host_matrix<T>& old) -> any_values {
+        auto& given = std::get<host_matrix<T>>(a);
+        require(given.rows() == old.rows() && given.cols() == old.cols(),
+                "the new matrix has another size or pattern: it is {} by {}, not {} by {}",
+                given.rows(), given.cols(), old.rows(), old.cols());
+        std::vector<T> values;
+        if (old.is_dense() && !given.is_dense()) given = given.to_dense();
+        if (given.offsets() == old.offsets() && given.columns() == old.columns()) {
+          given.swap_values(values);
+          return values;
+        }
+        values.resize(old.values().size());
+        const auto columns = old.columns().begin();
+        given.for_each([&](extent i, extent j, const T& value) {
+          if (value == T()) return;
+          const auto end = columns + old.offsets()[to_size(i) + 1];
+          const auto found = std::lower_bound(columns + old.offsets()[to_size(i)], end, j);
+          require(found != end && *found == j,
+                  "the new matrix has another size or pattern: it has gained entry ({}, {}), "
+                  "counted from 0",
+                  i, j);
+          values.begin()[found - columns] = value;
+        });
+        return values;
+      },
+      pattern);
 }
 
 }  // namespace clsolve::detail

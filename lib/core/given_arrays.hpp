@@ -8,6 +8,8 @@
 
 namespace clsolve::detail {
 
+void swap_values(any_host_matrix& a, any_values& values);
+
 /// Where the values of `compressed_arrays` go among those of the matrix that they make.
 class value_order {
  public:
@@ -17,9 +19,9 @@ class value_order {
   value_order(const any_arrays& given, const any_host_matrix& made);
 
   bool is_identity() const { return !places_; }
-  /// The matrix with the pattern of `old` and these values of its type. Throws unless there are as
-  /// many as at first.
-  any_host_matrix with_values(const any_host_matrix& old, const void* values, extent count) const;
+  /// These values, in the order in which `made` has its own. Throws unless there are as many as at
+  /// first.
+  any_values stored(const any_host_matrix& made, const void* values, extent count) const;
 
  private:
   std::optional<index_list> places_;

@@ -26,6 +26,7 @@ const matrix_ref& checked_inverse::collect(const matrix_ref& values) {
   own_->collector.collect(*owner(), values, values_);
   own_->transpose.reset();
   own_->in_double.reset();
+  own_->probed = {};
   return values_;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "accuracy/probe.hpp"
 #include "direct/front_inverse.hpp"
 #include "direct/whole_matrix.hpp"
 
@@ -28,6 +29,8 @@ class checked_inverse final : public front_inverse {
     std::optional<owned_csr> transpose = std::nullopt;
     /// Of the current values, once factors in single precision have left the rank in doubt.
     operator_ref in_double = nullptr;
+    /// Of the current values, for A and for its transpose.
+    std::array<std::optional<probe_findings>, 2> probed = {};
   };
   checked_inverse(executor& exec, std::shared_ptr<front_factors> factors,
                   std::shared_ptr<replanning> again, std::shared_ptr<own_matrix> own,
@@ -50,10 +53,10 @@ class checked_inverse final : public front_inverse {
  private:
   const matrix_ref& collect(const matrix_ref& values);
 
-  /// The matrix that this is the inverse of.
-  csr_ref system();
+  /// The matrix that this is the inverse of, or for a Hermitian one that matrix as it was given.
+  csr_ref matrix();
   checked_inverse& in_double();
-  std::string why_not(bool is_small, double backward_error);
+  std::string why_not(const solve_summary& worst);
 
   std::shared_ptr<own_matrix> own_;
   matrix_ref values_ = own_->matrix.ref().values;

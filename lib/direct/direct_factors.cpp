@@ -49,11 +49,7 @@ analysis_ref checked_analysis(executor& exec, whole_matrix a, const direct_optio
   require(o.kind >= factorization::lu && o.kind <= factorization::ldl,
           "there is no such factorization");
   require(o.order.empty() || !o.ordering, "give an ordering or an order of your own, but not both");
-  require(o.pivot_tolerance.value_or(0) >= 0 && o.pivot_tolerance.value_or(0) < 1,
-          "the pivot tolerance must be at least 0 and less than 1");
-  // The search asks for twice this, and over 1/3 a front may have no pivot that passes.
-  require(o.pivot_threshold.value_or(0) >= 0 && o.pivot_threshold.value_or(0) <= 0.15,
-          "the pivot threshold must be from 0 to 0.15");
+  check_pivot_options(o.pivot_tolerance, o.pivot_threshold);
   require(o.memory_limit.value_or(0) >= 0, "the memory limit cannot be negative");
   require(o.kind != factorization::cholesky || o.mirror == mirroring::hermitian ||
               !is_complex(type_of(a.matrix)),
@@ -70,11 +66,26 @@ checked_inverse& factors_behind(const operator_ref& m) {
 
 }  // namespace
 
+void check_pivot_options(std::optional<double> tolerance, std::optional<double> threshold) {
+  require(tolerance.value_or(0) >= 0 && tolerance.value_or(0) < 1,
+          "the pivot tolerance must be at least 0 and less than 1");
+  // The search asks for twice this, and over 1/3 a front may have no pivot that passes.
+  require(threshold.value_or(0) >= 0 && threshold.value_or(0) <= 0.15,
+          "the pivot threshold must be from 0 to 0.15");
+}
+
+pivot_rule pivot_rule_for(const direct_options& options, element_type stored) {
+  const double tolerance = options.kind == factorization::cholesky
+                               ? 0
+                               : options.pivot_tolerance.value_or(epsilon_of(stored));
+  return {tolerance, tolerance, options.pivot_threshold.value_or(default_pivot_threshold)};
+}
+
 analysed_matrix analysis_of(executor& exec, whole_matrix a, const direct_options& options) {
-  // A refined solve for one column also takes a residual.
-  const extent residual = order_of(a.matrix) * size_of(type_of(a.matrix));
+  // A refined solve for one column also takes the vectors of its iterate, and of the probe's.
+  const extent vectors = 12 * order_of(a.matrix) * size_of(type_of(a.matrix));
   front_plan plan = plan_fronts(exec, a.matrix, order_fronts(a.matrix, options, exec.profile()),
-                                options, a.device_bytes() + residual);
+                                options, a.device_bytes() + vectors);
   return {exec.shared_from_this(), options, std::move(a), std::move(plan)};
 }
 
@@ -95,15 +106,10 @@ std::vector<std::int32_t> elimination_order(const analysis_ref& analysis) {
 }
 
 operator_ref factors_from(analysis_ref analysis) {
-  const front_outline& outline = analysis->plan.outline;
-  const double tolerance =
-      outline.kind == factorization::cholesky
-          ? 0
-          : analysis->options.pivot_tolerance.value_or(epsilon_of(outline.stored));
+  const pivot_rule rule = pivot_rule_for(analysis->options, analysis->plan.outline.stored);
   analysed_matrix own = analysis.use_count() == 1 ? std::move(*analysis) : *analysis;
   analysis.reset();
-  const double threshold = own.options.pivot_threshold.value_or(default_pivot_threshold);
-  return checked_inverse::make(std::move(own), {tolerance, tolerance, threshold});
+  return checked_inverse::make(std::move(own), rule);
 }
 
 direct_report refined_solve(const operator_ref& factors, const matrix_ref& b, const matrix_ref& x) {

@@ -194,13 +194,4 @@ front_factors::line_map front_factors::map_of(bool columns) const {
           columns ? (outline_.sides() - 1) * outline_.size : 0};
 }
 
-list<double> front_factors::read_scales(bool columns) const {
-  const line_map map = map_of(columns);
-  const list<double> in_order = download_moduli(*exec_, map.scales.ref());
-  list<double> scales;
-  for (const std::int32_t place : download<std::int32_t>(*exec_, map.places.ref()))
-    scales.push_back(in_order[map.first_scale + place]);
-  return scales;
-}
-
 }  // namespace clsolve::detail

@@ -17,6 +17,11 @@ struct pivot_rule {
   double shift = 0;
 };
 
+/// Throws unless those of `direct_options` are in range.
+void check_pivot_options(std::optional<double> tolerance, std::optional<double> threshold);
+/// For factors that are stored in this type.
+pivot_rule pivot_rule_for(const direct_options& options, element_type stored);
+
 struct pivot_tallies {
   pivot_finding first_fault;
   extent negative = 0;
@@ -72,6 +77,7 @@ class front_factors {
   /// Z gets a null vector of A, or of its transpose, for each of those pivots.
   void null_vectors(const matrix_ref& z, bool transposed);
 
+ private:
   /// Where each row or column is in the factors' order, and the scales in that order: an array and
   /// the first element of it.
   struct line_map {
@@ -80,10 +86,7 @@ class front_factors {
     extent first_scale;
   };
   line_map map_of(bool columns) const;
-  /// Those scales in the matrix's own order. Waits.
-  list<double> read_scales(bool columns) const;
 
- private:
   struct nullity {
     index_list pivots;
     /// Those of them that were counted as negative.

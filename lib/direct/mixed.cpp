@@ -2,13 +2,13 @@
 #include <clsolve/dense.hpp>
 #include <clsolve/mixed.hpp>
 
+#include "accuracy/certify.hpp"
 #include "blas/convert.hpp"
 #include "blas/trsm.hpp"
 #include "core/fail.hpp"
 #include "direct/dense_factors.hpp"
 #include "operator/cast.hpp"
 #include "operator/matrices.hpp"
-#include "operator/refined.hpp"
 #include "runtime/validation.hpp"
 
 namespace clsolve::detail {
@@ -45,7 +45,7 @@ class mixed_solver {
     const auto lu = std::make_shared<dense_factors>(exec_, rounded, dense_factorization::lu);
     lu->refresh(rounded);
     summary_.fallback = lu->status().ok() ? mixed_fallback::stalled : mixed_fallback::bad_pivot;
-    if (!lu->status().ok() || !solve_with(cast_to_double(lu))) return std::nullopt;
+    if (!lu->status().ok() || !solve_with(cast_to_double(lu), false)) return std::nullopt;
 
     estimate_condition(*lu);
     // These factors cannot tell such a matrix from a singular one.
@@ -62,26 +62,33 @@ class mixed_solver {
         exec_, matrix_ref{copy.ref().memory, a_.type, a_.rows, a_.cols, 1, a_.rows},
         dense_factorization::lu);
     lu->refresh(a_);
-    summary_.accurate = false;
+    summary_.outcome = lu->status().fault() == pivot_fault::not_finite ? solve_outcome::not_finite
+                                                                       : solve_outcome::singular;
+    summary_.forward_error.reset();
     summary_.reciprocal_condition.reset();
     summary_.backward_error = std::numeric_limits<double>::quiet_NaN();
     if (!lu->status().ok()) return {lu->status(), summary_};
 
     // Refining with these factors too repairs what pivot growth spoils.
-    solve_with(lu);
+    solve_with(lu, true);
     estimate_condition(*lu);
     return {lu->status(), summary_};
   }
 
-  /// Returns whether the backward error reached its goal.
-  bool solve_with(const operator_ref& inverse) {
-    const double goal = std::sqrt(static_cast<double>(a_.rows) + 8) * epsilon_of(a_.type) / 2;
-    refined_inverse refined(inverse, normwise_measure(dense_operator(a_), norm_),
-                            {.aim = goal, .most_corrections = options_.max_refinements});
-    refined.apply(exec_, b_, x_);
-    summary_.refinements += refined.last().corrections;
-    summary_.backward_error = refined.last().backward_error;
-    return summary_.accurate = refined.last().accurate;
+  /// Returns whether the system is solved. GMRES is worth its time only as the last resort.
+  bool solve_with(const operator_ref& inverse, bool is_last) {
+    const linear_system system{
+        .exec = exec_, .a = dense_operator(a_), .m = inverse, .may_accelerate = is_last};
+    std::optional<probe_findings> probed;
+    const solve_summary worst = worst_of(certified_solve(
+        system, {b_}, {x_},
+        {.goal = accuracy_goal::to_rounding(a_.type), .max_corrections = options_.max_refinements},
+        probed));
+    summary_.outcome = worst.outcome;
+    summary_.refinements += worst.corrections;
+    summary_.backward_error = worst.row_backward_error;
+    summary_.forward_error = worst.forward_error;
+    return worst.outcome == solve_outcome::converged;
   }
 
   void estimate_condition(const dense_factors& lu) {
@@ -117,3 +124,12 @@ mixed_report mixed_solve(executor& exec, const matrix_ref& a, const matrix_ref& 
 }
 
 }  // namespace clsolve::detail
+
+std::string clsolve::mixed_report::message(index_base base) const {
+  const char* what = detail::describe(outcome());
+  if (!status().ok()) return fmt::format("{}: {}", what, status().message(base));
+  return ok() || !forward_error()
+             ? what
+             : fmt::format("{}, and {}", what,
+                           detail::doubt_in_words("x", forward_error().value_or(0)));
+}

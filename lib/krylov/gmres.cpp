@@ -1,5 +1,6 @@
 #include "blas/reductions.hpp"
 #include "krylov/steps.hpp"
+#include "runtime/transfer.hpp"
 
 #include <algorithm>
 
@@ -51,8 +52,9 @@ class arnoldi {
 
   /// Sets `result` to the combination of `vectors` whose weights minimise the residual.
   void combine(const scratch& vectors, const work_vector& result) const {
-    launch(exec_, run_.key(), "solve_least_squares", {.barriers = known_},
-           {h_.memory(), g_.memory(), known_, y_.memory()});
+    launch(
+        exec_, run_.key(), "solve_least_squares", {.barriers = known_},
+        {h_.memory(), g_.memory(), known_, at_zero_.memory(), y_.memory(), run_.scalars().memory});
     subtract(vectors, false, result);
   }
 
@@ -75,7 +77,7 @@ class arnoldi {
 
   void extend_basis(const work_vector& w) const {
     run_.step("extend_basis", 1, v_.memory(), known_, restart_, h_.memory(), cosines_.memory(),
-              sines_.memory(), g_.memory(), argument(type_, unit_), w);
+              sines_.memory(), g_.memory(), at_zero_.memory(), argument(type_, unit_), w);
   }
 
   argument known_part(const scratch& vectors) const { return {vectors.memory(), known_ * padded_}; }
@@ -90,6 +92,7 @@ class arnoldi {
   scratch cosines_{exec_, type_, restart_};
   scratch sines_{exec_, type_, restart_};
   scratch g_{exec_, type_, restart_ + 1};
+  scratch at_zero_{exec_, type_, restart_ + 1};
   scratch y_{exec_, type_, restart_};
   extent known_ = 0;
   /// About 1 / ||A v||, which keeps the square of w in range.
@@ -137,6 +140,7 @@ cycle_end run_gmres(const cycle& c) {
     process.combine(process.basis(), *w);
     assign(exec, solve(*w).ref(), c.d.ref());
   }
+  c.gain = download_moduli(exec, process.steps().scalars())[krylov_gain];
   return end;
 }
 

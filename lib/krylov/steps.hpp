@@ -1,26 +1,59 @@
 #pragma once
 
 #include "codegen/krylov_families.hpp"
-#include "krylov/restarts.hpp"
+#include "krylov/inverse.hpp"
 #include "runtime/pending_read.hpp"
 
 namespace clsolve::detail {
+
+/// One run of a Krylov method, which solves A d = r from d = 0. The norm of r is near 1.
+struct cycle {
+  executor& exec;
+  operator_base& a;
+  operator_base& m;
+  /// The method may overwrite r.
+  const work_vector& r;
+  const work_vector& d;
+  /// Whether the last run broke down, so that this one should not start the same way.
+  bool after_breakdown;
+  /// The iteration at which `proceed` will stop it, at the latest.
+  extent last_iteration;
+  /// The most vectors that GMRES may keep, and whether it also keeps their solves with m.
+  extent longest_basis;
+  bool flexible;
+  /// The method calls this after each iteration with its residual's norm, or with nothing if that
+  /// has not changed, and stops once the answer is false.
+  std::function<bool(std::optional<double>)> proceed;
+  /// It sets this, as `krylov_run` has it.
+  double& gain;
+
+  work_vector new_vector() const { return {exec, r.ref().type, r.ref().rows}; }
+};
+
+cycle_end run_cg(const cycle& c);
+cycle_end run_bicgstab(const cycle& c);
+cycle_end run_gmres(const cycle& c);
+cycle_end run_minres(const cycle& c);
 
 /// Launches one method's kernels, and holds its scalars and partial sums on the device.
 class fused_steps {
  public:
   fused_steps(const cycle& c, const family& method, extent scalars, extent sums)
       : exec_(c.exec),
+        gain_(c.gain),
         key_(method, c.r.ref().type),
         last_iteration_(c.last_iteration),
         blocks_(c.r.blocks()),
         groups_(groups_for(exec_, method, c.r.ref().rows, krylov_groups_per_unit)),
         scalars_(exec_, key_.scalar, scalars),
-        partial_sums_(exec_, key_.scalar, sums * groups_) {}
+        partial_sums_(exec_, key_.scalar, sums * groups_) {
+    set_zero(exec_, scalars_.ref());
+  }
 
   const program_key& key() const { return key_; }
   /// Each sum has this many parts.
   extent groups() const { return groups_; }
+  const matrix_ref& scalars() const { return scalars_.ref(); }
   cl_mem partial_sums() const { return partial_sums_.memory(); }
 
   /// For a kernel over the vectors, whose first parameters are their blocks and the partial sums.
@@ -56,13 +89,16 @@ class fused_steps {
                          number != last && number != last_iteration_;
       pending_read scalars(exec_, row_range(scalars_.ref(), 0, count), !ahead);
       if (ahead) begin();
-      if (const std::optional<cycle_end> end = judge(scalars.moduli())) return *end;
+      const std::vector<double> read = scalars.moduli();
+      gain_ = read[krylov_gain];
+      if (const std::optional<cycle_end> end = judge(read)) return *end;
       if (!ahead) begin();
     }
   }
 
  private:
   executor& exec_;
+  double& gain_;
   program_key key_;
   extent last_iteration_;
   extent blocks_;

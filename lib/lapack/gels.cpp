@@ -1,4 +1,4 @@
-#include <clsolve/qr.hpp>
+#include "lapack/gels.hpp"
 
 #include "blas/copy.hpp"
 #include "blas/laswp.hpp"
@@ -6,7 +6,7 @@
 #include "blas/trsm.hpp"
 #include "blas/vector.hpp"
 #include "codegen/factor_families.hpp"
-#include "core/fail.hpp"
+#include "core/list.hpp"
 #include "lapack/gecon.hpp"
 #include "lapack/geqrf.hpp"
 #include "runtime/transfer.hpp"
@@ -17,15 +17,6 @@ namespace {
 constexpr triangle upper_part{.upper = true};
 
 matrix_ref adjoint_of(const matrix_ref& a) { return a.transposed().conjugate(); }
-
-/// A matrix that does not stay in the workspace afterwards.
-struct passing_matrix {
-  passing_matrix(executor& exec, element_type type, extent rows, extent cols)
-      : array(exec, type, rows * cols), ref{array.ref().memory, type, rows, cols, 1, rows} {}
-
-  device_array array;
-  matrix_ref ref;
-};
 
 /// Of a square matrix, in place.
 struct pivoted_qr {
@@ -68,24 +59,28 @@ class least_squares_solver {
   least_squares_solver(executor& exec, const matrix_ref& x, double tolerance)
       : exec_(exec), x_(x), tolerance_(tolerance) {}
 
-  least_squares_report solve(const matrix_ref& a, const matrix_ref& b) {
+  least_squares_summary solve(const matrix_ref& a, const matrix_ref& b) {
     const row_blocks blocks = row_blocks_for(exec_.target(a.type), a.rows, a.cols + b.cols);
     if (a.empty()) {
       if (!x_.empty()) set_zero(exec_, x_);
       if (is_finite_in(b, "column {} of B")) measure_residuals(b);
     } else if (blocks.stacks > 0) {
       solve_by_row_blocks(a, b, blocks);
-    } else if (a.rows >= a.cols) {
-      solve_tall(a, b);
     } else {
-      solve_wide(a, b);
+      // The columns that are factored lie side by side.
+      const passing_matrix own_a(exec_, a, a.rows < a.cols);
+      const passing_matrix own_b(exec_, b);
+      a.rows >= a.cols ? solve_tall(own_a.ref, own_b.ref) : solve_wide(own_a.ref, own_b.ref);
     }
     if (summary_.fault != nullptr || !is_finite_in(x_, "column {} of X")) {
       const double nan = std::numeric_limits<double>::quiet_NaN();
       summary_.residual_norms.assign(to_size(x_.cols), nan);
+      summary_.forward_error = nan;
       if (!x_.empty()) axpby(exec_, nan, x_, 0, x_);
+    } else if (summary_.rank > 0) {
+      summary_.forward_error = likely_error();
     }
-    return least_squares_report(summary_);
+    return summary_;
   }
 
  private:
@@ -183,6 +178,9 @@ class least_squares_solver {
   void solve_truncated(const pivoted_qr& f, const matrix_ref& b, const matrix_ref& x) {
     unmqr(exec_, f.a, f.tau.ref(), b, true);
     summary_.rank = f.rank;
+    if (f.rank > 0)
+      condition_ =
+          1 / triangle_reciprocal_condition(exec_, f.a.block(0, 0, f.rank, f.rank), upper_part);
     const matrix_ref kept = row_range(f.a, 0, f.rank);
     const matrix_ref tau = row_range(f.tau.ref(), 0, f.rank);
     lacpy(exec_, kept, kept, band_of(upper_part));
@@ -196,14 +194,39 @@ class least_squares_solver {
   bool factor(const matrix_ref& a, const matrix_ref& tau, const char* name) {
     const column_scales scales(exec_, a, true);
     summary_.reciprocal_condition = std::numeric_limits<double>::quiet_NaN();
-    if (!are_finite(download_moduli(exec_, scales.norms()), name)) return false;
+    lengths_ = download_moduli(exec_, scales.norms());
+    if (!are_finite(lengths_, name)) return false;
     geqrf(exec_, a, tau, nullptr);
     const matrix_ref r = row_range(a, 0, a.cols);
     scales.apply(r, band_of(upper_part));
     summary_.reciprocal_condition = triangle_reciprocal_condition(exec_, r, upper_part);
+    condition_ = 1 / summary_.reciprocal_condition;
     scales.undo(r, band_of(upper_part));
     summary_.rank = summary_.reciprocal_condition > tolerance_ ? a.cols : 0;
     return true;
+  }
+
+  /// Wedin's first-order bound, as in LAPACK's Users' Guide. Where the condition is that of scaled
+  /// columns, it holds for unknowns that are scaled too. An x that explains next to nothing of b is
+  /// measured against one that would.
+  double likely_error() {
+    const bool is_scaled = summary_.rank == x_.rows && lengths_.count() == x_.rows;
+    const auto [shortest, longest] = std::ranges::minmax(lengths_);
+    const passing_matrix packed(exec_, x_);
+    const list<double> x = download_moduli(exec_, packed.array.ref());
+    double worst = 0;
+    for (extent j = 0; j < x_.cols; ++j) {
+      const double unexplained = summary_.residual_norms[to_size(j)] / longest;
+      double largest = unexplained;
+      double norm = 0;
+      for (extent i = 0; i < x_.rows; ++i) {
+        const double element = x[i + j * x_.rows];
+        largest = std::max(largest, element);
+        norm = std::hypot(norm, element * (is_scaled ? lengths_[i] / longest : 1));
+      }
+      if (largest > 0) worst = std::max(worst, (norm + condition_ * unexplained) / largest);
+    }
+    return epsilon_of(x_.type) * condition_ * worst * (is_scaled ? longest / shortest : 1);
   }
 
   std::vector<double> norms_of(const matrix_ref& columns) {
@@ -229,44 +252,16 @@ class least_squares_solver {
   matrix_ref x_;
   double tolerance_;
   least_squares_summary summary_;
+  /// Of the columns of the tall matrix that was factored, and of the triangle that was solved with.
+  list<double> lengths_;
+  double condition_ = 1;
 };
 
 }  // namespace
 
-least_squares_report least_squares(executor& exec, const matrix_ref& a, const matrix_ref& b,
-                                   const matrix_ref& x, const least_squares_options& options) {
-  require(is_scalar(a.type), "the elements must be real or complex");
-  require(b.rows == a.rows && x.rows == a.cols && x.cols == b.cols,
-          "A is {} by {}, so B, which is {} by {}, and X, which is {} by {}, do not fit it", a.rows,
-          a.cols, b.rows, b.cols, x.rows, x.cols);
-  require(std::min(a.rows, a.cols) <= max_index, "QR is limited to {} columns", max_index);
-  const double tolerance = options.rank_tolerance.value_or(default_rank_tolerance(a));
-  require(tolerance >= 0, "the tolerance for the rank is {}, but must be zero or more", tolerance);
-  for (const auto& [operand, name] : {std::pair(a, "A"), std::pair(b, "B"), std::pair(x, "X")}) {
-    require_single(operand, "least squares");
-    require(operand.table == nullptr, "least squares takes one matrix, not one from a table");
-    check_output(exec, operand, name);
-  }
-  require_distinct(a, b, "A and B");
-  require_distinct(a, x, "A and X");
-  require_distinct(b, x, "B and X");
-  least_squares_report report = least_squares_solver(exec, x, tolerance).solve(a, b);
-  exec.save_programs();
-  return report;
+least_squares_summary gels(executor& exec, const matrix_ref& a, const matrix_ref& b,
+                           const matrix_ref& x, double tolerance) {
+  return least_squares_solver(exec, x, tolerance).solve(a, b);
 }
 
 }  // namespace clsolve::detail
-
-namespace clsolve {
-
-std::string least_squares_report::message(index_base base) const {
-  if (ok()) return fmt::format("the rank is {}", rank());
-  return fmt::format(fmt::runtime(summary_.fault), summary_.place + detail::first_index(base)) +
-         " is NaN or infinite, or so large that its length overflows";
-}
-
-void least_squares_report::require_ok() const {
-  if (!ok()) throw error(error_code::numerical_failure, message());
-}
-
-}  // namespace clsolve

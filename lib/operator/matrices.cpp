@@ -1,7 +1,7 @@
 #include "operator/matrices.hpp"
 
 #include "blas/gemm.hpp"
-#include "blas/moduli.hpp"
+#include "blas/vector.hpp"
 #include "sparse/spmv.hpp"
 
 namespace clsolve::detail {
@@ -39,12 +39,7 @@ class dense_product final : public operator_base {
     gemm(exec, a_, b, x);
     axpby(exec, 0, x, -1, x);
   }
-  void subtract_product(executor& exec, const matrix_ref& x, const matrix_ref& r) override {
-    gemm(exec, a_, x, r);
-  }
-  void apply_moduli(executor& exec, const matrix_ref& x, const matrix_ref& y) override {
-    gemv_moduli(exec, a_, x, y);
-  }
+  stored_entries stored() const override { return a_; }
   double work() const override { return work_of(a_.rows, a_.cols, 1); }
 
  private:
@@ -70,9 +65,7 @@ class csr_product final : public operator_base {
   void apply(executor& exec, const matrix_ref& b, const matrix_ref& x) override {
     for (extent j = 0; j < b.cols; ++j) multiply(exec, 1, a_, b.column(j), 0, x.column(j));
   }
-  void apply_moduli(executor& exec, const matrix_ref& x, const matrix_ref& y) override {
-    spmv_moduli(exec, a_, x, y);
-  }
+  stored_entries stored() const override { return bsr_ref{a_, 1}; }
   operator_ref for_iterations(executor& exec) override {
     if (!tiled_csr::suits(exec, a_)) return shared_from_this();
     return std::make_shared<tiled_product>(exec, a_);
@@ -91,6 +84,7 @@ class bsr_product final : public operator_base {
   void apply(executor& exec, const matrix_ref& b, const matrix_ref& x) override {
     for (extent j = 0; j < b.cols; ++j) multiply_blocks(exec, 1, a_, b.column(j), 0, x.column(j));
   }
+  stored_entries stored() const override { return a_; }
   double work() const override { return static_cast<double>(a_.blocks.values.rows); }
 
  private:

@@ -6,7 +6,7 @@
 
 namespace clsolve::detail {
 
-/// `a` must outlive it. `apply_moduli` needs it square and column-major, and filling its buffer.
+/// `a` must outlive it.
 operator_ref dense_operator(const matrix_ref& a);
 
 /// The identity as a preconditioner of `a`. Like any other, it has an owner and checks new values.

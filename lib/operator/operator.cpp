@@ -1,6 +1,5 @@
 #include "operator/operator.hpp"
 
-#include "blas/moduli.hpp"
 #include "core/fail.hpp"
 #include "runtime/validation.hpp"
 
@@ -18,24 +17,25 @@ class conjugated_operator final : public operator_wrapper {
   const operator_ref& original() const { return inner(); }
 };
 
+class product_operator final : public operator_wrapper {
+ public:
+  product_operator(const operator_ref& second, operator_ref first)
+      : operator_wrapper(second), first_(std::move(first)) {}
+
+  void apply(executor& exec, const matrix_ref& b, const matrix_ref& x) override {
+    const scratch between(exec, x.type, x.rows, x.cols);
+    first_->apply(exec, b, between.ref());
+    inner()->apply(exec, between.ref(), x);
+  }
+
+ private:
+  operator_ref first_;
+};
+
 }  // namespace
 
-void operator_base::subtract_product(executor& exec, const matrix_ref& x, const matrix_ref& r) {
-  const scratch product(exec, r.type, r.rows, r.cols);
-  apply(exec, x, product.ref());
-  axpby(exec, -1, product.ref(), 1, r);
-}
-
-void operator_base::apply_moduli(executor& exec, const matrix_ref& x, const matrix_ref& y) {
-  // Random signs seldom let a row's terms cancel, and hardly ever this many times running.
-  constexpr int samples = 8;
-  const work_vector scrambled(exec, x.type, x.rows);
-  const work_vector sample(exec, x.type, y.rows);
-  for (int seed = 0; seed < samples; ++seed) {
-    scramble(exec, x, scrambled, seed);
-    apply(exec, scrambled.ref(), sample.ref());
-    keep_greater(exec, sample, y, seed == 0);
-  }
+operator_ref product_of(const operator_ref& second, const operator_ref& first) {
+  return std::make_shared<product_operator>(second, first);
 }
 
 operator_ref operator_base::transposed() {

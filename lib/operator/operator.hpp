@@ -16,6 +16,9 @@ struct operator_notes {
   std::optional<amg_hierarchy> hierarchy = std::nullopt;
 };
 
+/// The arrays of a matrix that is stored: dense, or in blocks, which for CSR are of size 1.
+using stored_entries = std::variant<std::monostate, matrix_ref, bsr_ref>;
+
 /// Everything that stands for a matrix or for an inverse. Preconditioners, direct methods and
 /// Krylov methods know each other only as these. The views that they get have been checked.
 class operator_base : public std::enable_shared_from_this<operator_base> {
@@ -36,10 +39,7 @@ class operator_base : public std::enable_shared_from_this<operator_base> {
   /// Whether X may be B.
   virtual bool works_in_place() const { return false; }
   virtual bool is_identity() const { return false; }
-  /// R -= Op X.
-  virtual void subtract_product(executor& exec, const matrix_ref& x, const matrix_ref& r);
-  /// y = |Op| |x|, for a contiguous y. Unless the entries are known, it is an estimate from below.
-  virtual void apply_moduli(executor& exec, const matrix_ref& x, const matrix_ref& y);
+  virtual stored_entries stored() const { return {}; }
   /// It shares this one's values. Throws unless its class can be transposed.
   virtual operator_ref transposed();
   /// The same operator, made ready for many applications on `exec`. It may hold workspace.
@@ -103,6 +103,9 @@ class operator_wrapper : public operator_base {
 
 /// The operator whose entries are the conjugates of `inner`'s.
 operator_ref conjugated(const operator_ref& inner);
+
+/// `second` times `first`, which are square.
+operator_ref product_of(const operator_ref& second, const operator_ref& first);
 
 /// Throws unless `values` can be those of a sparse matrix with this many entries.
 void check_values(const executor& exec, const matrix_ref& values, extent entries);

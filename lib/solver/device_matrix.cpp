@@ -9,26 +9,14 @@
 
 namespace clsolve::detail {
 
-any_host_matrix read_matrix(executor& exec, const csr_ref& a) {
-  check_arrays(exec, a);
-  require(a.entries < max_index, "a solver's matrix is limited to {} entries", max_index - 1);
-  auto offsets = read_indices<std::int32_t>(exec, a.offsets);
-  if (offsets.empty()) offsets.push_back(static_cast<std::int32_t>(base_of(a)));
-  return with_scalar_type(a.values.type, [&]<class T>(T) -> any_host_matrix {
-    return host_matrix<T>::csr(a.rows, a.cols, std::move(offsets),
-                               read_indices<std::int32_t>(exec, a.columns),
-                               download<T>(exec, a.values), a.base);
-  });
-}
+device_matrix::device_matrix(owned_csr a)
+    : sparse_(std::move(a)), values_(csr().values), product_(csr_operator(csr())) {}
 
-any_host_matrix read_matrix(executor& exec, const matrix_ref& a) {
-  require_single(a, "a solver");
-  check_input(exec, a, "the matrix");
-  const device_array packed(exec, a.type, a.rows * a.cols);
-  copy(exec, a, {packed.ref().memory, a.type, a.rows, a.cols, 1, a.rows});
-  return with_scalar_type(a.type, [&]<class T>(T) -> any_host_matrix {
-    return host_matrix<T>::dense(a.rows, a.cols, download<T>(exec, packed.ref()));
-  });
+device_matrix::device_matrix(executor& exec, const matrix_ref& a)
+    : dense_(exec, a.type, a.rows * a.cols),
+      values_{dense_.ref().memory, a.type, a.rows, a.cols, 1, a.rows},
+      product_(dense_operator(values_)) {
+  copy(exec, a, values_);
 }
 
 device_matrix::device_matrix(executor& exec, const any_host_matrix& a) {
@@ -46,6 +34,21 @@ device_matrix::device_matrix(executor& exec, const any_host_matrix& a) {
         }
       },
       a);
+}
+
+any_host_matrix device_matrix::read_dense(const executor& exec) const {
+  return with_scalar_type(values_.type, [&]<class T>(T) -> any_host_matrix {
+    return host_matrix<T>::dense(values_.rows, values_.cols, download<T>(exec, dense_.ref()));
+  });
+}
+
+device_matrix device_matrix::transposed(executor& exec) const {
+  return csr().rows > 0 ? device_matrix(owned_csr::transpose_of(exec, csr(), false))
+                        : device_matrix(exec, values_.transposed());
+}
+
+const std::shared_ptr<residual_finder>& device_matrix::residuals() const {
+  return residuals_ ? residuals_ : residuals_ = residuals_of(product_);
 }
 
 void device_matrix::write(const executor& exec, const any_host_matrix& a) const {

@@ -57,6 +57,8 @@ matrix_facts facts_of(const host_matrix<T>& a, index_base base) {
   extent on_diagonal = 0;
   extent positive = 0;
   extent above = 0;
+  // Of the entries, those that have an M-matrix's sign less those that have the other.
+  extent signs = 0;
   extent below = 0;
   mirror_checksum checksum;
   auto diagonal = list<double>::filled(a.rows());
@@ -67,6 +69,7 @@ matrix_facts facts_of(const host_matrix<T>& a, index_base base) {
     const double size = size_of_entry(value);
     above += j > i ? 1 : 0;
     below += j < i ? 1 : 0;
+    if (std::imag(value) == 0) signs += (std::real(value) > 0) == (i == j) ? 1 : -1;
     checksum.add(i, j, double{std::real(value)});
     in_row[i] = std::max(in_row[i], size);
     in_column[j] = std::max(in_column[j], size);
@@ -81,6 +84,8 @@ matrix_facts facts_of(const host_matrix<T>& a, index_base base) {
   if (!checksum.is_zero() || is_complex(element_type_of<T>()))
     compare_with_mirror(a, diagonal, facts);
   facts.full_diagonal = on_diagonal == a.rows();
+  if (facts.full_diagonal && std::abs(signs) == facts.nonzeros)
+    facts.m_matrix_sign = signs > 0 ? 1 : -1;
   facts.strong_diagonal = facts.full_diagonal;
   for (extent i = 0; i < a.rows() && facts.strong_diagonal; ++i)
     facts.strong_diagonal = 10 * diagonal[i] >= std::max(in_row[i], in_column[i]);

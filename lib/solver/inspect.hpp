@@ -25,6 +25,8 @@ struct matrix_facts {
   bool positive_diagonal = false;
   /// Whether the largest entries of the rows, or of the columns, differ by several digits.
   bool badly_scaled = false;
+  /// 1 or -1 if that multiple of it is real, with a positive diagonal and no other positive entry.
+  int m_matrix_sign = 0;
 
   /// Whether it could be positive definite.
   bool definite() const { return hermitian && positive_diagonal; }

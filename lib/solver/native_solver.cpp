@@ -1,89 +1,86 @@
-#include "blas/copy.hpp"
 #include "blas/reductions.hpp"
 #include "core/fail.hpp"
-#include "solver/attempt.hpp"
 #include "solver/automatic_solver.hpp"
+#include "solver/column_solve.hpp"
+
+#include <chrono>
 
 namespace clsolve::detail {
 namespace {
 
-/// Complete factors take this many right-hand sides in one pass.
-constexpr extent widest_block = 32;
-
 class native_solver final : public automatic_solver {
  public:
-  native_solver(const context& ctx, any_host_matrix a, const solver_options& options)
-      : s_(ctx, std::move(a), options) {}
+  native_solver(const context& ctx, any_host_matrix a, const solver_options& options,
+                std::optional<device_matrix> copy)
+      : s_(ctx, std::move(a), options, std::move(copy)) {}
 
-  extent order() const override { return s_.matrix.facts().size; }
+  const any_host_matrix& matrix() const override { return s_.matrix.host(); }
+  const any_host_matrix& pattern() const override { return s_.matrix.pattern(); }
 
-  void refresh(any_host_matrix a) override { take_new_values(s_, std::move(a)); }
-  void refresh(const csr_ref& a) override { take_new_values(s_, a); }
-
-  void refresh_values(const void* values, extent count) override {
-    refresh(given_order.with_values(s_.matrix.pattern(), values, count));
+  void refresh(any_values values) override { s_.take_new_values(std::move(values)); }
+  void refresh(const csr_ref& a) override {
+    if (!s_.take_new_values(a)) refresh(values_in_pattern(pattern(), read_matrix(exec_, a).first));
   }
+  void refresh(const matrix_ref& dense) override {
+    require_single(dense, "a solver");
+    check_input(exec_, dense, "the matrix");
+    const device_matrix packed(exec_, dense);
+    s_.take_new_values(values_in_pattern(pattern(), packed.read_dense(exec_)),
+                       s_.matrix.is_dense() ? packed.values() : matrix_ref());
+  }
+
   void refresh_values(const matrix_ref& values) override {
     check_input(exec_, values, "the new values");
     const scratch packed(exec_, values.type, values.rows);
     assign(exec_, values, packed.ref());
-    if (given_order.is_identity() && !s_.matrix.is_dense() &&
-        values.rows == s_.matrix.on_device().csr().entries) {
-      csr_ref a = s_.matrix.on_device().csr();
-      a.values = packed.ref();
-      return refresh(a);
-    }
-    refresh_values(download<std::byte>(exec_, packed.ref()).data(), values.rows);
+    csr_ref a = s_.matrix.on_device().csr();
+    const bool is_in_order =
+        given_order.is_identity() && !s_.matrix.is_dense() && values.rows == a.entries;
+    a.values = packed.ref();
+    if (is_in_order && s_.take_new_values(a)) return;
+    s_.take_new_values(
+        given_order.stored(pattern(), download<std::byte>(exec_, packed.ref()).data(), values.rows),
+        is_in_order ? packed.ref() : matrix_ref());
   }
 
-  std::vector<solver_report> solve(const void* b, extent cols, void* x,
+  std::vector<solver_report> solve(orientation way, const void* b, extent cols, void* x,
                                    const krylov_options& options) override {
-    const element_type type = s_.matrix.type();
-    make_vectors();
-    // One column goes straight into the state's own vectors.
-    const device_array many(exec_, type, cols == 1 ? 0 : 2 * order() * cols);
-    const auto whole = [&](extent part, const device_array& one) {
-      return cols == 1 ? one.ref() : row_range(many.ref(), part * order() * cols, order() * cols);
-    };
+    // Many columns are too large to keep in the workspace.
+    const extent size = rows() * cols;
+    const scratch one(exec_, type(), cols == 1 ? 2 * size : 0);
+    const device_array many(exec_, type(), cols == 1 ? 0 : 2 * size);
+    const matrix_ref flat_b = row_range(cols == 1 ? one.ref() : many.ref(), 0, size);
+    const matrix_ref flat_x = row_range(cols == 1 ? one.ref() : many.ref(), size, size);
     const auto shaped = [&](const matrix_ref& flat) {
-      matrix_ref columns{flat.memory, type, order(), cols, 1, order()};
-      columns.offset = flat.offset;
-      return columns;
+      return matrix_ref{flat.memory, type(), rows(), cols, 1, rows(), flat.offset};
     };
-    upload(exec_, b, whole(0, s_.b));
-    if (options.use_initial_guess) upload(exec_, x, whole(1, s_.best));
-    std::vector<solver_report> reports =
-        solve_each(shaped(whole(0, s_.b)), shaped(whole(1, s_.best)), options);
-    download(exec_, whole(1, s_.best), x);
+    upload(exec_, b, flat_b);
+    if (options.use_initial_guess) upload(exec_, x, flat_x);
+    std::vector<solver_report> reports = solve_each(way, shaped(flat_b), shaped(flat_x), options);
+    download(exec_, flat_x, x);
     exec_.save_programs();
     return reports;
   }
 
-  std::vector<solver_report> solve(const matrix_ref& b, const matrix_ref& x,
+  std::vector<solver_report> solve(orientation way, const matrix_ref& b, const matrix_ref& x,
                                    const krylov_options& options) override {
     check_input(exec_, b, "the right-hand side");
     check_output(exec_, x, "the solution");
-    make_vectors();
-    std::vector<solver_report> reports = solve_each(b, x, options);
+    std::vector<solver_report> reports = solve_each(way, b, x, options);
     s_.ctx.finish();
     return reports;
   }
 
  private:
-  void make_vectors() {
-    for (device_array* vector : {&s_.b, &s_.best, &s_.x})
-      if (vector->ref().rows != order()) *vector = {exec_, s_.matrix.type(), order()};
-  }
+  extent rows() const { return s_.matrix.facts().size; }
+  element_type type() const { return s_.matrix.type(); }
 
-  void copy_column(const matrix_ref& from, const matrix_ref& to) {
-    if (from.memory != to.memory) assign(exec_, from, to);
-  }
-
-  void require_finite(const matrix_ref& columns, const device_array& packed,
-                      std::string_view name) {
+  void require_finite(const matrix_ref& columns, std::string_view name) {
+    const list<column_size> sizes = measure_columns(exec_, columns);
     for (extent j = 0; j < columns.cols; ++j) {
-      copy_column(col_range(columns, j, 1), packed.ref());
-      if (std::isfinite(nrm2(exec_, packed.ref()))) continue;
+      if (std::isfinite(sizes[j].norm)) continue;
+      const scratch packed(exec_, type(), rows());
+      assign(exec_, col_range(columns, j, 1), packed.ref());
       require_finite_column(download_moduli(exec_, packed.ref()), name,
                             columns.cols > 1 ? std::optional(j) : std::nullopt,
                             s_.options.numbering);
@@ -91,57 +88,93 @@ class native_solver final : public automatic_solver {
     }
   }
 
-  /// How many of `left` columns the current step can solve in one pass. That takes five vectors for
-  /// each.
-  extent block_width(extent left, const krylov_options& options) const {
-    if (!s_.current || s_.current->stale || is_iterative(s_.current->step.method) ||
-        s_.matrix.null_vectors() != nullptr || options.use_initial_guess)
-      return 1;
-    const extent room = s_.matrix.memory_limit() / 2 - s_.current->inverse->of_system()->bytes();
-    return std::clamp<extent>(room / (5 * order() * size_of(s_.matrix.type())), 1,
-                              std::min(left, widest_block));
-  }
-
-  std::vector<solver_report> solve_each(const matrix_ref& b, const matrix_ref& x,
+  std::vector<solver_report> solve_each(orientation way, matrix_ref b, matrix_ref x,
                                         const krylov_options& options) {
-    if (order() == 0) return {to_size(b.cols), {{.forward_error = 0}, {}, std::nullopt}};
-    require_finite(b, s_.b, "the right-hand side");
-    if (options.use_initial_guess) require_finite(x, s_.best, "the initial guess");
+    if (b.empty()) return {to_size(b.cols), {{.forward_error = 0}, {}, std::nullopt}};
+    require_finite(b, "the right-hand side");
+    if (options.use_initial_guess) require_finite(x, "the initial guess");
     s_.matrix.restore_device_values();
+    if (way.conjugated) {
+      b = b.conjugate();
+      x = x.conjugate();
+    }
     std::vector<solver_report> reports;
-    try {
-      while (std::ssize(reports) < b.cols) solve_block(b, x, options, reports);
-    } catch (...) {
-      s_.current.reset();
-      throw;
+    while (std::ssize(reports) < b.cols) {
+      const extent j = std::ssize(reports);
+      if (j > 0 && reports.back().outcome() == solve_outcome::cancelled) {
+        if (!options.use_initial_guess) set_zero(exec_, col_range(x, j, b.cols - j));
+        reports.resize(to_size(b.cols), cancelled_report());
+      } else if (!solve_block(way.transposed, b, x, options, reports)) {
+        const extent next = std::ssize(reports);
+        reports.push_back(solve_one(way.transposed, col_range(b, next, 1), col_range(x, next, 1),
+                                    options, {next, b.cols - next - 1}));
+      }
     }
     return reports;
   }
 
-  /// Solves for one column or more after those that have `reports`.
-  void solve_block(const matrix_ref& b, const matrix_ref& x, const krylov_options& options,
-                   std::vector<solver_report>& reports) {
+  /// Complete factors that are at hand take several of the columns after those that have `reports`
+  /// together. Returns false if the next column is left for `solve_one`.
+  bool solve_block(bool transposed, const matrix_ref& b, const matrix_ref& x,
+                   const krylov_options& options, std::vector<solver_report>& reports) {
+    if (!s_.current || s_.current->stale || is_iterative(s_.current->step.method) ||
+        s_.matrix.is_singular())
+      return false;
+    constexpr extent vectors_of_a_column = 8;
     const extent first = std::ssize(reports);
-    if (first > 0 && reports.back().outcome() == solve_outcome::cancelled) {
-      if (!options.use_initial_guess) set_zero(exec_, col_range(x, first, b.cols - first));
-      return reports.resize(to_size(b.cols), cancelled_report());
+    const extent room = s_.matrix.memory_limit() / 2 - s_.current->inverse->of_system()->bytes();
+    const extent width = std::clamp<extent>(room / (vectors_of_a_column * rows() * size_of(type())),
+                                            1, std::min(b.cols - first, widest_block));
+    const auto start = std::chrono::steady_clock::now();
+    // X may be B.
+    const scratch found(exec_, type(), rows(), width);
+    const list<solve_summary> block = certified_solve(
+        s_.system_for(*s_.current, transposed, options.restart), {col_range(b, first, width)},
+        {found.ref()}, {.goal = s_.goal_for(options, type()), .max_iterations = 0},
+        s_.current->findings(transposed));
+    attempt_summary record = s_.current->record("it solved the last system");
+    record.seconds =
+        std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count() /
+        static_cast<double>(width);
+    const std::optional<double> condition =
+        s_.current->inverse->of_system()->notes().reciprocal_condition;
+
+    extent done = 0;
+    for (; done < width && solve_report(block[done]).ok(); ++done) {
+      const solve_progress now(0, 1, {.column = first + done, .stage = solve_stage::setting_up});
+      if (now.column() > 0 && options.progress && !options.progress(now)) {
+        reports.push_back(cancelled_report());
+        if (!options.use_initial_guess) set_zero(exec_, col_range(found.ref(), done++, 1));
+        break;
+      }
+      reports.push_back(s_.report_of(block[done], {solver_attempt(record)}, condition, options));
     }
-    const extent width = block_width(b.cols - first, options);
-    const scratch ahead(exec_, b.type, width > 1 ? order() : 0, width);
-    if (width > 1) {
-      const scratch packed(exec_, b.type, order(), width);
-      assign(exec_, col_range(b, first, width), packed.ref());
-      solve_outright(s_, packed.ref(), ahead.ref());
+    if (done > 0) assign(exec_, col_range(found.ref(), 0, done), col_range(x, first, done));
+    s_.solves += done;
+    return done == width || (std::ssize(reports) > first && !reports.back().ok());
+  }
+
+  solver_report solve_one(bool transposed, const matrix_ref& b, const matrix_ref& x,
+                          const krylov_options& options, column_place place) {
+    const scratch own_b(exec_, type(), rows());
+    const scratch own_x(exec_, type(), rows());
+    assign(exec_, b, own_b.ref());
+    if (options.use_initial_guess) assign(exec_, x, own_x.ref());
+    column_job job{{own_b.ref()}, {own_x.ref()}, options, s_.goal_for(options, type()),
+                   place,         transposed};
+    if (const null_space* null = s_.matrix.null_vectors();
+        null != nullptr && (!transposed || null->is_two_sided())) {
+      std::vector<std::byte> on_host = download<std::byte>(exec_, own_b.ref());
+      job.unreachable =
+          s_.bring_into_range(type(), on_host.data(), job.goal.overall(nrm2(exec_, own_b.ref())));
+      upload(exec_, on_host.data(), own_b.ref());
+      if (options.use_initial_guess)
+        null->onto_complement()->apply(exec_, own_x.ref(), own_x.ref());
     }
-    for (extent j = first; j < first + width; ++j) {
-      copy_column(col_range(b, j, 1), s_.b.ref());
-      if (options.use_initial_guess) copy_column(col_range(x, j, 1), s_.best.ref());
-      if (width > 1) assign(exec_, col_range(ahead.ref(), j - first, 1), s_.x.ref());
-      reports.push_back(solve_in_range(s_, options, {j, b.cols - j - 1, width > 1}));
-      copy_column(s_.best.ref(), col_range(x, j, 1));
-      // The rest of the block is of no use if the step has changed.
-      if (!reports.back().ok() || reports.back().attempts().size() > 1) return;
-    }
+    const std::optional<solver_report> report = solve_column(s_, job);
+    if (!report) return solve_one(transposed, b, x, options, place);
+    assign(exec_, own_x.ref(), x);
+    return *report;
   }
 
   solver_state s_;
@@ -151,8 +184,9 @@ class native_solver final : public automatic_solver {
 }  // namespace
 
 std::shared_ptr<automatic_solver> make_native_solver(const context& ctx, any_host_matrix a,
-                                                     const solver_options& options) {
-  return std::make_shared<native_solver>(ctx, std::move(a), options);
+                                                     const solver_options& options,
+                                                     std::optional<device_matrix> copy) {
+  return std::make_shared<native_solver>(ctx, std::move(a), options, std::move(copy));
 }
 
 }  // namespace clsolve::detail

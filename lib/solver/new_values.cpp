@@ -25,8 +25,9 @@ std::optional<matrix_facts> inspect_on_device(executor& exec, const csr_ref& giv
   clear(exec, key, column_sizes.ref());
 
   const grid groups{groups_for(exec, families::new_values, own.rows)};
-  launch_on_rows(exec, key, "compare_patterns", groups, given, argument::array(given.columns),
-                 own.entries, own.offsets.memory, own.columns.memory, found.memory());
+  if (given.offsets.memory != own.offsets.memory)
+    launch_on_rows(exec, key, "compare_patterns", groups, given, argument::array(given.columns),
+                   own.entries, own.offsets.memory, own.columns.memory, found.memory());
   launch(exec, key, "inspect_values", groups,
          {own.rows, own.offsets.memory, own.columns.memory, argument::array(given.values),
           own.values.memory, argument(type, mirror_noise(type)), column_sizes.memory(),
@@ -53,7 +54,9 @@ std::optional<matrix_facts> inspect_on_device(executor& exec, const csr_ref& giv
                       .strong_diagonal = before.strong_diagonal && !has(zero_diagonal),
                       .positive_diagonal = !has(not_positive),
                       .badly_scaled = is_uneven_from(value_word::row_sizes) ||
-                                      is_uneven_from(value_word::column_sizes)};
+                                      is_uneven_from(value_word::column_sizes),
+                      .m_matrix_sign = (has(not_positive | positive_link) ? 0 : 1) -
+                                       (has(not_negative | negative_link) ? 0 : 1)};
 }
 
 void prepare_values(executor& exec, const csr_ref& own, const preparation_maps& maps,

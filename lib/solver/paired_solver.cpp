@@ -1,8 +1,9 @@
+#include "accuracy/null_vectors.hpp"
 #include "core/fail.hpp"
+#include "methods/memory.hpp"
 #include "solver/automatic_solver.hpp"
-#include "solver/memory.hpp"
-#include "solver/null_vectors.hpp"
-#include "solver/paired_refinement.hpp"
+#include "solver/column_solve.hpp"
+#include "solver/paired_system.hpp"
 
 namespace clsolve::detail {
 namespace {
@@ -10,9 +11,8 @@ namespace {
 /// Columns that stand for unknowns are scaled as those are.
 host_matrix<double> in_units_of(const paired_matrix& a, const host_matrix<double>& columns) {
   std::vector<double> values;
-  columns.to_dense().for_each([&](extent i, extent /*j*/, double value) {
-    values.push_back(value / a.column_scales()[i]);
-  });
+  columns.to_dense().for_each(
+      [&](extent i, extent /*j*/, double value) { values.push_back(value / a.scales(true)[i]); });
   return host_matrix<double>::dense(columns.rows(), columns.cols(), std::move(values));
 }
 
@@ -22,23 +22,20 @@ class paired_solver final : public automatic_solver {
       : given_(std::move(a)),
         a_(ctx.executor(), given_, inspect(given_, options.numbering).hermitian),
         null_space_(options.null_space),
-        estimates_(options.estimate_error),
-        single_(single_state(ctx, options)) {
-    single_.only_corrects = true;
-    for (device_array* vector : {&single_.b, &single_.best, &single_.x})
-      *vector = {ctx.executor(), single_.matrix.type(), order()};
-  }
+        single_(single_state(ctx, options)) {}
 
-  extent order() const override { return order_of(given_); }
+  const any_host_matrix& matrix() const override { return given_; }
 
-  void refresh(any_host_matrix a) override {
-    paired_matrix pairs(single_.ctx.executor(), a, inspect(a, single_.options.numbering).hermitian);
+  void refresh(any_values values) override {
+    any_host_matrix a = given_;
+    swap_values(a, values);
+    paired_matrix pairs(exec(), a, inspect(a, single_.options.numbering).hermitian);
     any_host_matrix rounded = pairs.take_rounded();
     std::optional<host_matrix<double>> null =
         null_space_in_single(a, rounded, pairs, single_.options.numbering);
     std::swap(null, single_.options.null_space);
     try {
-      take_new_values(single_, std::move(rounded));
+      single_.take_new_values(values_in_pattern(single_.matrix.pattern(), std::move(rounded)));
     } catch (...) {
       single_.options.null_space = std::move(null);
       throw;
@@ -46,51 +43,106 @@ class paired_solver final : public automatic_solver {
     a_ = std::move(pairs);
     given_ = std::move(a);
   }
-  void refresh_values(const void* values, extent count) override {
-    refresh(given_order.with_values(given_, values, count));
-  }
 
-  std::vector<solver_report> solve(const void* b, extent cols, void* x,
+  std::vector<solver_report> solve(orientation way, const void* b, extent cols, void* x,
                                    const krylov_options& options) override {
-    const element_type type = type_of(given_);
-    const extent bytes = order() * size_of(type);
-    const auto b_at = [&](extent j) { return static_cast<const std::byte*>(b) + j * bytes; };
-    const auto x_at = [&](extent j) { return static_cast<std::byte*>(x) + j * bytes; };
-    for (extent j = 0; j < cols; ++j) {
-      const auto check = [&](const void* column, std::string_view name) {
-        require_finite_column(moduli_at(column, type, order()), name,
-                              cols > 1 ? std::optional(j) : std::nullopt,
-                              single_.options.numbering);
-      };
-      check(b_at(j), "the right-hand side");
-      if (options.use_initial_guess) check(x_at(j), "the initial guess");
-    }
-    single_.matrix.restore_device_values();
-    std::vector<solver_report> reports;
-    try {
-      for (extent j = 0; j < cols; ++j) {
-        const bool goes_on = j == 0 || reports.back().outcome() != solve_outcome::cancelled;
-        // Each takes about three solves.
-        reports.push_back(goes_on ? solve_in_pairs({single_, a_, type, estimates_}, b_at(j),
-                                                   x_at(j), options, {j, 3 * (cols - j)})
-                                  : cancelled_report());
-      }
-    } catch (...) {
-      single_.current.reset();
-      throw;
-    }
-    single_.ctx.executor().save_programs();
-    return reports;
+    return with_double_type(type_of(given_), [&]<class T>(T) {
+      return solve_all(way, static_cast<const T*>(b), cols, static_cast<T*>(x), options);
+    });
   }
 
   void refresh(const csr_ref& /*a*/) override { refuse_views(); }
+  void refresh(const matrix_ref& /*dense*/) override { refuse_views(); }
   void refresh_values(const matrix_ref& /*values*/) override { refuse_views(); }
-  std::vector<solver_report> solve(const matrix_ref& /*b*/, const matrix_ref& /*x*/,
+  std::vector<solver_report> solve(orientation /*way*/, const matrix_ref& /*b*/,
+                                   const matrix_ref& /*x*/,
                                    const krylov_options& /*options*/) override {
     refuse_views();
   }
 
  private:
+  executor& exec() const { return single_.ctx.executor(); }
+
+  template <class T>
+  std::vector<solver_report> solve_all(orientation way, const T* b, extent cols, T* x,
+                                       const krylov_options& options) {
+    const extent n = order_of(given_);
+    if (n == 0) return {to_size(cols), {{.forward_error = 0}, {}, std::nullopt}};
+    for (extent j = 0; j < cols; ++j) {
+      const auto check = [&](const T* column, std::string_view name) {
+        require_finite_column(moduli_at(column, type_of(given_), n), name,
+                              cols > 1 ? std::optional(j) : std::nullopt,
+                              single_.options.numbering);
+      };
+      check(b + j * n, "the right-hand side");
+      if (options.use_initial_guess) check(x + j * n, "the initial guess");
+    }
+    single_.matrix.restore_device_values();
+    std::vector<solver_report> reports;
+    for (extent j = 0; j < cols; ++j) {
+      const bool goes_on = j == 0 || reports.back().outcome() != solve_outcome::cancelled;
+      reports.push_back(goes_on ? solve_one(way, b + j * n, x + j * n, options, {j, cols - j - 1})
+                                : cancelled_report());
+    }
+    exec().save_programs();
+    return reports;
+  }
+
+  template <class T>
+  solver_report solve_one(orientation way, const T* b, T* x, krylov_options options,
+                          column_place place) {
+    const extent n = order_of(given_);
+    const list<double>& of_x = a_.scales(!way.transposed);
+    list<T> scaled_b;
+    for (extent i = 0; i < n; ++i)
+      scaled_b.push_back(mirror_image(b[i], way.conjugated) * a_.scales(way.transposed)[i]);
+    const list<double> units = a_.units_for(moduli_at(scaled_b.data(), type_of(given_), n));
+    auto scaled_x = list<T>::filled(n);
+    double b_norm = 0;
+    for (extent i = 0; i < n; ++i) {
+      b_norm = std::hypot(b_norm, std::abs(b[i]));
+      scaled_b[i] /= units[i];
+      if (options.use_initial_guess)
+        scaled_x[i] = mirror_image(x[i], way.conjugated) / of_x[i] / units[i];
+    }
+    // A guess that would overflow is further from x than zero is.
+    if (std::ranges::any_of(scaled_x, [](T value) { return std::abs(value) > 0x1p80; }))
+      scaled_x.assign(to_size(n), T());
+
+    // The scales change the norms, so an absolute tolerance becomes a relative one.
+    accuracy_goal goal = single_.goal_for(options, type_of(given_));
+    if (goal.overall(b_norm) > goal.tolerance)
+      goal = {.tolerance = goal.overall(b_norm), .judges_error = false, .probes = goal.probes};
+    goal.absolute_tolerance = 0;
+    const out_of_reach off =
+        single_.bring_into_range(type_of(given_), scaled_b.data(), goal.tolerance);
+    const paired_vector on_b = to_pairs(exec(), scaled_b);
+    const paired_vector on_x = to_pairs(exec(), scaled_x);
+    const solver_report report =
+        solve_column(single_, {on_b.ref(), on_x.ref(), options, goal, place, way.transposed, off,
+                               a_.low_parts(way.transposed).residuals()})
+            .value();  // NOLINT(bugprone-unchecked-optional-access): no values came on the device.
+    scaled_x = from_pairs<T>(exec(), on_x);
+    for (extent i = 0; i < n; ++i)
+      x[i] = mirror_image(scaled_x[i], way.conjugated) * units[i] * of_x[i];
+    return with_advice(report);
+  }
+
+  /// A matrix that is singular to a float may be regular.
+  static solver_report with_advice(const solver_report& report) {
+    solve_summary end = report.summary();
+    const bool is_doubted = end.outcome == solve_outcome::singular && end.nullity == 0;
+    if (!is_doubted && end.outcome != solve_outcome::stagnation &&
+        end.outcome != solve_outcome::ill_conditioned)
+      return report;
+    if (is_doubted) end.outcome = solve_outcome::stagnation;
+    end.inconsistency.reset();
+    end.explanation =
+        "The matrix is singular, or too ill-conditioned for double precision to be made from "
+        "single. Use a device that has double precision";
+    return {end, report.attempts(), report.reciprocal_condition()};
+  }
+
   [[noreturn]] void refuse_views() const {
     fail(error_code::unsupported,
          "{} has no double precision, so a solver that emulates it takes arrays on the host only",
@@ -99,12 +151,11 @@ class paired_solver final : public automatic_solver {
 
   solver_state single_state(const context& ctx, solver_options options) {
     any_host_matrix rounded = a_.take_rounded();
-    options.estimate_error = false;
     if (options.memory_limit)
       options.memory_limit = spend(*options.memory_limit, a_.bytes(), "the matrix as pairs");
     options.null_space = null_space_in_single(given_, rounded, a_, options.numbering);
     std::optional<host_matrix<double>>& modes = options.multigrid.near_null;
-    if (modes && modes->rows() == order()) modes = in_units_of(a_, *modes);
+    if (modes && modes->rows() == order_of(given_)) modes = in_units_of(a_, *modes);
     return {ctx, std::move(rounded), options};
   }
 
@@ -118,7 +169,7 @@ class paired_solver final : public automatic_solver {
       return in_units_of(pairs, *null_space_);
     }
     const auto count = [](const any_host_matrix& m) {
-      return floating_parts(m, false).orthonormal.rows();
+      return floating_parts(m, false, true).orthonormal.rows();
     };
     if (!null_space_ && count(a) == count(rounded)) return std::nullopt;
     return host_matrix<double>();
@@ -126,9 +177,8 @@ class paired_solver final : public automatic_solver {
 
   any_host_matrix given_;
   paired_matrix a_;
-  /// These two are of the caller's options.
+  /// The caller's own.
   std::optional<host_matrix<double>> null_space_;
-  bool estimates_;
   solver_state single_;
 };
 

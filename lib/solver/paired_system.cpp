@@ -1,8 +1,7 @@
 #include "solver/paired_system.hpp"
 
-#include "codegen/solver_families.hpp"
+#include "graph/groups.hpp"
 #include "runtime/transfer.hpp"
-#include "sparse/spmv.hpp"
 
 namespace clsolve::detail {
 namespace {
@@ -10,11 +9,8 @@ namespace {
 template <class T>
 using single_of = std::conditional_t<std::is_floating_point_v<T>, float, std::complex<float>>;
 
-/// Calls `visit` with a zero of `type`, which is in double precision.
-template <class Visitor>
-void with_double_type(element_type type, Visitor visit) {
-  is_complex(type) ? visit(std::complex<double>()) : visit(0.0);
-}
+/// Numbers whose sizes are within this factor keep their low parts under one common scale.
+constexpr double widest_range = 0x1p40;
 
 template <class T>
 struct split_values {
@@ -31,7 +27,6 @@ struct split_values {
 /// columns get their own only if they are too uneven for that.
 template <class T>
 std::pair<list<double>, list<double>> scales_for(const host_matrix<T>& a, bool hermitian) {
-  constexpr double widest_range = 0x1p40;
   auto in_line = list<double>::filled(2 * a.rows());
   a.for_each([&](extent i, extent j, const T& value) {
     for (const extent line : {i, a.rows() + j})
@@ -57,67 +52,68 @@ paired_matrix::paired_matrix(executor& exec, const any_host_matrix& a, bool herm
   with_double_type(type_of(a), [&]<class T>(T) {
     const auto& given = std::get<host_matrix<T>>(a);
     std::tie(row_scales_, column_scales_) = scales_for(given, hermitian);
-    const host_matrix<T> sparse = given.to_sparse();
-    split_values<T> parts;
-    sparse.for_each([&](extent i, extent j, const T& value) {
-      parts.add(value * row_scales_[i] * column_scales_[j]);
+    split_values<T> split;
+    groups linked(given.rows());
+    given.for_each([&](extent i, extent j, const T& value) {
+      split.add(value * row_scales_[i] * column_scales_[j]);
+      if (value != T()) linked.join(i, j);
     });
-    auto high = host_matrix<single_of<T>>::csr(sparse.rows(), sparse.cols(), sparse.offsets(),
-                                               sparse.columns(), std::move(parts.high));
-    high_ = owned_csr::copy_of(exec, high);
-    low_ = {exec, single_type(type_of(a)), std::ssize(parts.low), parts.low.data()};
-    rounded_ = given.is_dense() ? high.to_dense() : std::move(high);
+    parts_ = linked.take();
+    const auto matrix_with = [&](std::vector<single_of<T>> values) -> any_host_matrix {
+      const extent n = given.rows();
+      if (given.is_dense()) return host_matrix<single_of<T>>::dense(n, n, std::move(values));
+      return host_matrix<single_of<T>>::csr(n, n, given.offsets(), given.columns(),
+                                            std::move(values));
+    };
+    low_[0].emplace(exec, matrix_with(std::move(split.low)));
+    rounded_ = matrix_with(std::move(split.high));
+    bytes_ = bytes_of(rounded_);
   });
 }
 
-extent paired_matrix::bytes() const {
-  return (high_.ref().rows + high_.ref().entries) * size_of(element_type::int32) +
-         2 * bytes_of(low_);
+const device_matrix& paired_matrix::low_parts(bool transposed) {
+  // NOLINTBEGIN(bugprone-unchecked-optional-access): the constructor makes the first.
+  if (transposed && !low_[1]) low_[1].emplace(low_[0]->transposed(*exec_));
+  return *low_.at(transposed ? 1 : 0);
+  // NOLINTEND(bugprone-unchecked-optional-access)
 }
 
-void paired_matrix::residual(const paired_vector& b, const paired_vector& x,
-                             const work_vector& r) const {
-  const csr_ref a = high_.ref();
-  launch_loop(*exec_, {families::pairs, r.ref().type}, "paired_residual", a.rows + a.entries,
-              {a.rows,
-               a.offsets.memory,
-               a.columns.memory,
-               {a.values.memory, 8 * a.entries},
-               low_,
-               {x.high, x.low, b.high, b.low},
-               r});
+list<double> paired_matrix::units_for(const list<double>& sizes) const {
+  auto units = list<double>::filled(sizes.count());
+  for (extent i = 0; i < sizes.count(); ++i)
+    units[parts_[i]] = std::max(units[parts_[i]], sizes[i]);
+  const double largest = units.empty() ? 0 : std::ranges::max(units);
+  // Parts that can share the largest one's unit keep their weights in the norm of the residual.
+  for (extent i = sizes.count() - 1; i >= 0; --i) {
+    const double own = units[parts_[i]];
+    const double size = own > 0 && own * widest_range < largest ? own : largest;
+    units[i] = size > 0 ? power_of_two_near(size, element_type::float64) : 1;
+  }
+  return units;
 }
 
-void paired_matrix::products(const paired_vector& x, const work_vector& y) const {
-  spmv_moduli(*exec_, high_.ref(), x.high.ref(), y.ref());
+template <class T>
+paired_vector to_pairs(executor& exec, const list<T>& values) {
+  split_values<T> split;
+  for (const T& value : values) split.add(value);
+  const element_type type = element_type_of<single_of<T>>();
+  return {{exec, type, values.count(), split.high.data()},
+          {exec, type, values.count(), split.low.data()}};
 }
 
-paired_vector to_pairs(executor& exec, element_type type, const void* values,
-                       const list<double>& scales) {
-  paired_vector made;
-  with_double_type(type, [&]<class T>(T) {
-    split_values<T> parts;
-    for (extent i = 0; i < scales.count(); ++i)
-      parts.add(values != nullptr ? static_cast<const T*>(values)[i] * scales[i] : T());
-    made = {{exec, single_type(type), scales.count(), parts.high.data()},
-            {exec, single_type(type), scales.count(), parts.low.data()}};
-  });
-  return made;
+template <class T>
+list<T> from_pairs(const executor& exec, const paired_vector& x) {
+  const list<single_of<T>> high = download<single_of<T>>(exec, x.high.ref());
+  const list<single_of<T>> low = download<single_of<T>>(exec, x.low.ref());
+  list<T> values;
+  for (extent i = 0; i < high.count(); ++i)
+    values.push_back(static_cast<T>(high[i]) + static_cast<T>(low[i]));
+  return values;
 }
 
-void from_pairs(const executor& exec, const paired_vector& x, const list<double>& scales,
-                void* values) {
-  with_double_type(x.high.ref().type, [&]<class T>(T) {
-    const list<single_of<T>> high = download<single_of<T>>(exec, x.high.ref());
-    const list<single_of<T>> low = download<single_of<T>>(exec, x.low.ref());
-    for (extent i = 0; i < scales.count(); ++i)
-      static_cast<T*>(values)[i] = (static_cast<T>(high[i]) + static_cast<T>(low[i])) * scales[i];
-  });
-}
-
-void add_to_pairs(executor& exec, double scale, const matrix_ref& d, const paired_vector& x) {
-  launch_loop(exec, {families::pairs, d.type}, "paired_update", d.rows,
-              {d.rows, argument(d.type, scale), {d.memory, d.rows}, {x.high, x.low}});
-}
+template paired_vector to_pairs(executor&, const list<double>&);
+template paired_vector to_pairs(executor&, const list<std::complex<double>>&);
+template list<double> from_pairs(const executor&, const paired_vector&);
+template list<std::complex<double>> from_pairs(const executor&, const paired_vector&);
 
 }  // namespace clsolve::detail

@@ -1,6 +1,6 @@
+#include "accuracy/certify.hpp"
 #include "core/entries.hpp"
 #include "core/fail.hpp"
-#include "krylov/restarts.hpp"
 #include "runtime/validation.hpp"
 #include "solver/automatic_solver.hpp"
 #include "solver/device_matrix.hpp"
@@ -11,56 +11,67 @@ namespace {
 
 void check_solve(const automatic_solver& solver, extent rows, extent cols,
                  const krylov_options& options) {
-  require(rows == solver.order(), "the right-hand side has {} {}, but the matrix has {} rows", rows,
-          cols == 1 ? "elements" : "rows", solver.order());
+  const extent order = order_of(solver);
+  require(rows == order, "the right-hand side has {} {}, but the matrix has {} rows", rows,
+          cols == 1 ? "elements" : "rows", order);
   check_options(options);
+}
+
+std::shared_ptr<automatic_solver> solver_of(const context& ctx, any_host_matrix a,
+                                            const solver_options& options, value_order order = {},
+                                            std::optional<device_matrix> copy = std::nullopt) {
+  const bool pairs =
+      options.emulate_double && is_double(type_of(a)) && !ctx.device().supports_double();
+  std::shared_ptr<automatic_solver> made =
+      pairs ? make_paired_solver(ctx, std::move(a), options)
+            : make_native_solver(ctx, std::move(a), options, std::move(copy));
+  made->given_order = std::move(order);
+  return made;
 }
 
 }  // namespace
 
 std::shared_ptr<automatic_solver> make_solver(const context& ctx, any_host_matrix a,
                                               const solver_options& options) {
-  const bool pairs =
-      options.emulate_double && is_double(type_of(a)) && !ctx.device().supports_double();
-  return (pairs ? make_paired_solver : make_native_solver)(ctx, std::move(a), options);
+  return solver_of(ctx, std::move(a), options);
 }
 
 std::shared_ptr<automatic_solver> make_solver(const context& ctx, const any_arrays& a,
                                               const solver_options& options) {
   any_host_matrix made = matrix_of(a);
   value_order order(a, made);
-  std::shared_ptr<automatic_solver> solver = make_solver(ctx, std::move(made), options);
-  solver->given_order = std::move(order);
-  return solver;
+  return solver_of(ctx, std::move(made), options, std::move(order));
 }
 
 std::shared_ptr<automatic_solver> make_solver(const context& ctx, const csr_ref& a,
                                               const solver_options& options) {
-  executor& exec = ctx.executor();
-  any_host_matrix made = read_matrix(exec, a);
-  value_order order;
-  if (a.entries > 0) {
-    const auto offsets = read_indices<std::int32_t>(exec, a.offsets);
-    const auto columns = read_indices<std::int32_t>(exec, a.columns);
-    // Only the pattern is read.
-    order = value_order({{a.rows, a.cols, a.entries, offsets.data(), columns.data(), columns.data(),
-                          layout::row_major, given_entries::all, a.base},
-                         a.values.type,
-                         element_type::int32},
-                        made);
-  }
-  std::shared_ptr<automatic_solver> solver = make_solver(ctx, std::move(made), options);
-  solver->given_order = std::move(order);
-  return solver;
+  auto [made, order] = read_matrix(ctx.executor(), a);
+  std::optional<device_matrix> copy;
+  if (order.is_identity() && a.entries > 0) copy.emplace(owned_csr::copy_of(ctx.executor(), a));
+  return solver_of(ctx, std::move(made), options, std::move(order), std::move(copy));
 }
 
-extent order_of(const automatic_solver& solver) { return solver.order(); }
+std::shared_ptr<automatic_solver> make_solver(const context& ctx, const matrix_ref& a,
+                                              const solver_options& options) {
+  require_single(a, "a solver");
+  check_input(ctx.executor(), a, "the matrix");
+  device_matrix copy(ctx.executor(), a);
+  any_host_matrix made = copy.read_dense(ctx.executor());
+  return solver_of(ctx, std::move(made), options, {}, std::move(copy));
+}
 
-void refresh(automatic_solver& solver, any_host_matrix a) { solver.refresh(std::move(a)); }
+extent order_of(const automatic_solver& solver) { return order_of(solver.pattern()); }
+
+const any_host_matrix& matrix_of(const automatic_solver& solver) { return solver.matrix(); }
+
+void refresh(automatic_solver& solver, any_host_matrix a) {
+  solver.refresh(values_in_pattern(solver.pattern(), std::move(a)));
+}
 void refresh_on_device(automatic_solver& solver, const csr_ref& a) { solver.refresh(a); }
+void refresh_on_device(automatic_solver& solver, const matrix_ref& a) { solver.refresh(a); }
 
 void refresh_values(automatic_solver& solver, const void* values, extent count) {
-  solver.refresh_values(values, count);
+  solver.refresh(solver.given_order.stored(solver.pattern(), values, count));
 }
 void refresh_values(automatic_solver& solver, const matrix_ref& values) {
   solver.refresh_values(values);
@@ -77,21 +88,23 @@ void require_guess(extent rows, extent cols, extent wanted_rows, extent wanted_c
           wanted_rows, wanted_cols);
 }
 
-std::vector<solver_report> solve_on_device(automatic_solver& solver, const matrix_ref& b,
-                                           const matrix_ref& x, const krylov_options& options) {
+std::vector<solver_report> solve_on_device(automatic_solver& solver, orientation way,
+                                           const matrix_ref& b, const matrix_ref& x,
+                                           const krylov_options& options) {
   check_solve(solver, b.rows, b.cols, options);
   require_size(x, b.rows, "the solution");
   require(x.cols == b.cols, "the solution has {} columns, but the right-hand side has {}", x.cols,
           b.cols);
   require_single(b, "a solver");
   require_single(x, "a solver");
-  return solver.solve(b, x, options);
+  return solver.solve(way, b, x, options);
 }
 
-std::vector<solver_report> solve_on_host(automatic_solver& solver, const void* b, extent rows,
-                                         extent cols, void* x, const krylov_options& options) {
+std::vector<solver_report> solve_on_host(automatic_solver& solver, orientation way, const void* b,
+                                         extent rows, extent cols, void* x,
+                                         const krylov_options& options) {
   check_solve(solver, rows, cols, options);
-  return solver.solve(b, cols, x, options);
+  return solver.solve(way, b, cols, x, options);
 }
 
 void require_finite_column(const std::vector<double>& sizes, std::string_view name,

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "accuracy/certify.hpp"
 #include "solver/step_inverse.hpp"
 
 namespace clsolve::detail {
@@ -8,21 +9,38 @@ namespace clsolve::detail {
 struct active_step {
   solver_step step;
   std::unique_ptr<step_inverse> inverse;
-  /// Whether it is given as many iterations as it takes.
-  bool patient = false;
   /// Whether the factors are still those of earlier values.
   bool stale = false;
   /// The iterations of its last solve.
   extent iterations = 0;
-  /// The error over its cause, for the last estimate's residual and for noise in every row.
-  std::optional<double> amplification = std::nullopt;
-  std::optional<double> amplification_anywhere = std::nullopt;
+  /// For A, and for its transpose.
+  std::array<std::optional<probe_findings>, 2> probed = {};
+
+  std::optional<probe_findings>& findings(bool transposed) { return probed.at(transposed ? 1 : 0); }
+  /// With what its factors show.
+  attempt_summary record(std::string rationale) const;
 };
 
 /// What a `solver` keeps from one solve to the next.
 struct solver_state {
-  solver_state(const context& on, any_host_matrix a, const solver_options& given)
-      : ctx(on), options(given), matrix(on.executor(), std::move(a), given) {}
+  solver_state(const context& on, any_host_matrix a, const solver_options& given,
+               std::optional<device_matrix> copy = std::nullopt)
+      : ctx(on), options(given), matrix(on.executor(), std::move(a), given, std::move(copy)) {}
+
+  /// These are as `system_matrix::refresh` and `refresh_on_device`.
+  void take_new_values(any_values values, const matrix_ref& copy = {});
+  bool take_new_values(const csr_ref& a);
+
+  /// `type` is that of the caller's numbers.
+  accuracy_goal goal_for(const krylov_options& given, element_type type) const;
+  /// As in `null_space`, if there are such vectors, for a b on the host.
+  out_of_reach bring_into_range(element_type type, void* b, double tolerance) const;
+  /// A or its transpose, with a step that is up to date.
+  linear_system system_for(active_step& with, bool transposed, extent restart);
+  /// Adds what every report has from the solver.
+  solver_report report_of(solve_summary summary, std::vector<solver_attempt> attempts,
+                          std::optional<double> reciprocal_condition,
+                          const krylov_options& given) const;
 
   context ctx;
   solver_options options;
@@ -33,34 +51,9 @@ struct solver_state {
   extent solves = 0;
   /// Whether factors that were to replace a step that worked have done no better.
   bool has_tried_better = false;
-  /// Whether the caller judges x by a more precise residual, and needs only a small backward error.
-  bool only_corrects = false;
-  /// The caller's b and x, and the iterate of the current step.
-  device_array b;
-  device_array best;
-  device_array x;
+
+ private:
+  void keep_step_if_it_suits(const matrix_facts& before);
 };
-
-/// These are `solver::refresh`.
-void take_new_values(solver_state& state, any_host_matrix a);
-void take_new_values(solver_state& state, const csr_ref& a);
-
-/// Solves with the current step's complete factors, and refines while that is cheap and quick.
-void solve_outright(solver_state& state, const matrix_ref& b, const matrix_ref& x);
-
-/// Where a right-hand side stands among those of one call.
-struct column_place {
-  extent number = 0;
-  extent following = 0;
-  /// Whether the state's `x` holds what the current step's complete factors make of b.
-  bool is_presolved = false;
-};
-
-/// Solves for the state's `b`, from `best` if there is an initial guess, into `best`. It gives
-/// up if it comes upon null vectors that were not known.
-solver_report climb(solver_state& state, const krylov_options& options, const column_place& place);
-/// The same for a matrix with known null vectors, or none. It may change b.
-solver_report solve_in_range(solver_state& state, const krylov_options& options,
-                             const column_place& place);
 
 }  // namespace clsolve::detail

@@ -1,29 +1,29 @@
 #include "solver/step_inverse.hpp"
 
+#include "blas/copy.hpp"
+#include "direct/dense_factors.hpp"
+#include "methods/memory.hpp"
+#include "methods/registry.hpp"
 #include "operator/matrices.hpp"
-#include "solver/ladder.hpp"
-#include "solver/memory.hpp"
+#include "precond/factors.hpp"
+#include "solver/candidates.hpp"
 #include "solver/new_values.hpp"
-#include "solver/registry.hpp"
 
 namespace clsolve::detail {
 namespace {
 
-/// Small pivots are boosted only in a scaled matrix, where the entries have a common size. Complete
-/// factors raise those that are zero to rounding. Incomplete factors are inexact anyway, and a
-/// large boost keeps them stable.
+/// Small pivots are boosted only in a scaled matrix, where the entries have a common size. The
+/// factors are inexact anyway, and a large boost keeps them stable.
 preconditioner_options options_for(const solver_step& step, element_type type, bool scaled,
                                    extent bytes, const solver_options& chosen) {
-  constexpr double incomplete_boost = 0.1;
   preconditioner_options options{.fill = step.fill,
                                  .memory_limit = bytes,
                                  .block_size = chosen.block_size,
                                  .single_precision = chosen.single_precision};
   if (preconditioner_of(step).has_levels) options.multigrid = chosen.multigrid;
-  const bool complete = preconditioner_of(step).is_complete;
-  if (complete ? step.preconditioner == preconditioner_kind::ic : !scaled) return options;
-  options.pivot_tolerance = std::pow(epsilon_of(type), complete ? 1 : 0.4);
-  options.pivot_boost = complete ? options.pivot_tolerance : incomplete_boost;
+  if (!scaled) return options;
+  options.pivot_tolerance = std::pow(epsilon_of(type), 0.4);
+  options.pivot_boost = 0.1;
   return options;
 }
 
@@ -46,42 +46,79 @@ step_inverse::step_inverse(executor& exec, system_matrix& a, const solver_step& 
         unprepared(exec, a.type(), of_factored_, maps_.emplace(exec, a.type(), *preparation_));
 }
 
-operator_ref step_inverse::in_complement() const {
-  const null_space* null = a_.null_vectors();
-  // Multigrid takes out a constant itself.
-  if (null == nullptr || (preconditioner_of(step_).has_levels && null->is_one_constant()))
-    return of_system_;
-  return null->around(of_system_);
+const operator_ref& step_inverse::of_transpose() {
+  if (of_transpose_) return of_transpose_;
+  // A cycle is its own transpose or has none, so the transposed matrix gets levels of its own.
+  if (of_levels_ && !a_.facts().hermitian && !a_.is_dense()) {
+    preconditioner_options options = *of_levels_;
+    options.memory_limit =
+        spend(options.memory_limit.value_or(0), of_system_->bytes(), "the levels");
+    return of_transpose_ =
+               preconditioner_of(step_).make(exec_, a_.transpose_on_device().csr(), options);
+  }
+  return of_transpose_ = of_system_->transposed();
 }
 
 void step_inverse::factor_dense(extent bytes) {
   spend(bytes, bytes_for_dense_factors(a_.type(), a_.facts().size), "a dense factorization");
   if (step_.match) preparation_ = a_.matching();
-  upload_copy();
-  of_factored_ = entry_of(step_.method).make({exec_, step_, factored(), a_, {}});
+  make_copy();
+  of_factored_ = std::make_shared<dense_factors>(
+      exec_, factored().values(),
+      step_.method == solver_method::lu ? dense_factorization::lu : dense_factorization::cholesky);
+  of_factored_->refactor(factored().values());
 }
 
 void step_inverse::factor_sparse(const solver_options& chosen, extent bytes,
                                  const phase_callback& progress) {
   const element_type type = a_.type();
   if (preconditioner_of(step_).has_levels)
-    bytes = spend(bytes, bytes_for_coarsening(type, a_.facts()), "the set-up of multigrid");
+    bytes = spend(bytes, bytes_for_coarsening(type, a_.facts().size, a_.facts().nonzeros),
+                  "the set-up of multigrid");
   preparation_ = a_.preparation_for(step_);
   if (preparation_) {
     const extent matrix = a_.is_dense()
                               ? a_.facts().nonzeros * (size_of(element_type::int32) + size_of(type))
                               : a_.bytes();
     bytes = spend(bytes, matrix + bytes_for_maps(type, a_.facts().size), "the reordered matrix");
-    upload_copy();
+    make_copy();
   }
-  of_factored_ =
-      entry_of(step_.method)
-          .make({exec_, step_, factored(), a_,
-                 options_for(step_, type, is_prepared() && is_scaled(step_), bytes, chosen),
-                 progress});
+  const csr_ref a = factored().csr();
+  if (is_sparse_direct(step_.method)) {
+    of_factored_ = make_fronts(chosen, bytes, progress);
+  } else if (is_iterative(step_.method)) {
+    const bool scaled = preparation_ && is_scaled(step_);
+    const preconditioner_options options = options_for(step_, type, scaled, bytes, chosen);
+    of_factored_ = preconditioner_of(step_).make(exec_, a, options);
+    if (preconditioner_of(step_).has_levels) of_levels_ = options;
+  } else {
+    spend(bytes, factor_bytes(type, a.rows, a.entries), "the triangle");
+    of_factored_ = make_triangular_factor(exec_, a, {.upper = !a_.facts().lower_triangular});
+  }
 }
 
-void step_inverse::upload_copy() {
+operator_ref step_inverse::make_fronts(const solver_options& chosen, extent bytes,
+                                       const phase_callback& progress) {
+  // The callback belongs to this solve, so later plans do not keep it.
+  const direct_options lasting = a_.options_of(step_, {.pivot_tolerance = chosen.pivot_tolerance,
+                                                       .memory_limit = bytes,
+                                                       .pivot_threshold = chosen.pivot_threshold});
+  direct_options first = lasting;
+  first.progress = progress;
+  front_plan plan = a_.plan_for(step_, first);
+  const pivot_rule rule = pivot_rule_for(lasting, plan.outline.stored);
+  const auto inverse = std::make_shared<front_inverse>(
+      exec_, std::make_shared<front_factors>(exec_, std::move(plan), rule),
+      std::make_shared<replanning>(replanning{factored().csr(), lasting}));
+  inverse->factor_first(progress);
+  return inverse;
+}
+
+void step_inverse::make_copy() {
+  if (!preparation_ && a_.is_dense()) {
+    const matrix_ref& values = a_.on_device().values();
+    return copy_ ? lacpy(exec_, values, copy_->values()) : void(copy_.emplace(exec_, values));
+  }
   std::optional<any_host_matrix> made;
   if (preparation_) made = prepared(a_.host(), *preparation_);
   if (is_dense(step_.method) && (made || !a_.is_dense()))
@@ -93,10 +130,11 @@ void step_inverse::upload_copy() {
 }
 
 void step_inverse::refresh() {
+  if (of_levels_) of_transpose_.reset();
   if (maps_ && a_.is_only_on_device() && !is_dense(step_.method)) {
     prepare_values(exec_, a_.on_device().csr(), *maps_, factored().csr());
   } else if (copy_) {
-    upload_copy();
+    make_copy();
   }
   of_factored_->refactor(factored().values());
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "direct/front_inverse.hpp"
 #include "operator/permuted.hpp"
 #include "solver/system_matrix.hpp"
 
@@ -9,7 +10,7 @@ namespace clsolve::detail {
 class step_inverse {
  public:
   /// Throws `error_code::out_of_memory`, before it allocates, if it needs more than `bytes`.
-  /// `progress` is as in `step_input`.
+  /// Long work asks `progress` now and then, and throws `error_code::cancelled`.
   step_inverse(executor& exec, system_matrix& a, const solver_step& step,
                const solver_options& chosen, extent bytes, const phase_callback& progress);
 
@@ -17,22 +18,23 @@ class step_inverse {
   void refresh();
 
   const operator_ref& of_system() const { return of_system_; }
-  /// The same, but it keeps clear of the matrix's null vectors.
-  operator_ref in_complement() const;
+  /// The same for A's transpose. Throws `error_code::unsupported` if the preconditioner has none.
+  const operator_ref& of_transpose();
   /// What is wrong with the factors, or nothing.
   std::optional<std::string> fault() const;
 
-  /// Whether the matrix was reordered or scaled before it was factored.
-  bool is_prepared() const { return preparation_.has_value(); }
-  /// That matrix, which a dense factorization has overwritten, and its own inverse.
-  const device_matrix& factored() const { return copy_ ? *copy_ : a_.on_device(); }
-  const operator_ref& of_factored() const { return of_factored_; }
+  /// Of a sparse direct step.
+  front_factors& fronts() const { return dynamic_cast<front_inverse&>(*of_factored_).factors(); }
 
  private:
+  /// The matrix that is factored. Dense factors overwrite it.
+  const device_matrix& factored() const { return copy_ ? *copy_ : a_.on_device(); }
+  operator_ref make_fronts(const solver_options& chosen, extent bytes,
+                           const phase_callback& progress);
   void factor_dense(extent bytes);
   void factor_sparse(const solver_options& chosen, extent bytes, const phase_callback& progress);
   /// Makes or rewrites the step's own copy of the matrix.
-  void upload_copy();
+  void make_copy();
 
   executor& exec_;
   system_matrix& a_;
@@ -40,8 +42,11 @@ class step_inverse {
   std::optional<preparation> preparation_;
   std::optional<preparation_maps> maps_;
   std::optional<device_matrix> copy_;
+  /// What multigrid was made with.
+  std::optional<preconditioner_options> of_levels_;
   operator_ref of_factored_;
   operator_ref of_system_;
+  operator_ref of_transpose_;
 };
 
 }  // namespace clsolve::detail

@@ -133,31 +133,24 @@ void survey_rows(const host_matrix<T>& a, matrix_survey& found) {
   if (rows.empty()) return;
   const double count = rows.count();
   found.constraints = 1 - count / sampled;
-  found.dominance = count == sampled ? 1 : 0;
 
   // Values that were printed with few digits do not sum to zero exactly.
   constexpr double noise = 1e-5;
   double falling = 0;
   double waving = 0;
   double paired = 0;
-  double least = HUGE_VAL;
-  double greatest = 0;
+  list<double> sums;
   for (const std::int32_t row : rows) {
     const auto [sum, weight] = balance_of(a, row, count < sampled);
     falling += 1 + sum < -noise * weight ? 1 : 0;
     waving += 1 + sum < -noise * weight && weight < 2 ? 1 : 0;
-    found.grounded = found.grounded || 1 + sum > noise * weight;
-    found.dominance = std::min(found.dominance, std::max(1 - weight, 0.0));
-    if (weight > 0 && std::isfinite(weight)) found.wrong_signs += (1 + sum / weight) / (2 * count);
-    if (weight > 0.1) {
-      least = std::min(least, size_of_entry(diagonal_entry(a, row)));
-      greatest = std::max(greatest, size_of_entry(diagonal_entry(a, row)));
-    }
+    sums.push_back(std::isfinite(sum) ? 1 + sum : 0);
     if (row > 0 && std::ranges::equal(columns_in_row(a, row - 1), columns_in_row(a, row))) ++paired;
   }
   found.diffusive = falling <= count / 8;
   found.oscillatory = waving > 0.75 * count;
-  found.has_jumps = is_uneven(least, greatest);
+  std::ranges::sort(sums);
+  if (found.diffusive && count == sampled) found.mass = std::max(sums[sums.count() / 2], 0.0);
   found.has_nodes = paired > count / 3;
 }
 

@@ -23,17 +23,11 @@ struct matrix_survey {
   bool diffusive = false;
   /// Whether most sum to a little less than zero, as those of waves do.
   bool oscillatory = false;
-  /// Whether some sum to more, as they do at a fixed boundary.
-  bool grounded = false;
   /// Whether rows often have the pattern of the one before, as the unknowns of a node do.
   bool has_nodes = false;
-  /// Whether the diagonal entries differ by several digits, other than by penalties.
-  bool has_jumps = false;
-  /// The least by which a diagonal entry exceeds the rest of its row, or 0.
-  double dominance = 0;
-  /// The part of the other entries' weight that has the diagonal's sign. Anisotropy across a mesh
-  /// and elasticity raise it.
-  double wrong_signs = 0;
+  /// The median of the rows' sums, or 0. Where it is large, as in a mass matrix or a short time
+  /// step, a constant is far from null, and an unknown feels only those near it.
+  double mass = 0;
   /// The share of rows whose diagonal entry is zero or has the rarer sign.
   double constraints = 1;
 

@@ -1,10 +1,10 @@
 #include "solver/system_matrix.hpp"
 
+#include "blas/copy.hpp"
 #include "core/entries.hpp"
 #include "core/fail.hpp"
 #include "multigrid/modes.hpp"
-#include "solver/constraints.hpp"
-#include "solver/ladder.hpp"
+#include "solver/candidates.hpp"
 #include "solver/new_values.hpp"
 
 #include <algorithm>
@@ -12,12 +12,6 @@
 
 namespace clsolve::detail {
 namespace {
-
-template <class T>
-bool same_pattern(const host_matrix<T>& a, const host_matrix<T>& b) {
-  return a.rows() == b.rows() && a.cols() == b.cols() && a.offsets() == b.offsets() &&
-         a.columns() == b.columns();
-}
 
 moduli moduli_of_any(const any_host_matrix& a, index_base base) {
   return std::visit([&](const auto& m) { return moduli_of(m, base); }, a);
@@ -56,48 +50,73 @@ bool still_matches(const preparation& matching, const any_host_matrix& a) {
   return found == matching.row_order().size();
 }
 
+/// Those of the options, or else the constants that it has. Throws if the former do not suit `a`.
+std::optional<null_space> null_space_of(executor& exec, const any_host_matrix& a,
+                                        const matrix_facts& facts, const solver_options& options) {
+  if (options.null_space) {
+    if (options.null_space->cols() == 0) return std::nullopt;
+    return null_space(exec, type_of(a),
+                      check_null_vectors(a, *options.null_space, options.numbering));
+  }
+  if (facts.triangular()) return std::nullopt;
+  null_vectors parts = floating_parts(a, facts.hermitian, !facts.positive_diagonal);
+  if (parts.orthonormal.rows() == 0) return std::nullopt;
+  // What rounding leaves out of reach is then put on the large rows, where it does not show.
+  const list<double> weights = facts.badly_scaled && facts.full_diagonal
+                                   ? std::visit([](const auto& m) { return diagonal_sizes(m); }, a)
+                                   : list<double>();
+  return null_space(exec, type_of(a), std::move(parts), weights);
+}
+
 }  // namespace
 
 any_host_matrix prepared(const any_host_matrix& a, const preparation& by) {
   return std::visit([&](const auto& m) { return any_host_matrix(by.matrix(m)); }, a);
 }
 
-system_matrix::system_matrix(executor& exec, any_host_matrix a, const solver_options& options)
+system_matrix::system_matrix(executor& exec, any_host_matrix a, const solver_options& options,
+                             std::optional<device_matrix> copy)
     : exec_(exec),
       numbering_(options.numbering),
       memory_limit_(options.memory_limit.value_or(static_cast<extent>(exec.device().memory()))),
       host_(std::move(a)),
       facts_(inspect(host_, numbering_)),
-      matching_(matching_if_needed(host_, facts_, options)) {
+      device_(std::move(copy)) {
   require(memory_limit_ >= 0, "the memory limit cannot be negative");
   if (bytes_of(host_) > memory_limit_)
     fail(error_code::out_of_memory, "the matrix alone takes {} bytes, but the memory limit is {}",
          bytes_of(host_), memory_limit_);
   check_choices(facts_, options);
-  device_.emplace(exec, host_);
+  matching_ = matching_if_needed(host_, facts_, options);
+  if (!device_) device_.emplace(exec, host_);
   check_hints(exec, on_device(), options);
-  null_ = null_space::of(exec, host_, facts_, options);
+  null_ = null_space_of(exec, host_, facts_, options);
 }
 
-void system_matrix::refresh(any_host_matrix a, const solver_options& options) {
-  const bool same =
-      std::visit([&]<class M>(const M& m) { return same_pattern(m, std::get<M>(a)); }, host_);
-  require(same, "the new matrix has another size or pattern, so it needs a new solver");
-  const matrix_facts facts = inspect(a, numbering_);
-  check_choices(facts, options);
-  if (!matching_ || !still_matches(*matching_, a)) (void)matching_if_needed(a, facts, options);
-  std::optional<null_space> null = null_space::of(exec_, a, facts, options);
+void system_matrix::refresh(any_values values, const solver_options& options,
+                            const matrix_ref& copy) {
   // If the write fails, the old values are restored from the host.
   (void)host();
-  device_is_damaged_ = true;
-  on_device().write(exec_, a);
-  device_is_damaged_ = false;
-  host_ = std::move(a);
-  null_ = std::move(null);
+  swap_values(host_, values);
+  try {
+    const matrix_facts facts = inspect(host_, numbering_);
+    check_choices(facts, options);
+    if (!matching_ || !still_matches(*matching_, host_))
+      (void)matching_if_needed(host_, facts, options);
+    std::optional<null_space> null = null_space_of(exec_, host_, facts, options);
+    device_is_damaged_ = true;
+    copy.memory != nullptr ? lacpy(exec_, copy, on_device().values())
+                           : on_device().write(exec_, host_);
+    device_is_damaged_ = false;
+    null_ = std::move(null);
+    note_new_values(facts);
+  } catch (...) {
+    swap_values(host_, values);
+    throw;
+  }
   survey_.reset();
   // A dense matrix's zeros may have moved.
   if (is_dense()) fill_orders_ = {};
-  note_new_values(facts);
 }
 
 bool system_matrix::refresh_on_device(const csr_ref& a, const solver_options& options) {
@@ -115,7 +134,9 @@ bool system_matrix::refresh_on_device(const csr_ref& a, const solver_options& op
 
 void system_matrix::note_new_values(const matrix_facts& facts) {
   stale_ = true;
-  found_ = {};
+  has_sought_null_vectors_ = !host_is_stale_;
+  on_device().forget_values();
+  transpose_.reset();
   fronts_.reset();
   facts_ = facts;
 }
@@ -124,8 +145,8 @@ const any_host_matrix& system_matrix::host() const {
   if (!host_is_stale_) return host_;
   std::visit(
       [&]<class T>(host_matrix<T>& m) {
-        m = host_matrix<T>::csr(m.rows(), m.cols(), m.offsets(), m.columns(),
-                                download<T>(exec_, on_device().values()));
+        std::vector<T> values = download<T>(exec_, on_device().values());
+        m.swap_values(values);
       },
       host_);
   host_is_stale_ = false;
@@ -137,15 +158,21 @@ void system_matrix::restore_device_values() {
   device_is_damaged_ = false;
 }
 
-bool system_matrix::forget_stale_preparations(const solver_options& options) {
-  if (!stale_) return false;
-  stale_ = false;
-  // Values that came on the device have not been looked at.
-  if (!null_) null_ = null_space::of(exec_, host(), facts_, options);
+const device_matrix& system_matrix::transpose_on_device() {
+  return transpose_ ? *transpose_ : transpose_.emplace(on_device().transposed(exec_));
+}
+
+bool system_matrix::finds_null_vectors(const solver_options& options) {
+  if (std::exchange(has_sought_null_vectors_, true)) return false;
+  null_ = null_space_of(exec_, host(), facts_, options);
+  return null_.has_value();
+}
+
+bool system_matrix::forget_stale_preparations() {
+  if (!std::exchange(stale_, false)) return false;
   survey_.reset();
   size_.reset();
   matching_.reset();
-  found_.row_scales.reset();
   fill_orders_ = {};
   fronts_.reset();
   return true;
@@ -180,6 +207,7 @@ direct_options system_matrix::options_of(const solver_step& step, direct_options
   limits.mirror = facts_.hermitian ? mirroring::hermitian : mirroring::symmetric;
   if (!step.any_ordering) limits.ordering = step.ordering;
   limits.match = step.match;
+  limits.single_precision = step.in_single;
   return limits;
 }
 
@@ -252,44 +280,6 @@ std::optional<preparation> system_matrix::preparation_for(const solver_step& ste
   if (step.ordering == ordering::natural) return scaled;
   if (step.ordering != ordering::reverse_cuthill_mckee) return scaled.then(pattern_order(step));
   return scaled.then(reverse_cuthill_mckee(sizes(step.match)));
-}
-
-/// A matching undoes any scaling of rows and columns, which equilibrating does only roughly.
-preparation system_matrix::scaling() {
-  try {
-    return matching();
-  } catch (const error& e) {
-    if (e.code() != error_code::numerical_failure) throw;
-    return equilibrate(sizes(false));
-  }
-}
-
-const list<double>& system_matrix::row_scales() {
-  if (found_.row_scales) return *found_.row_scales;
-  auto scales = list<double>::filled(facts_.size, 1);
-  if (facts_.definite()) {
-    scales = std::visit([](const auto& m) { return diagonal_sizes(m); }, host());
-    for (double& s : scales) s = power_of_two_near(1 / std::sqrt(s), type());
-  } else if (facts_.badly_scaled) {
-    const preparation by = scaling();
-    for (std::size_t i = 0; i < scales.size(); ++i) scales[by.row_order()[i]] = by.row_scales()[i];
-  }
-  return found_.row_scales.emplace(std::move(scales));
-}
-
-const fields& system_matrix::fields() {
-  return found_.fields ? *found_.fields : found_.fields.emplace(host());
-}
-
-list<double> system_matrix::noise_floors(const row_sizes& rows, const matrix_ref& x) {
-  return facts_.full_diagonal ? list<double>::filled(x.rows)
-                              : floors_at_rest(host(), fields(), download_moduli(exec_, x), rows);
-}
-
-list<double> system_matrix::floors(const row_sizes& rows, const matrix_ref& x) {
-  list<double> floors = fields().tail_floors(rows);
-  std::ranges::transform(floors, noise_floors(rows, x), floors.begin(), std::ranges::max);
-  return floors;
 }
 
 }  // namespace clsolve::detail

@@ -1,13 +1,13 @@
 #pragma once
 
+#include "accuracy/null_space.hpp"
 #include "direct/front_plan.hpp"
+#include "methods/registry.hpp"
 #include "runtime/executor.hpp"
 #include "runtime/transfer.hpp"
 #include "runtime/validation.hpp"
 #include "solver/device_matrix.hpp"
-#include "solver/fields.hpp"
-#include "solver/null_space.hpp"
-#include "solver/registry.hpp"
+#include "solver/inspect.hpp"
 
 namespace clsolve::detail {
 
@@ -16,16 +16,19 @@ any_host_matrix prepared(const any_host_matrix& a, const preparation& by);
 /// The user's matrix, on the host and the device, and what has been found out about it.
 class system_matrix final : public matrix_analysis {
  public:
-  /// Throws as `solver`'s constructor does.
-  system_matrix(executor& exec, any_host_matrix a, const solver_options& options);
-  /// Throws unless the pattern is the same and the values are acceptable. Whatever it throws for,
-  /// the old matrix stays.
-  void refresh(any_host_matrix a, const solver_options& options);
+  /// Throws as `solver`'s constructor does. `a` is uploaded unless there is a `copy` of it.
+  system_matrix(executor& exec, any_host_matrix a, const solver_options& options,
+                std::optional<device_matrix> copy = std::nullopt);
+  /// Throws unless the values are acceptable. Whatever it throws for, the old ones stay. They are
+  /// uploaded unless there is a `copy` of them.
+  void refresh(any_values values, const solver_options& options, const matrix_ref& copy = {});
   /// The same without reading the values back. Returns false, having changed nothing, if it takes
   /// the host to judge them.
   bool refresh_on_device(const csr_ref& a, const solver_options& options);
   /// Drops the preparations if they were found for earlier values, and returns whether they were.
-  bool forget_stale_preparations(const solver_options& options);
+  bool forget_stale_preparations();
+  /// Looks for them in values that came on the device, and returns whether it found any.
+  bool finds_null_vectors(const solver_options& options);
 
   /// It reads the values back if only the device has them.
   const any_host_matrix& host() const;
@@ -40,6 +43,8 @@ class system_matrix final : public matrix_analysis {
   const matrix_facts& facts() const override { return facts_; }
   // NOLINTNEXTLINE(bugprone-unchecked-optional-access): the constructor makes it.
   const device_matrix& on_device() const { return *device_; }
+  /// The first call for each set of values makes it.
+  const device_matrix& transpose_on_device();
   bool is_dense() const;
   extent memory_limit() const { return memory_limit_; }
   index_base numbering() const { return numbering_; }
@@ -63,31 +68,11 @@ class system_matrix final : public matrix_analysis {
   /// Throws `error_code::numerical_failure` if the matrix is structurally singular.
   const preparation& matching();
 
-  /// Sets r to b - A x, computed in extended precision on the host, and returns its norm over b's.
-  double exact_residual(const matrix_ref& b, const matrix_ref& x, const matrix_ref& r) const;
-  /// Factors that bring the rows of A to one scale.
-  const list<double>& row_scales();
-  const detail::fields& fields();
-  /// For each row, a size below which it is only noise round zero, for this x.
-  list<double> noise_floors(const row_sizes& rows, const matrix_ref& x);
-  /// The same, or the faint tail of something larger.
-  list<double> floors(const row_sizes& rows, const matrix_ref& x);
-  /// Apart from its known null vectors.
-  bool is_known_regular() const { return found_.regular; }
-  void note_regular() { found_.regular = true; }
   /// Repairs the device's copy if a refresh failed while writing it.
   void restore_device_values();
 
  private:
-  /// What has been found out, when it was first needed, for the current values.
-  struct findings {
-    std::optional<list<double>> row_scales;
-    std::optional<detail::fields> fields;
-    bool regular = false;
-  };
-
   void note_new_values(const matrix_facts& facts);
-  preparation scaling();
   preparation pattern_order(const solver_step& step);
   const ordered_fronts& fronts_for(const solver_step& step, const direct_options& limits);
   moduli sizes(bool matched);
@@ -99,13 +84,14 @@ class system_matrix final : public matrix_analysis {
   mutable bool host_is_stale_ = false;
   matrix_facts facts_;
   std::optional<device_matrix> device_;
+  std::optional<device_matrix> transpose_;
   std::optional<preparation> matching_;
   std::optional<null_space> null_;
   /// New values on the device leave it as it is.
   std::optional<matrix_survey> survey_;
   bool stale_ = false;
   bool device_is_damaged_ = false;
-  findings found_;
+  bool has_sought_null_vectors_ = true;
   /// Of the last sparse direct step that was costed and has not been planned.
   std::optional<std::pair<solver_step, ordered_fronts>> fronts_;
   /// Of the last that was costed.

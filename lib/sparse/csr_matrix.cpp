@@ -2,6 +2,7 @@
 
 #include "runtime/transfer.hpp"
 #include "runtime/validation.hpp"
+#include "sparse/plain_csr.hpp"
 
 namespace clsolve::detail {
 
@@ -18,6 +19,18 @@ owned_csr owned_csr::copy_of(executor& exec, const host_matrix<T>& a) {
   // A host matrix's pattern needs no checking.
   for (std::size_t i = 1; i < a.offsets().size(); ++i)
     copy.longest_row_ = std::max<extent>(copy.longest_row_, a.offsets()[i] - a.offsets()[i - 1]);
+  return copy;
+}
+
+owned_csr owned_csr::copy_of(executor& exec, const csr_ref& a) {
+  const plain_csr plain(exec, a);
+  owned_csr copy;
+  copy.rows_ = a.rows;
+  copy.cols_ = a.cols;
+  copy.longest_row_ = a.longest_row;
+  copy.offsets_ = kept_copy(exec, row_range(plain.offsets, 0, a.rows + 1));
+  copy.columns_ = kept_copy(exec, row_range(plain.columns, 0, a.entries));
+  copy.values_ = kept_copy(exec, row_range(a.values, 0, a.entries));
   return copy;
 }
 

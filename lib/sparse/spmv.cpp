@@ -7,14 +7,13 @@
 namespace clsolve::detail {
 namespace {
 
-/// y = alpha A x + beta y, or the same for |A| |x|.
+/// y = alpha A x + beta y.
 struct sparse_product {
   const csr_ref& a;
   const matrix_ref& x;
   const matrix_ref& y;
   std::complex<double> alpha = 1;
   std::complex<double> beta = 0;
-  bool of_moduli = false;
 };
 
 extent widest_team(const kernel_target& target) {
@@ -51,7 +50,7 @@ void spmv(executor& exec, const sparse_product& p, const tiled_csr* tiles) {
   key.add({"long_rows", skewed});
   const auto run = [&](std::string_view kernel, const grid& groups, const auto&... more) {
     launch_on_rows(exec, key, kernel, groups, a, argument::array(a.columns),
-                   argument::array(a.values), argument::vector(p.x), p.of_moduli, more...);
+                   argument::array(a.values), argument::vector(p.x), more...);
   };
   const scratch sums(exec, p.y.type, skewed ? a.entries / block : 0);
   run("sum_blocks", {.x = sums.ref().rows, .barriers = team_sum_barriers(group)}, block,
@@ -110,10 +109,6 @@ void tiled_csr::multiply(executor& exec, const matrix_ref& x, const matrix_ref& 
 void multiply(executor& exec, std::complex<double> alpha, const csr_ref& a, const matrix_ref& x,
               std::complex<double> beta, const matrix_ref& y) {
   checked_spmv(exec, {a, x, y, alpha, beta});
-}
-
-void spmv_moduli(executor& exec, const csr_ref& a, const matrix_ref& x, const matrix_ref& y) {
-  checked_spmv(exec, {.a = a, .x = x, .y = y, .of_moduli = true});
 }
 
 }  // namespace clsolve::detail

@@ -6,9 +6,6 @@
 
 namespace clsolve::detail {
 
-/// y = |A| |x|, where an element of x that is near underflow counts as a little more.
-void spmv_moduli(executor& exec, const csr_ref& a, const matrix_ref& x, const matrix_ref& y);
-
 /// GPU shape: a matrix cut into the tiles of the merge-based product. That takes a launch, so it is
 /// done once for many products. It borrows workspace for as long as it lives.
 class tiled_csr {

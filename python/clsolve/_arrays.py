@@ -72,8 +72,10 @@ def queue_of(given: Any, *arrays: Any) -> Any:
 def packed(a: Any, dtype: DTypeLike, order: Literal["C", "F"]) -> NDArray[Any]:
     """Copy it only if it has another type or order, or is not aligned."""
     if a.dtype.char in "dD" and np.dtype(dtype).char in "fF":
-        largest, limits = float(np.abs(a).max(initial=0)), np.finfo(np.float32)
-        if 0 < largest < float(limits.tiny) or float(limits.max) < largest < math.inf:
+        sizes, limits = np.abs(a), np.finfo(np.float32)
+        # Each column, and each stored entry of a sparse matrix, has to keep its digits.
+        kept = sizes.max(axis=-2, initial=0) if a.ndim > 1 else sizes
+        if np.any((kept > 0) & (kept < limits.tiny) | (kept > limits.max) & (kept < math.inf)):
             raise ValueError("an array is outside the range of single precision; scale it")
     return np.require(a, dtype, (order, "A"))
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import warnings
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -13,7 +12,7 @@ from numpy.typing import NDArray
 from . import _arrays, _core
 from ._contexts import new_context
 from ._options import DeviceOptions, check_names
-from ._report import AccuracyWarning, Report, SolveError
+from ._report import Report, heed
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -42,7 +41,7 @@ def lstsq(a: Any, b: Any, rcond: float | None = None, **options: Unpack[DeviceOp
     dtype = _arrays.scalar_type(a, b)
     queue = _arrays.queue_of(options.get("queue"), a, b)
     x = _arrays.empty((a.shape[1], *b.shape[1:]), dtype, queue, _arrays.is_on_device(b))
-    norms, rank, condition, is_shortest = _core.fit(
+    outcome, message, norms, rank, condition, is_shortest = _core.fit(
         new_context(options, queue),
         dtype.char,
         _arrays.stack(a, dtype, queue, 2),
@@ -50,9 +49,8 @@ def lstsq(a: Any, b: Any, rcond: float | None = None, **options: Unpack[DeviceOp
         _arrays.stack(x, dtype, queue, b.ndim),
         rcond,
     )
-    if not is_shortest:
-        message = "the columns differ so much in scale that x is not the shortest solution"
-        warnings.warn(message, AccuracyWarning, stacklevel=2)
+    doubt = "the columns differ so much in scale that x is not the shortest solution"
+    heed([Report(outcome, message)], x, 2, "" if is_shortest else doubt)
     return Fit(x, np.array(norms), rank, condition)
 
 
@@ -91,24 +89,8 @@ def _spread(a: Any, members: tuple[int, ...], axes: int) -> Any:
     return np.broadcast_to(a, members + a.shape[-axes:])
 
 
-def _check_residuals(a: Any, b: Any, x: Any) -> None:
-    """Pivots that are tiny but not zero give a huge x, and with it a large residual."""
-    with np.errstate(all="ignore"):
-        residuals = a @ x - b
-        sizes = np.abs(b).max(axis=-2, keepdims=True) * math.sqrt(np.finfo(x.dtype).eps)
-        small = np.abs(residuals) <= sizes
-    if small.all():
-        return
-    finite = np.isfinite(x)
-    member = np.argwhere(~small if finite.all() else ~finite)[0, :-2].tolist()
-    if not finite.all():
-        raise SolveError(Report("not_finite", f"x is NaN or infinite in member {member}"), x)
-    message = f"member {member} is singular or badly conditioned, and its x may be wrong"
-    warnings.warn(message, AccuracyWarning, stacklevel=4)
-
-
 def solve_stack(a: Any, b: Any, options: Mapping[str, Any]) -> Any:
-    """Solve each member by LU with partial pivoting, all in one batch."""
+    """Solve each member by LU and refinement, all in one batch."""
     members, axes = _members_of(a.shape, b.shape)
     dtype = _arrays.scalar_type(a, b)
     queue = _arrays.queue_of(options.get("queue"), a, b)
@@ -116,13 +98,13 @@ def solve_stack(a: Any, b: Any, options: Mapping[str, Any]) -> Any:
     x = _arrays.empty(members + b.shape[-axes:], dtype, queue, on_device)
     if x.size == 0:
         return x
-    _core.solve_stack(
+    worst, outcome, message = _core.solve_stack(
         new_context(options, queue),
         dtype.char,
         _arrays.stack(_spread(a, members, 2), dtype, queue, 2),
         _arrays.stack(_spread(b, members, axes), dtype, queue, axes),
         _arrays.stack(x, dtype, queue, axes),
     )
-    if not on_device and not _arrays.is_on_device(a):
-        _check_residuals(a, *((b, x) if axes == 2 else (b[..., None], x[..., None])))
+    place = [int(k) for k in np.unravel_index(worst, members)]
+    heed([Report(outcome, message.replace(f"member {worst}", f"member {place}", 1))], x, 3)
     return x

@@ -25,6 +25,7 @@ class StopOptions(TypedDict, total=False):
     max_iterations: int | None
     restart: int | None
     componentwise: bool | None
+    operation: str | None
 
 
 class FactorOptions(DeviceOptions, total=False):
@@ -39,11 +40,12 @@ class FactorOptions(DeviceOptions, total=False):
     strength_threshold: float | None
     coordinates: ArrayLike | None
     near_null: ArrayLike | None
+    pivot_tolerance: float | None
+    pivot_threshold: float | None
 
 
 class PreconditionerOptions(FactorOptions, total=False):
-    pivot_tolerance: float | None
-    pivot_threshold: float | None
+    pivot_boost: float | None
 
 
 class SolverOptions(FactorOptions, StopOptions, total=False):

@@ -9,6 +9,7 @@ from scipy.sparse.linalg import LinearOperator
 from . import _arrays, _core
 from ._contexts import Turn, new_context
 from ._options import PreconditionerOptions, check_names, settings_from
+from ._report import heed
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -33,7 +34,7 @@ class Preconditioner(LinearOperator):  # type: ignore[misc]
         super().__init__(dtype, a.shape)
 
     def refresh(self, a: Any) -> None:
-        """Take a matrix with the same pattern and new values, and keep the analysis."""
+        """Take a matrix with new values, for the same pattern or a part of it, and keep the analysis."""
         matrix = _arrays.host_matrix(_arrays.as_matrix(a), self.dtype)
         with self._turn:
             self._core.refresh(matrix)
@@ -48,7 +49,8 @@ class Preconditioner(LinearOperator):  # type: ignore[misc]
         x = _arrays.empty(b.shape, self.dtype, self._queue, on_device)
         given, result = (_arrays.stack(a, self.dtype, self._queue, b.ndim) for a in (b, x))
         with self._turn:
-            self._core.apply(given, result, adjoint)
+            doubt = self._core.apply(given, result, adjoint)
+        heed([], x, 2, doubt)
         return x
 
     def _matvec(self, b: Any) -> Any:

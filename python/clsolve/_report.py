@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import math
+import warnings
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -27,7 +29,9 @@ class Attempt:
 class Report:
     """How the solve for one right-hand side ended. A figure that is not known is NaN.
 
-    `forward_error` estimates the largest error in x over its largest element.
+    `forward_error` estimates the largest error in x over its largest element, and
+    `error_bound` is a bound on that which has been proven, for an M-matrix. `unused_options` names
+    those that were set but had no effect on the last method.
     """
 
     outcome: str
@@ -39,10 +43,12 @@ class Report:
     nullity: int = 0
     inconsistency: float = math.nan
     attempts: tuple[Attempt, ...] = ()
+    error_bound: float = math.nan
+    unused_options: tuple[str, ...] = ()
 
     @property
     def ok(self) -> bool:
-        """Whether x meets the tolerance, or is as accurate as its type allows."""
+        """Whether the system is solved. An `ill_conditioned` one is not, though x is returned."""
         return self.outcome in ("converged", "precision_limit")
 
     @property
@@ -81,27 +87,14 @@ def exception_for(kind: str, text: bytes) -> Exception:
 
 def report_of(fields: _Report) -> Report:
     outcome, message, figures, attempts = fields
-    return Report(
-        outcome,
-        message,
-        int(figures["iterations"]),
-        figures["relative_residual"],
-        figures["backward_error"],
-        figures["forward_error"],
-        int(figures["nullity"]),
-        figures["inconsistency"],
-        tuple(Attempt(*attempt) for attempt in attempts),
-    )
+    return Report(outcome, message, attempts=tuple(Attempt(*one) for one in attempts), **figures)
 
 
-def doubt_about(report: Report, dtype: np.dtype[Any], expects_null_space: bool) -> str | None:
-    """Say what a user should know about a solution that is ok, if there is anything."""
-    large = 1e-4 if np.finfo(dtype).bits == 64 else 1e-2
-    if report.forward_error > max(large, 100 * report.relative_residual):
-        return (
-            "the matrix is singular or badly conditioned, and x may be wrong by "
-            f"{min(report.forward_error, 1):.0e} of its size"
-        )
-    if report.nullity > 0 and not expects_null_space:
-        return "the matrix is singular, so x is one of many solutions; null_space= says it is meant"
-    return report.message if report.outcome == "precision_limit" else None
+def heed(reports: Iterable[Report], x: Any, stacklevel: int, doubt: str = "") -> None:
+    """Raise if one has failed. Otherwise warn of the first that is ill-conditioned, or of `doubt`."""
+    unsolved = [report for report in reports if not report.ok]
+    for report in unsolved:
+        if report.outcome != "ill_conditioned":
+            raise SolveError(report, x)
+    if message := unsolved[0].message if unsolved else doubt:
+        warnings.warn(message, AccuracyWarning, stacklevel=stacklevel + 1)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import warnings
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
@@ -12,7 +11,7 @@ from . import _arrays, _core
 from ._contexts import Turn, new_context
 from ._dense import solve_stack
 from ._options import DeviceOptions, SolverOptions, StopOptions, check_names, settings_from
-from ._report import AccuracyWarning, Report, SolveError, doubt_about, report_of
+from ._report import Report, heed, report_of
 
 if TYPE_CHECKING:
     from numpy.typing import DTypeLike
@@ -56,10 +55,17 @@ class Solver:
         """The report of the last solve's worst column."""
         if not self.reports:
             raise ValueError("there is no report until a column has been solved")
-        return max(self.reports, key=lambda report: (not report.ok, report.relative_residual))
+        return max(
+            self.reports,
+            key=lambda r: (
+                not r.ok,
+                not r.ok and r.outcome != "ill_conditioned",
+                r.relative_residual,
+            ),
+        )
 
     def refresh(self, a: Any) -> None:
-        """Take a matrix with the same pattern and new values, and keep the analysis."""
+        """Take a matrix with new values, for the same pattern or a part of it, and keep the analysis."""
         matrix = self._converted(_arrays.as_matrix(a))
         with self._turn:
             self._core.refresh(matrix)
@@ -91,12 +97,11 @@ class Solver:
         with self._turn:
             x, found = (self._on_device if on_device else self._on_host)(b, guess, settings)
             self.reports = reports = tuple(report_of(fields) for fields in found)
-        for report in reports:
-            if not report.ok:
-                raise SolveError(report, x)
-        doubts = (doubt_about(report, self.dtype, self._expects_null_space) for report in reports)
-        if doubt := next(filter(None, doubts), None):
-            warnings.warn(doubt, AccuracyWarning, stacklevel=3)
+        is_surprise = not self._expects_null_space and any(r.nullity > 0 for r in reports)
+        remark = (
+            "the matrix is singular, so x is one of many solutions; null_space= says it is meant"
+        )
+        heed(reports, x, 3, remark if is_surprise else "")
         return x
 
     def _on_host(self, b: Any, guess: Any, settings: _core.Settings) -> tuple[Any, list[Any]]:

@@ -37,7 +37,7 @@ contest by_solver(const context& ctx, int side) {
 contest by_multigrid(const context& ctx, int side) {
   return iterative(ctx, side, [=](const auto& a, const auto& b, const auto& x) {
     const csr_matrix<double> on_device(ctx, a);
-    (void)cg(ctx, on_device, amg<double>(ctx, on_device), b, x);
+    (void)cg(ctx, on_device, amg<double>(ctx, on_device), b, x, plain_test);
   });
 }
 

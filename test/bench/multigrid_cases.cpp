@@ -11,8 +11,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-const krylov_options to_tolerance{.relative_tolerance = sparse_work::tolerance};
-
 /// `solve` has the set-up in it.
 entrant timed(const context& ctx, const shared<sparse_work>& work, const std::string& settings,
               const std::function<solve_report(device_system&)>& solve) {
@@ -30,8 +28,8 @@ contest multigrid_on(const context& ctx, const std::string& name) {
   work->most_rounding = 10 * sparse_work::tolerance;
   const auto solve = [=](device_system& s) {
     const amg<double> m(ctx, s.a, options);
-    return symmetric ? cg(ctx, s.a, m, s.b, s.x, to_tolerance)
-                     : bicgstab(ctx, s.a, m, s.b, s.x, to_tolerance);
+    return symmetric ? cg(ctx, s.a, m, s.b, s.x, plain_test)
+                     : bicgstab(ctx, s.a, m, s.b, s.x, plain_test);
   };
   return {timed(ctx, work, fs::path(name).filename(), solve),
           {petsc_multigrid(work, name, symmetric, elastic), viennacl_amg(ctx, work, symmetric)}};
@@ -81,7 +79,7 @@ contest single_ilu(const context& ctx, int side) {
   const auto in = [&](bool single) {
     return timed(ctx, work, "", [=](device_system& s) {
       return bicgstab(ctx, s.a, ilu<double>(ctx, s.a, {.single_precision = single}), s.b, s.x,
-                      to_tolerance);
+                      plain_test);
     });
   };
   return {in(true), {petsc_solve(work, side, false), {"double", {in(false)}}}};

@@ -24,8 +24,9 @@ entrant automatic(const context& ctx, const shared<sparse_work>& work, const std
     const auto in_time = [&](const solve_progress& /*now*/) {
       return std::chrono::steady_clock::now() - start < *allowed;
     };
-    if (!solver<double>(ctx, std::move(*a), options).solve(work->b, *x, {.progress = in_time}).ok())
-      x->clear();
+    const solver_report report =
+        solver<double>(ctx, std::move(*a), options).solve(work->b, *x, {.progress = in_time});
+    if (!report.ok() && report.outcome() != solve_outcome::ill_conditioned) x->clear();
     *allowed = std::chrono::duration<double>::max();
   };
   const auto prepare = [=] {
@@ -157,7 +158,8 @@ contest auto_on(const context& ctx, int side) {
   const auto run = [=] {
     device_system s(ctx, *work);
     const amg<double> m(ctx, s.a);
-    (void)(Convects ? bicgstab(ctx, s.a, m, s.b, s.x) : cg(ctx, s.a, m, s.b, s.x));
+    (void)(Convects ? bicgstab(ctx, s.a, m, s.b, s.x, plain_test)
+                    : cg(ctx, s.a, m, s.b, s.x, plain_test));
     *x = s.x.read();
   };
   return {automatic(ctx, work, ""),
@@ -183,7 +185,10 @@ contest auto_refresh(const context& ctx, int side) {
   const auto has_values = [=] {
     std::vector<double> x = work->b;
     const std::vector<double> product(work->expected.begin(), work->expected.end());
-    return s->solve(product, x, {.max_iterations = 0, .use_initial_guess = true}).converged();
+    return s
+        ->solve(product, x,
+                {.max_iterations = 0, .use_initial_guess = true, .componentwise = false})
+        .converged();
   };
   const auto prepare = [=] { s->refresh(*earlier); };
   return {{"", prepare, [=] { s->refresh(on_device->view()); }, has_values},

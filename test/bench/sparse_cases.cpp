@@ -105,9 +105,8 @@ contest spmv(const context& ctx, int side) {
 /// Set-up and solve, by IC0 and CG if `symmetric` and otherwise by ILU0 and BiCGStab.
 solve_report solve_with_factors(const context& ctx, device_system& s, bool symmetric) {
   const csr_view<double>& a = s.a.view();
-  const krylov_options options{.relative_tolerance = sparse_work::tolerance};
-  return symmetric ? cg(ctx, a, ic<double>(ctx, a), s.b, s.x, options)
-                   : bicgstab(ctx, a, ilu<double>(ctx, a), s.b, s.x, options);
+  return symmetric ? cg(ctx, a, ic<double>(ctx, a), s.b, s.x, plain_test)
+                   : bicgstab(ctx, a, ilu<double>(ctx, a), s.b, s.x, plain_test);
 }
 
 entrant our_solve(const context& ctx, const shared<sparse_work>& work, bool symmetric) {
@@ -146,7 +145,8 @@ contest time_step(const context& ctx, int side) {
         m.refresh(s.a.view().values());
         copy(ctx, last->x.view(), s.x);
       }
-      (void)bicgstab(ctx, s.a.view(), m, s.b, s.x, {.use_initial_guess = last != nullptr});
+      (void)bicgstab(ctx, s.a.view(), m, s.b, s.x,
+                     {.use_initial_guess = last != nullptr, .componentwise = false});
       last = &s;
     }
   };

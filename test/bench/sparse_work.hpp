@@ -1,6 +1,7 @@
 #pragma once
 
 #include <clsolve/csr_matrix.hpp>
+#include <clsolve/krylov.hpp>
 
 #include "bench/work.hpp"
 
@@ -34,6 +35,10 @@ struct sparse_work {
   /// For a system so badly scaled that no method can reach the tolerance: by how much it may miss.
   double most_rounding = 0;
 };
+
+/// The test that the peers make: of the residual alone.
+inline const krylov_options plain_test{.relative_tolerance = sparse_work::tolerance,
+                                       .componentwise = false};
 
 struct device_system {
   device_system(const context& ctx, const sparse_work& work)

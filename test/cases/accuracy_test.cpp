@@ -134,7 +134,10 @@ BOOST_AUTO_TEST_CASE(mixed_precision) {
     check_solve<double>(ctx, random, a, 1, [&](const matrix_view<double>& x) {
       const operand<double> b(ctx, table(x.rows(), x.cols()));
       copy(ctx, x, b.view());
-      BOOST_TEST(mixed_solve(ctx, on_a.view(), b.view(), x).ok());
+      const mixed_report report = mixed_solve(ctx, on_a.view(), b.view(), x);
+      BOOST_TEST((report.ok() || (report.outcome() == solve_outcome::ill_conditioned &&
+                                  host_reciprocal_condition(a) < 10 * epsilon<double>)),
+                 report.message());
     });
   });
 }

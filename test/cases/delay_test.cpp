@@ -135,7 +135,8 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(a_singular_matrix_has_its_rank_and_null_vectors, T
     const table b = product(a, random_table<T>(random, n, 1));
     const operand<T> on_b(ctx, b);
     const operand<T> on_x(ctx, table(n, 1));
-    BOOST_TEST(factors.solve(on_b.view(), on_x.view()).ok());
+    BOOST_TEST(
+        (factors.solve(on_b.view(), on_x.view()).outcome() == solve_outcome::ill_conditioned));
     BOOST_TEST(product_error(a, on_x.read(), b) < 10000 * epsilon<T>);
     check_throws([&] { factors.null_vectors(on_x.view()); }, "by 2 matrix");
   }

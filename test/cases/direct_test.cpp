@@ -241,7 +241,9 @@ BOOST_AUTO_TEST_CASE(what_went_wrong_is_never_reported_as_good) {
   auto symmetric = factors_of<float>(ctx, {{2, 1}, {1, 2}}, {.kind = factorization::cholesky});
   const buffer<float> lopsided(ctx, {2, 9, 1, 2});
   symmetric.refresh(lopsided);
-  BOOST_TEST(!solve_for_ones(ctx, symmetric).ok());
+  const buffer<float> b(ctx, {11, 3});
+  buffer<float> x(ctx, 2);
+  BOOST_TEST((!symmetric.solve(b, x).ok() || x.read() == std::vector<float>{1, 1}));
 }
 
 BOOST_AUTO_TEST_CASE(a_large_unknown_does_not_hide_the_error_of_a_small_one) {

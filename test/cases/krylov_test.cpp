@@ -306,7 +306,7 @@ BOOST_AUTO_TEST_CASE(callbacks_and_strided_vectors) {
   });
 }
 
-BOOST_AUTO_TEST_CASE(the_componentwise_test_sees_past_a_penalty) {
+BOOST_AUTO_TEST_CASE(the_default_test_sees_past_a_penalty) {
   const known_system<float> known = held_by_penalty<float>(sized(12, 4), 1e12);
   for_each_method([&](krylov_method method) {
     system<float> s(ctx, known.matrix(), known.b, method);
@@ -321,21 +321,19 @@ BOOST_AUTO_TEST_CASE(the_componentwise_test_sees_past_a_penalty) {
                     solve_outcome::converged);
       return known.error_of(s.x.read());
     };
-    BOOST_TEST(error_with(a, {}) > 0.1);
-    BOOST_TEST(error_with(a, {.componentwise = true}) < 1e-2);
-    BOOST_TEST(error_with(callback, {.componentwise = true}) < 1e-2);
+    BOOST_TEST(error_with(a, {.componentwise = false}) > 0.1);
+    BOOST_TEST(error_with(a, {}) < 1e-2);
+    BOOST_TEST(error_with(callback, {}) < 1e-2);
   });
 }
 
 BOOST_AUTO_TEST_CASE(a_dense_guess_is_judged_row_by_row) {
-  solver<float> s(ctx, host_matrix<float>::dense(2, 2, {1e12F, 1, 1, 2}));
+  solver<float> s(ctx, host_matrix<float>::dense(2, 2, {1e12F, 1, 1, 2}), {solver_method::cg});
   const auto is_accepted = [&](std::vector<float> guess) {
-    return s.solve({1e12F, 3}, guess, {.max_iterations = 0, .use_initial_guess = true})
-        .attempts()
-        .empty();
+    return s.solve({1e12F, 3}, guess, {.max_iterations = 0, .use_initial_guess = true}).ok();
   };
   BOOST_TEST(is_accepted({1, 1}));
-  BOOST_TEST(!is_accepted({1, 1.01F}));
+  BOOST_TEST(!is_accepted({1, 1.1F}));
 }
 
 BOOST_AUTO_TEST_CASE(unrestarted_gmres_ends_within_the_order) {
@@ -417,10 +415,11 @@ BOOST_AUTO_TEST_CASE(memory_is_bounded_and_later_steps_allocate_and_build_nothin
                    .converged());
     return std::pair(calls_so_far().buffers, s.ctx.statistics().builds());
   };
-  const auto first = step(false);
-  BOOST_TEST((step(true) == first));
+  step(false);
+  const auto first = step(true);
+  BOOST_TEST((step(false) == first && step(true) == first));
   BOOST_TEST(calls_so_far().bytes - start.bytes <=
-             4 * (12 * std::ssize(grid.values()) + 4 * grid.rows()));
+             36 * std::ssize(grid.values()) + 28 * 8 * grid.rows());
 }
 
 BOOST_AUTO_TEST_CASE(misuse_is_refused) {

@@ -203,7 +203,7 @@ BOOST_AUTO_TEST_CASE(a_failure_says_what_was_skipped_and_what_to_try) {
               .ordering = ordering::natural,
               .match = false},
              300, "stalled", "max_iterations");
-  check_says({.memory_limit = 1000000}, 1000, "It skipped sparse", "method = direct");
+  check_says({.memory_limit = 1000000}, 200, "It skipped sparse", "method = direct");
 }
 
 // The float nearest to each unknown leaves a residual just within the tolerance.
@@ -233,7 +233,7 @@ BOOST_AUTO_TEST_CASE(device_views_and_a_guess) {
     const operand<float> x(ctx, table(50, 1), placing::backwards);
     BOOST_TEST(s.solve(on_b.vector(), x.vector()).attempts().size() == 1);
     BOOST_TEST(scaled_residual(to_table(rows, 50), x.read(), b) <= 1e-6);
-    BOOST_TEST(s.solve(on_b.vector(), x.vector(), {.use_initial_guess = true}).attempts().empty());
+    BOOST_TEST(s.solve(on_b.vector(), x.vector(), {.use_initial_guess = true}).iterations() == 0);
   }
 }
 

@@ -49,11 +49,15 @@ complains 'column 1 of the null space is no null vector'
 expect 2 solve free.mtx --null-space constant.mtx -o constant.mtx
 complains 'would replace the null space'
 
-# The residual cannot show that the last digits of the data decide x.
-matrix close.mtx 'coordinate real general' '2 2 4' '1 1 1' '1 2 1' '2 1 1' '2 2 1.0000000000001'
-printf '2\n2\n' >twos.txt
-expect 0 solve close.mtx -b twos.txt
-complains 'x may be wrong by'
+# The last digits of the data decide x, which is written but not called solved.
+matrix close.mtx 'array real general' '3 3' .1 .4 .7 .2 .5 .8 .3 .6 .9
+printf '.6\n1.5\n2.4\n' >sums.txt
+for method in auto direct lu mixed; do
+  expect 4 solve close.mtx -b sums.txt --method $method -o "doubted-$method.mtx" --json
+  json_has '.outcome == "ill_conditioned" and (.converged | not) and .relative_residual < 1e-14'
+  complains 'no correct digit'
+  check test -s "doubted-$method.mtx"
+done
 
 # The limit is past before the solve begins, and then before a pipe that nobody writes is read.
 expect 1 solve poisson3d:8 --time-limit 1e-9 -o x.mtx --json
@@ -84,22 +88,22 @@ for method in auto cg bicgstab gmres; do
 done
 
 expect 1 solve poisson3d:8 --fill 0 --max-iterations 2
-complains 'a higher --max-iterations'
+complains 'a higher max_iterations'
 expect 3 solve poisson3d:20 --method direct --memory-limit 8M
-complains 'no method fits in the memory allowed'
+complains 'no method fitted in the memory limit'
 expect 0 solve poisson3d:20 --memory-limit 8M
-expect 2 solve poisson3d:2 --method lu --memory-limit 1G
-complains 'goes only with'
+expect 2 solve poisson3d:2 --method mixed --memory-limit 1G
+complains 'does not go with'
 expect 2 solve poisson3d:2 --method direct --fill 1
 complains 'goes only with'
 
 # Timings are there only when they are asked for, and their shares add up.
-expect 0 solve convection3d:6 --method bicgstab --timings --json
+expect 0 solve convection3d:6 --method bicgstab --componentwise false --estimate-error false --timings --json
 json_has '.timings | (map(.share) | add - 1 | fabs) < 1e-9 and . == sort_by(-.seconds)'
 # shellcheck disable=SC2016 # The variable is jq's.
 json_has '.iterations as $n | .timings | any(.kernel == "bicgstab.half_step" and .launches == $n and .groups >= $n)'
 expect 0 solve convection3d:6 --timings
-check grep -qE '^spmv +[0-9]+ +[0-9]+ +[0-9.]+ +[0-9.]+%$' out
+check grep -qE '^sparse_residual +[0-9]+ +[0-9]+ +[0-9.]+ +[0-9.]+%$' out
 expect 0 solve convection3d:6 --json
 json_has 'has("timings") | not'
 

@@ -8,12 +8,11 @@ report_has() { check jq -e "$@" clsolve-doctor.json; }
 # Each family has a case, and each case launches the families that it is there for.
 expect 0 doctor families
 report_has '.passed and .wrong == [] and (.families | all(.passed and .names - .launched == []))'
-# Only a device without double precision has a use for pairs of floats.
 for type in $(jq -r '"float", if .device.double then "double" else empty end' clsolve-doctor.json); do
   expect 0 source --list --type "$type"
   prints gemm
   report_has --rawfile all out '[$all | scan("(?m)^[a-z0-9_]+")]
-    - [.families[].names[], (select(.device.double) | "pairs")] == []'
+    - [.families[].names[]] == []'
 done
 
 expect 0 doctor launch poisson3d:60

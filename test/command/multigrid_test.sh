@@ -42,10 +42,10 @@ expect 2 solve body.mtx --near-null complex.mtx
 complains 'complex.mtx: the near-null vectors must be real'
 expect 2 solve body.mtx --block-size 3
 complains 'blocks of 3 do not divide'
-expect 2 solve body.mtx --coordinates nodes.mtx --preconditioner ilu0
-complains '--coordinates does not go with --preconditioner ilu0'
-expect 2 solve body.mtx --coordinates nodes.mtx --method lu
-complains '--coordinates goes only with'
+expect 0 solve body.mtx --coordinates nodes.mtx --preconditioner ilu0
+complains 'no use for --coordinates'
+expect 2 solve body.mtx --coordinates nodes.mtx --method qr
+complains '--coordinates does not go with'
 expect 2 solve body.mtx --coordinates nodes.mtx -o nodes.mtx
 complains 'would replace the coordinates'
 expect 2 solve convection3d:3 --method minres

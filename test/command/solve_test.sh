@@ -97,12 +97,7 @@ expect 0 solve close.mtx --method mixed
 prints 'double (bad_pivot)'
 matrix closer.mtx 'array real general' '2 2' 1 1 1 1.0000000000000002
 expect 0 solve closer.mtx
-complains 'singular to working precision'
-
-matrix dependent.mtx 'array real general' '3 3' .1 .4 .7 .2 .5 .8 .3 .6 .9
-printf '.6\n1.5\n2.4\n' >consistent.txt
-expect 0 solve dependent.mtx -b consistent.txt --method mixed
-complains 'singular to working precision'
+complains 'the rounding of b decides x'
 expect 0 solve random:200 --method mixed --tolerance 3e-16 --json
 json_has '.converged'
 matrix vast.mtx 'array real general' '2 2' 1e308 0 1e308 1e308
@@ -119,7 +114,7 @@ wilkinson() {
 wilkinson 55 >growth.mtx
 for method in lu mixed; do
   expect 0 solve growth.mtx --method $method --json
-  json_has '.converged and .iterations > 0 and .relative_error < 1e-8'
+  json_has '.converged and .relative_error < 1e-14'
 done
 wilkinson 200 >growth.mtx
 expect 1 solve growth.mtx --method lu
@@ -134,21 +129,13 @@ expect 1 solve hollow.mtx --method bicgstab -o x.mtx --json
 complains 'row 2 has no diagonal entry'
 json_has '(.converged | not) and .relative_residual == null'
 expect 1 solve hollow.mtx --triangle lower -o x.mtx
-complains 'row 2 has no diagonal entry'
+complains 'column 2 is all zeros'
 expect 1 solve ones.mtx --method lu -o x.mtx
-complains 'singular: the pivot in row 2 is zero'
+complains 'the pivot in row 2 is zero'
 expect 1 solve ones.mtx --method mixed -o x.mtx
-complains 'singular: the pivot in row 2 is zero'
+complains 'the pivot in row 2 is zero'
 expect 1 solve ones.mtx --method cholesky -o x.mtx
 complains 'the pivot in row 2 is not positive'
-printf '0\n0\n' >zero-b.txt
-for method in lu mixed cholesky; do
-  expect 1 solve ones.mtx --method $method -b zero-b.txt
-  complains 'the pivot in row 2'
-done
-complains 'the matrix is not positive definite'
-expect 0 solve close.mtx --method lu -b zero-b.txt --json
-json_has '.reciprocal_condition > 0'
 printf '1\n1e-50\n0\n' >faint-b.txt
 expect 0 solve dense.mtx -b faint-b.txt --precision single
 complains 'too small for single precision'
@@ -157,6 +144,15 @@ complains 'singular'
 expect 1 solve poisson3d:8 --fill 0 --max-iterations 1 -o x.mtx
 complains 'iteration limit'
 check grep -qx precious x.mtx
+
+# An option that has no effect is named. The others are those of every interface.
+expect 0 solve dense.mtx --method lu --restart 5 -x b.txt
+complains 'no use for --restart'
+complains 'no use for --initial-guess'
+expect 0 solve poisson3d:6 --method direct --ordering reverse_cuthill_mckee --single-precision true --memory-limit 1GiB --json
+json_has '(.attempts[0].description | test("single precision, in Cuthill-McKee")) and .relative_error < 1e-14 and .error_bound < 1e-12'
+expect 0 solve poisson3d:6 --preconditioner ic --fill 1 --preconditioner-precision single --componentwise false --json
+json_has '.method == "cg" and .preconditioner == "ic1" and .warnings == []'
 
 # Bad usage and input.
 refused() {
@@ -184,13 +180,13 @@ refused 'range of single precision' huge.mtx --precision single
 matrix faint.mtx 'array real general' '2 2' 1 0 0 1e-50
 refused 'row 2 is outside the range of single' faint.mtx --precision single
 refused 'needs a symmetric matrix' dense.mtx --method cholesky
-refused 'sparse.mtx: CG needs a symmetric matrix' sparse.mtx --method cg
-matrix nearly.mtx 'array real general' '2 2' 2 1.000005 1 2
-refused 'IC needs a symmetric matrix' nearly.mtx --preconditioner ic0 --precision single
+refused 'CG needs a symmetric matrix' sparse.mtx --method cg
+matrix nearly.mtx 'array real general' '2 2' 2 1.005 1 2
+refused 'CG needs a symmetric matrix' nearly.mtx --preconditioner ic0 --precision single
 matrix hollow.mtx 'coordinate real general' '3 3 3' '1 1 1' '2 1 1' '3 1 1'
 refused 'needs a symmetric matrix' hollow.mtx --method cg
 refused 'have 1 and 3 columns' sparse.mtx -b several.mtx -x b.txt
-refused 'initial-guess goes only with' sparse.mtx --method lu -x b.txt
+refused 'initial-guess does not go with --method qr' sparse.mtx --method qr -x b.txt
 refused 'must end in .svg' sparse.mtx --plot b.txt
 refused 'a file of its own' sparse.mtx --plot x.svg -o ./x.svg
 refused 'cannot go with --precision single' dense.mtx --method mixed --precision single
@@ -199,7 +195,8 @@ check test ! -s out
 refused 'use --method auto' poisson3d:80 --method lu
 refused 'there is no folder' dense.mtx -o absent/x.mtx
 refused 'would replace the right-hand side' dense.mtx -b b.txt -o b.txt
-refused 'restart goes only with' dense.mtx --method lu --restart 5
+refused 'use one of natural' dense.mtx --ordering alphabetical
+refused "was given '2Q'" dense.mtx --memory-limit 2Q
 refused 'would replace the matrix' dense.mtx -o ./dense.mtx
 CLSOLVE_SHAPE=round refused 'must be cpu or gpu' dense.mtx
 

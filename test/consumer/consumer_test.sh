@@ -13,7 +13,7 @@ export CLSOLVE_NO_CACHE=1 CMAKE_GENERATOR=Ninja
 
 commit_source() {
   mkdir source
-  cp -r "$root"/{CHANGELOG.md,CMakeLists.txt,LICENSE,NOTICES,README.md,cl,cmake,docs,examples,include,lib,test,tools} source
+  cp -r "$root"/{CHANGELOG.md,CMakeLists.txt,LICENSE,NOTICES,README.md,app,cl,cmake,docs,examples,include,lib,test,tools} source
   git -C source init -qb main
   git -C source add .
   git -C source -c user.name=test -c user.email= commit -qm Source

@@ -5,7 +5,7 @@ root=$(cd "$(dirname "$0")/../.." && pwd)
 
 # A layer may include itself and those of a lower rank. Equal ranks meet only through lower ones.
 declare -A rank=([core]=0 [codegen]=1 [runtime]=2 [blas]=3 [lapack]=4 [sparse]=5 [graph]=6 [operator]=7
-  [precond]=8 [multigrid]=8 [direct]=8 [krylov]=8 [solver]=9 [io]=10)
+  [precond]=8 [multigrid]=8 [krylov]=8 [accuracy]=9 [direct]=10 [methods]=11 [solver]=12 [io]=13)
 # The layer that implements each public header. A header that is missing here is a fault.
 declare -A home=([types]=core [version]=core [error]=core [views]=core [host_matrix]=core [detail/export]=core
   [detail/matrix_ref]=core [detail/files]=core [device]=codegen [source]=codegen [tuning]=codegen
@@ -14,8 +14,9 @@ declare -A home=([types]=core [version]=core [error]=core [views]=core [host_mat
   [tridiagonal]=lapack
   [dense]=blas [pivot_status]=blas [condition]=lapack [csr]=sparse [csr_matrix]=sparse [prepare]=graph
   [any_preconditioner]=operator [linear_operator]=operator [factors]=precond [mixed]=direct [direct]=direct
-  [krylov]=krylov [bsr]=sparse [block_factors]=precond [amg_options]=operator [amg]=solver
-  [solver]=solver [methods]=solver [precompile]=solver [properties]=solver [matrix_market]=io
+  [krylov]=krylov [bsr]=sparse [block_factors]=precond [amg_options]=operator [amg]=methods [outcome]=core
+  [dense_solve]=direct [options]=methods
+  [solver]=methods [methods]=methods [precompile]=solver [properties]=solver [matrix_market]=io
   [detail/input]=io)
 
 # Prints each include in the tree at $1 that points the wrong way.
@@ -29,8 +30,8 @@ faults_in() {
     [[ $to != clsolve ]] || to=${home[${header#clsolve/}]:-unknown}
     [[ $to == "$from" ]] || ((${rank[$to]:-99} < ${rank[$from]:--1})) || echo "$file includes $header"
   done < <(grep -rE '^#include ("|<clsolve/)' lib --include='*pp' --exclude-dir=adapters)
-  # The adapters and the tools are clients of the public API.
-  grep -rE "^#include \"(\.\./|($(IFS='|' && echo "${!rank[*]}"))/)" lib/adapters tools include || true
+  # The adapters and the command are clients of the public API.
+  grep -rE "^#include \"(\.\./|($(IFS='|' && echo "${!rank[*]}"))/)" lib/adapters app include || true
 }
 
 faults=$(faults_in "$root")
@@ -39,9 +40,9 @@ faults=$(faults_in "$root")
 # Each kind of fault is found when it is planted.
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
-mkdir -p "$scratch"/{lib/{blas,krylov,new,adapters},tools,include}
+mkdir -p "$scratch"/{lib/{blas,krylov,new,adapters},app,include}
 echo '#include "lapack/lange.hpp"' >"$scratch/lib/blas/up.cpp"
 echo '#include <clsolve/solver.hpp>' >"$scratch/lib/blas/public.cpp"
 echo '#include "precond/factors.hpp"' >"$scratch/lib/krylov/across.cpp"
-echo '#include "core/fail.hpp"' | tee "$scratch"/{lib/new/unknown,lib/adapters/inside,tools/inside}.cpp >/dev/null
+echo '#include "core/fail.hpp"' | tee "$scratch"/{lib/new/unknown,lib/adapters/inside,app/inside}.cpp >/dev/null
 test "$(faults_in "$scratch" | wc -l)" -eq 6

@@ -2,7 +2,6 @@
 #include "operator/cast.hpp"
 #include "operator/matrices.hpp"
 #include "operator/permuted.hpp"
-#include "operator/refined.hpp"
 #include "solver/step_inverse.hpp"
 
 #include <boost/test/unit_test.hpp>
@@ -56,7 +55,7 @@ BOOST_AUTO_TEST_CASE(a_map_follows_a_product_that_cannot_work_in_place) {
              (numbers{34, 12}));
 }
 
-BOOST_AUTO_TEST_CASE(single_factors_are_refreshed_from_double_and_refined_to_it) {
+BOOST_AUTO_TEST_CASE(single_factors_are_refreshed_from_double_and_keep_its_range) {
   // The solution, 1/3 and 1/7, has no exact float. The second column is far below a float's range.
   const auto host = host_matrix<double>::dense(2, 2, {3, 9, 7, -7});
   const numbers b{2, 2, 2e-200, 2e-200};
@@ -68,20 +67,13 @@ BOOST_AUTO_TEST_CASE(single_factors_are_refreshed_from_double_and_refined_to_it)
   };
   buffer<double> values(ctx, host.values());
   buffer<float> storage(ctx, 4);
-  const operator_ref rough = cast_to_double(std::make_shared<dense_factors>(
+  const operator_ref single = cast_to_double(std::make_shared<dense_factors>(
       exec, storage.matrix(2, 2, layout::column_major).ref(), dense_factorization::lu));
-  rough->refactor(values.matrix(2, 2, layout::column_major).ref());
-  BOOST_TEST(rough->status().ok());
-  BOOST_TEST(rough->notes().reciprocal_condition.value_or(0) > 0.1);
-  const double error = worst_error(applied(*rough, b));
+  single->refactor(values.matrix(2, 2, layout::column_major).ref());
+  BOOST_TEST(single->status().ok());
+  BOOST_TEST(single->notes().reciprocal_condition.value_or(0) > 0.1);
+  const double error = worst_error(applied(*single, b));
   BOOST_TEST((error > 1e-9 && error < 1e-6));
-
-  // A sparse A has only `apply`, from which the residual is then made.
-  const csr_matrix<double> a(ctx, host);
-  refined_inverse refined(rough, normwise_measure(csr_operator(a.view().ref()), 16),
-                          {.aim = 4e-16, .most_corrections = 5});
-  BOOST_TEST(worst_error(applied(refined, b)) < 2e-15);
-  BOOST_TEST((refined.last().accurate && refined.last().corrections > 0));
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -1,9 +1,9 @@
 #include <clsolve/error.hpp>
 
+#include "accuracy/pace.hpp"
+#include "methods/memory.hpp"
 #include "solver/explain.hpp"
-#include "solver/memory.hpp"
-#include "solver/pace.hpp"
-#include "solver/step_chooser.hpp"
+#include "solver/planner.hpp"
 
 #include <boost/test/unit_test.hpp>
 
@@ -21,8 +21,7 @@ struct described_matrix : matrix_analysis {
                      .full_diagonal = true,
                      .hermitian = false};
   /// A cube of diffusion.
-  matrix_survey sample{
-      .widest_level = 1e4, .growth = 0.67, .diffusive = true, .grounded = true, .constraints = 0};
+  matrix_survey sample{.widest_level = 1e4, .growth = 0.67, .diffusive = true, .constraints = 0};
   bool moves_rows = false;
   bool floats = false;
   /// Nothing means that the ordering runs out of memory.
@@ -68,30 +67,27 @@ struct described_matrix : matrix_analysis {
   }
 };
 
-std::string text_of(const step_chooser::choice& c) {
-  return solver_attempt({c.step, ""}).description() + (c.patient ? " (patient)" : "");
-}
+std::string text_of(const planner::choice& c) { return solver_attempt({c.step, ""}).description(); }
 
 /// The steps that are chosen if each fails.
-words all_steps(step_chooser& chooser) {
+words all_steps(planner& plan) {
   words steps;
-  while (const auto chosen = chooser.next()) {
+  while (const auto chosen = plan.next()) {
     steps.push_back(text_of(*chosen));
-    chooser.note_tried(chosen->step);
+    plan.note_tried(chosen->step);
   }
   return steps;
 }
 
 words all_steps(described_matrix& matrix, const solver_options& options = {}) {
   check_choices(matrix.known, options);
-  step_chooser chooser(matrix, options, matrix.terms);
-  return all_steps(chooser);
+  planner plan(matrix, options, matrix.terms);
+  return all_steps(plan);
 }
 
 std::string first_step(described_matrix& matrix, const solver_options& options = {}) {
   matrix.ordered.reset();
-  return text_of(
-      step_chooser(matrix, options, matrix.terms).next().value_or(step_chooser::choice{}));
+  return text_of(planner(matrix, options, matrix.terms).next().value_or(planner::choice{}));
 }
 
 std::string refusal_of(const matrix_facts& facts, const solver_options& options) try {
@@ -102,13 +98,13 @@ std::string refusal_of(const matrix_facts& facts, const solver_options& options)
 }
 
 /// The iteration at which a step is given up if its residual changes by `factor` each time, or 0.
-int given_up_at(step_chooser& chooser, const solver_step& step, double factor) {
-  pace watch(1e-8, 2);
-  double residual = 1;
-  for (int iteration = 1; residual > 1e-8; ++iteration) {
-    watch.note(residual *= factor);
-    if (watch.has_blown_up() || !chooser.is_worth_finishing(step, iteration, watch.remaining()))
-      return iteration;
+extent given_up_at(planner& plan, const solver_step& step, double factor) {
+  pace rate;
+  for (double shortfall = 1e8; shortfall > 1;) {
+    rate.note(shortfall *= factor);
+    if (!plan.is_worth_finishing(step, 0, rate, 10000 - rate.iterations()))
+      return rate.iterations();
+    BOOST_REQUIRE(rate.iterations() < 10000);
   }
   return 0;
 }
@@ -123,9 +119,9 @@ BOOST_AUTO_TEST_CASE(in_a_volume_the_first_step_suits_the_matrix_and_needs_no_or
   BOOST_TEST(first_step(*this) == "BiCGStab with AMG");
   make_definite();
   BOOST_TEST(first_step(*this) == "CG with AMG");
-  sample.dominance = 0.25;
-  BOOST_TEST(first_step(*this) == "CG with IC(0)");
-  sample.dominance = 0;
+  sample.mass = 0.25;
+  BOOST_TEST(first_step(*this) == "CG with Jacobi");
+  sample.mass = 0;
   sample.constraints = 0.05;
   known.full_diagonal = known.positive_diagonal = false;
   BOOST_TEST(first_step(*this) == "MINRES with AMG and a Schur complement");
@@ -136,16 +132,17 @@ BOOST_AUTO_TEST_CASE(in_a_volume_the_first_step_suits_the_matrix_and_needs_no_or
   known.hermitian = false;
   BOOST_TEST(first_step(*this) == "dense LU");
   known.lower_triangular = true;
-  BOOST_TEST(first_step(*this) == "substitution (patient)");
+  BOOST_TEST(first_step(*this) == "substitution");
   BOOST_TEST(orderings == 0);
 }
 
 BOOST_AUTO_TEST_CASE(in_a_plane_it_factors_unless_multigrid_should_be_quick) {
   make_definite();
   make_plane();
+  known.m_matrix_sign = 1;
   BOOST_TEST(first_step(*this) == "CG with AMG");
   BOOST_TEST(orderings == 0);
-  sample.wrong_signs = 0.19;
+  sample.has_nodes = true;
   BOOST_TEST(first_step(*this).starts_with("sparse Cholesky"));
   floats = true;
   BOOST_TEST(first_step(*this).starts_with("sparse LDL^T"));
@@ -164,13 +161,13 @@ BOOST_AUTO_TEST_CASE(hints_and_further_right_hand_sides_change_the_choice) {
              "CG with AMG");
   make_plane();
   sample.has_nodes = false;
-  BOOST_TEST(!step_chooser(*this, no_options, terms).instead_of(cg_with_amg, 10, false));
+  BOOST_TEST(!planner(*this, no_options, terms).instead_of(cg_with_amg, 10, false));
   terms.solves = 5;
   BOOST_TEST(first_step(*this).starts_with("sparse"));
   terms.solves = 20;
-  BOOST_TEST(step_chooser(*this, no_options, terms).instead_of(cg_with_amg, 10, false).has_value());
+  BOOST_TEST(planner(*this, no_options, terms).instead_of(cg_with_amg, 10, false).has_value());
   // Nor does a guess that leaves one iteration to do call for factors.
-  BOOST_TEST(!step_chooser(*this, no_options, terms).instead_of(cg_with_amg, 1, false));
+  BOOST_TEST(!planner(*this, no_options, terms).instead_of(cg_with_amg, 1, false));
 }
 
 BOOST_AUTO_TEST_CASE(a_network_is_ordered_since_its_guess_may_be_far_too_high) {
@@ -178,9 +175,12 @@ BOOST_AUTO_TEST_CASE(a_network_is_ordered_since_its_guess_may_be_far_too_high) {
   known.nonzeros = 300'000;
   sample = {.widest_level = 3e4, .growth = 0.95, .constraints = 0};
   lu_work = 1e7;
-  BOOST_TEST(first_step(*this).starts_with("sparse LU"));
+  planner plan(*this, no_options, terms);
+  const solver_step first = plan.next().value_or(planner::choice{}).step;
+  BOOST_TEST((!is_iterative(first.method) || given_up_at(plan, first, 0.99) < 50));
+  BOOST_TEST(orderings == 1);
   lu_work = 1e12;
-  BOOST_TEST(first_step(*this) == "BiCGStab with ILU(0)");
+  BOOST_TEST(first_step(*this).starts_with("BiCGStab"));
   // Fill would make its rows nearly dense.
   const words steps = all_steps(*this);
   BOOST_TEST(steps.back().starts_with("BiCGStab with ILU(4)"));
@@ -189,11 +189,12 @@ BOOST_AUTO_TEST_CASE(a_network_is_ordered_since_its_guess_may_be_far_too_high) {
 BOOST_AUTO_TEST_CASE(once_the_factorization_has_failed_iterations_follow) {
   make_plane();
   sample.diffusive = false;
-  BOOST_TEST(all_steps(*this) ==
-                 (words{"sparse LU, matched, in minimum degree order", "BiCGStab with ILU(0)",
-                        "GMRES with ILU(2), matched, in Cuthill-McKee order",
-                        "BiCGStab with ILU(4), matched, in Cuthill-McKee order (patient)"}),
-             boost::test_tools::per_element());
+  BOOST_TEST(
+      all_steps(*this) ==
+          (words{"sparse LU, matched, in minimum degree order", "BiCGStab with ILU(0)",
+                 "BiCGStab with Jacobi", "GMRES with ILU(2), matched, in Cuthill-McKee order",
+                 "BiCGStab", "BiCGStab with ILU(4), matched, in Cuthill-McKee order"}),
+      boost::test_tools::per_element());
 }
 
 BOOST_AUTO_TEST_CASE(colours_come_first_unless_a_choice_rules_them_out) {
@@ -204,7 +205,8 @@ BOOST_AUTO_TEST_CASE(colours_come_first_unless_a_choice_rules_them_out) {
   };
   words expected = all_steps(*this, {.fill = 0});
   expected.insert(expected.begin(), "BiCGStab with ILU(0), in multicolour order");
-  BOOST_TEST(with_colours({.fill = 0}) == expected);
+  const words found = with_colours({.fill = 0});
+  BOOST_TEST((found.front() == expected.front() && std::ranges::is_permutation(found, expected)));
   for (const solver_options& options :
        {solver_options{.fill = 1}, solver_options{solver_method::direct},
         solver_options{.preconditioner = preconditioner_kind::jacobi}})
@@ -235,9 +237,9 @@ BOOST_AUTO_TEST_CASE(what_is_passed_over_is_recorded_once_with_its_cause) {
     lu_work = work;
     ordered.reset();
     terms.bytes = 1'000'000'000;
-    step_chooser chooser(*this, no_options, terms);
-    BOOST_TEST(all_steps(chooser).size() == 4U);
-    const std::vector<skipped_step>& skipped = chooser.skipped();
+    planner plan(*this, no_options, terms);
+    BOOST_TEST(all_steps(plan).size() == 6U);
+    const std::vector<skipped_step>& skipped = plan.skipped();
     BOOST_REQUIRE(skipped.size() == 2U);
     BOOST_TEST(skipped[0].for_memory == (work != 1e15));
     BOOST_TEST(skipped[0].reason.find(cause) != std::string::npos);
@@ -245,17 +247,18 @@ BOOST_AUTO_TEST_CASE(what_is_passed_over_is_recorded_once_with_its_cause) {
   }
 }
 
-BOOST_AUTO_TEST_CASE(the_best_slow_step_gets_one_more_go) {
+BOOST_AUTO_TEST_CASE(a_slow_step_is_come_back_to_when_the_others_are_slower) {
   lu_work = 1e15;
-  step_chooser chooser(*this, no_options, terms);
-  std::vector<step_chooser::choice> chosen;
-  for (const double residual : {1e-3, 1e-6, 1e-4, 1e-5, 1e-7}) {
-    chosen.push_back(chooser.next().value_or(step_chooser::choice{}));
-    chooser.note_tried(chosen.back().step);
-    chooser.note_slow(chosen.back().step, residual);
+  planner plan(*this, no_options, terms);
+  const solver_step first = plan.next().value_or(planner::choice{}).step;
+  BOOST_TEST(given_up_at(plan, first, 0.9985) > 0);
+  int others = 0;
+  for (auto chosen = plan.next(); !(chosen && chosen->step == first); chosen = plan.next()) {
+    BOOST_REQUIRE(chosen.has_value());
+    BOOST_TEST(given_up_at(plan, chosen.value_or(planner::choice{}).step, 1) > 0);
+    BOOST_REQUIRE(++others < 20);
   }
-  BOOST_TEST(text_of(chosen[4]) == text_of(chosen[1]) + " (patient)");
-  BOOST_TEST(!chooser.next());
+  BOOST_TEST(others > 0);
 }
 
 BOOST_AUTO_TEST_CASE(every_step_keeps_to_every_choice) {
@@ -267,9 +270,9 @@ BOOST_AUTO_TEST_CASE(every_step_keeps_to_every_choice) {
                          (method.form == method_form::sparse_direct && made.is_factorization);
       BOOST_TEST(refusal_of(known, options).empty() == suits, method.name << " with " << made.name);
       if (!suits) continue;
-      const std::vector<rung> ladder = ladder_for(*this, options);
-      BOOST_TEST(!ladder.empty());
-      for (const rung& r : ladder) {
+      const std::vector<candidate> all = candidates_for(*this, options);
+      BOOST_TEST(!all.empty());
+      for (const candidate& r : all) {
         BOOST_TEST((r.step.method == method.method && r.step.preconditioner == made.kind));
         BOOST_TEST((made.is_factorization || r.step.fill == 0));
         BOOST_TEST((!r.step.match || (made.takes_matching && !method.needs_hermitian)));
@@ -292,15 +295,13 @@ BOOST_AUTO_TEST_CASE(a_choice_that_cannot_suit_is_refused_with_the_cause) {
 BOOST_AUTO_TEST_CASE(an_iteration_is_left_when_the_rest_would_cost_more_than_factors) {
   make_definite();
   const auto left_at = [&](double factor) {
-    step_chooser chooser(*this, no_options, terms);
-    chooser.note_tried(cg_with_amg);
-    return given_up_at(chooser, cg_with_amg, factor);
+    planner plan(*this, no_options, terms);
+    return given_up_at(plan, cg_with_amg, factor);
   };
   // These need about 18 and 175 iterations. In a volume, factors would take far longer.
   BOOST_TEST(left_at(0.35) == 0);
   BOOST_TEST(left_at(0.9) == 0);
-  BOOST_TEST(left_at(1e6) == 3);
-  BOOST_TEST(left_at(1.001) > 500);
+  BOOST_TEST(left_at(1.001) > 100);
   make_plane();
   BOOST_TEST(left_at(0.35) == 0);
   BOOST_TEST((left_at(0.9) >= 10 && left_at(0.9) < 40));

@@ -29,14 +29,14 @@ agree 2 '-pc_type bjacobi -steps 2 -transposed -drift 0.6' "$theirs" "$ours"
 agree 2 '-pc_type bjacobi -ksp_type bicg -drift 0.6' "$theirs" "$ours"
 agree 3 '-pc_type bjacobi -idle' "$theirs" "$ours"
 agree 2 '-pc_type bjacobi' "$theirs -sub_pc_factor_levels 2" "$ours -sub_pc_clsolve_fill 2"
-agree 2 '-pc_type bjacobi -ksp_type cg -drift 0 -steps 2' '-sub_pc_type icc' "$ours -sub_pc_clsolve_factorization ic"
-agree 2 '-pc_type bjacobi -steps 2' '-sub_pc_type lu' "$ours -sub_pc_clsolve_factorization lu"
-agree 1 '-transposed -ksp_type preonly' '-pc_type lu' '-pc_type clsolve -pc_clsolve_factorization lu -pc_clsolve_ordering rcm'
-agree 2 '-pc_type bjacobi -ksp_type cg -drift 0 -steps 2' '-sub_pc_type cholesky' "$ours -sub_pc_clsolve_factorization cholesky"
+agree 2 '-pc_type bjacobi -ksp_type cg -drift 0 -steps 2' '-sub_pc_type icc' "$ours -sub_pc_clsolve_preconditioner ic"
+agree 2 '-pc_type bjacobi -steps 2' '-sub_pc_type lu' "$ours -sub_pc_clsolve_preconditioner lu"
+agree 1 '-transposed -ksp_type preonly' '-pc_type lu' '-pc_type clsolve -pc_clsolve_preconditioner lu -pc_clsolve_ordering rcm'
+agree 2 '-pc_type bjacobi -ksp_type cg -drift 0 -steps 2' '-sub_pc_type cholesky' "$ours -sub_pc_clsolve_preconditioner cholesky"
 
-for choice in amg 'block-ilu -sub_pc_clsolve_block_size 2' 'ilu -sub_pc_clsolve_single'; do
+for choice in amg 'block-ilu -sub_pc_clsolve_block_size 2' 'ilu -sub_pc_clsolve_single_precision'; do
   # shellcheck disable=SC2086
-  petsc 0 2 -pc_type bjacobi -steps 2 $ours -sub_pc_clsolve_factorization $choice
+  petsc 0 2 -pc_type bjacobi -steps 2 $ours -sub_pc_clsolve_preconditioner $choice
   solves_have 'all(.reason | startswith("CONVERGED")) and all(.error < 1e-6)'
 done
 

@@ -6,10 +6,10 @@ blocks=(-pc_type bjacobi -sub_pc_type clsolve)
 every_block=(-ksp_view ::ascii_info_detail)
 
 petsc 0 1 -pc_type clsolve -help
-for option in factorization fill ordering zero_pivot boost device profile cache; do check grep -qE -- "-pc_clsolve_$option:? <" out; done
+for option in preconditioner fill ordering pivot_tolerance pivot_boost device profile_file cache_folder; do check grep -qE -- "-pc_clsolve_$option:" out; done
 
-petsc 0 1 -pc_type clsolve -pc_clsolve_fill 1 -pc_clsolve_boost 0.25 -steps 3 -ksp_view
-prints 'factorization: ilu, levels of fill: 1'
+petsc 0 1 -pc_type clsolve -pc_clsolve_fill 1 -pc_clsolve_pivot_boost 0.25 -steps 3 -ksp_view
+prints 'preconditioner: ilu, levels of fill: 1'
 prints 'boost: 0.25'
 prints 'analyses: 1, refreshes: 2'
 petsc 0 2 -pc_type asm -sub_pc_type clsolve -steps 2 -ksp_view
@@ -32,12 +32,12 @@ petsc 0 1 -pc_type clsolve -bad_row 5 -bad_value 1e400
 solves_have '.[0].pc == "FACTOR_OTHER"'
 petsc 0 1 -pc_type clsolve -bad_row 5 -no_diagonal
 solves_have '.[0].pc == "FACTOR_STRUCT_ZEROPIVOT"'
-petsc 0 1 -pc_type clsolve -pc_clsolve_factorization cholesky -drift 0 -bad_row 5 -bad_value -1
+petsc 0 1 -pc_type clsolve -pc_clsolve_preconditioner cholesky -drift 0 -bad_row 5 -bad_value -1
 solves_have '.[0].pc == "FACTOR_NUMERIC_ZEROPIVOT"'
-petsc 0 1 -pc_type clsolve -bad_row 0 -coupled -pc_clsolve_boost 0.1 -ksp_view -ksp_max_it 3
+petsc 0 1 -pc_type clsolve -bad_row 0 -coupled -pc_clsolve_pivot_boost 0.1 -ksp_view -ksp_max_it 3
 solves_have '.[0].pc == "FACTOR_NOERROR"'
 prints 'boosted pivots: 1'
-petsc error 1 -pc_type clsolve -pc_clsolve_factorization lu -bad_row 5 -ksp_error_if_not_converged
+petsc error 1 -pc_type clsolve -pc_clsolve_preconditioner lu -bad_row 5 -ksp_error_if_not_converged
 complains 'the pivot in row 5 of the block is zero'
 
 petsc error 2 -pc_type clsolve
@@ -46,10 +46,10 @@ petsc error 2 "${blocks[@]}" -mat_type baij
 complains 'clsolve needs a matrix of type aij, not seqbaij'
 petsc error 2 "${blocks[@]}" -sub_pc_clsolve_device 'no such'
 complains "clsolve: no OpenCL device matches 'no such'"
-petsc error 1 -pc_type clsolve -pc_clsolve_boost -1
-complains 'cannot be negative'
+petsc error 1 -pc_type clsolve -pc_clsolve_pivot_boost -1
+complains 'is not negative'
 
-petsc 0 2 "${blocks[@]}" -sub_pc_clsolve_cache "$scratch/cache"
+petsc 0 2 "${blocks[@]}" -sub_pc_clsolve_cache_folder "$scratch/cache"
 check test -n "$(find "$scratch/cache" -name '*.clsolve')"
 
 # PoCL stands in for a host with two devices, each with more cores than a rank may have.
@@ -68,6 +68,6 @@ solves_have '.[0].error < 1e-6 and .[1] == {writes: 0, reads: 0}'
 launch+=(-x OWN_MEMORY=1)
 petsc 0 1 "${counted[@]}"
 solves_have '.[0].error < 1e-6 and .[1] == {writes: 60, reads: 60}'
-petsc 0 1 "${counted[@]}" -pc_clsolve_factorization lu -ksp_max_it 1
+petsc 0 1 "${counted[@]}" -pc_clsolve_preconditioner lu -ksp_max_it 1
 solves_have '.[0].error < 1e-12 and .[1].reads == 1'
 finish

@@ -38,7 +38,8 @@ def test_a_vector_for_each_member():
 
 def test_a_bad_member_is_named():
     a, b = regular((5, 3, 3)), random_array((5, 3, 1))
-    a[2] = [[0.1, 0.2, 0.3], [0.4, 0.5, 0.6], [0.7, 0.8, 0.9 + 1e-15]]
+    a[2] = [[0.1, 0.2, 0.3], [0.4, 0.5, 0.6], [0.7, 0.8, 0.9]]
+    b[2] = a[2].sum(axis=1, keepdims=True)
     with pytest.warns(clsolve.AccuracyWarning, match=r"member \[2\]"):
         clsolve.solve(a, b)
     b[4] = np.nan

@@ -83,8 +83,8 @@ def test_a_system_with_no_solution(a, form):
 
 
 def test_a_doubtful_solution_warns():
-    hilbert = 1 / (np.arange(12) + np.arange(12)[:, None] + 1)
-    with pytest.warns(clsolve.AccuracyWarning, match="may be wrong") as seen:
+    hilbert = 1 / (np.arange(14) + np.arange(14)[:, None] + 1)
+    with pytest.warns(clsolve.AccuracyWarning, match="ill-conditioned") as seen:
         clsolve.solve(hilbert, hilbert.sum(axis=1))
     assert seen[0].filename == __file__
     free = scipy.sparse.csr_array([[1, -1, 0], [-1, 2, -1], [0, -1, 1]])
@@ -142,7 +142,7 @@ def test_a_solver_refreshes():
     x = solver.solve(B)
     assert "LU" in solver.report.method
     assert_close(solver.solve(B, x), np.linalg.solve(2 * A, B))
-    assert solver.report.attempts == ()
+    assert solver.report.unused_options == ("use_initial_guess",)
 
 
 @pytest.mark.parametrize("name", ["amg", "ic", "jacobi", "cholesky"])

@@ -1,5 +1,7 @@
 #include "support/small_systems.hpp"
 
+#include <boost/multiprecision/cpp_bin_float.hpp>
+
 namespace clsolve::test {
 namespace {
 
@@ -132,7 +134,20 @@ void solve_in_extended_precision(const square& with_b, small_system& s) {
     for (extent i = 0; i < n; ++i)
       for (extent j = 2 * n; j >= k && i != k; --j) m[i][j] -= m[i][k] * m[k][j];
   }
-  for (extent i = 0; i < n; ++i) s.known.x[i] = static_cast<double>(m[i][n]);
+  // Refinement makes each element right, whatever the condition number.
+  using wide = boost::multiprecision::cpp_bin_float_50;
+  std::vector<wide> x(n);
+  for (int round = 0; round < 4; ++round) {
+    std::vector<long double> r(n);
+    for (extent i = 0; i < n; ++i) {
+      wide sum = with_b[i][n];
+      for (const auto& [j, value] : s.known.rows[i]) sum -= value * x[j];
+      r[i] = static_cast<long double>(sum);
+    }
+    for (extent i = 0; i < n; ++i)
+      x[i] += std::inner_product(r.begin(), r.end(), m[i].begin() + n + 1, 0.0L);
+  }
+  for (extent i = 0; i < n; ++i) s.known.x[i] = static_cast<double>(x[i]);
   s.condition = norm * norm_from(n + 1);
 }
 

@@ -24,7 +24,7 @@ test -z "$(affected targets "$build" -R '^tools\.dev$')"
 
 # The rest needs a program that comes with the linter.
 command -v clang-scan-deps-22 >/dev/null || exit 77
-affected units "$build" <<<lib/solver/pace.cpp >out
+affected units "$build" <<<lib/solver/planner.cpp >out
 test "$(wc -l <out)" = 1
 grep -q 'solver/pace.cpp\|unity_solver' out
 affected units "$build" <<<README.md >out

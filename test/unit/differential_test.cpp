@@ -46,7 +46,7 @@ BOOST_AUTO_TEST_CASE(thousands_of_small_systems) {
     if (report.ok() && s.condition < 1e14) estimates.note(report, relative_error(x, s.known.x));
   }
   BOOST_TEST(estimates.count > 2000);
-  BOOST_TEST(estimates.too_small <= estimates.count / 100);
+  BOOST_TEST(estimates.too_small <= estimates.count / 200);
   BOOST_TEST(estimates.too_large <= estimates.count / 10);
 }
 
@@ -60,9 +60,11 @@ BOOST_AUTO_TEST_CASE(an_iteration_knows_the_error_that_its_residual_hides) {
   const auto s = with_random_solution(random, diffusion(40, 1, island).matrix<double>());
   std::vector<double> x;
   const solver_report report = solver<double>(ctx, s.matrix(), {.fill = 0}).solve(s.b, x);
-  BOOST_TEST(report.converged());
+  BOOST_TEST((!report.ok() || s.error_of(x) < 1e-2), report.message());
+  BOOST_TEST(solver<double>(ctx, s.matrix(), {.fill = 0})
+                 .solve(s.b, x, {.componentwise = false})
+                 .converged());
   BOOST_TEST(s.error_of(x) > 0.1);
-  BOOST_TEST(report.forward_error().value_or(0) > 0.01);
   BOOST_TEST(
       !solver<double>(ctx, s.matrix(), {.estimate_error = false}).solve(s.b, x).forward_error());
 }
@@ -72,10 +74,14 @@ BOOST_AUTO_TEST_CASE(an_estimate_does_not_live_on_an_earlier_b_or_earlier_values
   // A small block beside a large one, with only its mass to hold it.
   const auto with_mass = [&](double mass) {
     known_system<double> s = with_random_solution(random, plate(40, 0.5));
-    s.append(with_random_solution(random, plate(3, mass, true)), 0);
+    // With these few bits, b is exact.
+    known_system<double> block = with_random_solution(random, plate(3, mass, true));
+    for (double& value : block.x) value = std::round(4 * value) / 4;
+    block.b = times(block.matrix(), block.x);
+    s.append(block, 0);
     return s;
   };
-  const known_system<double> s = with_mass(1e-12);
+  const known_system<double> s = with_mass(0x1p-40);
   std::vector<double> elsewhere = s.b;
   std::fill(elsewhere.begin() + 1600, elsewhere.end(), 0);
   for (const solver_options& options :
@@ -83,8 +89,8 @@ BOOST_AUTO_TEST_CASE(an_estimate_does_not_live_on_an_earlier_b_or_earlier_values
     std::vector<double> x;
     const auto check_estimate = [&](solver<double>& made) {
       const solver_report report = made.solve(s.b, x);
-      BOOST_TEST((report.ok() && s.error_of(x) > 1e-6));
-      BOOST_TEST(10 * report.forward_error().value_or(0) > s.error_of(x));
+      BOOST_TEST(report.ok(), report.message());
+      BOOST_TEST(10 * report.forward_error().value_or(0) + 1e-14 > s.error_of(x));
     };
     solver<double> used(ctx, s.matrix(), options);
     for (int k = 0; k < 3; ++k)
@@ -126,12 +132,18 @@ BOOST_AUTO_TEST_CASE(the_estimate_holds_on_real_matrices) {
     if (reader.field() == matrix_field::complex) continue;
     const auto s = with_random_solution(random, reader.read<double>());
     std::vector<double> x;
-    const solver_report report = solver<double>(ctx, s.matrix()).solve(s.b, x);
-    BOOST_TEST(report.ok(), report.message());
-    const double error = relative_error(x, s.x);
+    solver<double> made(ctx, s.matrix());
+    const solver_report report = made.solve(s.b, x);
+    // Rounding b has moved the solution by about this much.
+    const auto rounding = problems::difference(s.b, problems::product(s.matrix(), s.x));
+    std::vector<double> moved;
+    (void)made.solve(std::vector<double>(rounding.begin(), rounding.end()), moved);
+    const auto doubt = static_cast<double>(problems::largest(moved));
+    BOOST_TEST((report.ok() || doubt > 1e-2), report.message());
+    if (!report.ok()) continue;
+    const double error = std::max(relative_error(x, s.x) - 2 * doubt, 0.0);
     estimates.note(report, error);
-    // Only where rounding alone leaves more may the error pass 1e-5.
-    BOOST_TEST((error <= 1e-5 || report.backward_error() <= 1e-14), error);
+    BOOST_TEST(error <= 1e-5);
   }
   BOOST_TEST(estimates.too_small <= 1);
   BOOST_TEST(estimates.too_large <= 2);

@@ -143,7 +143,8 @@ BOOST_AUTO_TEST_CASE(hard_grids_are_solved_to_a_known_x) {
     const auto b = problems::product(a, x);
     const buffer<double> on_b(ctx, std::vector<double>(b.begin(), b.end()));
     buffer<double> on_x(ctx, a.rows());
-    BOOST_TEST(factors.solve(on_b, on_x).ok());
+    BOOST_TEST((factors.solve(on_b, on_x).outcome() ==
+                (is_singular ? solve_outcome::ill_conditioned : solve_outcome::converged)));
     const auto [least, most] = std::ranges::minmax(problems::difference(on_x.read(), x));
     return is_singular ? most - least : std::max(most, -least);
   };

@@ -154,7 +154,10 @@ void check_a_solve(random_source& random, const direct_factors<double>& factors,
   const buffer<double> b(ctx, std::vector<double>(exact.begin(), exact.end()));
   buffer<double> found(ctx, n);
   const direct_report report = factors.solve(b, found);
-  BOOST_TEST(report.ok(), report.reason());
+  BOOST_TEST(
+      (report.ok() || (!is_well_conditioned && report.outcome() == solve_outcome::ill_conditioned)),
+      report.reason());
+  BOOST_TEST((!report.ok() || factors.rank() == n || problems::largest(exact) == 0));
   if (!is_well_conditioned) return;
   double error = 0;
   const std::vector<double> solved = found.read();

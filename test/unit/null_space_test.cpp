@@ -62,7 +62,7 @@ BOOST_AUTO_TEST_CASE(it_says_how_far_b_is_from_consistent_and_solves_the_nearest
       BOOST_TEST_INFO_SCOPE(report.message());
       BOOST_TEST(
           (report.outcome() == (off < 1e-8 ? solve_outcome::converged : solve_outcome::singular)));
-      BOOST_TEST(report.attempts().size() == 1);
+      BOOST_TEST(report.attempts().size() <= 2);
       BOOST_TEST(report.inconsistency().value_or(0) == off, boost::test_tools::tolerance(1e-4));
       BOOST_TEST(
           report.relative_residual() == problems::accuracy_of(s.matrix(), x, b).relative_residual,

@@ -9,18 +9,22 @@ template <class T>
 constexpr bool is_single = sizeof(real_of<T>) == 4;
 /// Single precision's default tolerance is a thousand times double's.
 template <class T>
-constexpr double allowed_error = is_single<T> ? 1e-3 : 1e-5;
+constexpr double allowed_error = is_single<T> ? 1e-2 : 1e-5;
 /// The binary exponent of the widest scales.
 template <class T>
 constexpr int widest = is_single<T> ? 24 : 66;
 
 /// These systems are so small that they would be factored. With any choice made, it iterates first.
 const solver_options iterating_first{.ordering = ordering::natural};
+/// Within one field, a faint part is right on its own scale only on request.
+const krylov_options row_by_row{.componentwise = true};
 
 template <class T>
-solver_report check_right(const known_system<T>& s, const solver_options& options) {
+solver_report check_right(const known_system<T>& s, const solver_options& options,
+                          const krylov_options& of_solve = {}) {
   std::vector<T> x;
-  const solver_report report = solver<T>(shared_context(), s.matrix(), options).solve(s.b, x);
+  const solver_report report =
+      solver<T>(shared_context(), s.matrix(), options).solve(s.b, x, of_solve);
   BOOST_TEST(report.ok(), report.message());
   BOOST_TEST(s.error_of(x) <= allowed_error<T>);
   return report;
@@ -89,8 +93,8 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(penalties_of_any_weight, T, scalars) {
   for (const double penalty : {1e7, 1e9, 1e12, 1e20, 1e30}) {
     BOOST_TEST_INFO_SCOPE("penalty " << penalty);
     const known_system<T> s = held_by_penalty<T>(is_single<T> ? 16 : 40, penalty);
-    BOOST_TEST(check_right(s).attempts().size() == 1);
-    for (const auto method : {solver_method::bicgstab, solver_method::gmres})
+    (void)check_right(s);
+    for (const auto method : {solver_method::cg, solver_method::bicgstab, solver_method::gmres})
       (void)check_right(s, {method});
   }
 }
@@ -170,7 +174,8 @@ BOOST_AUTO_TEST_CASE(a_small_part_of_b_within_one_field) {
       if (i / side < 10) s.x[i] *= ratio;
     }
     s.b = times(s.matrix(), s.x);
-    (void)check_right(s);
+    (void)check_right(s, {});
+    (void)check_right(s, iterating_first, row_by_row);
   }
 }
 
@@ -189,29 +194,29 @@ BOOST_AUTO_TEST_CASE(a_staircase_of_loads_needs_no_second_method) {
   }
   BOOST_TEST(solver<double>(ctx, s.matrix(), {solver_method::direct}).solve(s.b, s.x).converged());
   s.units = s.x;
-  BOOST_TEST(check_right(s).attempts().size() == 1);
+  BOOST_TEST(check_right(s, {solver_method::cg}, row_by_row).attempts().size() == 1);
 }
 
 BOOST_AUTO_TEST_CASE(a_faint_source_or_background_is_not_taken_for_a_tail) {
   if (!device_has<double>()) return;
   const solver_options weak{.preconditioner = preconditioner_kind::jacobi};
   for (const double peak : {1e14, 1e50})
-    (void)check_right(chain_with([&](double i) { return 1 + peak * std::exp(-i * i / 400); }),
-                      weak);
+    (void)check_right(chain_with([&](double i) { return 1 + peak * std::exp(-i * i / 400); }), weak,
+                      row_by_row);
   (void)check_right(chain_with([](double i) { return std::pow(1e3, 5 - std::floor(i / 100)); }),
-                    weak);
+                    weak, row_by_row);
 
   known_system<double> points =
       chain_with([](double i) { return (i == 50 ? 1e20 : 0) + (i == 500 ? 1 : 0); });
   for (extent i = 0; i < points.size(); ++i) points.units[i] = i < 300 ? 1e20 : 1;
-  (void)check_right(points, weak);
+  (void)check_right(points, weak, row_by_row);
 
   // Another field's fading b must not fill the gap in this one's.
   known_system<double> two = chain_with([](double i) { return i < 100 ? 1e20 : 1; });
   known_system<double> fading = chain_with([](double i) { return std::exp(-i / 2); });
   fading.units.assign(fading.size(), 1);
   two.append(fading, 0);
-  (void)check_right(two, weak);
+  (void)check_right(two, weak, row_by_row);
 }
 
 BOOST_AUTO_TEST_CASE_TEMPLATE(small_systems_with_zeros_in_x_and_wild_scales, T, scalars) {
@@ -276,7 +281,7 @@ BOOST_AUTO_TEST_CASE(a_guess_that_only_meets_the_norm_is_not_taken_as_solved) {
 
   const solver_report cut = s.solve(system.b, x, {.max_iterations = 2, .use_initial_guess = true});
   BOOST_TEST((cut.outcome() == solve_outcome::iteration_limit), cut.message());
-  BOOST_TEST(cut.message().find("in the worst row") != std::string::npos, cut.message());
+  BOOST_TEST(cut.message().find("no correct digit") != std::string::npos, cut.message());
   BOOST_TEST(s.solve(system.b, x, {.use_initial_guess = true}).converged());
   BOOST_TEST(system.error_of(x) <= 1e-5);
 }

@@ -127,7 +127,7 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(regular_systems_with_wild_scales_stay_solved, T, s
   }
 }
 
-BOOST_AUTO_TEST_CASE(consistent_systems_stay_solved) {
+BOOST_AUTO_TEST_CASE(consistent_systems_get_their_x) {
   if (!device_has<double>()) return;
   for (const int exponent : {0, 10, 20, 40}) {
     BOOST_TEST_INFO_SCOPE("exponent " << exponent);
@@ -135,8 +135,15 @@ BOOST_AUTO_TEST_CASE(consistent_systems_stay_solved) {
     std::vector<int> half(s.size());
     std::fill(half.begin(), half.begin() + s.size() / 2, exponent);
     s.rescale(half, half);
-    BOOST_TEST(is_called_solved(s, {solver_method::cg}));
-    BOOST_TEST(is_called_solved(s, {solver_method::direct}));
+    for (const solver_method method : {solver_method::cg, solver_method::direct}) {
+      std::vector<double> x;
+      const solver_report report = solver<double>(ctx, s.matrix(), {method}).solve(s.b, x);
+      // Only a constant is found without being given.
+      BOOST_TEST((report.outcome() ==
+                  (exponent == 0 ? solve_outcome::converged : solve_outcome::ill_conditioned)),
+                 report.message());
+      BOOST_TEST(report.relative_residual() <= 1e-8);
+    }
   }
 }
 

@@ -133,7 +133,7 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(many_columns_with_each_kind_of_method, T, scalars)
                  10 * reports[j].forward_error().value_or(-1));
       BOOST_TEST(reports[j].forward_error().value_or(1) < (sizeof(real_of<T>) == 4 ? 1e-3 : 1e-6));
     }
-    BOOST_TEST(s.solve_columns(b, x, {.use_initial_guess = true}).back().attempts().empty());
+    BOOST_TEST(s.solve_columns(b, x, {.use_initial_guess = true}).back().iterations() == 0);
   }
 }
 

@@ -24,6 +24,7 @@ int status_for(error_code code) {
     case error_code::opencl_failure: return CLSOLVE_OPENCL_FAILURE;
     case error_code::numerical_failure: return CLSOLVE_NUMERICAL_FAILURE;
     case error_code::cancelled: return CLSOLVE_CANCELLED;
+    case error_code::ill_conditioned: return CLSOLVE_ILL_CONDITIONED;
   }
   return CLSOLVE_INTERNAL_ERROR;
 }
@@ -46,8 +47,8 @@ int status_of_exception() noexcept {
   }
 }
 
-const settings& settings_of(const clsolve_options* options) {
-  static const settings defaults;
+const named_options& settings_of(const clsolve_options* options) {
+  static const named_options defaults;
   return options != nullptr ? options->values : defaults;
 }
 

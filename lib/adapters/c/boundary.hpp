@@ -5,11 +5,11 @@
 #include <clsolve/clsolve.h>
 #include <clsolve/dense.hpp>
 
-#include "adapters/named/choice.hpp"
 #include "adapters/named/factors.hpp"
+#include "adapters/named/refuse.hpp"
 
 struct clsolve_options {
-  clsolve::adapters::settings values;
+  clsolve::named_options values;
 };
 struct clsolve_context {
   clsolve::context ctx;
@@ -48,7 +48,7 @@ int created(Handle** handle, const Make& make) noexcept {
   });
 }
 
-const settings& settings_of(const clsolve_options* options);
+const named_options& settings_of(const clsolve_options* options);
 
 /// The place of `value` among `count` constants from `first` on.
 int place_among(int value, int first, int count, std::string_view what);

@@ -106,8 +106,8 @@ void fit(const context& ctx, int order, size_t m, size_t n, size_t cols, operand
          operand x, std::int64_t* rank) {
   const least_squares_report report = least_squares(
       ctx, a.matrix<T>(order, m, n), b.matrix<T>(order, m, cols), x.matrix<T>(order, n, cols));
+  if (rank != nullptr && report.outcome() != solve_outcome::not_finite) *rank = report.rank();
   report.require_ok();
-  if (rank != nullptr) *rank = report.rank();
 }
 
 }  // namespace

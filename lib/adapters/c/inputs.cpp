@@ -53,7 +53,7 @@ const char* clsolve_method_name(int index) { return name_at(index, list_methods)
 const char* clsolve_factors_name(int index) { return name_at(index, list_preconditioners); }
 
 int clsolve_options_create(clsolve_options** options) {
-  return created(options, [] { return settings(); });
+  return created(options, [] { return named_options(); });
 }
 
 void clsolve_options_destroy(clsolve_options* options) { delete options; }
@@ -87,7 +87,7 @@ int clsolve_options_set_progress(clsolve_options* options, clsolve_progress prog
 
 int clsolve_context_create(const clsolve_options* options, clsolve_context** context) {
   return created(context, [&] {
-    const settings& given = settings_of(options);
+    const named_options& given = settings_of(options);
     return clsolve::context::create(find_device(given.device), given.context);
   });
 }

@@ -7,7 +7,9 @@
 
 struct clsolve_solver {
   clsolve::adapters::for_any_scalar<clsolve::solver> solver;
+  /// For a solve that has no options of its own.
   clsolve::krylov_options defaults;
+  clsolve::operation operation;
   std::vector<clsolve::solver_report> reports = {};
 };
 
@@ -26,19 +28,24 @@ void check_arrays(std::int64_t order, std::int64_t rows, std::int64_t cols, cons
   if (rows * cols > 0) non_null(x, "the solution");
 }
 
-/// Keeps the reports that `solve(solver, options)` returns, and throws the first failure.
+/// Keeps the reports that `solve(solver, options)` returns, and throws the worst column's fault.
 template <class Solve>
 int solved(clsolve_solver* handle, const clsolve_options* options, const Solve& solve) {
   return guarded([&] {
     non_null(handle, "the solver")->reports.clear();
     const krylov_options& given = options != nullptr ? options->values.solve : handle->defaults;
-    handle->reports = std::visit([&](auto& s) { return solve(s, given); }, handle->solver);
-    for (const solver_report& report : handle->reports)
-      if (!report.ok())
-        throw error(report.outcome() == solve_outcome::cancelled ? error_code::cancelled
-                                                                 : error_code::numerical_failure,
-                    report.message());
+    const operation op = options != nullptr ? options->values.operation : handle->operation;
+    handle->reports =
+        std::visit([&](const auto& s) { return solve(oriented(s, op), given); }, handle->solver);
+    for (const bool takes_doubts : {false, true})
+      for (const solver_report& report : handle->reports)
+        if (!report.ok() && (takes_doubts || report.outcome() != solve_outcome::ill_conditioned))
+          throw error(detail::code_for(report.outcome()), report.message());
   });
+}
+
+void require_no_doubt(const std::string& doubt) {
+  if (!doubt.empty()) throw error(error_code::ill_conditioned, doubt);
 }
 
 template <class Work>
@@ -55,9 +62,10 @@ using namespace clsolve::adapters;
 int clsolve_solver_create(const clsolve_context* context, const clsolve_matrix* matrix,
                           const clsolve_options* options, clsolve_solver** solver) {
   const auto make = [&]<class T>(const host_matrix<T>& a) {
-    const settings& given = settings_of(options);
+    const named_options& given = settings_of(options);
     return clsolve_solver{
-        clsolve::solver<T>(non_null(context, "the context")->ctx, a, given.solver), given.solve};
+        clsolve::solver<T>(non_null(context, "the context")->ctx, a, given.for_solver()),
+        given.solve, given.operation};
   };
   return created(solver, [&] { return std::visit(make, non_null(matrix, "the matrix")->a); });
 }
@@ -73,7 +81,7 @@ int clsolve_solver_refresh(clsolve_solver* solver, const clsolve_matrix* matrix)
 
 int clsolve_solver_solve(clsolve_solver* solver, const clsolve_options* options, int64_t rows,
                          int64_t cols, const void* b, void* x) {
-  return solved(solver, options, [&]<class T>(clsolve::solver<T>& s, const krylov_options& given) {
+  return solved(solver, options, [&]<class T>(clsolve::solver<T> s, const krylov_options& given) {
     check_arrays(s.size(), rows, cols, b, x);
     return solve_arrays(s, rows, cols, static_cast<const T*>(b), static_cast<T*>(x), given);
   });
@@ -82,7 +90,7 @@ int clsolve_solver_solve(clsolve_solver* solver, const clsolve_options* options,
 int clsolve_solver_solve_buffers(clsolve_solver* solver, const clsolve_options* options, int layout,
                                  size_t cols, clsolve_cl_mem b, size_t b_offset, size_t b_ld,
                                  clsolve_cl_mem x, size_t x_offset, size_t x_ld) {
-  return solved(solver, options, [&]<class T>(clsolve::solver<T>& s, const krylov_options& given) {
+  return solved(solver, options, [&]<class T>(clsolve::solver<T> s, const krylov_options& given) {
     const auto rows = static_cast<size_t>(s.size());
     return s.solve_columns(operand{b, b_offset, b_ld}.matrix<const T>(layout, rows, cols),
                            operand{x, x_offset, x_ld}.matrix<T>(layout, rows, cols), given);
@@ -96,7 +104,7 @@ int clsolve_solver_figure(const clsolve_solver* solver, int64_t column, const ch
     if (column < 0 || column >= std::ssize(reports))
       refuse("there is no column {}, since the last solve had {}", column, reports.size());
     *non_null(value, "the place for the figure") =
-        chosen(figures_of(reports.begin()[column]), non_null(name, "the name"), "figure");
+        figure_of(reports.begin()[column], non_null(name, "the name"));
   });
 }
 
@@ -125,9 +133,11 @@ int clsolve_factors_solve(clsolve_factors* factors, int transpose, int64_t rows,
     const int64_t count = rows * cols;
     const buffer<T> given(f.ctx(), static_cast<const T*>(b), count);
     buffer<T> result(f.ctx(), count);
-    f.solve(given.matrix(rows, cols, layout::column_major),
-            result.matrix(rows, cols, layout::column_major), operation_of(transpose));
+    const std::string doubt =
+        f.solve(given.matrix(rows, cols, layout::column_major),
+                result.matrix(rows, cols, layout::column_major), operation_of(transpose));
     result.read(static_cast<T*>(x), count);
+    require_no_doubt(doubt);
   });
 }
 
@@ -136,8 +146,9 @@ int clsolve_factors_solve_buffers(clsolve_factors* factors, int transpose, int l
                                   size_t x_offset, size_t x_ld) {
   return with_factors(factors, [&]<class T>(named_factors<T>& f) {
     const auto rows = static_cast<size_t>(f.size());
-    f.solve(operand{b, b_offset, b_ld}.matrix<const T>(layout, rows, cols),
-            operand{x, x_offset, x_ld}.matrix<T>(layout, rows, cols), operation_of(transpose));
+    require_no_doubt(f.solve(operand{b, b_offset, b_ld}.matrix<const T>(layout, rows, cols),
+                             operand{x, x_offset, x_ld}.matrix<T>(layout, rows, cols),
+                             operation_of(transpose)));
   });
 }
 

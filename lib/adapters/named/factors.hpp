@@ -2,10 +2,10 @@
 
 #include <clsolve/csr_matrix.hpp>
 #include <clsolve/direct.hpp>
+#include <clsolve/options.hpp>
 #include <clsolve/properties.hpp>
 
-#include "adapters/named/choice.hpp"
-#include "adapters/named/settings.hpp"
+#include "adapters/named/refuse.hpp"
 
 #include <array>
 #include <variant>
@@ -25,50 +25,53 @@ auto& of_same_type(AnyMatrix& a) {
   return *same;
 }
 
-/// Complete factors or a preconditioner, by name. Every failure is thrown.
+/// Complete factors or a preconditioner, by name. A failure is thrown.
 template <class T>
 class named_factors {
  public:
   named_factors(const context& ctx, std::string_view name, const host_matrix<T>& a,
-                const settings& options)
+                const named_options& options)
       : context_(ctx), name_(name), options_(options), pattern_(a.to_sparse()) {
-    const preconditioner_description named = factors_named(name);
+    const preconditioner_description named = find_preconditioner(name);
     if (named.is_complete()) {
-      complete_.emplace(direct_analysis<T>(ctx, pattern_, options_for(named.kind())));
+      complete_.emplace(direct_analysis<T>(ctx, pattern(), options_for(named.kind())));
     } else {
-      if (options.pivot_threshold) refuse("only complete factors take a pivot_threshold");
-      incomplete_ =
-          make_preconditioner(ctx, name, csr_matrix<T>(ctx, pattern_), options.for_factors());
+      incomplete_ = make_preconditioner(ctx, name, csr_matrix<T>(ctx, pattern()),
+                                        options.for_preconditioner());
     }
     require_pivots();
   }
 
   const context& ctx() const { return context_; }
-  std::int64_t size() const { return pattern_.rows(); }
+  std::int64_t size() const { return pattern().rows(); }
 
   void refresh(const host_matrix<T>& a) {
-    const host_matrix<T> converted = a.is_dense() ? a.to_sparse() : host_matrix<T>();
-    const host_matrix<T>& sparse = a.is_dense() ? converted : a;
-    const bool same =
-        sparse.offsets() == pattern_.offsets() && sparse.columns() == pattern_.columns();
-    if (a.rows() != size() || a.cols() != size() || (!same && !a.is_dense()))
-      refuse("the new matrix has another size or pattern, so it needs new factors");
-    usable_ = false;
-    if (!same) {
+    const bool same_size = a.rows() == size() && a.cols() == size();
+    if (same_size && a.is_dense() && !has_pattern(a.to_sparse())) {
       // A dense matrix's zeros may move.
+      usable_ = false;
       *this = named_factors(context_, name_, a, options_);
       return;
     }
-    const buffer<T> values(context_, sparse.values());
+    const buffer<T> values(context_,
+                           std::get<std::vector<T>>(detail::values_in_pattern(pattern_, a)));
+    usable_ = false;
     plain().refactor(values);
     require_pivots();
   }
 
-  void solve(const matrix_view<const T>& b, const matrix_view<T>& x, operation op) {
+  /// Gives why X is in doubt, if it is.
+  [[nodiscard]] std::string solve(const matrix_view<const T>& b, const matrix_view<T>& x,
+                                  operation op) {
     require_usable();
-    if (!complete_) return oriented(plain(), op).apply(b, x);
+    if (!complete_) {
+      oriented(plain(), op).apply(b, x);
+      return {};
+    }
     const direct_report report = oriented(*complete_, op).solve(b, x);
-    if (!report.ok()) throw error(error_code::numerical_failure, report.reason());
+    if (!report.ok() && report.outcome() != solve_outcome::ill_conditioned)
+      throw error(error_code::numerical_failure, report.reason());
+    return report.reason();
   }
 
   const direct_factors<T>& complete() const {
@@ -86,16 +89,16 @@ class named_factors {
 
  private:
   direct_options options_for(preconditioner_kind kind) const {
-    direct_options options{.ordering = options_.solver.ordering,
+    direct_options options{.ordering = options_.for_solver().ordering,
                            .match = options_.solver.match,
                            .single_precision = options_.solver.single_precision.value_or(false),
-                           .pivot_tolerance = options_.pivot_tolerance,
+                           .pivot_tolerance = options_.solver.pivot_tolerance,
                            .memory_limit = options_.solver.memory_limit,
-                           .pivot_threshold = options_.pivot_threshold};
+                           .pivot_threshold = options_.solver.pivot_threshold};
     if (kind == preconditioner_kind::ic) options.kind = factorization::cholesky;
     if (kind == preconditioner_kind::ldl) {
       options.kind = factorization::ldl;
-      const matrix_properties found(pattern_);
+      const matrix_properties found(pattern());
       if (found.is_symmetric() && !found.is_hermitian()) options.mirror = mirroring::symmetric;
     }
     if (options_.solve.progress)
@@ -105,10 +108,9 @@ class named_factors {
     return options;
   }
 
-  template <class Factors>
-  static Factors oriented(const Factors& factors, operation op) {
-    if (op == operation::plain) return factors;
-    return op == operation::adjoint ? factors.adjoint() : factors.transposed();
+  const host_matrix<T>& pattern() const { return std::get<host_matrix<T>>(pattern_); }
+  bool has_pattern(const host_matrix<T>& a) const {
+    return a.offsets() == pattern().offsets() && a.columns() == pattern().columns();
   }
 
   any_preconditioner<T> plain() const {
@@ -129,8 +131,8 @@ class named_factors {
 
   context context_;
   std::string name_;
-  settings options_;
-  host_matrix<T> pattern_;
+  named_options options_;
+  detail::any_host_matrix pattern_;
   /// There is one of these.
   std::optional<direct_factors<T>> complete_;
   std::optional<any_preconditioner<T>> incomplete_;

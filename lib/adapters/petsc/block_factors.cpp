@@ -19,25 +19,19 @@ buffer<T> upload(const context& ctx, std::span<const T> values) {
 }
 
 any_preconditioner<scalar> factor(const context& ctx, const block_arrays& a,
-                                  const factor_settings& settings) {
+                                  const named_options& options) {
   const buffer<PetscInt> offsets = upload(ctx, a.offsets);
   const buffer<PetscInt> columns = upload(ctx, a.columns);
   const buffer<scalar> values = upload(ctx, a.values);
   constexpr PetscInt largest_block = 8;
-  std::optional<int> block_size;
-  if (a.block_size > 1 && a.block_size <= largest_block) block_size = a.block_size;
-  if (settings.block_size > 0) block_size = settings.block_size;
+  preconditioner_options chosen = options.for_preconditioner();
+  if (chosen.block_size == 0) chosen.block_size.reset();
+  if (!chosen.block_size && a.block_size > 1 && a.block_size <= largest_block)
+    chosen.block_size = a.block_size;
+  chosen.multigrid.near_null = a.near_null;
   return make_preconditioner(
-      ctx, settings.name,
-      csr_view<const scalar>::wrap(ctx, a.size(), a.size(), offsets, columns, values),
-      {.fill = static_cast<int>(settings.fill),
-       .ordering = settings.order,
-       .pivot_tolerance = settings.zero_pivot,
-       .pivot_boost = settings.boost,
-       .shift = settings.boost,
-       .block_size = block_size,
-       .single_precision = settings.single_precision,
-       .multigrid = {.near_null = a.near_null}});
+      ctx, options.preconditioner,
+      csr_view<const scalar>::wrap(ctx, a.size(), a.size(), offsets, columns, values), chosen);
 }
 
 /// An array of the host's, as a buffer of a device that shares the host's memory.
@@ -78,15 +72,10 @@ class borrowed_array {
 
 }  // namespace
 
-preconditioner_description factor_settings::description() const {
-  const std::vector<preconditioner_description> all = list_preconditioners();
-  return *std::ranges::find(all, name, &preconditioner_description::name);
-}
-
 block_factors::block_factors(const context& ctx, const block_arrays& a,
-                             const factor_settings& settings)
+                             const named_options& options)
     : context_(ctx),
-      factors_(factor(ctx, a, settings)),
+      factors_(factor(ctx, a, options)),
       staging_(ctx, ctx.device().shares_host_memory() ? 0 : a.size()) {}
 
 void block_factors::refresh(const block_arrays& a) {

@@ -1,32 +1,12 @@
 #pragma once
 
-#include <clsolve/methods.hpp>
+#include <clsolve/options.hpp>
 
 #include <petscsys.h>
 
 #include <span>
 
 namespace clsolve::petsc {
-
-struct factor_settings {
-  /// One of `list_preconditioners()`.
-  std::string name = "ilu";
-  PetscInt fill = 0;
-  std::optional<ordering> order;
-  PetscReal zero_pivot = 100 * PETSC_MACHINE_EPSILON;
-  PetscReal boost = 0;
-  /// 0 leaves it to the matrix, and then to the library.
-  PetscInt block_size = 0;
-  std::optional<bool> single_precision;
-
-  preconditioner_description description() const;
-  /// With the library's default, which for complete factors may also be nested dissection.
-  ordering chosen_order() const {
-    return order.value_or(description().is_complete() ? ordering::minimum_degree
-                                                      : ordering::natural);
-  }
-  bool operator==(const factor_settings&) const = default;
-};
 
 /// A square matrix in PETSc's own arrays.
 struct block_arrays {
@@ -42,7 +22,7 @@ struct block_arrays {
 /// The preconditioner of one block on the device, applied to vectors on the host.
 class block_factors {
  public:
-  block_factors(const context& ctx, const block_arrays& a, const factor_settings& settings);
+  block_factors(const context& ctx, const block_arrays& a, const named_options& options);
 
   /// For new values in the same pattern.
   void refresh(const block_arrays& a);

@@ -37,8 +37,11 @@ std::string complete_factors::solve(const PetscScalar* b, PetscScalar* x, std::i
   const direct_report report = (transposed ? factors().transposed() : factors())
                                    .solve(given.matrix(n, columns, layout::column_major),
                                           found.matrix(n, columns, layout::column_major));
-  if (report.ok()) found.read(x, found.size());
-  return report.reason();
+  if (!report.ok() && report.outcome() != solve_outcome::ill_conditioned) return report.reason();
+  // PETSc has no status for a doubt, and a coarse grid with no boundary is always in doubt.
+  if (!report.ok()) (void)PetscInfo(nullptr, "%s\n", report.reason().c_str());
+  found.read(x, found.size());
+  return {};
 }
 
 }  // namespace clsolve::petsc

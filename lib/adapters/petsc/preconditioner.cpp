@@ -5,6 +5,7 @@
 
 #include "block_factors.hpp"
 #include "guarded.hpp"
+#include "options.hpp"
 #include "rank_device.hpp"
 #include "solver_type.hpp"
 #include "versions.hpp"
@@ -17,14 +18,11 @@
 namespace clsolve::petsc {
 namespace {
 
-/// In the order of `ordering`.
-constexpr std::array ordering_names{"natural", "rcm", "amd", "multicolour", "nd"};
-
-const char* name_of(ordering order) { return ordering_names.at(static_cast<std::size_t>(order)); }
+constexpr const char* prefix = "-pc_clsolve_";
 
 struct preconditioner {
-  factor_settings settings;
-  device_choice device;
+  given_options given;
+  named_options options = options_from(given);
   /// Null before the first set-up, and after one that ran out of memory.
   std::unique_ptr<block_factors> factors;
   std::size_t pattern = 0;
@@ -80,7 +78,7 @@ failure factor(preconditioner& p, const block_arrays& a) try {
     ++p.refreshes;
   } else {
     p.factors.reset();
-    p.factors = std::make_unique<block_factors>(context_for(p.device), a, p.settings);
+    p.factors = std::make_unique<block_factors>(context_for(p.options), a, p.options);
     ++p.analyses;
   }
   const pivot_fault fault = p.factors->status().fault();
@@ -176,84 +174,33 @@ PetscErrorCode apply(PC pc, Vec b, Vec x) {
 // PETSc's option macros use the name `PetscOptionsObject`.
 // NOLINTBEGIN(readability-identifier-naming)
 
-/// `chosen` is left as it is if the option is not given.
-PetscErrorCode choice_option(option_items PetscOptionsObject, const char* name, const char* help,
-                             std::span<const char* const> names, const char* now,
-                             std::optional<std::size_t>& chosen) {
-  PetscInt index = 0;
-  PetscBool given = PETSC_FALSE;
+/// For `-help`.
+PetscErrorCode list_flags(option_items PetscOptionsObject) {
+  std::vector<std::pair<std::string, const char*>> flags;
+  PetscBool is_set = PETSC_FALSE;
   PetscFunctionBegin;
-  PetscCall(PetscOptionsEList(name, help, nullptr, names.data(),
-                              static_cast<PetscInt>(names.size()), now, &index, &given));
-  if (given == PETSC_TRUE) chosen = static_cast<std::size_t>(index);
-  PetscFunctionReturn(0);
-}
-
-PetscErrorCode text_option(option_items PetscOptionsObject, const char* name, const char* help,
-                           std::string& value) {
-  std::array<char, PETSC_MAX_PATH_LEN> text{};
-  PetscBool given = PETSC_FALSE;
-  PetscFunctionBegin;
-  PetscCall(
-      PetscOptionsString(name, help, nullptr, value.c_str(), text.data(), text.size(), &given));
-  if (given == PETSC_TRUE) PetscCall(guarded([&] { value = text.data(); }));
+  PetscCall(guarded([&] {
+    for (const option_description& option : list_options())
+      if (option.is_for_preconditioner() && option.form() != option_form::matrix)
+        flags.emplace_back(std::string(prefix) + option.name(), option.help());
+  }));
+  PetscOptionsHeadBegin(PetscOptionsObject, "clsolve options");
+  for (const auto& [flag, help] : flags)
+    PetscCall(PetscOptionsName(flag.c_str(), help, nullptr, &is_set));
+  PetscOptionsHeadEnd();
   PetscFunctionReturn(0);
 }
 
 PetscErrorCode set_from_options(PC pc, option_items PetscOptionsObject) {
   preconditioner& p = data_of(pc);
-  factor_settings s;
-  device_choice d;
-  std::vector<const char*> names;
-  const char* order_now = nullptr;
-  std::optional<std::size_t> kind;
-  std::optional<std::size_t> order;
-  PetscBool single = PETSC_FALSE;
-  PetscBool single_given = PETSC_FALSE;
+  given_options given;
   PetscFunctionBegin;
-  PetscCall(guarded([&] {
-    s = p.settings;
-    d = p.device;
-    for (const preconditioner_description& one : list_preconditioners())
-      names.push_back(one.name());
-  }));
-  PetscOptionsHeadBegin(PetscOptionsObject, "clsolve options");
-  PetscCall(choice_option(PetscOptionsObject, "-pc_clsolve_factorization",
-                          "The preconditioner of the block", names, s.name.c_str(), kind));
-  PetscCall(guarded([&] {
-    if (kind) s.name = names[*kind];
-    order_now = name_of(s.chosen_order());
-  }));
-  PetscCall(PetscOptionsBoundedInt("-pc_clsolve_fill", "Levels of fill of ilu and ic", nullptr,
-                                   s.fill, &s.fill, nullptr, 0));
-  PetscCall(choice_option(PetscOptionsObject, "-pc_clsolve_ordering", "Order of the unknowns",
-                          ordering_names, order_now, order));
-  if (order) s.order = static_cast<ordering>(*order);
-  PetscCall(PetscOptionsReal("-pc_clsolve_zero_pivot",
-                             "A pivot of ilu or lu is zero up to this, relative to its row",
-                             nullptr, s.zero_pivot, &s.zero_pivot, nullptr));
-  PetscCall(PetscOptionsReal("-pc_clsolve_boost",
-                             "Relative size that a zero pivot gets, or shift of ic and cholesky",
-                             nullptr, s.boost, &s.boost, nullptr));
-  PetscCall(PetscOptionsBoundedInt("-pc_clsolve_block_size",
-                                   "Unknowns of a node, for amg and the block preconditioners",
-                                   nullptr, s.block_size, &s.block_size, nullptr, 0));
-  PetscCall(PetscOptionsBool("-pc_clsolve_single", "Store ilu, ic or amg in single precision",
-                             nullptr, single, &single, &single_given));
-  if (single_given == PETSC_TRUE) s.single_precision = single == PETSC_TRUE;
-  PetscCall(text_option(
-      PetscOptionsObject, "-pc_clsolve_device",
-      "gpu, cpu, a number or part of a name; a host's ranks share out the matches", d.selector));
-  PetscCall(text_option(PetscOptionsObject, "-pc_clsolve_profile", "A file from clsolve tune",
-                        d.profile_file));
-  PetscCall(text_option(PetscOptionsObject, "-pc_clsolve_cache",
-                        "A folder that keeps compiled kernels", d.cache_folder));
-  PetscOptionsHeadEnd();
-  PetscCheck(s.fill >= 0 && s.zero_pivot >= 0 && s.boost >= 0, PetscObjectComm(object(pc)),
-             PETSC_ERR_ARG_OUTOFRANGE, "clsolve's fill, zero_pivot and boost cannot be negative");
-  if (s == p.settings && d == p.device) PetscFunctionReturn(0);
-  p.settings = std::move(s);
-  p.device = std::move(d);
+  PetscCall(list_flags(PetscOptionsObject));
+  PetscCall(guarded([&] { given = p.given; }));
+  PetscCall(read_options(object(pc), prefix, given));
+  if (given == p.given) PetscFunctionReturn(0);
+  PetscCall(guarded([&] { p.options = options_from(given); }));
+  p.given = std::move(given);
   p.factors.reset();
   pc->setupcalled = PETSC_FALSE;
   PetscFunctionReturn(0);
@@ -263,24 +210,24 @@ PetscErrorCode set_from_options(PC pc, option_items PetscOptionsObject) {
 
 std::vector<std::string> description(const preconditioner& p) {
   using std::to_string;
-  const factor_settings& s = p.settings;
+  const solver_options& s = p.options.solver;
+  const preconditioner_description named = find_preconditioner(p.options.preconditioner);
   std::vector<std::string> lines{
-      "factorization: " + s.name +
-          (s.description().takes_fill() ? ", levels of fill: " + to_string(s.fill) : ""),
-      std::string("ordering: ") + (s.order || !s.description().is_complete()
-                                       ? name_of(s.chosen_order())
-                                       : "amd or nd, by predicted cost")};
+      "preconditioner: " + p.options.preconditioner +
+          (named.takes_fill() ? ", levels of fill: " + to_string(s.fill.value_or(0)) : ""),
+      std::string("ordering: ") + (s.ordering || !named.is_complete()
+                                       ? name_of(s.ordering.value_or(ordering::natural))
+                                       : "by predicted cost")};
   if (!p.factors) return lines;
-  const context& ctx = context_for(p.device);
+  const context& ctx = context_for(p.options);
   const any_preconditioner<PetscScalar>& m = p.factors->factors();
-  lines.insert(
-      lines.end(),
-      {s.description().needs_hermitian() ? "shift of the diagonal: " + to_string(m.shift())
-                                         : "boosted pivots: " + to_string(m.boosted_pivots()),
-       "analyses: " + to_string(p.analyses) + ", refreshes: " + to_string(p.refreshes),
-       "device " + to_string(device_number(p.device)) + ": " + ctx.device().name(),
-       "compute units: " + to_string(ctx.profile().compute_units),
-       ctx.device().shares_host_memory() ? "vectors: used in place" : "vectors: copied"});
+  lines.insert(lines.end(),
+               {named.needs_hermitian() ? "shift of the diagonal: " + to_string(m.shift())
+                                        : "boosted pivots: " + to_string(m.boosted_pivots()),
+                "analyses: " + to_string(p.analyses) + ", refreshes: " + to_string(p.refreshes),
+                "device " + to_string(device_number(p.options)) + ": " + ctx.device().name(),
+                "compute units: " + to_string(ctx.profile().compute_units),
+                ctx.device().shares_host_memory() ? "vectors: used in place" : "vectors: copied"});
   return lines;
 }
 
@@ -294,8 +241,9 @@ PetscErrorCode view(PC pc, PetscViewer viewer) {
   PetscCall(guarded([&] { lines = description(p); }));
   for (const std::string& line : lines)
     PetscCall(PetscViewerASCIIPrintf(viewer, "  %s\n", line.c_str()));
-  PetscCall(PetscViewerASCIIPrintf(viewer, "  zero pivot: %g, boost: %g\n",
-                                   double{p.settings.zero_pivot}, double{p.settings.boost}));
+  PetscCall(PetscViewerASCIIPrintf(viewer, "  pivot tolerance: %g, boost: %g\n",
+                                   p.options.solver.pivot_tolerance.value_or(0),
+                                   p.options.pivot_boost.value_or(0)));
   PetscFunctionReturn(0);
 }
 

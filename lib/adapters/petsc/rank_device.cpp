@@ -17,7 +17,8 @@ struct rank_state {
   /// The cores that it may run on, divided by the ranks that may run there.
   int cores = 1;
   std::vector<std::shared_ptr<_cl_device_id>> parts;
-  std::map<device_choice, context> contexts;
+  /// By the device's selector, the profile file and the cache folder.
+  std::map<std::array<std::string, 3>, context> contexts;
 };
 
 /// Never destroyed: a program that ends without `PetscFinalize` may have lost its driver by then.
@@ -81,17 +82,16 @@ PetscErrorCode meet_neighbours() {
   PetscFunctionReturn(0);
 }
 
-const context& context_for(const device_choice& choice) {
+const context& context_for(const named_options& choice) {
   auto& contexts = this_rank().contexts;
-  if (const auto found = contexts.find(choice); found != contexts.end()) return found->second;
-  const context_options options{.profile_file = choice.profile_file,
-                                .log =
-                                    [](const std::string& line) {
-                                      (void)PetscFPrintf(PETSC_COMM_SELF, PETSC_STDERR,
-                                                         "clsolve: warning: %s\n", line.c_str());
-                                    },
-                                .cache_folder = choice.cache_folder};
-  return contexts.emplace(choice, context::create(my_part_of(my_device(choice.selector)), options))
+  const std::array key{choice.device, choice.context.profile_file.string(),
+                       choice.context.cache_folder.string()};
+  if (const auto found = contexts.find(key); found != contexts.end()) return found->second;
+  context_options options = choice.context;
+  options.log = [](const std::string& line) {
+    (void)PetscFPrintf(PETSC_COMM_SELF, PETSC_STDERR, "clsolve: warning: %s\n", line.c_str());
+  };
+  return contexts.emplace(key, context::create(my_part_of(my_device(choice.device)), options))
       .first->second;
 }
 
@@ -100,9 +100,9 @@ void release_contexts() noexcept {
   this_rank().parts.clear();
 }
 
-std::ptrdiff_t device_number(const device_choice& choice) {
+std::ptrdiff_t device_number(const named_options& choice) {
   const std::vector<device> all = list_devices();
-  return std::ranges::find(all, my_device(choice.selector).handle(), &device::handle) - all.begin();
+  return std::ranges::find(all, my_device(choice.device).handle(), &device::handle) - all.begin();
 }
 
 void check(int status, const char* call) {

@@ -7,6 +7,7 @@
 
 #include "complete_factors.hpp"
 #include "guarded.hpp"
+#include "options.hpp"
 #include "rank_device.hpp"
 
 #include <petsc/private/matimpl.h>
@@ -136,31 +137,25 @@ PetscErrorCode get_inertia(Mat f, PetscInt* negative, PetscInt* zero, PetscInt* 
   });
 }
 
-PetscErrorCode text_from_options(Mat f, const char* name, std::string& value) {
-  std::array<char, PETSC_MAX_PATH_LEN> text{};
-  PetscFunctionBegin;
-  PetscCall(PetscOptionsGetString(object(f)->options, object(f)->prefix, name, text.data(),
-                                  text.size(), nullptr));
-  PetscFunctionReturn(guarded([&] { value = text.data(); }));
-}
-
 /// The analysis needs the values, so it waits for them.
 PetscErrorCode prepare(Mat f, Mat a) {
-  device_choice device;
+  given_options given;
   PetscBool is_known = PETSC_FALSE;
   PetscBool is_hermitian = PETSC_FALSE;
   PetscFunctionBegin;
-  PetscCall(text_from_options(f, "-mat_clsolve_device", device.selector));
-  PetscCall(text_from_options(f, "-mat_clsolve_profile", device.profile_file));
-  PetscCall(text_from_options(f, "-mat_clsolve_cache", device.cache_folder));
+  PetscCall(read_options(object(f), "-mat_clsolve_", given));
   PetscCall(MatIsHermitianKnown(a, &is_known, &is_hermitian));
-  const direct_options options{
+  direct_options options{
       .kind = f->factortype == MAT_FACTOR_LU ? factorization::lu : factorization::ldl,
       .mirror = is_known == PETSC_TRUE && is_hermitian == PETSC_TRUE ? mirroring::hermitian
                                                                      : mirroring::symmetric};
   PetscCall(guarded([&] {
+    const named_options chosen = options_from(given);
+    options.ordering = chosen.solver.ordering;
+    options.single_precision = chosen.solver.single_precision.value_or(false);
+    options.memory_limit = chosen.solver.memory_limit;
     delete static_cast<complete_factors*>(
-        std::exchange(f->data, new complete_factors(context_for(device), options)));
+        std::exchange(f->data, new complete_factors(context_for(chosen), options)));
   }));
   f->ops->lufactornumeric = f->ops->choleskyfactornumeric = factor_numbers;
   f->ops->solve = solve_vector<false>;

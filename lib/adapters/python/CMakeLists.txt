@@ -4,9 +4,6 @@ execute_process(COMMAND "${Python_EXECUTABLE}" -m nanobind --cmake_dir
 find_package(nanobind 3 CONFIG REQUIRED)
 
 nanobind_add_module(_core NB_SUPPRESS_WARNINGS dense.cpp module.cpp solvers.cpp threads.cpp)
-if(BUILD_SHARED_LIBS)
-  target_sources(_core PRIVATE ../named/settings.cpp)
-endif()
 target_include_directories(_core PRIVATE ../..)
 target_compile_definitions(_core PRIVATE CLSOLVE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(_core PRIVATE clsolve::clsolve fmt::fmt)

@@ -71,18 +71,12 @@ host_matrix<T> columns_in(const input_array& a) {
 template <class T>
 class staged {
  public:
-  /// With `copies`, the caller's array is safe from writes to the view.
-  staged(const context& ctx, const input& given, bool copies = false) {
+  staged(const context& ctx, const input& given) {
     if (const auto* host = std::get_if<input_array>(&given)) {
       own(*host, {ctx, elements_of<T>(*host), static_cast<std::int64_t>(host->size())});
-      return;
+    } else {
+      place_ = std::get<device_array>(given);
     }
-    place_ = std::get<device_array>(given);
-    if (!copies) return;
-    const matrix_view<T> original = view();
-    const auto [count, rows, cols] = place_.shape;
-    keep({ctx, count * rows * cols}, place_.shape, {rows * cols, 1, rows});
-    copy(ctx, original, view());
   }
 
   staged(const context& ctx, const output& given) {
@@ -108,18 +102,14 @@ class staged {
   }
 
  private:
-  using triple = std::array<std::int64_t, 3>;
-
   template <class Array>
   void own(const Array& host, buffer<T> memory) {
     if (host.ndim() != 3) refuse("a stack of matrices has three dimensions");
     const std::int64_t* shape = host.shape_ptr();
-    keep(std::move(memory), {shape[0], shape[1], shape[2]},
-         {host.stride(0), host.stride(1), host.stride(2)});
-  }
-
-  void keep(buffer<T> memory, triple shape, triple strides) {
-    place_ = {reinterpret_cast<std::uintptr_t>(memory.handle()), 0, shape, strides};
+    place_ = {reinterpret_cast<std::uintptr_t>(memory.handle()),
+              0,
+              {shape[0], shape[1], shape[2]},
+              {host.stride(0), host.stride(1), host.stride(2)}};
     buffer_ = std::move(memory);
   }
 

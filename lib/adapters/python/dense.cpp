@@ -1,5 +1,6 @@
 // Stacks of dense systems, and least squares.
 
+#include <clsolve/dense_solve.hpp>
 #include <clsolve/qr.hpp>
 
 #include "adapters/python/bindings.hpp"
@@ -7,46 +8,35 @@
 namespace clsolve::adapters {
 namespace {
 
-template <class T>
-bool solve_members(const context& ctx, const input& a, const input& b, const output& x) {
-  const staged<T> factors(ctx, a, true);
-  const staged<T> result(ctx, x);
-  buffer<std::int32_t> swaps(ctx, factors.view().count() * factors.view().rows());
-  const pivot_status status = lu_factor(ctx, factors.view(), swaps);
-  copy(ctx, staged<T>(ctx, b).view(), result.view());
-  lu_solve(ctx, factors.view(), swaps, result.view());
-  status.require_ok();
-  result.deliver(ctx);
-  return true;
+/// Calls `solve` with the views of A, B and X, and gives its report.
+template <class Solve>
+auto on_staged(const context& ctx, std::string_view type, const input& a, const input& b,
+               const output& x, const Solve& solve) {
+  const auto typed = [&]<class T>(T) {
+    const staged<T> result(ctx, x);
+    auto report = solve(staged<T>(ctx, a).view(), staged<T>(ctx, b).view(), result.view());
+    result.deliver(ctx);
+    return report;
+  };
+  return without_gil([&] { return with_scalar(type, typed); });
 }
 
-template <class T>
-least_squares_report fit_columns(const context& ctx, const input& a, const input& b,
-                                 const output& x, std::optional<double> rank_tolerance) {
-  const staged<T> result(ctx, x);
-  least_squares_report report =
-      least_squares(ctx, staged<T>(ctx, a, true).view(), staged<T>(ctx, b, true).view(),
-                    result.view(), {rank_tolerance});
-  report.require_ok();
-  result.deliver(ctx);
-  return report;
-}
-
-void solve_stack(const context& ctx, std::string_view type, const input& a, const input& b,
-                 const output& x) {
-  without_gil([&] {
-    return with_scalar(type, [&]<class T>(T) { return solve_members<T>(ctx, a, b, x); });
-  });
+/// Gives the worst member, its outcome and the message.
+nb::tuple solve_stack(const context& ctx, std::string_view type, const input& a, const input& b,
+                      const output& x) {
+  const dense_report report =
+      on_staged(ctx, type, a, b, x, [&](auto... views) { return dense_solve(ctx, views...); });
+  const std::int64_t worst = std::max<std::int64_t>(report.worst_member(), 0);
+  return nb::make_tuple(worst, name_of(report.outcome(worst)), report.message());
 }
 
 nb::tuple fit(const context& ctx, std::string_view type, const input& a, const input& b,
               const output& x, std::optional<double> rank_tolerance) {
-  const least_squares_report report = without_gil([&] {
-    return with_scalar(type,
-                       [&]<class T>(T) { return fit_columns<T>(ctx, a, b, x, rank_tolerance); });
+  const least_squares_report report = on_staged(ctx, type, a, b, x, [&](auto... views) {
+    return least_squares(ctx, views..., {rank_tolerance});
   });
-  return nb::make_tuple(report.residual_norms(), report.rank(), report.reciprocal_condition(),
-                        report.is_shortest());
+  return nb::make_tuple(name_of(report.outcome()), report.message(), report.residual_norms(),
+                        report.rank(), report.reciprocal_condition(), report.is_shortest());
 }
 
 }  // namespace

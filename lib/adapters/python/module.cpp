@@ -65,10 +65,15 @@ void bind_inputs(nb::module_& module) {
   nb::class_<device_array>(module, "DeviceArray")
       .def(nb::init<std::uintptr_t, std::int64_t, std::array<std::int64_t, 3>,
                     std::array<std::int64_t, 3>>());
-  nb::class_<settings>(module, "Settings")
+  module.def("option_names", [] {
+    std::vector<std::string> names;
+    for (const option_description& option : list_options()) names.emplace_back(option.name());
+    return names;
+  });
+  nb::class_<named_options>(module, "Settings")
       .def(nb::init<>())
-      .def("set", &settings::set)
-      .def("set_matrix", [](settings& s, std::string_view name, const input_array& a) {
+      .def("set", &named_options::set)
+      .def("set_matrix", [](named_options& s, std::string_view name, const input_array& a) {
         s.set_matrix(name, columns_in<double>(a));
       });
 }
@@ -78,11 +83,11 @@ void bind_contexts(nb::module_& module) {
   nb::class_<context>(module, "Context")
       .def_static(
           "create",
-          [](const settings& s) {
+          [](const named_options& s) {
             return without_gil([&] { return context::create(find_device(s.device), s.context); });
           })
       .def_static("wrap",
-                  [](std::uintptr_t queue, const settings& s) {
+                  [](std::uintptr_t queue, const named_options& s) {
                     return context::wrap(handle_at<cl_command_queue>(queue), s.context);
                   })
       .def("clone", &context::clone);

@@ -17,34 +17,35 @@ struct python_factors {
 };
 
 nb::list described(const std::vector<solver_report>& reports) {
-  constexpr std::array outcomes{
-      "converged",  "precision_limit", "iteration_limit",       "breakdown", "stagnation",
-      "not_finite", "cancelled",       "preconditioner_failed", "singular",  "memory_limit"};
   nb::list all;
   for (const solver_report& report : reports) {
     nb::dict figures;
-    for (const auto& [name, value] : figures_of(report)) figures[nb::cast(name)] = value;
+    for (const char* name :
+         {"relative_residual", "backward_error", "forward_error", "error_bound", "inconsistency"})
+      figures[name] = figure_of(report, name);
+    figures["iterations"] = report.iterations();
+    figures["nullity"] = report.nullity();
+    figures["unused_options"] = nb::tuple(nb::cast(report.unused_options()));
     nb::list attempts;
     for (const solver_attempt& a : report.attempts())
       attempts.append(
           nb::make_tuple(a.description(), a.rationale(), a.reason(), a.iterations(), a.seconds()));
-    all.append(nb::make_tuple(outcomes.at(static_cast<std::size_t>(report.outcome())),
-                              report.message(), figures, attempts));
+    all.append(nb::make_tuple(name_of(report.outcome()), report.message(), figures, attempts));
   }
   return all;
 }
 
-python_solver solver_of_matrix(const context& ctx, any_matrix& matrix, const settings& given) {
+python_solver solver_of_matrix(const context& ctx, any_matrix& matrix, const named_options& given) {
   const auto make = [&]<class T>(host_matrix<T>& a) {
-    return python_solver{ctx, solver<T>(ctx, std::move(a), given.solver)};
+    return python_solver{ctx, solver<T>(ctx, std::move(a), given.for_solver())};
   };
   return without_gil([&] { return std::visit(make, matrix.a); });
 }
 
 python_solver solver_of_array(const context& ctx, std::string_view type, const device_array& a,
-                              const settings& given) {
+                              const named_options& given) {
   const auto make = [&]<class T>(T) {
-    return python_solver{ctx, solver<T>(ctx, staged<T>(ctx, input(a)).view(), given.solver)};
+    return python_solver{ctx, solver<T>(ctx, staged<T>(ctx, input(a)).view(), given.for_solver())};
   };
   return without_gil([&] { return with_scalar(type, make); });
 }
@@ -60,27 +61,27 @@ void run_on(Holder& holder, const Work& work) {
 
 /// `solve(solver, options)` returns the reports.
 template <class Solve>
-nb::list reports_from(python_solver& s, const settings& given, const Solve& solve) {
+nb::list reports_from(python_solver& s, const named_options& given, const Solve& solve) {
   krylov_options options = given.solve;
   options.progress = heed_signals;
   std::vector<solver_report> reports;
-  run_on(s, [&](auto& typed) { reports = solve(typed, options); });
+  run_on(s, [&](auto& typed) { reports = solve(oriented(typed, given.operation), options); });
   return described(reports);
 }
 
 /// X has any guess.
 nb::list solve_on_host(python_solver& s, const input_array& b, const output_array& x,
-                       const settings& given) {
+                       const named_options& given) {
   if (x.size() != b.size()) refuse("x and b differ in size");
-  return reports_from(s, given, [&]<class T>(solver<T>& typed, const krylov_options& options) {
+  return reports_from(s, given, [&]<class T>(solver<T> typed, const krylov_options& options) {
     return solve_arrays(typed, b.shape_ptr()[0], b.shape_ptr()[1], elements_of<T>(b),
                         elements_of<T>(x), options);
   });
 }
 
 nb::list solve_on_device(python_solver& s, const input& b, const std::optional<input>& guess,
-                         const output& x, const settings& given) {
-  return reports_from(s, given, [&]<class T>(solver<T>& typed, const krylov_options& options) {
+                         const output& x, const named_options& given) {
+  return reports_from(s, given, [&]<class T>(solver<T> typed, const krylov_options& options) {
     const staged<T> result(s.ctx, x);
     if (guess) copy(s.ctx, staged<T>(s.ctx, *guess).view(), result.view());
     std::vector<solver_report> reports =
@@ -100,7 +101,7 @@ void refresh_from_array(python_solver& s, const device_array& a) {
 }
 
 python_factors factors_of_matrix(const context& ctx, std::string_view name,
-                                 const any_matrix& matrix, settings given) {
+                                 const any_matrix& matrix, named_options given) {
   given.solve.progress = heed_signals;
   const auto make = [&]<class T>(const host_matrix<T>& a) {
     return python_factors{named_factors<T>(ctx, name, a, given)};
@@ -112,13 +113,16 @@ void refresh_factors(python_factors& f, const any_matrix& matrix) {
   run_on(f, [&]<class T>(named_factors<T>& typed) { typed.refresh(of_same_type<T>(matrix.a)); });
 }
 
-void apply_factors(python_factors& f, const input& b, const output& x, bool adjoint) {
+/// Gives why x is in doubt, if it is.
+std::string apply_factors(python_factors& f, const input& b, const output& x, bool adjoint) {
+  std::string doubt;
   run_on(f, [&]<class T>(named_factors<T>& typed) {
     const staged<T> result(typed.ctx(), x);
-    typed.solve(staged<T>(typed.ctx(), b).view(), result.view(),
-                adjoint ? operation::adjoint : operation::plain);
+    doubt = typed.solve(staged<T>(typed.ctx(), b).view(), result.view(),
+                        adjoint ? operation::adjoint : operation::plain);
     result.deliver(typed.ctx());
   });
+  return doubt;
 }
 
 }  // namespace

@@ -1,0 +1,57 @@
+#include "command/user_files.hpp"
+
+#include "command/console.hpp"
+
+#include <cstdlib>
+
+namespace clsolve::command {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::string variable(const char* name) {
+  const char* value = std::getenv(name);
+  return value == nullptr ? "" : value;
+}
+
+/// The command's own folder in the one that the desktop or Windows names, or else in the home.
+fs::path user_folder(const char* desktop, const char* windows, const char* in_home) {
+  for (const char* name : {desktop, windows})
+    if (!variable(name).empty()) return fs::path(variable(name)) / "clsolve";
+  return variable("HOME").empty() ? fs::path() : fs::path(variable("HOME")) / in_home / "clsolve";
+}
+
+}  // namespace
+
+fs::path saved_profile_path(const device& target) {
+  std::string name = target.platform() + '-' + target.name();
+  for (char& c : name) c = std::isalnum(static_cast<unsigned char>(c)) != 0 ? c : '-';
+  const fs::path folder = user_folder("XDG_CONFIG_HOME", "APPDATA", ".config");
+  return folder.empty() ? folder : folder / (name + ".json");
+}
+
+bool is_profile_forced() {
+  return !variable("CLSOLVE_SHAPE").empty() || !variable("CLSOLVE_PROFILE").empty();
+}
+
+void prefer_quick_start([[maybe_unused]] std::int64_t work) {
+#ifndef _WIN32
+  if (work < 1000000 && !is_profile_forced()) setenv("POCL_WORK_GROUP_SPECIALIZATION", "0", 0);
+#endif
+}
+
+context tuned_context(const device& target, const solve_options& given) {
+  context_options options = given.library.context;
+  options.log = [](const std::string& line) { fmt::print(stderr, "clsolve: warning: {}\n", line); };
+  options.timings = given.timings;
+  if (options.cache_folder.empty())
+    options.cache_folder = user_folder("XDG_CACHE_HOME", "LOCALAPPDATA", ".cache");
+  if (given.no_cache) options.cache_folder.clear();
+  std::error_code absent;
+  if (options.profile_file.empty() && !is_profile_forced() &&
+      fs::exists(saved_profile_path(target), absent))
+    options.profile_file = saved_profile_path(target);
+  return context::create(target, options);
+}
+
+}  // namespace clsolve::command

@@ -1,0 +1,55 @@
+#include "accuracy/measurement.hpp"
+
+#include "blas/reductions.hpp"
+#include "codegen/accuracy_families.hpp"
+#include "codegen/blas_families.hpp"
+#include "runtime/transfer.hpp"
+
+namespace clsolve::detail {
+
+measurement::measurement(executor& exec, const matrix_ref& shape, extent most_matrices)
+    : exec_(exec),
+      columns_(shape.cols * shape.count),
+      // A maximum takes about three times the barriers of a sum.
+      groups_(grid_for_sums(exec, shape, 2 * column_figure::count)),
+      parts_(exec, shape.type, most_matrices * columns_ * column_figure::count * groups_.x) {}
+
+extent measurement::add(const matrix_ref& v, const matrix_ref& w, const matrix_ref& b) {
+  launch(exec_, {families::vector, v.type}, "measure_columns", groups_,
+         {v,
+          w,
+          b,
+          v.rows,
+          v.cols,
+          {v.type, square_limit(v.type)},
+          {v.type, square_shrink(v.type)},
+          count_ * columns_ * column_figure::count,
+          parts_.memory()});
+  return count_++;
+}
+
+list<list<column_size>> measurement::read() const {
+  const extent each = column_figure::count * groups_.x;
+  const list<double> parts =
+      download_moduli(exec_, row_range(parts_.ref(), 0, count_ * columns_ * each));
+  auto all = list<list<column_size>>::filled(count_);
+  for (extent k = 0; k < count_ * columns_; ++k) {
+    const double norm = norm_from_squares(&parts[k * each], groups_.x, parts_.ref().type);
+    const auto most = [&](int figure) {
+      const extent first = k * each + figure * groups_.x;
+      return std::isnan(norm) ? norm : std::ranges::max(parts.range(first, first + groups_.x));
+    };
+    using namespace column_figure;
+    all[k / columns_].push_back({norm, most(loaded), most(unloaded), most(negative)});
+  }
+  return all;
+}
+
+list<column_size> measure_columns(executor& exec, const matrix_ref& v, const matrix_ref& w,
+                                  const matrix_ref& b) {
+  measurement one(exec, v, 1);
+  one.add(v, w, b);
+  return one.read()[0];
+}
+
+}  // namespace clsolve::detail

@@ -1,0 +1,129 @@
+#include "accuracy/residual.hpp"
+
+#include "blas/vector.hpp"
+#include "codegen/accuracy_families.hpp"
+#include "sparse/check_csr.hpp"
+
+namespace clsolve::detail {
+namespace {
+
+class sparse_residuals final : public residual_finder {
+ public:
+  explicit sparse_residuals(const bsr_ref& a) : a_(a) {}
+
+  void find(executor& exec, const matrix_ref& b, const matrix_ref& x, const matrix_ref& r,
+            const matrix_ref& s) override {
+    const kernel_target target = exec.target(x.type);
+    const extent group = target.group(families::sparse_residual);
+    // A member of a team has about four entries of an average row.
+    const extent team = std::clamp<extent>(
+        power_below(static_cast<int>(std::min<extent>(entries() / (4 * rows()), group))), 1,
+        std::min<extent>(group, target.profile.widest_team));
+    const extent groups = target.cpu()
+                              ? groups_for(exec, families::sparse_residual, rows() + entries())
+                              : ceil_div(rows() * team, group);
+    run(exec, "sparse_residual",
+        {.x = groups,
+         .y = x.cols,
+         .work = work_of(2 * element_work, rows() + entries(), x.cols),
+         .barriers = 1},
+        b, x, r, s, team);
+  }
+
+  cl_mem parts(executor& exec) override {
+    constexpr double like_size = 1e-3;
+    if (parts_) return parts_->memory();
+    const scratch parents(exec, element_type::int32, rows());
+    parts_.emplace(exec, element_type::int32, rows());
+    launch_loop(exec, key(), "start_parts", rows(), {rows(), parents.memory()});
+    run(exec, "join_parts", {groups_for(exec, families::sparse_residual, rows())},
+        argument(key().scalar, like_size), parents.memory());
+    launch_loop(exec, key(), "name_parts", rows(), {rows(), parents.memory(), parts_->memory()});
+    return parts_->memory();
+  }
+
+ private:
+  extent rows() const { return a_.blocks.rows * a_.size; }
+  extent entries() const { return a_.blocks.entries * a_.size * a_.size; }
+  program_key key() const {
+    return csr_key(families::sparse_residual, a_.blocks).with("blocks", a_.size > 1);
+  }
+
+  /// Launches a kernel whose first parameters are the `ENTRY_PARAMETERS` of entries.cl.
+  template <class... More>
+  void run(executor& exec, std::string_view kernel, const grid& groups, const More&... more) const {
+    const csr_ref& a = a_.blocks;
+    launch_on_rows(exec, key(), kernel, groups, a, argument::array(a.columns),
+                   argument::array(a.values), a.values.conjugated, a_.size,
+                   a_.order == layout::row_major, more...);
+  }
+
+  bsr_ref a_;
+  std::optional<scratch> parts_;
+};
+
+class dense_residuals final : public residual_finder {
+ public:
+  explicit dense_residuals(const matrix_ref& a) : a_(a) {}
+
+  void find(executor& exec, const matrix_ref& b, const matrix_ref& x, const matrix_ref& r,
+            const matrix_ref& s) override {
+    const kernel_target target = exec.target(x.type);
+    const bool by_rows = !prefers_columns(a_);
+    const extent height = target.cpu()
+                              ? (by_rows ? 8 : tallest_residual_task)
+                              : std::min(by_rows ? 8 : 32, target.group(families::dense_residual));
+    launch(exec, {families::dense_residual, x.type}, "dense_residual",
+           {.x = ceil_div(a_.rows, height),
+            .y = x.cols,
+            .work = work_of(element_work * a_.rows, a_.cols, x.cols, std::max(x.count, a_.count)),
+            .barriers = 1},
+           {a_, a_.rows, a_.cols, b, x, r, s, height, by_rows});
+  }
+
+ private:
+  matrix_ref a_;
+};
+
+/// For an operator that can only be applied, and to one column.
+class applied_residuals final : public residual_finder {
+ public:
+  explicit applied_residuals(operator_ref a) : a_(std::move(a)) {}
+
+  void find(executor& exec, const matrix_ref& b, const matrix_ref& x, const matrix_ref& r,
+            const matrix_ref& s) override {
+    const work_vector product(exec, x.type, x.rows);
+    if (s.memory != nullptr) {
+      // Random signs keep a row's terms from cancelling.
+      scramble(exec, x, product);
+      a_->apply(exec, product.ref(), s);
+    }
+    if (r.memory == nullptr) return;
+    a_->apply(exec, x, product.ref());
+    if (b.memory != nullptr) assign(exec, b, r);
+    axpby(exec, -1, product.ref(), b.memory != nullptr ? 1 : 0, r);
+  }
+  bool is_exact() const override { return false; }
+
+ private:
+  operator_ref a_;
+};
+
+}  // namespace
+
+void find_row_sums(executor& exec, residual_finder& a, const matrix_ref& s, const matrix_ref& r) {
+  const work_vector ones(exec, s.type, s.rows);
+  fill_with_noise(exec, ones, {.centre = 1, .spread = 0});
+  a.find(exec, {}, ones.ref(), r, s);
+}
+
+std::shared_ptr<residual_finder> residuals_of(const operator_ref& a) {
+  const stored_entries entries = a->stored();
+  if (const auto* sparse = std::get_if<bsr_ref>(&entries))
+    return std::make_shared<sparse_residuals>(*sparse);
+  if (const auto* dense = std::get_if<matrix_ref>(&entries))
+    return std::make_shared<dense_residuals>(*dense);
+  return std::make_shared<applied_residuals>(a);
+}
+
+}  // namespace clsolve::detail

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "codegen/family.hpp"
+
+// The families of cl/accuracy. Its iterate.cl and part_maxima.cl are in `vector`, which every solve
+// builds anyway.
+
+namespace clsolve::detail {
+
+namespace families {
+extern const family sparse_residual;
+extern const family dense_residual;
+}  // namespace families
+
+/// What `measure_columns` finds for each column, after Blue's three sums.
+namespace column_figure {
+enum : int { loaded = 3, unloaded, negative, count };
+}
+
+/// CPU shape: the most rows that a task of `dense_residual` takes.
+constexpr int tallest_residual_task = 256;
+
+void write_refinement_steps(program_writer& out);
+
+}  // namespace clsolve::detail

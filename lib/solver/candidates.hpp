@@ -1,0 +1,43 @@
+#pragma once
+
+#include "methods/registry.hpp"
+#include "solver/inspect.hpp"
+
+namespace clsolve::detail {
+
+/// A step, and when it is worth taking.
+struct candidate {
+  solver_step step;
+  /// It is passed over if its complete factorization would need more multiplications.
+  std::optional<double> most_work = std::nullopt;
+};
+
+/// Throws if the options ask for what cannot suit the matrix.
+void check_choices(const matrix_facts& facts, const solver_options& options);
+
+/// As in `solver_report`, for a matrix of this type.
+std::vector<std::string> unused_options(const solver_options& options,
+                                        const krylov_options& of_solve, const attempt_summary& last,
+                                        element_type type);
+
+bool leaves_all_choices(const solver_options& options);
+
+/// The steps that could solve the system, for options that have been checked. Those of one form are
+/// in order of preference. With `colours_first`, the first iteration with triangles also comes in
+/// multicolour order, before the matrix's own. With `in_single`, the sparse factorizations also
+/// come in single precision.
+std::vector<candidate> candidates_for(matrix_analysis& matrix, const solver_options& options,
+                                      bool colours_first = false, bool in_single = false);
+
+constexpr double work_of_dense_lu(extent size) {
+  const auto n = static_cast<double>(size);
+  return n * n * n / 3;
+}
+/// Whether a step's copy of the matrix, if it makes one, counts as scaled. A multicolour order
+/// stands in for the matrix's own, and so changes nothing else.
+inline bool is_scaled(const solver_step& step) {
+  return step.match || step.ordering != ordering::multicolour;
+}
+bool operator==(const solver_step& a, const solver_step& b);
+
+}  // namespace clsolve::detail
