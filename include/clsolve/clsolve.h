@@ -120,10 +120,12 @@ CLSOLVE_API void clsolve_matrix_destroy(clsolve_matrix* matrix);
 CLSOLVE_API int clsolve_solver_create(const clsolve_context* context, const clsolve_matrix* matrix,
                                       const clsolve_options* options, clsolve_solver** solver);
 CLSOLVE_API void clsolve_solver_destroy(clsolve_solver* solver);
-/// Takes a matrix with the same pattern and new values.
+/// Takes a matrix with new values, for the same pattern or a part of it.
 CLSOLVE_API int clsolve_solver_refresh(clsolve_solver* solver, const clsolve_matrix* matrix);
 /// B and X are on the host, column after column, and have the matrix's type. They may be the same
-/// array. After a numerical failure or a cancellation, X has the best that was found.
+/// array. After a numerical failure or a cancellation, X has the best that was found. The status is
+/// `CLSOLVE_ILL_CONDITIONED` if a column is in doubt and none has failed. The option `operation`
+/// asks for the transpose or the adjoint.
 CLSOLVE_API int clsolve_solver_solve(clsolve_solver* solver, const clsolve_options* options,
                                      int64_t rows, int64_t cols, const void* b, void* x);
 /// The same in buffers. Offsets and leading dimensions count elements. It waits.
@@ -132,7 +134,8 @@ CLSOLVE_API int clsolve_solver_solve_buffers(clsolve_solver* solver, const clsol
                                              size_t b_offset, size_t b_ld, clsolve_cl_mem x,
                                              size_t x_offset, size_t x_ld);
 /// Of a column of the last solve, from 0: "ok", "converged", "iterations", "relative_residual",
-/// "backward_error", "forward_error", "nullity" or "inconsistency". It is NaN if there is none.
+/// "backward_error", "forward_error", "error_bound", "nullity", "inconsistency" or
+/// "unused_options", which is their number. It is NaN if there is none.
 CLSOLVE_API int clsolve_solver_figure(const clsolve_solver* solver, int64_t column,
                                       const char* name, double* value);
 
@@ -142,9 +145,11 @@ CLSOLVE_API int clsolve_factors_create(const clsolve_context* context, const cha
                                        const clsolve_matrix* matrix, const clsolve_options* options,
                                        clsolve_factors** factors);
 CLSOLVE_API void clsolve_factors_destroy(clsolve_factors* factors);
-/// Factors new values for the same pattern. If that fails, so do solves until it next succeeds.
+/// Factors new values for the same pattern or a part of it. If that fails, so do solves until it
+/// next succeeds.
 CLSOLVE_API int clsolve_factors_refresh(clsolve_factors* factors, const clsolve_matrix* matrix);
-/// With complete factors this refines and checks X. B and X are as for a solver.
+/// With complete factors this refines and judges X. B, X and the statuses are as for a solver, but
+/// X is not written after a numerical failure.
 CLSOLVE_API int clsolve_factors_solve(clsolve_factors* factors, int transpose, int64_t rows,
                                       int64_t cols, const void* b, void* x);
 /// The same in buffers, which must not overlap. It waits only with complete factors.
@@ -174,7 +179,8 @@ CLSOLVE_API int clsolve_release_queue(clsolve_cl_queue queue);
 ///
 /// Those from LAPACK have pivots of 32 bits that count from 0. A factorization waits if `info` is
 /// not null, and puts there, for each matrix, 0 or the first bad row counted from 1; only then can
-/// it report a numerical failure. `gels` waits, overwrites A and B, and gives the shortest X.
+/// it report a numerical failure. `gels` waits, keeps A and B, and gives the shortest X, also with
+/// `CLSOLVE_ILL_CONDITIONED`.
 #define CLSOLVE_DENSE_ROUTINES(p, scalar, real, herk, dot)                                         \
   CLSOLVE_API int clsolve_##p##axpy(size_t n, scalar alpha, CLSOLVE_OPERAND(x),                    \
                                     CLSOLVE_OPERAND(y), CLSOLVE_QUEUE);                            \
