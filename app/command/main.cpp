@@ -86,8 +86,8 @@ void add_vectors(CLI::App& solve, solve_options& o) {
 }
 
 void add_library_options(CLI::App& solve, solve_options& o) {
-  const std::set<std::string> own{"method", "use_initial_guess", "numbering", "emulate_double",
-                                  "operation"};
+  const std::set<std::string> own{"method",         "use_initial_guess", "numbering",
+                                  "emulate_double", "operation",         "pivot_boost"};
   for (const option_description& option : list_options()) {
     const std::string name = option.name();
     if (own.contains(name)) continue;

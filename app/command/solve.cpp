@@ -13,12 +13,12 @@ namespace fs = std::filesystem;
 /// The one that was named, or that the other options imply. The library suits one to multigrid.
 std::string method_of(const solve_options& o) {
   if (!o.triangle.empty()) return "triangular";
-  if (!o.method.empty()) return o.method;
   const std::string& name = o.library.preconditioner;
+  const bool is_complete = !name.empty() && find_preconditioner(name).is_complete();
+  if (is_complete && (o.method.empty() || is_krylov(o.method))) return "direct";
+  if (!o.method.empty()) return o.method;
   if (name.empty() || name == "amg" || name == "schur") return "auto";
-  const preconditioner_description named = find_preconditioner(name);
-  if (named.is_complete()) return "direct";
-  return named.needs_hermitian() ? "cg" : "bicgstab";
+  return find_preconditioner(name).needs_hermitian() ? "cg" : "bicgstab";
 }
 
 /// What can be refused before a long read or solve.
@@ -112,6 +112,38 @@ linear_system<Single> in_single(const linear_system<T>& s, std::vector<std::stri
           s.null_space};
 }
 
+/// The solver has judged x by the rounded system. One more solve shows what that rounding did to x.
+template <class T, class Single>
+void add_error_of_rounding(const linear_system<T>& s, solver<Single>& rounded, const columns<T>& x,
+                           double tolerance, method_notes& notes) {
+  const auto is_kept = [](const T& value) {
+    return static_cast<T>(static_cast<Single>(value)) == value;
+  };
+  const bool same_matrix = std::ranges::all_of(s.a.values(), is_kept);
+  for (std::size_t j = 0; j < x.size(); ++j) {
+    column_notes& column = notes.columns[j];
+    if (!column.message.empty() || !column.forward_error ||
+        (same_matrix && std::ranges::all_of(s.b[j], is_kept)))
+      continue;
+    auto residual = problems::difference(s.b[j], problems::product(s.a, x[j]));
+    const long double scale = problems::largest(residual) / problems::largest(s.b[j]);
+    column.error_bound.reset();
+    if (!(scale > 0)) continue;
+    for (auto& value : residual) value /= scale;
+    std::vector<Single> change;
+    (void)rounded.solve(convert<Single>(residual), change, {.relative_tolerance = 1e-4});
+    const auto error =
+        static_cast<double>(scale * problems::largest(change) / problems::largest(x[j]));
+    column.forward_error = std::max(*column.forward_error, error);
+    if (error <= 1000 * std::max(tolerance, 1e-5)) continue;
+    column.outcome = solve_outcome::ill_conditioned;
+    column.message = fmt::format(
+        "rounding the system to single precision has changed x by {:.0e} of its size; use "
+        "--precision double",
+        error);
+  }
+}
+
 template <class T>
 void measure(const linear_system<T>& s, const host_matrix<T>& a, const columns<T>& x,
              solve_result& result) {
@@ -184,7 +216,10 @@ exit_status solve_system(linear_system<T>& s, solve_options options, solve_resul
     found = run_method(ctx, s, options, progress, result.notes);
   } else {
     linear_system<single> rounded = in_single<single>(s, result.warnings);
-    found.x = convert_all<T>(run_method(ctx, rounded, options, progress, result.notes).x);
+    solution<single> in_floats = run_method(ctx, rounded, options, progress, result.notes);
+    found.x = convert_all<T>(in_floats.x);
+    if (in_floats.owner)
+      add_error_of_rounding(s, *in_floats.owner, found.x, options.tolerance(), result.notes);
   }
   progress.finish();
   if (options.timings) result.timings = ctx.timings();

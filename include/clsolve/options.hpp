@@ -52,8 +52,9 @@ struct named_options {
   CLSOLVE_API void set(std::string_view name, std::string_view value);
   CLSOLVE_API void set_matrix(std::string_view name, host_matrix<double> value);
 
-  /// Throws if an option is set that only a preconditioner by itself takes.
-  CLSOLVE_API const solver_options& for_solver() const;
+  /// Complete factors as the preconditioner make the method `direct`. Throws if an option is set
+  /// that only a preconditioner by itself takes.
+  CLSOLVE_API solver_options for_solver() const;
   CLSOLVE_API preconditioner_options for_preconditioner() const;
 
   /// For `find_device`.

@@ -15,8 +15,7 @@ CLSOLVE_API pivot_status tridiagonal_solve(executor& exec, const matrix_ref& low
 /// `upper` have one element fewer than `diagonal`. The rules at the top of dense.hpp hold here too.
 /// The status has an entry for each member of B. It names a row whose pivot is zero, or one at or
 /// just after an entry that is not finite; that member's X is then void. As in LU, a pivot
-/// that rounding has left tiny in place of zero is not reported, and the order of elimination,
-/// which depends on the device, decides whether a singular matrix has one.
+/// that rounding has left tiny in place of zero is not reported.
 /// LAPACK: gtsv.
 template <class Operand, class T = detail::scalar_of<Operand>>
 pivot_status tridiagonal_solve(const context& ctx, const Operand& lower,

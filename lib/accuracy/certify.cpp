@@ -42,12 +42,13 @@ class certifier {
   }
 
  private:
-  /// Corrections would spend long on a guess whose rounding alone is larger than b.
+  /// Corrections would spend long on a guess whose rounding alone is larger than b. Beside null
+  /// vectors, any guess that is worse than zero would leave its rounding along them.
   void take_guess(const paired_columns& x) {
     x_.set_to(x);
     const iterate_figures& f = x_.figures();
-    if (x_.columns() == 1 &&
-        (f.b == 0 || (std::isfinite(f.residual) && x_.epsilon() * f.residual > f.b)))
+    const double share = system_.onto_complement ? 1 : x_.epsilon();
+    if (x_.columns() == 1 && (f.b == 0 || (std::isfinite(f.residual) && share * f.residual > f.b)))
       x_.set_to_zero();
   }
 
@@ -255,7 +256,7 @@ class certifier {
       solve_summary& s = all.emplace_back(solve_summary{verdict(e), loop_.iterations(),
                                                         e.relative_residual, e.backward_error,
                                                         e.row_backward_error, loop_.corrections()});
-      if (x_.figures(j).b == 0 && goal_.probes) s.forward_error = 0;
+      if (x_.figures(j).b == 0 && goal_.probes && solve_report(s).ok()) s.forward_error = 0;
       if (!solve_report(s).ok() && e.error_limit) s.explanation = doubt_about(j, e, s.outcome);
       if (!has_solution(s.outcome) || !errors_[j].overall || !goal_.probes || s.forward_error)
         continue;

@@ -43,6 +43,9 @@ void iterate::set_to(const paired_columns& x) {
   low_.reset();
   if (x.low.memory != nullptr)
     assign(exec_, x.low, low_.emplace(exec_, x.low.type, x.low.rows).ref());
+  // The second pass takes out the rounding of the first.
+  for (int pass = 0; pass < 2 && system_.onto_complement; ++pass)
+    system_.onto_complement->apply(exec_, high_.ref(), high_.ref());
   measure();
 }
 

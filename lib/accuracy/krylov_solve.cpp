@@ -1,5 +1,6 @@
 #include "accuracy/certify.hpp"
 #include "accuracy/null_space.hpp"
+#include "blas/reductions.hpp"
 #include "core/fail.hpp"
 #include "runtime/validation.hpp"
 #include "sparse/read_matrix.hpp"
@@ -28,13 +29,25 @@ void check_problem(const executor& exec, const operator_ref& a, const operator_r
   check_options(options);
 }
 
-/// Whether every row sums to zero, as those of a pure Neumann problem do. Waits.
-bool annihilates_constants(const linear_system& system, const matrix_ref& shape) {
+/// A constant, if every row sums to zero, as those of a pure Neumann problem do. Waits.
+std::optional<null_space> constant_null_space(const linear_system& system, const matrix_ref& shape,
+                                              bool hermitian) {
   const scratch sums(system.exec, shape.type, shape.rows);
   const scratch sizes(system.exec, shape.type, shape.rows);
   find_row_sums(system.exec, *system.residuals, sizes.ref(), sums.ref());
-  return measure_columns(system.exec, sums.ref(), sizes.ref())[0].largest() <=
-         null_row_sum * epsilon_of(shape.type);
+  const double epsilon = epsilon_of(shape.type);
+  if (!(measure_columns(system.exec, sums.ref(), sizes.ref())[0].largest() <=
+        null_row_sum * epsilon))
+    return std::nullopt;
+  const auto rows = static_cast<double>(shape.rows);
+  const scratch mean(system.exec, shape.type, shape.rows);
+  null_space constant = null_space::of_constant(system.exec, shape.type, shape.rows, hermitian);
+  constant.onto_complement()->apply(system.exec, sums.ref(), mean.ref());
+  axpby(system.exec, 1, sums.ref(), -1, mean.ref());
+  if (nrm2(system.exec, mean.ref()) >
+      rounding_of_all_rows(epsilon, rows) * nrm2(system.exec, sizes.ref()))
+    return std::nullopt;
+  return constant;
 }
 
 /// The constants on parts of a sparse matrix, if there are more than are `known`. Waits.
@@ -86,10 +99,8 @@ solve_report krylov_solve(krylov_method method, const context& ctx, const operat
     return found;
   };
   const bool hermitian = method == krylov_method::cg || method == krylov_method::minres;
-  const bool floats = terms.goal.judges_error && annihilates_constants(system, x);
   solve_summary summary = solve_beside(
-      floats ? std::optional(null_space::of_constant(system.exec, x.type, x.rows, hermitian))
-             : std::nullopt);
+      terms.goal.judges_error ? constant_null_space(system, x, hermitian) : std::nullopt);
   // Other null vectors are looked for on the host, so only where they may be all that is in the
   // way.
   const bool is_only_doubted = !solve_report(summary).ok() &&

@@ -42,27 +42,56 @@ bool is_plainly_grounded(const host_matrix<T>& a, double noise) {
   return true;
 }
 
+/// In some rows of a saddle point's first block, assembly leaves only the rounding of integrals
+/// that vanish. Such an entry is tiny in its column both as it stands and over its row's diagonal,
+/// while one in a row of other units is not.
+class noise_floor {
+ public:
+  template <class T>
+  noise_floor(const host_matrix<T>& a, const list<char>& is_multiplier) {
+    if (std::ranges::count(is_multiplier, 0) == 0) return;
+    diagonal_ = diagonal_sizes(a);
+    largest_ = over_diagonal_ = list<double>::filled(a.rows());
+    a.for_each([&](extent i, extent j, const T& value) {
+      if (is_multiplier[i] != 0 || diagonal_[i] == 0) return;
+      largest_[j] = std::max(largest_[j], size_of_entry(value));
+      over_diagonal_[j] = std::max(over_diagonal_[j], size_of_entry(value) / diagonal_[i]);
+    });
+  }
+
+  /// The size whose rounding the entry may be.
+  double of(extent i, extent j) const {
+    return std::min(largest_[j], diagonal_[i] * over_diagonal_[j]);
+  }
+
+ private:
+  list<double> diagonal_;
+  list<double> largest_;
+  list<double> over_diagonal_;
+};
+
 /// Finds the constants on some of the unknowns that A annihilates.
 template <class T>
 class constant_finder {
  public:
   constant_finder(const host_matrix<T>& a, bool hermitian) : a_(a), hermitian_(hermitian) {}
 
-  /// Looks among the `chosen` unknowns, of which those in one row belong to one part. A row's terms
-  /// count as no smaller than their columns' `least_sizes`, if there are any.
-  void search(const list<char>& chosen, const list<double>& least_sizes) {
+  /// Looks among the `chosen` unknowns, of which those in one row belong to one part.
+  void search(const list<char>& chosen) {
+    const noise_floor floor(a_, chosen);
     groups linked(n_);
     auto rows = list<term_sum>::filled(n_);
     auto first_in_row = index_list::filled(n_, -1);
     a_.for_each([&](extent i, extent j, const T& value) {
       if (chosen[j] == 0 || value == T()) return;
       rows[i].add(value);
-      if (!least_sizes.empty()) rows[i].size += least_sizes[j];
+      if (chosen[i] == 0) rows[i].size += floor.of(i, j);
       if (first_in_row[i] < 0) first_in_row[i] = static_cast<std::int32_t>(j);
       linked.join(first_in_row[i], j);
     });
     const index_list part = linked.take();
-    auto wholes = list<term_sum>::filled(n_);
+    // The rows of the chosen unknowns are in other units than the rest.
+    auto wholes = list<std::array<term_sum, 2>>::filled(n_);
     auto members = index_list::filled(n_);
     auto floats = chosen;
     for (extent i = 0; i < n_; ++i) {
@@ -70,14 +99,16 @@ class constant_finder {
       if (first_in_row[i] < 0) continue;
       const extent own = part[first_in_row[i]];
       if (!rows[i].cancels(null_row_sum * epsilon_)) floats[own] = 0;
-      wholes[own].sum += rows[i].sum;
-      wholes[own].size += rows[i].size;
+      term_sum& whole = wholes[own].at(chosen[i] != 0 ? 1 : 0);
+      whole.sum += rows[i].sum;
+      whole.size += rows[i].size;
     }
-    // A tiny mass adds up over the rows, while rounding does not.
-    for (extent i = 0; i < n_; ++i)
-      if (wholes[i].size == 0 ||
-          !wholes[i].cancels(epsilon_ / 2 + 8 * epsilon_ / std::sqrt(members[i])))
+    for (extent i = 0; i < n_; ++i) {
+      const auto& [others, own] = wholes[i];
+      const double noise = rounding_of_all_rows(epsilon_, members[i]);
+      if (others.size + own.size == 0 || !others.cancels(noise) || !own.cancels(noise))
         floats[i] = 0;
+    }
     keep(part, members, floats);
   }
 
@@ -139,17 +170,10 @@ template <class T>
 null_vectors parts_that_float(const host_matrix<T>& a, bool hermitian, bool may_be_saddle_point) {
   constant_finder<T> finder(a, hermitian);
   if (!is_plainly_grounded(a, null_row_sum * epsilon_of(element_type_of<T>())))
-    finder.search(list<char>::filled(a.rows(), 1), {});
+    finder.search(list<char>::filled(a.rows(), 1));
   const list<char> multipliers = may_be_saddle_point ? finder.multipliers() : list<char>();
   const extent count = std::ranges::count(multipliers, 1);
-  if (count > 1 && 2 * count <= a.rows()) {
-    // In some rows, assembly leaves only the rounding of integrals that vanish.
-    auto largest = list<double>::filled(a.rows());
-    a.for_each([&](extent, extent j, const T& value) {
-      largest[j] = std::max(largest[j], size_of_entry(value));
-    });
-    finder.search(multipliers, largest);
-  }
+  if (count > 1 && 2 * count <= a.rows()) finder.search(multipliers);
   return finder.found();
 }
 

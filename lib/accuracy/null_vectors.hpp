@@ -2,12 +2,20 @@
 
 #include <clsolve/host_matrix.hpp>
 
+#include <cmath>
+
 // Finding a matrix's null vectors, and checking the caller's.
 
 namespace clsolve::detail {
 
 /// A row sums to zero if its sum is within this many epsilons of its terms.
 constexpr double null_row_sum = 32;
+
+/// The same for all the rows of a part together. A tiny mass adds up over them, while rounding does
+/// not.
+inline double rounding_of_all_rows(double epsilon, double rows) {
+  return epsilon / 2 + 8 * epsilon / std::sqrt(rows);
+}
 
 struct null_vectors {
   /// They are its rows.

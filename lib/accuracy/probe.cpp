@@ -22,8 +22,7 @@ class null_solve {
     const work_vector start(system.exec, shape.type, shape.rows * shape.count);
     // The directions that preconditioners miss are often constant on some region.
     fill_with_noise(system.exec, start, {.centre = start_size / 4, .spread = start_size});
-    if (system.onto_complement)
-      system.onto_complement->apply(system.exec, start.ref(), start.ref());
+
     z_.set_to({row_range(start.ref(), 0, shape.rows).batched(shape.count, shape.rows)});
     const double depth = system.iteration ? depth_for_iteration : depth_for_factors;
     goal_ = start_size * depth * std::sqrt(static_cast<double>(shape.rows));
@@ -88,6 +87,12 @@ double rounding_of(const iterate& x) {
   return 2 * std::pow(static_cast<double>(x.system().longest_row + 2) * x.epsilon(), 2);
 }
 
+/// Below this a number may be flushed to zero.
+double least_normal(element_type type) {
+  return is_double(type) ? std::numeric_limits<double>::min()
+                         : double{std::numeric_limits<float>::min()};
+}
+
 /// Solves A v = |A| 1 until no element of the residual is over half of that. Each direction that
 /// an iteration could miss is positive, so the gain is as good as that of `null_solve`.
 std::variant<probe_findings, solve_outcome> prove(const linear_system& system,
@@ -99,6 +104,15 @@ std::variant<probe_findings, solve_outcome> prove(const linear_system& system,
   const matrix_ref& weights = proof.weights.ref();
   find_row_sums(exec, *system.residuals, weights);
   if (system.m_matrix_sign < 0) axpby(exec, 0, weights, -1, weights);
+
+  {
+    const work_vector ones(exec, shape.type, shape.rows);
+    fill_with_noise(exec, ones, {.centre = 1, .spread = 0});
+    proof.least_weight = 1 / measure_columns(exec, ones.ref(), weights)[0].largest();
+  }
+  // Smaller weights are not measured as they are.
+  if (!(proof.least_weight > 4 * least_normal(shape.type) / epsilon_of(shape.type)))
+    return solve_outcome::stagnation;
 
   iterate v(system, {weights});
   refinement loop(v, limits);
@@ -149,7 +163,10 @@ list<double> error_bounds(iterate& x, const error_proof& proof) {
   list<double> bounds;
   for (const column_size& residual : measure_columns(x.system().exec, r, weights)) {
     const double size = x.figures(bounds.count()).x.largest();
-    const double share = residual.largest() == 0 ? 0 : residual.largest() / size;
+    const double underflow = 2 * static_cast<double>(x.system().longest_row + 2) *
+                             least_normal(r.type) / proof.least_weight;
+    const double share =
+        size == 0 && residual.largest() == 0 ? 0 : (residual.largest() + underflow) / size;
     bounds.push_back(margin * proof.largest_of_v * (share + 2 * rounding_of(x)) + x.epsilon());
   }
   return bounds;

@@ -13,6 +13,7 @@ namespace clsolve::detail {
 struct error_proof {
   device_array weights;
   double largest_of_v = 0;
+  double least_weight = 0;
 };
 
 struct probe_findings {

@@ -1,18 +1,18 @@
 #include "direct/front_inverse.hpp"
 
-#include "runtime/transfer.hpp"
+#include "core/entries.hpp"
+#include "sparse/read_matrix.hpp"
 
 namespace clsolve::detail {
 namespace {
 
 /// Nothing if a value is not finite, since no pivots would help that.
-std::optional<any_host_matrix> read_back(const executor& exec, const csr_ref& a) {
-  return with_scalar_type(a.values.type, [&]<class T>(T) -> std::optional<any_host_matrix> {
-    std::vector<T> values = download<T>(exec, a.values);
-    if (!std::ranges::all_of(values, is_finite<T>)) return std::nullopt;
-    return host_matrix<T>::csr(a.rows, a.cols, download<std::int32_t>(exec, a.offsets),
-                               download<std::int32_t>(exec, a.columns), std::move(values));
-  });
+std::optional<any_host_matrix> read_back(executor& exec, const csr_ref& a) {
+  any_host_matrix read = read_matrix(exec, a).first;
+  const auto is_all_finite = []<class T>(const host_matrix<T>& m) {
+    return std::ranges::all_of(m.values(), is_finite<T>);
+  };
+  return std::visit(is_all_finite, read) ? std::optional(std::move(read)) : std::nullopt;
 }
 
 }  // namespace

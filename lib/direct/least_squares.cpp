@@ -25,6 +25,22 @@ matrix_ref lower_part_of(const matrix_ref& v, const matrix_ref& t) {
   return v.memory != nullptr ? row_range(v, t.rows, t.cols) : v;
 }
 
+/// Knuth's two-sum, for whole matrices: high + low is B - S. A B with no memory is zero.
+void subtract_exactly(executor& exec, const matrix_ref& b, const matrix_ref& s,
+                      const matrix_ref& high, const matrix_ref& low) {
+  axpby(exec, -1, s, 0, high);
+  if (b.memory == nullptr) return set_zero(exec, low);
+  axpby(exec, 1, b, 1, high);
+  const passing_matrix from_s(exec, s.type, s.rows, s.cols);
+  lacpy(exec, high, from_s.ref);
+  axpby(exec, -1, b, 1, from_s.ref);
+  lacpy(exec, high, low);
+  axpby(exec, 1, from_s.ref, -1, low);
+  axpby(exec, 1, b, 1, low);
+  axpby(exec, 1, s, 1, from_s.ref);
+  axpby(exec, -1, from_s.ref, 1, low);
+}
+
 class augmented_residuals final : public residual_finder {
  public:
   explicit augmented_residuals(const matrix_ref& t) : t_(t) {}
@@ -33,8 +49,14 @@ class augmented_residuals final : public residual_finder {
             const matrix_ref& s) override {
     const auto upper = [&](const matrix_ref& v) { return upper_part_of(v, t_); };
     const auto lower = [&](const matrix_ref& v) { return lower_part_of(v, t_); };
-    of_t_->find(exec, upper(b), lower(x), upper(r), upper(s));
-    if (r.memory != nullptr) axpby(exec, -1, upper(x), 1, upper(r));
+    if (s.memory != nullptr) of_t_->find(exec, upper(b), lower(x), {}, upper(s));
+    if (r.memory != nullptr) {
+      const passing_matrix high(exec, x.type, t_.rows, x.cols);
+      const passing_matrix low(exec, x.type, t_.rows, x.cols);
+      subtract_exactly(exec, upper(b), upper(x), high.ref, low.ref);
+      of_t_->find(exec, high.ref, lower(x), upper(r), {});
+      axpby(exec, 1, low.ref, 1, upper(r));
+    }
     of_adjoint_->find(exec, lower(b), upper(x), lower(r), lower(s));
   }
 

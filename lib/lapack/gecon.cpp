@@ -46,7 +46,7 @@ double lacn2(executor& exec, element_type type, extent n, double size, const inv
     if (column <= best && step > 0) break;
     best = std::max(best, column);
   }
-  // This vector, whose norm is 3n/2, catches matrices on which the climb stops short.
+  // This vector, whose norm is 3n/2, catches matrices on which the ascent stops short.
   fill("fill_trial", size / (1.5 * order), true);
   return std::max(best, trial());
 }

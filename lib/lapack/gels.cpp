@@ -208,7 +208,7 @@ class least_squares_solver {
 
   /// Wedin's first-order bound, as in LAPACK's Users' Guide. Where the condition is that of scaled
   /// columns, it holds for unknowns that are scaled too. An x that explains next to nothing of b is
-  /// measured against one that would.
+  /// measured against the rounding of one that would.
   double likely_error() {
     const bool is_scaled = summary_.rank == x_.rows && lengths_.count() == x_.rows;
     const auto [shortest, longest] = std::ranges::minmax(lengths_);
@@ -217,7 +217,7 @@ class least_squares_solver {
     double worst = 0;
     for (extent j = 0; j < x_.cols; ++j) {
       const double unexplained = summary_.residual_norms[to_size(j)] / longest;
-      double largest = unexplained;
+      double largest = epsilon_of(x_.type) * unexplained;
       double norm = 0;
       for (extent i = 0; i < x_.rows; ++i) {
         const double element = x[i + j * x_.rows];

@@ -114,7 +114,6 @@ void set_preconditioner(named_options& o, const option_value& v) {
   o.preconditioner = named.name;
   o.solver.preconditioner = named.kind;
   if (v.trimmed().ends_with('0')) o.solver.fill = o.solver.fill.value_or(0);
-  if (named.is_complete) o.solver.method = solver_method::direct;
 }
 
 /// K, M, G and T are powers of 1024, and may have B or iB after them.
@@ -275,9 +274,15 @@ void named_options::set_matrix(std::string_view name, host_matrix<double> value)
   *detail::chosen(fields, name, "option that takes a matrix") = std::move(value);
 }
 
-const solver_options& named_options::for_solver() const {
+solver_options named_options::for_solver() const {
   detail::require(!pivot_boost, "only a preconditioner by itself takes a pivot_boost");
-  return solver;
+  solver_options chosen = solver;
+  // GMRES refines what complete factors give, so they need no other iteration.
+  const bool is_complete =
+      !preconditioner.empty() && detail::preconditioner_named(preconditioner).is_complete;
+  if (is_complete && (!solver.method || detail::is_iterative(*solver.method)))
+    chosen.method = solver_method::direct;
+  return chosen;
 }
 
 preconditioner_options named_options::for_preconditioner() const {

@@ -15,9 +15,9 @@ using json = nlohmann::ordered_json;
 
 namespace {
 
-/// Version 2 adds the parameters of single families. A profile that sets none is saved as version
-/// 1, which earlier releases read too.
-constexpr int newest_version = 2;
+/// Version 2 adds the parameters of single families, and version 3 the device's rates. A profile is
+/// saved in the first version that holds it.
+constexpr int newest_version = 3;
 constexpr std::size_t longest_file = 16384;
 
 std::string text_of(const json& value, int indent = -1) {
@@ -49,7 +49,7 @@ device_profile parse(const std::string& text, const device& target) {
   const json file = json::parse(text, nullptr, true, true);
   require(file.is_object() && file.contains("clsolve_profile"), "it is not a clsolve profile");
   const json& version = file["clsolve_profile"];
-  require(version == 1 || version == newest_version,
+  require(version.is_number_integer() && version >= 1 && version <= newest_version,
           "its format is version {}, and this release reads up to {}", text_of(version),
           newest_version);
   for (const char* name : {"device", "platform", "driver", "profile"})
@@ -78,12 +78,15 @@ void write_profile(const std::filesystem::path& path, const device& target,
   json file{{"clsolve_profile", 1}};
   file.update(names_of(target));
   json fields{{"shape", profile.shape == kernel_shape::cpu ? "cpu" : "gpu"}};
+  int version = 1;
   for (const tunable* row : all_tunables()) {
     const std::optional<extent> value = row->given_in(profile);
-    if (!value) continue;
+    const bool is_rate = row->name.ends_with("_rate") || row->name == "launch_time";
+    if (!value || (is_rate && value == 0)) continue;
     fields[std::string(row->name)] = row->field.is_bool ? json(*value != 0) : json(*value);
-    if (!row->is_field()) file["clsolve_profile"] = newest_version;
+    if (is_rate || !row->is_field()) version = std::max(version, is_rate ? 3 : 2);
   }
+  file["clsolve_profile"] = version;
   file["profile"] = fields;
   require(path.extension() != ".gz", "{}: a profile is not compressed", path.string());
   output_file out(path);

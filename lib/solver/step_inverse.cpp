@@ -49,12 +49,16 @@ step_inverse::step_inverse(executor& exec, system_matrix& a, const solver_step& 
 const operator_ref& step_inverse::of_transpose() {
   if (of_transpose_) return of_transpose_;
   // A cycle is its own transpose or has none, so the transposed matrix gets levels of its own.
-  if (of_levels_ && !a_.facts().hermitian && !a_.is_dense()) {
+  if (of_levels_ && !a_.facts().hermitian) {
     preconditioner_options options = *of_levels_;
     options.memory_limit =
         spend(options.memory_limit.value_or(0), of_system_->bytes(), "the levels");
-    return of_transpose_ =
-               preconditioner_of(step_).make(exec_, a_.transpose_on_device().csr(), options);
+    std::optional<any_host_matrix> sparse;
+    const device_matrix& transpose =
+        a_.is_dense() ? sparse_transpose_.emplace(
+                            device_matrix(exec_, a_.sparse_host(sparse)).transposed(exec_))
+                      : a_.transpose_on_device();
+    return of_transpose_ = preconditioner_of(step_).make(exec_, transpose.csr(), options);
   }
   return of_transpose_ = of_system_->transposed();
 }

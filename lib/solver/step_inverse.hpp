@@ -44,6 +44,8 @@ class step_inverse {
   std::optional<device_matrix> copy_;
   /// What multigrid was made with.
   std::optional<preconditioner_options> of_levels_;
+  /// For its levels, if the matrix is dense.
+  std::optional<device_matrix> sparse_transpose_;
   operator_ref of_factored_;
   operator_ref of_system_;
   operator_ref of_transpose_;

@@ -173,13 +173,13 @@ BOOST_AUTO_TEST_CASE(rounding_in_the_assembly_does_not_cost_the_symmetry) {
   BOOST_TEST(steps_for(skewed(1.001)).starts_with("sparse LU"));
 
   // Its symmetric part alone would leave a residual near 1e-11.
-  const host_matrix<double> rough = skewed(1 + 1e-11);
-  const std::vector<double> b = times(rough, random.vector<double>(144, 0.5, 1.5));
+  const host_matrix<double> nearly = skewed(1 + 1e-11);
+  const std::vector<double> b = times(nearly, random.vector<double>(144, 0.5, 1.5));
   std::vector<double> x;
-  BOOST_TEST(solver<double>(ctx, rough, {solver_method::cholesky})
+  BOOST_TEST(solver<double>(ctx, nearly, {solver_method::cholesky})
                  .solve(b, x, {.relative_tolerance = 1e-14})
                  .ok());
-  BOOST_TEST(problems::accuracy_of(rough, x, b).relative_residual <= 1e-14);
+  BOOST_TEST(problems::accuracy_of(nearly, x, b).relative_residual <= 1e-14);
 }
 
 BOOST_AUTO_TEST_CASE(a_failure_says_what_was_skipped_and_what_to_try) {

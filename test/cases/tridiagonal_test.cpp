@@ -133,5 +133,17 @@ BOOST_AUTO_TEST_CASE(misuse_is_refused_before_anything_is_written) {
   BOOST_TEST(b.is_unchanged());
 }
 
+BOOST_AUTO_TEST_CASE(a_chain_with_two_free_ends_is_singular_in_every_shape) {
+  for (const extent n : {8, sized(100, 9), sized(5000, 70)}) {
+    std::vector<float> middle(n, 2);
+    middle.front() = middle.back() = 1;
+    buffer<float> sides(ctx, std::vector<float>(n - 1, -1));
+    buffer<float> diagonal(ctx, middle);
+    buffer<float> b(ctx, std::vector<float>(n, 1));
+    BOOST_TEST(!tridiagonal_solve<vector_view<float>>(ctx, sides, diagonal, sides, b).ok(),
+               "order " << n);
+  }
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 }  // namespace clsolve::test

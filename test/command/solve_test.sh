@@ -82,6 +82,12 @@ complains 'warning:'
 expect 0 solve random:70 --precision single --tolerance 1e-12
 complains 'single precision allows no better'
 
+# Single precision rounds the second diagonal entry, on whose last digits x depends.
+matrix delicate.mtx 'array real general' '2 2' 1 1 1 1.00000125
+printf '1\n0\n' >push.txt
+expect 4 solve delicate.mtx -b push.txt --precision single --tolerance 1e-6 --json
+json_has '.forward_error > 0.005 and .error_bound == null'
+
 # Cholesky, mixed precision and the condition estimate. This matrix's is 1 / (6 * 3/7).
 matrix spd.mtx 'coordinate real symmetric' '3 3 5' '1 1 4' '2 1 -1' '2 2 4' '3 2 -1' '3 3 4'
 printf '2\n4\n10\n' >spd-b.txt

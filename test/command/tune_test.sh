@@ -6,7 +6,8 @@ unset CLSOLVE_SHAPE CLSOLVE_PROFILE
 expect 0 tune --seconds 0
 prints 'Saved'
 saved=$(sed -n 's/^Saved //p' out)
-check jq -e '.clsolve_profile == 1 and (.driver | length > 0) and .profile.task_size > 0' "$saved"
+check jq -e '.clsolve_profile == 3 and (.driver | length > 0) and
+  (.profile | [.task_size, .memory_rate, .single_rate, .launch_time] | min > 0)' "$saved"
 
 # The command picks the file up, as it may be after an editor has been at it.
 other=$(jq -r '.profile.shape | if . == "cpu" then "gpu" else "cpu" end' "$saved")
@@ -24,7 +25,7 @@ ignored() {
 head -c 60 other.json >"$saved" && ignored 'it is damaged'
 jq '.driver = "0.1"' other.json >"$saved" && ignored 'it is for the driver "0.1"'
 jq 'del(.driver)' other.json >"$saved" && ignored 'it has no driver'
-jq '.clsolve_profile = 3' other.json >"$saved" && ignored 'version 3'
+jq '.clsolve_profile = 4' other.json >"$saved" && ignored 'version 4'
 jq '.profile.group_size = 48' other.json >"$saved" && ignored 'a power of two'
 jq '.profile.local_memory = 1000000000' other.json >"$saved" && ignored 'more than the device has'
 jq '.profile.group_size = 4294967552' other.json >"$saved" && ignored 'not a whole number in its range'

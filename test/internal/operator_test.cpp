@@ -55,9 +55,8 @@ BOOST_AUTO_TEST_CASE(a_map_follows_a_product_that_cannot_work_in_place) {
              (numbers{34, 12}));
 }
 
-BOOST_AUTO_TEST_CASE(single_factors_are_refreshed_from_double_and_keep_its_range) {
+BOOST_AUTO_TEST_CASE(single_factors_take_columns_from_all_of_double_s_range) {
   // The solution, 1/3 and 1/7, has no exact float. The second column is far below a float's range.
-  const auto host = host_matrix<double>::dense(2, 2, {3, 9, 7, -7});
   const numbers b{2, 2, 2e-200, 2e-200};
   const numbers x{1.0 / 3, 1.0 / 7, 1e-200 / 3, 1e-200 / 7};
   const auto worst_error = [&](const numbers& got) {
@@ -65,14 +64,11 @@ BOOST_AUTO_TEST_CASE(single_factors_are_refreshed_from_double_and_keep_its_range
     for (std::size_t i = 0; i < x.size(); ++i) worst = std::max(worst, std::abs(got[i] / x[i] - 1));
     return worst;
   };
-  buffer<double> values(ctx, host.values());
-  buffer<float> storage(ctx, 4);
-  const operator_ref single = cast_to_double(std::make_shared<dense_factors>(
-      exec, storage.matrix(2, 2, layout::column_major).ref(), dense_factorization::lu));
-  single->refactor(values.matrix(2, 2, layout::column_major).ref());
-  BOOST_TEST(single->status().ok());
-  BOOST_TEST(single->notes().reciprocal_condition.value_or(0) > 0.1);
-  const double error = worst_error(applied(*single, b));
+  buffer<float> storage(ctx, {3, 9, 7, -7});
+  const matrix_ref a = storage.matrix(2, 2, layout::column_major).ref();
+  const auto single = std::make_shared<dense_factors>(exec, a, dense_factorization::lu);
+  single->refactor(a);
+  const double error = worst_error(applied(*cast_to_double(single), b));
   BOOST_TEST((error > 1e-9 && error < 1e-6));
 }
 

@@ -45,7 +45,7 @@ table inverse_of(const table& a) {
   return inverse;
 }
 
-/// The lower bound on the 1-norm that Hager's climb from column to column reaches in four steps.
+/// The lower bound on the 1-norm that Hager's ascent from column to column reaches in four steps.
 long double climbed_norm(const table& a) {
   const extent n = a.rows();
   const auto size = [](const number& z) { return std::abs(z.real()) + std::abs(z.imag()); };

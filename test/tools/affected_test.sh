@@ -26,12 +26,12 @@ test -z "$(affected targets "$build" -R '^tools\.dev$')"
 command -v clang-scan-deps-22 >/dev/null || exit 77
 affected units "$build" <<<lib/solver/planner.cpp >out
 test "$(wc -l <out)" = 1
-grep -q 'solver/pace.cpp\|unity_solver' out
+grep -q 'solver/planner.cpp\|unity_solver' out
 affected units "$build" <<<README.md >out
 test ! -s out
 
 through_a_plugin=$([[ ! -f $build/bin/clsolve-test-petsc_client ]] || echo compat.petsc_client)
-chooses lib/solver/pace.cpp "solvers.cpu singular command.solve $through_a_plugin" 'lu.cpu qr.gpu csr.cpu tools.dev'
+chooses lib/solver/planner.cpp "solvers.cpu singular command.solve $through_a_plugin" 'lu.cpu qr.gpu csr.cpu tools.dev'
 # The solver's suite calls this launcher only through the library.
 chooses lib/blas/gemm.cpp 'solvers.cpu qr.gpu products.gpu' tools.dev
 # One shape has this kernel.

@@ -91,6 +91,11 @@ BOOST_AUTO_TEST_CASE(an_m_matrix_gets_a_bound_that_holds) {
         BOOST_TEST(report.error_bound().value_or(-1) >= error_against(x, s.x));
         BOOST_TEST(report.message().find("proven") != std::string::npos);
       }
+  const auto faint = diffusion(30, 1, weak_wall).matrix<double>(0x1p-1000);
+  std::vector<double> y;
+  const solver_report near_underflow =
+      solver<double>(ctx, faint, {solver_method::cg}).solve(times(faint, s.x), y);
+  BOOST_TEST(near_underflow.error_bound().value_or(HUGE_VAL) >= error_against(y, s.x));
   // It has the signs, but a negative eigenvalue.
   const auto wave = with_whole_solution(random, plate(10, -0.5));
   std::vector<double> x;
@@ -219,6 +224,14 @@ BOOST_AUTO_TEST_CASE(least_squares_is_refined_where_qr_alone_is_in_doubt) {
     BOOST_TEST((report.ok() && report.rank() == cols && a.read() == values), report.message());
     return error_against(x.read(), ones);
   };
+  // A residual of 1e14 is at right angles to both columns.
+  buffer<double> line(ctx, {1, 1, 1, 0, 1, 2});
+  buffer<double> data(ctx, {1 + 1e14, 2 - 2e14, 3 + 1e14});
+  buffer<double> fit(ctx, 2);
+  BOOST_TEST(least_squares(ctx, line.matrix(3, 2, by_columns), data.matrix(3, 1, by_columns),
+                           fit.matrix(2, 1, by_columns))
+                 .ok());
+  BOOST_TEST(error_against(fit.read(), {1, 1}) < 1e-5);
   // Powell and Reid's weighted rows.
   for (const double w : {1e10, 1e13, 1e17})
     BOOST_TEST(error_of_fit(4, 3, {0, w, w, 0, 2, w, 0, 1, 1, 0, w, 1}) <= 1e-5);
@@ -248,6 +261,9 @@ BOOST_AUTO_TEST_CASE(every_option_is_set_by_each_of_its_names) {
   check_throws([&] { options.set("memory_limit", "99999999T"); }, "too large");
   options.set("factorization", "ic0");
   BOOST_TEST((options.preconditioner == "ic" && options.solver.fill == 0));
+  options.set("preconditioner", "cholesky");
+  options.set("method", "gmres");
+  BOOST_TEST((options.for_solver().method == solver_method::direct));
   options.set("boost", "0.1");
   check_throws([&] { options.for_solver(); }, "pivot_boost");
 }

@@ -165,6 +165,39 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(a_fluid_at_rest_is_solved, T, scalars) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(a_pressure_that_is_held_only_in_small_units_does_not_float) {
+  if (!device_has<double>()) return;
+  for (const bool by_own_row : {true, false}) {
+    auto rows = closed_box(std::vector<double>(cells)).first;
+    // The first cell is drained, or its wall is open.
+    if (by_own_row) rows[2 * cells].emplace_back(2 * cells, -1);
+    if (!by_own_row) rows[0].emplace_back(2 * cells, 0.3);
+    if (!by_own_row) rows[2 * cells].emplace_back(0, 0.3);
+    known_system<double> s = with_random_solution(random, to_host_matrix(rows));
+    std::vector<int> exponents(s.size());
+    exponents[by_own_row ? 2 * cells : 0] = -60;
+    s.rescale(exponents, std::vector<int>(s.size()));
+    std::vector<double> x;
+    const solver_report report = solver<double>(ctx, s.matrix()).solve(s.b, x);
+    BOOST_TEST((report.ok() && report.nullity() == 0 && s.error_of(x) < 1e-8), report.message());
+  }
+}
+
+BOOST_AUTO_TEST_CASE(a_krylov_call_tells_a_tiny_mass_from_none_and_clears_its_guess) {
+  for (const double mass : {0x1p-16, 0.0}) {
+    const auto a = plate<float>(16, mass, true);
+    std::vector<float> right(256, mass > 0 ? 1 : 0);
+    for (extent i = 0; i < 256; ++i) right[i] += i % 2 == 0 ? 1 : -1;
+    const csr_matrix<float> on_device(ctx, a);
+    const buffer<float> b(ctx, times(a, right));
+    buffer<float> x(ctx, std::vector<float>(256, 5));
+    const solve_report report =
+        cg(ctx, on_device, jacobi<float>(ctx, on_device), b, x, {.use_initial_guess = true});
+    BOOST_TEST((report.ok() && report.nullity() == (mass > 0 ? 0 : 1)), report.message());
+    BOOST_TEST(problems::largest(problems::difference(x.read(), right)) < 2e-2);
+  }
+}
+
 BOOST_AUTO_TEST_CASE(a_flow_into_a_closed_box_is_not) {
   if (!device_has<double>()) return;
   for (const double penalty : {1.0, 1e8, 1e30}) {

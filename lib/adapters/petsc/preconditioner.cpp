@@ -7,6 +7,7 @@
 #include "guarded.hpp"
 #include "options.hpp"
 #include "rank_device.hpp"
+#include "rows.hpp"
 #include "solver_type.hpp"
 #include "versions.hpp"
 
@@ -97,15 +98,17 @@ failure factor(preconditioner& p, const block_arrays& a) try {
 }
 
 /// The real parts of the matrix's near-null vectors, if it has any.
-PetscErrorCode read_near_null(Mat a, PetscInt rows, std::optional<host_matrix<double>>& modes) {
+PetscErrorCode read_near_null(Mat a, std::optional<host_matrix<double>>& modes) {
   MatNullSpace space = nullptr;
   PetscBool has_constant = PETSC_FALSE;
+  PetscInt rows = 0;
   PetscInt count = 0;
   const Vec* vectors = nullptr;
   std::vector<double> values;
   PetscFunctionBegin;
   PetscCall(MatGetNearNullSpace(a, &space));
   if (space == nullptr) PetscFunctionReturn(0);
+  PetscCall(MatGetSize(a, &rows, nullptr));
   PetscCall(MatNullSpaceGetVecs(space, &has_constant, &count, &vectors));
   const std::int64_t cols = count + (has_constant == PETSC_TRUE ? 1 : 0);
   PetscCall(guarded([&] { values.assign(static_cast<std::size_t>(rows * cols), 1); }));
@@ -123,26 +126,18 @@ PetscErrorCode read_near_null(Mat a, PetscInt rows, std::optional<host_matrix<do
 
 PetscErrorCode set_up(PC pc) {
   Mat block = nullptr;
-  PetscInt rows = 0;
-  const PetscInt* offsets = nullptr;
-  const PetscInt* columns = nullptr;
-  const PetscScalar* values = nullptr;
-  PetscBool done = PETSC_FALSE;
+  PetscInt block_size = 1;
+  std::optional<host_matrix<double>> near_null;
+  failure failed;
   PetscFunctionBegin;
   PetscCall(sequential_block(pc, block));
-  PetscCall(MatGetRowIJ(block, 0, PETSC_FALSE, PETSC_FALSE, &rows, &offsets, &columns, &done));
-  PetscCheck(done, PETSC_COMM_SELF, PETSC_ERR_SUP, "clsolve cannot get the matrix's rows");
-  PetscCall(MatSeqAIJGetArrayRead(block, &values));
-  const auto entries = static_cast<std::size_t>(offsets[rows]);
-  block_arrays a{
-      {offsets, static_cast<std::size_t>(rows) + 1}, {columns, entries}, {values, entries}};
-  PetscCall(MatGetBlockSize(block, &a.block_size));
-  PetscCall(read_near_null(pc->pmat, rows, a.near_null));
-  failure failed;
-  const PetscErrorCode code = guarded([&] { failed = factor(data_of(pc), a); });
-  PetscCall(MatSeqAIJRestoreArrayRead(block, &values));
-  PetscCall(MatRestoreRowIJ(block, 0, PETSC_FALSE, PETSC_FALSE, &rows, &offsets, &columns, &done));
-  PetscCall(code);
+  PetscCall(MatGetBlockSize(block, &block_size));
+  PetscCall(read_near_null(pc->pmat, near_null));
+  PetscCall(with_rows(block, [&](block_arrays a) {
+    a.block_size = block_size;
+    a.near_null = std::move(near_null);
+    failed = factor(data_of(pc), a);
+  }));
 
   // This rank goes on, with infinities, from which the solver's next norm tells all the others.
   pc->failedreason = failed.reason;

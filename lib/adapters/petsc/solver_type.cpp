@@ -9,6 +9,7 @@
 #include "guarded.hpp"
 #include "options.hpp"
 #include "rank_device.hpp"
+#include "rows.hpp"
 
 #include <petsc/private/matimpl.h>
 
@@ -19,40 +20,34 @@ namespace {
 
 complete_factors* factors_of(Mat f) { return static_cast<complete_factors*>(f->data); }
 
+host_matrix<PetscScalar> copy_of(const block_arrays& a, bool only_upper) {
+  if (a.values.size() > std::numeric_limits<std::int32_t>::max() / 2)
+    throw error(error_code::unsupported, "the matrix has too many entries");
+  std::vector<std::int32_t> starts{0};
+  std::vector<std::int32_t> columns;
+  std::vector<PetscScalar> values;
+  for (PetscInt i = 0; i < a.size(); ++i) {
+    for (PetscInt e = a.offsets.begin()[i]; e < a.offsets.begin()[i + 1]; ++e) {
+      if (only_upper && a.columns.begin()[e] < i) continue;
+      columns.push_back(static_cast<std::int32_t>(a.columns.begin()[e]));
+      values.push_back(a.values.begin()[e]);
+    }
+    starts.push_back(static_cast<std::int32_t>(columns.size()));
+  }
+  return host_matrix<PetscScalar>::csr(a.size(), a.size(), std::move(starts), std::move(columns),
+                                       std::move(values));
+}
+
 /// PETSc's Cholesky factorizations read only the upper triangle.
 PetscErrorCode read_rows(Mat a, bool only_upper, host_matrix<PetscScalar>& read) {
   Mat aij = nullptr;
-  PetscInt rows = 0;
-  const PetscInt* offsets = nullptr;
-  const PetscInt* columns = nullptr;
-  const PetscScalar* values = nullptr;
-  PetscBool flag = PETSC_FALSE;
+  PetscBool is_aij = PETSC_FALSE;
   PetscFunctionBegin;
-  PetscCall(PetscObjectBaseTypeCompare(object(a), MATSEQAIJ, &flag));
-  if (flag == PETSC_FALSE) PetscCall(MatConvert(a, MATSEQAIJ, MAT_INITIAL_MATRIX, &aij));
-  Mat source = aij != nullptr ? aij : a;
-  PetscCall(MatGetRowIJ(source, 0, PETSC_FALSE, PETSC_FALSE, &rows, &offsets, &columns, &flag));
-  PetscCheck(flag, PETSC_COMM_SELF, PETSC_ERR_SUP, "clsolve cannot get the matrix's rows");
-  PetscCall(MatSeqAIJGetArrayRead(source, &values));
-  const PetscErrorCode code = guarded([&] {
-    if (offsets[rows] > PetscInt{std::numeric_limits<std::int32_t>::max() / 2})
-      throw error(error_code::unsupported, "the matrix has too many entries");
-    std::vector<std::int32_t> starts{0};
-    std::vector<std::int32_t> kept_columns;
-    std::vector<PetscScalar> kept_values;
-    for (PetscInt i = 0; i < rows; ++i) {
-      for (PetscInt e = offsets[i]; e < offsets[i + 1]; ++e) {
-        if (only_upper && columns[e] < i) continue;
-        kept_columns.push_back(static_cast<std::int32_t>(columns[e]));
-        kept_values.push_back(values[e]);
-      }
-      starts.push_back(static_cast<std::int32_t>(kept_columns.size()));
-    }
-    read = host_matrix<PetscScalar>::csr(rows, rows, std::move(starts), std::move(kept_columns),
-                                         std::move(kept_values));
+  PetscCall(PetscObjectBaseTypeCompare(object(a), MATSEQAIJ, &is_aij));
+  if (is_aij == PETSC_FALSE) PetscCall(MatConvert(a, MATSEQAIJ, MAT_INITIAL_MATRIX, &aij));
+  const PetscErrorCode code = with_rows(aij != nullptr ? aij : a, [&](const block_arrays& rows) {
+    read = copy_of(rows, only_upper);
   });
-  PetscCall(MatSeqAIJRestoreArrayRead(source, &values));
-  PetscCall(MatRestoreRowIJ(source, 0, PETSC_FALSE, PETSC_FALSE, &rows, &offsets, &columns, &flag));
   PetscCall(MatDestroy(&aij));
   PetscFunctionReturn(code);
 }
