@@ -186,8 +186,11 @@ MOST_REGISTERS KERNEL join_links(TRIDIAGONAL_PARAMETERS, long count, long links,
     factor_joint(&ends);
     note_joint(code, &ends, 0, n - 1, n);
     // Joining rounds where elimination row by row does not, and can hide its zero pivot.
-    const real noise = 16 * REAL_EPSILON * (real)n * (real)n, most = (real)1 / 16;
-    if (pivot_size(ends.column[1][1]) <= before * (noise < most ? noise : most))
+    // An odd order ends with an unknown of padding, so it is then the first pivot that is small.
+    const real noise = 4 * REAL_EPSILON * (real)n * (n % 2 ? 1 : 4 * (real)n), most = (real)1 / 16;
+    const real pivot = pivot_size(n % 2 ? ends.column[0][0] : ends.column[1][1]);
+    const real scale = n % 2 ? pivot_size(get(c.columns[DIAGONAL], 0, 0)) : before;
+    if (n > 1 && pivot <= scale * (noise < most ? noise : most))
       note_pivots_in_turn(&c, code);
     solve_joint(&ends, known);
     UNROLLED(r, 2) longer[at].row[r][KNOWN] = known[r];

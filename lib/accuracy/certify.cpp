@@ -164,8 +164,9 @@ class certifier {
   }
 
   /// Where the backward error is rounding, the error is about what the probe's own solve left. If
-  /// that is far within the tolerance, it spares a solve.
+  /// that is far within the tolerance, it spares a solve. That says nothing of a small wanted part.
   bool settles_unseen(extent j) {
+    if (system_.wanted) return false;
     const iterate_figures& f = x_.figures(j);
     const double error = probed_ ? 10 * probed_->errors_of_a_solve[j / shape_.cols] : 0;
     const bool settles = f.b == 0

@@ -59,14 +59,13 @@ void iterate::add(const matrix_ref& d, double scale, const index_list& chosen) {
   if (is_zero_) set_zero(exec_, x);
   const bool fresh = !low_;
   if (fresh) low_.emplace(exec_, x.type, x.rows, x.cols, x.count);
-  const scratch choices(exec_, element_type::int32, chosen.count());
-  if (!chosen.empty()) upload(exec_, chosen.data(), choices.ref());
+  const device_array choices = chosen.empty() ? device_array() : device_copy(exec_, chosen);
   grid groups = grid_by_columns(exec_, families::vector, x);
   groups.z = x.count;
   launch(exec_, {families::vector, x.type}, "add_to_pairs", groups,
          {x.rows, x.cols, x.col_stride, argument(x.type, scale),
-          argument(d.memory, x.rows * columns()), chosen.empty() ? nullptr : choices.memory(),
-          fresh, x.memory, low_->memory()});
+          argument(d.memory, x.rows * columns()), choices.ref().memory, fresh, x.memory,
+          low_->memory()});
   // An operator that rounds its products would not feel the low parts.
   if (!system_.residuals->is_exact()) low_.reset();
   measure();

@@ -5,14 +5,19 @@
 #include "codegen/blas_families.hpp"
 #include "runtime/transfer.hpp"
 
+#include <bit>
+
 namespace clsolve::detail {
 
 measurement::measurement(executor& exec, const matrix_ref& shape, extent most_matrices)
     : exec_(exec),
       columns_(shape.cols * shape.count),
-      // A maximum takes about three times the barriers of a sum.
-      groups_(grid_for_sums(exec, shape, 2 * column_figure::count)),
-      parts_(exec, shape.type, most_matrices * columns_ * column_figure::count * groups_.x) {}
+      groups_(grid_for_sums(exec, shape, 3)),
+      parts_(exec, shape.type, most_matrices * columns_ * column_figure::count * groups_.x) {
+  // Each of the three maxima halves the group until one item is left.
+  const auto group = static_cast<unsigned>(exec.target(shape.type).group(families::vector));
+  groups_.barriers += 3 * std::bit_width(group) * ceil_div(shape.cols, groups_.y);
+}
 
 extent measurement::add(const matrix_ref& v, const matrix_ref& w, const matrix_ref& b) {
   launch(exec_, {families::vector, v.type}, "measure_columns", groups_,

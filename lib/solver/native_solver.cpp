@@ -47,12 +47,14 @@ class native_solver final : public automatic_solver {
                                    const krylov_options& options) override {
     // Many columns are too large to keep in the workspace.
     const extent size = rows() * cols;
-    const scratch one(exec_, type(), cols == 1 ? 2 * size : 0);
-    const device_array many(exec_, type(), cols == 1 ? 0 : 2 * size);
-    const matrix_ref flat_b = row_range(cols == 1 ? one.ref() : many.ref(), 0, size);
-    const matrix_ref flat_x = row_range(cols == 1 ? one.ref() : many.ref(), size, size);
+    const std::array<scratch, 2> one{
+        {{exec_, type(), cols == 1 ? size : 0}, {exec_, type(), cols == 1 ? size : 0}}};
+    const std::array<device_array, 2> many{
+        {{exec_, type(), cols == 1 ? 0 : size}, {exec_, type(), cols == 1 ? 0 : size}}};
+    const matrix_ref flat_b = cols == 1 ? one[0].ref() : many[0].ref();
+    const matrix_ref flat_x = cols == 1 ? one[1].ref() : many[1].ref();
     const auto shaped = [&](const matrix_ref& flat) {
-      return matrix_ref{flat.memory, type(), rows(), cols, 1, rows(), flat.offset};
+      return matrix_ref{flat.memory, type(), rows(), cols, 1, rows()};
     };
     upload(exec_, b, flat_b);
     if (options.use_initial_guess) upload(exec_, x, flat_x);

@@ -34,7 +34,7 @@ class Preconditioner(LinearOperator):  # type: ignore[misc]
         super().__init__(dtype, a.shape)
 
     def refresh(self, a: Any) -> None:
-        """Take a matrix with new values, for the same pattern or a part of it, and keep the analysis."""
+        """Take new values, for the same pattern or a part of it, and keep the analysis."""
         matrix = _arrays.host_matrix(_arrays.as_matrix(a), self.dtype)
         with self._turn:
             self._core.refresh(matrix)

@@ -91,7 +91,7 @@ def report_of(fields: _Report) -> Report:
 
 
 def heed(reports: Iterable[Report], x: Any, stacklevel: int, doubt: str = "") -> None:
-    """Raise if one has failed. Otherwise warn of the first that is ill-conditioned, or of `doubt`."""
+    """Raise if one has failed. Otherwise warn of the first that is in doubt, or of `doubt`."""
     unsolved = [report for report in reports if not report.ok]
     for report in unsolved:
         if report.outcome != "ill_conditioned":

@@ -65,7 +65,7 @@ class Solver:
         )
 
     def refresh(self, a: Any) -> None:
-        """Take a matrix with new values, for the same pattern or a part of it, and keep the analysis."""
+        """Take new values, for the same pattern or a part of it, and keep the analysis."""
         matrix = self._converted(_arrays.as_matrix(a))
         with self._turn:
             self._core.refresh(matrix)

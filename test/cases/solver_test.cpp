@@ -129,7 +129,7 @@ BOOST_AUTO_TEST_CASE(a_tight_limit_keeps_the_matrixs_own_order) {
   const std::vector<float> b(a.rows(), 1);
   std::vector<float> x;
   const extent needed =
-      solver<float>(ctx, a, {.ordering = ordering::natural}).solve(b, x).iterations();
+      solver<float>(ctx, a, {.fill = 0, .ordering = ordering::natural}).solve(b, x).iterations();
   BOOST_TEST(
       solver<float>(ctx, a, {.fill = 0}).solve(b, x, {.max_iterations = needed}).converged());
   solver<float> used(ctx, a, {.fill = 0});

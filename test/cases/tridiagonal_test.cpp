@@ -134,7 +134,7 @@ BOOST_AUTO_TEST_CASE(misuse_is_refused_before_anything_is_written) {
 }
 
 BOOST_AUTO_TEST_CASE(a_chain_with_two_free_ends_is_singular_in_every_shape) {
-  for (const extent n : {8, sized(100, 9), sized(5000, 70)}) {
+  for (const extent n : {8, 9, sized(5000, 70), sized(5001, 71)}) {
     std::vector<float> middle(n, 2);
     middle.front() = middle.back() = 1;
     buffer<float> sides(ctx, std::vector<float>(n - 1, -1));

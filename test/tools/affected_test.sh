@@ -31,7 +31,8 @@ affected units "$build" <<<README.md >out
 test ! -s out
 
 through_a_plugin=$([[ ! -f $build/bin/clsolve-test-petsc_client ]] || echo compat.petsc_client)
-chooses lib/solver/planner.cpp "solvers.cpu singular command.solve $through_a_plugin" 'lu.cpu qr.gpu csr.cpu tools.dev'
+chooses lib/solver/planner.cpp 'solvers.cpu singular command.solve' 'lu.cpu qr.gpu csr.cpu tools.dev'
+chooses lib/methods/registry.cpp "solvers.cpu $through_a_plugin" 'lu.cpu tools.dev'
 # The solver's suite calls this launcher only through the library.
 chooses lib/blas/gemm.cpp 'solvers.cpu qr.gpu products.gpu' tools.dev
 # One shape has this kernel.

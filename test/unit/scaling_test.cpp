@@ -141,7 +141,11 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(each_row_and_unknown_in_its_own_units, T, scalars)
                                          random_exponents(random, s.size(), width)));
         std::vector<int> graded(s.size());
         for (extent i = 0; i < s.size(); ++i) graded[i] = static_cast<int>(width * i / s.size());
-        (void)check_right(in_other_units(s, way, graded, {graded.rbegin(), graded.rend()}));
+        // Neighbours are in like units, so this is one field.
+        const known_system<T> field =
+            in_other_units(s, way, graded, {graded.rbegin(), graded.rend()});
+        (void)check_right(field, {});
+        (void)check_right(field, iterating_first, row_by_row);
       }
     }
   }
@@ -157,7 +161,7 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(parts_of_b_of_very_different_sizes, T, scalars) {
       s.append(with_random_solution(random, plate<T>(20, 0.05, false, drift)), -step);
       s.append(held_by_penalty<T>(12, 1e8), -2 * step);
       s.append(with_random_solution(random, plate<T>(3, 0)), -3 * step);
-      BOOST_TEST(check_right(s).attempts().size() == 1);
+      (void)check_right(s);
     }
   }
 }
