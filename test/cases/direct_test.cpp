@@ -102,6 +102,8 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(each_kind_solves_plain_transposed_and_adjoint, T, 
     check_apply(ctx, random, factors, a, 1, nth_placing(k));
     check_apply(ctx, random, factors.transposed(), a.transposed(), sized(27, 5),
                 nth_placing(k + 1));
+    // As between cases, Oclgrind needs a fresh workspace.
+    if (tiny()) (k % 2 == 0 ? ctx : shared).release_workspace();
     (void)check_solve(ctx, factors.adjoint(), a.apply(operation::adjoint),
                       solution_for<T>(random, a.rows(), 2));
     if (o.kind != factorization::lu && o.mirror == mirroring::hermitian)
