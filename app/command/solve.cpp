@@ -39,8 +39,9 @@ void fill_in_krylov_defaults(solve_options& o) {
   solver_options& s = o.library.solver;
   const bool has_nodes =
       s.block_size || o.given.contains("near_null") || o.given.contains("coordinates");
-  if (!s.preconditioner && (has_nodes || o.method != "minres"))
-    o.library.set("preconditioner", has_nodes ? "amg" : (o.method == "cg" ? "ic" : "ilu"));
+  if (!s.preconditioner && has_nodes) o.library.set("preconditioner", "amg");
+  if (!s.preconditioner && o.method != "minres")
+    o.library.set("preconditioner", o.method == "cg" ? "ic" : "ilu");
   if (!s.preconditioner || find_preconditioner(o.library.preconditioner).takes_fill())
     s.fill = s.fill.value_or(0);
   s.ordering = s.ordering.value_or(ordering::natural);
@@ -170,6 +171,7 @@ void measure(const linear_system<T>& s, const host_matrix<T>& a, const columns<T
 template <class T>
 std::vector<std::vector<double>> start_curves(const linear_system<T>& s) {
   std::vector<std::vector<double>> curves;
+  curves.reserve(s.b.size());
   for (std::size_t j = 0; j < s.b.size(); ++j)
     curves.push_back(
         {s.initial_guess.empty()

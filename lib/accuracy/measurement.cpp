@@ -16,7 +16,8 @@ measurement::measurement(executor& exec, const matrix_ref& shape, extent most_ma
       parts_(exec, shape.type, most_matrices * columns_ * column_figure::count * groups_.x) {
   // Each of the three maxima halves the group until one item is left.
   const auto group = static_cast<unsigned>(exec.target(shape.type).group(families::vector));
-  groups_.barriers += 3 * std::bit_width(group) * ceil_div(shape.cols, groups_.y);
+  groups_.barriers +=
+      3 * static_cast<extent>(std::bit_width(group)) * ceil_div(shape.cols, groups_.y);
 }
 
 extent measurement::add(const matrix_ref& v, const matrix_ref& w, const matrix_ref& b) {

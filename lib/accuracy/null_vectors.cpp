@@ -117,7 +117,7 @@ class constant_finder {
     auto signs = list<int>::filled(n_);
     for (extent i = 0; i < n_; ++i) {
       const double entry = std::real(diagonal_entry(a_, i));
-      signs[i] = entry > 0 ? 1 : (entry < 0 ? -1 : 0);
+      signs[i] = (entry > 0 ? 1 : 0) - (entry < 0 ? 1 : 0);
     }
     const int usual = std::reduce(signs.begin(), signs.end(), extent{0}) < 0 ? -1 : 1;
     list<char> chosen;

@@ -70,9 +70,9 @@ class dense_residuals final : public residual_finder {
             const matrix_ref& s) override {
     const kernel_target target = exec.target(x.type);
     const bool by_rows = !prefers_columns(a_);
-    const extent height = target.cpu()
-                              ? (by_rows ? 8 : tallest_residual_task)
-                              : std::min(by_rows ? 8 : 32, target.group(families::dense_residual));
+    const extent tallest =
+        target.cpu() ? tallest_residual_task : std::min(32, target.group(families::dense_residual));
+    const extent height = by_rows ? std::min<extent>(8, tallest) : tallest;
     launch(exec, {families::dense_residual, x.type}, "dense_residual",
            {.x = ceil_div(a_.rows, height),
             .y = x.cols,

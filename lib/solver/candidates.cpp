@@ -61,6 +61,14 @@ void add_dense_lu(std::vector<candidate>& all, const matrix_facts& facts,
   if (facts.badly_scaled) all.push_back({{.method = lu, .match = true}, most_work});
 }
 
+/// The iterations cost next to nothing to try, and cannot be unstable as triangles can.
+void add_last_resorts(std::vector<candidate>& all, const matrix_facts& facts) {
+  const solver_method method = facts.definite() ? cg : bicgstab;
+  if (facts.full_diagonal) all.push_back({{method, kind::jacobi}});
+  if (!facts.definite()) all.push_back({{method, kind::none}});
+  add_dense_lu(all, facts, largest_dense_resort);
+}
+
 /// Multigrid needs a diagonal of one sign, or a saddle point whose first block it suits.
 std::optional<solver_step> multigrid_step(const matrix_facts& facts, const matrix_survey& survey) {
   if (survey.oscillatory) return std::nullopt;
@@ -228,13 +236,7 @@ std::vector<candidate> candidates_for(matrix_analysis& matrix, const solver_opti
     }
     all.push_back(r);
   }
-  if (free) {
-    // These cost next to nothing to try, and cannot be unstable as triangles can.
-    const solver_method method = facts.definite() ? cg : bicgstab;
-    if (facts.full_diagonal) all.push_back({{method, kind::jacobi}});
-    if (!facts.definite()) all.push_back({{method, kind::none}});
-    add_dense_lu(all, facts, largest_dense_resort);
-  }
+  if (free) add_last_resorts(all, facts);
   if (in_single) put_single_precision_first(all);
   return all;
 }

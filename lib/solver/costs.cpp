@@ -15,6 +15,8 @@ constexpr double unsuited = 5;
 /// The seconds of one, at a rate in millions a second, or at the `usual` one if it is not known.
 double seconds_at(int rate, double usual) { return 1e-6 / (rate > 0 ? rate : usual); }
 
+double usual_launch(bool on_cpu) { return on_cpu ? 2e-5 : 6e-6; }
+
 }  // namespace
 
 // Beyond a few cores a processor's memory gets no faster, and most GPUs are slow in double.
@@ -33,7 +35,7 @@ cost_model::cost_model(matrix_analysis& matrix, const solver_options& options,
           seconds_at(p.single_rate, (on_cpu_ ? 875.0 * p.vector_bytes : 4e4) * p.compute_units)),
       in_double_(
           seconds_at(p.double_rate, (on_cpu_ ? 437.5 * p.vector_bytes : 5e3) * p.compute_units)),
-      launch_(p.launch_time > 0 ? 1e-9 * p.launch_time : (on_cpu_ ? 2e-5 : 6e-6)),
+      launch_(p.launch_time > 0 ? 1e-9 * p.launch_time : usual_launch(on_cpu_)),
       pass_(byte_ * (entries_ * (4 + size_of(type)) + 8 * rows_ * size_of(type))) {}
 
 /// By Chebyshev's bound, a digit takes about ln(10) / 2 iterations for each unit in the root of the

@@ -50,6 +50,14 @@ void compare_with_mirror(const host_matrix<T>& a, const list<double>& diagonal,
   });
 }
 
+/// 1 if it has the sign that an M-matrix has there, -1 if it has the other, and 0 if it is not
+/// real.
+template <class T>
+int sign_in_m_matrix(const T& value, bool on_diagonal) {
+  if (std::imag(value) != 0) return 0;
+  return (std::real(value) > 0) == on_diagonal ? 1 : -1;
+}
+
 template <class T>
 matrix_facts facts_of(const host_matrix<T>& a, index_base base) {
   require_square_and_finite(a, base);
@@ -57,9 +65,8 @@ matrix_facts facts_of(const host_matrix<T>& a, index_base base) {
   extent on_diagonal = 0;
   extent positive = 0;
   extent above = 0;
-  // Of the entries, those that have an M-matrix's sign less those that have the other.
-  extent signs = 0;
   extent below = 0;
+  extent signs = 0;
   mirror_checksum checksum;
   auto diagonal = list<double>::filled(a.rows());
   auto in_row = diagonal;
@@ -69,7 +76,7 @@ matrix_facts facts_of(const host_matrix<T>& a, index_base base) {
     const double size = size_of_entry(value);
     above += j > i ? 1 : 0;
     below += j < i ? 1 : 0;
-    if (std::imag(value) == 0) signs += (std::real(value) > 0) == (i == j) ? 1 : -1;
+    signs += sign_in_m_matrix(value, i == j);
     checksum.add(i, j, double{std::real(value)});
     in_row[i] = std::max(in_row[i], size);
     in_column[j] = std::max(in_column[j], size);

@@ -122,24 +122,24 @@ class native_solver final : public automatic_solver {
     if (!s_.current || s_.current->stale || is_iterative(s_.current->step.method) ||
         s_.matrix.is_singular())
       return false;
+    active_step& step = *s_.current;
     constexpr extent vectors_of_a_column = 8;
     const extent first = std::ssize(reports);
-    const extent room = s_.matrix.memory_limit() / 2 - s_.current->inverse->of_system()->bytes();
+    const extent room = s_.matrix.memory_limit() / 2 - step.inverse->of_system()->bytes();
     const extent width = std::clamp<extent>(room / (vectors_of_a_column * rows() * size_of(type())),
                                             1, std::min(b.cols - first, widest_block));
     const auto start = std::chrono::steady_clock::now();
     // X may be B.
     const scratch found(exec_, type(), rows(), width);
     const list<solve_summary> block = certified_solve(
-        s_.system_for(*s_.current, transposed, options.restart), {col_range(b, first, width)},
+        s_.system_for(step, transposed, options.restart), {col_range(b, first, width)},
         {found.ref()}, {.goal = s_.goal_for(options, type()), .max_iterations = 0},
-        s_.current->findings(transposed));
-    attempt_summary record = s_.current->record("it solved the last system");
+        step.findings(transposed));
+    attempt_summary record = step.record("it solved the last system");
     record.seconds =
         std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count() /
         static_cast<double>(width);
-    const std::optional<double> condition =
-        s_.current->inverse->of_system()->notes().reciprocal_condition;
+    const std::optional<double> condition = step.inverse->of_system()->notes().reciprocal_condition;
 
     extent done = 0;
     for (; done < width && solve_report(block[done]).ok(); ++done) {

@@ -89,7 +89,7 @@ class paired_solver final : public automatic_solver {
   }
 
   template <class T>
-  solver_report solve_one(orientation way, const T* b, T* x, krylov_options options,
+  solver_report solve_one(orientation way, const T* b, T* x, const krylov_options& options,
                           column_place place) {
     const extent n = order_of(given_);
     const list<double>& of_x = a_.scales(!way.transposed);
@@ -118,10 +118,11 @@ class paired_solver final : public automatic_solver {
         single_.bring_into_range(type_of(given_), scaled_b.data(), goal.tolerance);
     const paired_vector on_b = to_pairs(exec(), scaled_b);
     const paired_vector on_x = to_pairs(exec(), scaled_x);
-    const solver_report report =
-        solve_column(single_, {on_b.ref(), on_x.ref(), options, goal, place, way.transposed, off,
-                               a_.low_parts(way.transposed).residuals()})
-            .value();  // NOLINT(bugprone-unchecked-optional-access): no values came on the device.
+    const column_job job{
+        on_b.ref(), on_x.ref(),     options, goal,
+        place,      way.transposed, off,     a_.low_parts(way.transposed).residuals()};
+    // NOLINTNEXTLINE(bugprone-unchecked-optional-access): no values came on the device.
+    const solver_report report = solve_column(single_, job).value();
     scaled_x = from_pairs<T>(exec(), on_x);
     for (extent i = 0; i < n; ++i)
       x[i] = mirror_image(scaled_x[i], way.conjugated) * units[i] * of_x[i];

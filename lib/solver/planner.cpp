@@ -71,9 +71,9 @@ std::optional<planner::choice> planner::for_accuracy(const solver_step& step, do
   const bool may_gain = is_iterative(step.method) || step.in_single ||
                         (is_dense(step.method) && !step.match && matrix_.facts().badly_scaled);
   if (!first || (!may_gain && !terms_.is_emulated)) return std::nullopt;
-  const double allowed = is_iterative(step.method)
-                             ? std::max(10 * costs_.of_iteration(step, iterations).total(1), 1.0)
-                             : (may_gain ? HUGE_VAL : negligible_seconds);
+  double allowed = may_gain ? HUGE_VAL : negligible_seconds;
+  if (is_iterative(step.method))
+    allowed = std::max(10 * costs_.of_iteration(step, iterations).total(1), 1.0);
   const auto factors = factors_below(allowed, [](const step_cost& cost) { return cost.total(1); });
   return factors ? std::optional(take(factors->step, "it may give a more accurate x"))
                  : std::nullopt;
@@ -153,7 +153,7 @@ void planner::note_out_of_memory(const solver_step& step, std::string reason) {
 
 double& planner::surprise_of(const solver_step& step) {
   const preconditioner_entry& made = preconditioner_of(step);
-  return surprises_.at(made.has_levels ? 2 : (made.is_factorization ? 1 : 0));
+  return made.has_levels ? surprises_.back() : surprises_.at(made.is_factorization ? 1 : 0);
 }
 
 std::vector<candidate>& planner::untried() {

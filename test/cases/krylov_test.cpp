@@ -419,7 +419,7 @@ BOOST_AUTO_TEST_CASE(memory_is_bounded_and_later_steps_allocate_and_build_nothin
   const auto first = step(true);
   BOOST_TEST((step(false) == first && step(true) == first));
   BOOST_TEST(calls_so_far().bytes - start.bytes <=
-             36 * std::ssize(grid.values()) + 28 * 8 * grid.rows());
+             36 * std::ssize(grid.values()) + 28 * grid.rows() * 8);
 }
 
 BOOST_AUTO_TEST_CASE(misuse_is_refused) {

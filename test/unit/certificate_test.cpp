@@ -15,7 +15,7 @@ namespace {
 template <class T>
 known_system<T> with_whole_solution(random_source& random, const host_matrix<T>& a) {
   known_system<T> s = with_random_solution(random, a);
-  for (T& value : s.x) value = narrow<T>({1.0L + random.below(4), random.below(3)});
+  for (T& value : s.x) value = narrow<T>({1.0L + random.below(4), 1.0L * random.below(3)});
   s.b = times(a, s.x);
   return s;
 }

@@ -29,7 +29,7 @@ class box_maker {
     const double wind = random_.below(3) == 0 ? 0.25 : 0;
     assembly a(cells);
     for (extent i = 0; i < cells; ++i) {
-      a.add(i, i, i % side == 0 ? (kind_ == 3 ? weak : 1) : 0);
+      if (i % side == 0) a.add(i, i, kind_ == 3 ? weak : 1);
       for (const extent step : {extent{1}, side, side * side}) {
         if (i / step % side == 0) continue;
         const bool is_weak =
