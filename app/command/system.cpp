@@ -10,8 +10,6 @@
 namespace clsolve::command {
 namespace {
 
-constexpr std::int64_t max_dense_entries = std::int64_t{1} << 32;
-
 template <class T>
 host_matrix<T> take_as(any_matrix& a) {
   if (auto* same = std::get_if<host_matrix<T>>(&a)) return std::move(*same);
@@ -39,7 +37,7 @@ void require_finite(const host_matrix<T>& a, const std::string& name) {
   });
 }
 
-/// Only QR takes a matrix that is not square, and it stores all the entries.
+/// Only least squares takes a matrix that is not square.
 template <class T>
 void require_least_squares(const host_matrix<T>& a, const solve_options& o, bool has_b) {
   const std::string shape = fmt::format("{}: the matrix is {} by {}", o.matrix, a.rows(), a.cols());
@@ -47,9 +45,6 @@ void require_least_squares(const host_matrix<T>& a, const solve_options& o, bool
   const bool plain = o.triangle.empty() && option_for_a_solver(o).empty();
   if (o.method != "qr" && !(unnamed && plain))
     refuse("{}, but a solve with these options needs a square one; --method qr fits it", shape);
-  if (a.rows() * a.cols() > max_dense_entries)
-    refuse("{}, but least squares stores all the entries, and takes at most {}", shape,
-           max_dense_entries);
   if (!has_b)
     refuse(
         "{}, and no b is given; give one with -b for a least-squares fit. If the matrix should "

@@ -165,6 +165,15 @@ CLSOLVE_API int clsolve_factors_rank(clsolve_factors* factors, int64_t* rank);
 CLSOLVE_API int clsolve_factors_null_vectors(clsolve_factors* factors, int transpose, int64_t rows,
                                              int64_t cols, void* z);
 
+/// For each of B's `cols` columns, X gets the shortest x that minimises ||b - A x||. A is sparse or
+/// dense, of any shape and rank. B and X are on the host, column after column, and have A's type.
+/// `b_rows` and `x_rows` must be A's rows and columns. X is also written with
+/// `CLSOLVE_ILL_CONDITIONED`, and then so are the last three, each of which may be null: the rank,
+/// `cols` norms of residuals, and whether dense QR was used.
+CLSOLVE_API int clsolve_least_squares(const clsolve_context* context, const clsolve_matrix* matrix,
+                                      int64_t b_rows, int64_t x_rows, int64_t cols, const void* b,
+                                      void* x, int64_t* rank, double* residual_norms, int* used_qr);
+
 /// The dense routines keep programs and workspace for each queue, and retain it. The first of these
 /// starts afresh with the options `cache_folder` and `profile_file`, and the second lets go of it.
 CLSOLVE_API int clsolve_configure_queue(clsolve_cl_queue queue, const clsolve_options* options);

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <clsolve/csr.hpp>
 #include <clsolve/dense.hpp>
+#include <clsolve/host_matrix.hpp>
 #include <clsolve/outcome.hpp>
 
 #include <optional>
@@ -15,6 +17,16 @@ struct least_squares_options {
   std::optional<double> rank_tolerance = std::nullopt;
 };
 
+struct sparse_least_squares_options {
+  /// As in `least_squares_options`.
+  std::optional<double> rank_tolerance = std::nullopt;
+  /// Where sparse factors cannot show that x is accurate, A is made dense for QR if its rows times
+  /// its columns are at most this.
+  std::int64_t dense_limit = std::int64_t{1} << 26;
+  /// The bytes of device memory that the factors may use. By default, all that the device has.
+  std::optional<std::int64_t> memory_limit = std::nullopt;
+};
+
 namespace detail {
 struct least_squares_summary {
   std::int64_t rank = 0;
@@ -26,6 +38,7 @@ struct least_squares_summary {
   std::int64_t place = 0;
   solve_outcome outcome = solve_outcome::converged;
   double forward_error = 0;
+  bool used_qr = true;
 };
 }  // namespace detail
 
@@ -33,7 +46,7 @@ class [[nodiscard]] least_squares_report {
  public:
   /// The verdict on the worst column: `converged`; `ill_conditioned` if its error may be over 1e-5
   /// in double precision or 1e-2 in single; or `not_finite`, and then X is NaN. A rank below
-  /// min(rows, cols) is no fault.
+  /// min(rows, cols) is no fault. Sparse factors may also end in `stagnation`, with a poor X.
   solve_outcome outcome() const noexcept { return summary_.outcome; }
   bool ok() const noexcept { return outcome() == solve_outcome::converged; }
   /// An estimate of that column's largest error over its largest element.
@@ -51,6 +64,8 @@ class [[nodiscard]] least_squares_report {
   /// False if the rank is not full and some independent columns are below the rounding of others.
   /// Then X is the shortest only with each unknown weighted by about the length of its column.
   bool is_shortest() const noexcept { return summary_.is_shortest; }
+  /// Whether X is from the QR of a dense matrix, and not from sparse factors.
+  bool used_qr() const noexcept { return summary_.used_qr; }
 
   /// Not part of the API.
   explicit least_squares_report(detail::least_squares_summary summary)
@@ -70,6 +85,12 @@ CLSOLVE_API std::int64_t qr_rank(executor& exec, const matrix_ref& qr,
 CLSOLVE_API least_squares_report least_squares(executor& exec, const matrix_ref& a,
                                                const matrix_ref& b, const matrix_ref& x,
                                                const least_squares_options& options);
+CLSOLVE_API least_squares_report sparse_least_squares(executor& exec, const any_host_matrix& a,
+                                                      const matrix_ref& b, const matrix_ref& x,
+                                                      const sparse_least_squares_options& options);
+CLSOLVE_API least_squares_report sparse_least_squares(executor& exec, const csr_ref& a,
+                                                      const matrix_ref& b, const matrix_ref& x,
+                                                      const sparse_least_squares_options& options);
 }  // namespace detail
 
 /// Factors A = Q R, overwriting A with R and, below the diagonal, the vectors of the reflectors
@@ -133,6 +154,27 @@ least_squares_report least_squares(const context& ctx, const matrix_view<T>& a,
                                    const least_squares_options& options = {}) {
   static_assert(!std::is_const_v<T>, "the matrix is read-only");
   return detail::least_squares(ctx.executor(), a.ref(), b.ref(), x.ref(), options);
+}
+
+/// The same for a sparse A, by a sparse factorization of the augmented system. The report says if
+/// it went on to QR, as it does at once for a dense `host_matrix`. Throws
+/// `error_code::out_of_memory`, with X as it was, if neither fits. Waits.
+template <class T>
+least_squares_report sparse_least_squares(const context& ctx, host_matrix<T> a,
+                                          const matrix_view<const detail::value_t<T>>& b,
+                                          const matrix_view<detail::value_t<T>>& x,
+                                          const sparse_least_squares_options& options = {}) {
+  return detail::sparse_least_squares(ctx.executor(), detail::any_host_matrix(std::move(a)),
+                                      b.ref(), x.ref(), options);
+}
+
+/// A is read back to the host. Its rows may be unsorted and hold duplicates.
+template <class T>
+least_squares_report sparse_least_squares(const context& ctx, const csr_view<T>& a,
+                                          const matrix_view<const detail::value_t<T>>& b,
+                                          const matrix_view<detail::value_t<T>>& x,
+                                          const sparse_least_squares_options& options = {}) {
+  return detail::sparse_least_squares(ctx.executor(), a.ref(), b.ref(), x.ref(), options);
 }
 
 }  // namespace clsolve

@@ -1,9 +1,9 @@
 #include "accuracy/certify.hpp"
 #include "blas/laswp.hpp"
-#include "blas/reductions.hpp"
 #include "blas/trsm.hpp"
 #include "core/entries.hpp"
 #include "core/fail.hpp"
+#include "direct/augmented_system.hpp"
 #include "lapack/gels.hpp"
 #include "lapack/geqrf.hpp"
 #include "operator/matrices.hpp"
@@ -113,12 +113,6 @@ class augmented_inverse final : public operator_base {
   device_array places_;
 };
 
-list<double> lengths_of_columns(executor& exec, const matrix_ref& a) {
-  const scratch norms(exec, real_type(a.type), a.cols);
-  column_norms(exec, a, norms.ref());
-  return download_moduli(exec, norms.ref());
-}
-
 class checked_fit {
  public:
   checked_fit(executor& exec, const matrix_ref& a, const matrix_ref& b, const matrix_ref& x,
@@ -153,7 +147,7 @@ class checked_fit {
  private:
   /// Light rows can be lost in the rounding of heavy ones, though they are what fixes x.
   extent rank_with_even_rows() const {
-    list<double> lengths = lengths_of_columns(exec_, t_.transposed());
+    list<double> lengths = column_lengths(exec_, t_.transposed());
     const double longest = std::ranges::max(lengths);
     if (longest == 0) return 0;
     for (double& length : lengths)
@@ -168,13 +162,13 @@ class checked_fit {
 
   /// For a tall A the unknowns are the residual and x, and otherwise x and the multipliers.
   void refine() {
-    const linear_system system{.exec = exec_,
-                               .a = nullptr,
-                               .m = std::make_shared<augmented_inverse>(
-                                   exec_, t_, lengths_of_columns(exec_, t_.transposed())),
-                               .residuals = std::make_shared<augmented_residuals>(t_),
-                               .may_accelerate = false,
-                               .wanted = std::pair(is_tall_ ? t_.rows : 0, x_.rows)};
+    const linear_system system{
+        .exec = exec_,
+        .a = nullptr,
+        .m = std::make_shared<augmented_inverse>(exec_, t_, column_lengths(exec_, t_.transposed())),
+        .residuals = std::make_shared<augmented_residuals>(t_),
+        .may_accelerate = false,
+        .wanted = std::pair(is_tall_ ? t_.rows : 0, x_.rows)};
     const passing_matrix b(exec_, x_.type, t_.rows + t_.cols, x_.cols);
     const passing_matrix x(exec_, x_.type, t_.rows + t_.cols, x_.cols);
     set_zero(exec_, b.ref);
@@ -190,7 +184,7 @@ class checked_fit {
     fit_.rank = t_.cols;
     fit_.is_shortest = true;
     lacpy(exec_, row_range(x.ref, is_tall_ ? t_.rows : 0, x_.rows), x_);
-    fit_.residual_norms = lengths_of_columns(exec_, row_range(x.ref, 0, is_tall_ ? t_.rows : 0));
+    fit_.residual_norms = column_lengths(exec_, row_range(x.ref, 0, is_tall_ ? t_.rows : 0));
   }
 
   executor& exec_;
@@ -233,6 +227,9 @@ namespace clsolve {
 
 std::string least_squares_report::message(index_base base) const {
   if (ok()) return fmt::format("the rank is {}", rank());
+  if (outcome() == solve_outcome::stagnation)
+    return "refinement stalled: the matrix is too ill-conditioned or too deficient in rank for "
+           "sparse factors, and too large to be made dense";
   if (outcome() == solve_outcome::ill_conditioned)
     return fmt::format("the problem is ill-conditioned, and {}",
                        detail::doubt_in_words("x", forward_error()));

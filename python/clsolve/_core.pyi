@@ -5,6 +5,7 @@ from numpy.typing import NDArray
 _Array: TypeAlias = NDArray[Any]
 _Stack: TypeAlias = DeviceArray | _Array
 _Triple: TypeAlias = tuple[int, int, int]
+_Fit: TypeAlias = tuple[str, str, list[float], int, float, bool, bool]
 _Report: TypeAlias = tuple[str, str, dict[str, Any], list[tuple[str, str, str, int, float]]]
 
 version: str
@@ -56,4 +57,13 @@ def solve_stack(
 ) -> tuple[int, str, str]: ...
 def fit(
     context: Context, type: str, a: _Stack, b: _Stack, x: _Stack, tolerance: float | None, /
-) -> tuple[str, str, list[float], int, float, bool]: ...
+) -> _Fit: ...
+def fit_sparse(
+    context: Context,
+    a: Matrix,
+    b: _Stack,
+    x: _Stack,
+    tolerance: float | None,
+    dense_limit: int | None,
+    /,
+) -> _Fit: ...

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import math
+import operator
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
+import scipy.sparse
 from numpy.typing import NDArray
 
 from . import _arrays, _core
@@ -18,40 +20,62 @@ if TYPE_CHECKING:
     from typing_extensions import Unpack
 
 
-class Fit(NamedTuple):
-    """What `lstsq` found. `residual_norms` has the 2-norm of b - a @ x for each column."""
-
+class _FitFields(NamedTuple):
     x: Any
     residual_norms: NDArray[np.float64]
     rank: int
     reciprocal_condition: float
 
 
-def lstsq(a: Any, b: Any, rcond: float | None = None, **options: Unpack[DeviceOptions]) -> Fit:
-    """Find the shortest x that minimises the 2-norm of b - a @ x, by QR.
+class Fit(_FitFields):
+    """What `lstsq` found. `residual_norms` has the 2-norm of b - a @ x for each column.
 
-    `a` may have any shape and rank, and is stored as dense. `rcond` is the reciprocal condition
-    number below which it counts as deficient in rank.
+    It unpacks to four values. `used_qr` is not one of them, and says whether x is from the QR of a
+    dense matrix, and not from sparse factors.
+    """
+
+    used_qr: bool = True
+
+
+def lstsq(
+    a: Any,
+    b: Any,
+    rcond: float | None = None,
+    *,
+    dense_limit: int | None = None,
+    **options: Unpack[DeviceOptions],
+) -> Fit:
+    """Find the shortest x that minimises the 2-norm of b - a @ x.
+
+    `a` may have any shape and rank. `rcond` is the reciprocal condition number below which it
+    counts as deficient in rank. A sparse `a` gets sparse factors. If those cannot show that x is
+    accurate, it is made dense for QR, unless that takes over `dense_limit` entries, by default
+    2**26.
     """
     check_names(options, DeviceOptions, "lstsq")
-    a, b = _arrays.as_dense(a), _arrays.as_dense(b)
+    a, b = _arrays.as_matrix(a), _arrays.as_dense(b)
+    is_sparse = scipy.sparse.issparse(a)
     if a.ndim != 2:
         raise ValueError(f"the matrix must have two dimensions, not {a.ndim}")
+    if dense_limit is not None and not is_sparse:
+        raise ValueError("dense_limit is only for a sparse matrix")
+    limit = None if dense_limit is None else min(max(operator.index(dense_limit), -1), 2**62)
     _arrays.check_columns(b, a.shape[0])
     dtype = _arrays.scalar_type(a, b)
     queue = _arrays.queue_of(options.get("queue"), a, b)
     x = _arrays.empty((a.shape[1], *b.shape[1:]), dtype, queue, _arrays.is_on_device(b))
-    outcome, message, norms, rank, condition, is_shortest = _core.fit(
-        new_context(options, queue),
-        dtype.char,
-        _arrays.stack(a, dtype, queue, 2),
-        _arrays.stack(b, dtype, queue, b.ndim),
-        _arrays.stack(x, dtype, queue, b.ndim),
-        rcond,
+    context = new_context(options, queue)
+    of_b, of_x = (_arrays.stack(columns, dtype, queue, b.ndim) for columns in (b, x))
+    outcome, message, norms, rank, condition, is_shortest, used_qr = (
+        _core.fit_sparse(context, _arrays.host_matrix(a, dtype), of_b, of_x, rcond, limit)
+        if is_sparse
+        else _core.fit(context, dtype.char, _arrays.stack(a, dtype, queue, 2), of_b, of_x, rcond)
     )
     doubt = "the columns differ so much in scale that x is not the shortest solution"
     heed([Report(outcome, message)], x, 2, "" if is_shortest else doubt)
-    return Fit(x, np.array(norms), rank, condition)
+    fit = Fit(x, np.array(norms), rank, condition)
+    fit.used_qr = used_qr
+    return fit
 
 
 def _broadcast(first: tuple[int, ...], second: tuple[int, ...]) -> tuple[int, ...] | None:

@@ -34,11 +34,10 @@ expect 1 solve tiny.mtx -b huge.txt -o none.mtx
 complains overflows
 check test ! -e none.mtx
 matrix vast.mtx 'coordinate real general' '90000 80000 1' '1 1 1'
-expect 2 solve vast.mtx
-complains 'stores all the entries'
-matrix large.mtx 'coordinate real general' '9000 8000 1' '1 1 1'
-matrix load.mtx 'coordinate real general' '9000 1 1' '1 1 1'
-expect 3 solve large.mtx -b load.mtx --memory-limit 100M
+matrix load.mtx 'coordinate real general' '90000 1 1' '1 1 1'
+expect 0 solve vast.mtx -b load.mtx --json
+json_has '.converged and .method == "direct" and .rank == 1 and .residual_norm == 0'
+expect 3 solve vast.mtx -b load.mtx --memory-limit 1M
 complains 'more than the memory allowed'
 expect 2 solve line.mtx -b b2.txt
 complains 'columns of 4'

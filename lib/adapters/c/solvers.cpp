@@ -1,4 +1,6 @@
-// The automatic solver, the sparse factorizations and the preconditioners.
+// The automatic solver, the sparse factorizations, the preconditioners and least squares.
+
+#include <clsolve/qr.hpp>
 
 #include "adapters/c/boundary.hpp"
 #include "adapters/named/arrays.hpp"
@@ -174,4 +176,30 @@ int clsolve_factors_null_vectors(clsolve_factors* factors, int transpose, int64_
     if (cols > 0)
       std::ranges::copy(f.null_vectors(operation_of(transpose)), static_cast<T*>(non_null(z, "Z")));
   });
+}
+
+int clsolve_least_squares(const clsolve_context* context, const clsolve_matrix* matrix,
+                          int64_t b_rows, int64_t x_rows, int64_t cols, const void* b, void* x,
+                          int64_t* rank, double* residual_norms, int* used_qr) {
+  const auto fit = [&]<class T>(const host_matrix<T>& a) {
+    const clsolve::context& ctx = non_null(context, "the context")->ctx;
+    if (b_rows != a.rows() || x_rows != a.cols() || cols < 0 ||
+        cols > std::numeric_limits<std::int32_t>::max())
+      refuse("A is {} by {}, so B, which is {} by {}, and X, which is {} by {}, do not fit it",
+             a.rows(), a.cols(), b_rows, cols, x_rows, cols);
+    if (b_rows * cols > 0) non_null(b, "the right-hand side");
+    if (x_rows * cols > 0) non_null(x, "the solution");
+    const buffer<T> given(ctx, static_cast<const T*>(b), b_rows * cols);
+    buffer<T> result(ctx, x_rows * cols);
+    const least_squares_report report =
+        sparse_least_squares(ctx, a, given.matrix(b_rows, cols, layout::column_major),
+                             result.matrix(x_rows, cols, layout::column_major));
+    if (report.outcome() != solve_outcome::ill_conditioned) report.require_ok();
+    result.read(static_cast<T*>(x), x_rows * cols);
+    if (rank != nullptr) *rank = report.rank();
+    if (residual_norms != nullptr) std::ranges::copy(report.residual_norms(), residual_norms);
+    if (used_qr != nullptr) *used_qr = report.used_qr() ? 1 : 0;
+    report.require_ok();
+  };
+  return guarded([&] { std::visit(fit, non_null(matrix, "the matrix")->a); });
 }
