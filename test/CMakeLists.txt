@@ -38,7 +38,7 @@ add_executable(clsolve-test-threads EXCLUDE_FROM_ALL unit/main.cpp unit/thread_t
 target_link_libraries(clsolve-test-threads PRIVATE clsolve_support)
 
 # Likewise those that run under AddressSanitizer, which have the most work on the host.
-set(sanitized cases/block cases/condition cases/copy cases/csr cases/delay cases/ilu cases/krylov cases/lu cases/multigrid
+set(sanitized cases/block cases/condition cases/copy cases/csr cases/delay cases/direct_results cases/ilu cases/krylov cases/lu cases/multigrid
     cases/pivoting cases/preconditioner cases/solver cases/sparse_solve cases/spgemm compat/stored compat/stored_0_3
     unit/cache unit/context unit/direct_analysis unit/host_matrix unit/matrix_market unit/matrix_market_corpus
     unit/matrix_market_posix unit/matrix_market_writer unit/mutation unit/null_space unit/precompile unit/prepare unit/properties
@@ -103,7 +103,7 @@ endforeach()
 
 set(kernel_suites copies triangular_solves pivoting lu cholesky batches conditions mixed csr sparse_solves ilu0
     analyses preconditioners krylov refreshes budgets products indefinite qr varied_batches tridiagonals inverses
-    direct delays sparse_products multigrid blocks)
+    direct direct_results delays sparse_products multigrid blocks)
 
 # Whatever is not listed as needing a device runs once, so a new suite cannot be left out.
 set(device_suites ${kernel_suites} contexts accuracy solvers scaling precompiling pairs certificate
@@ -132,7 +132,7 @@ foreach(shape cpu gpu)
     foreach(suite IN LISTS kernel_suites)
       # The simulator is slowest on whole groups, so there the longest suites take one type.
       set(types ${without_repeats})
-      if(shape STREQUAL gpu AND suite MATCHES "^(direct|delays|qr|budgets|batches|varied_batches|krylov|ilu0|multigrid)$")
+      if(shape STREQUAL gpu AND suite MATCHES "^(direct|direct_results|delays|qr|budgets|batches|varied_batches|krylov|ilu0|multigrid)$")
         string(APPEND types ",*<float>")
       endif()
       add_long_test(${suite}.${shape}.oclgrind "${PROJECT_SOURCE_DIR}/tools/runtimes" oclgrind

@@ -183,6 +183,17 @@ comparison factor_fronts(const context& ctx) {
   });
 }
 
+/// The complement on one unknown is the reciprocal of that entry of the inverse.
+template <class T>
+comparison invert_two_ways(const context& ctx) {
+  const host_matrix<T> a = easy_grid<T>(false);
+  buffer<T> diagonal(ctx, grid_rows);
+  (void)direct_factors<T>(direct_analysis<T>(ctx, a)).inverse_diagonal(diagonal);
+  buffer<T> complement(ctx, 1);
+  (void)schur_complement<T>(ctx, a, {0}).copy_to(complement);
+  return compare(std::vector{diagonal.read()[0] * complement.read()[0]}, std::vector{T(1)});
+}
+
 /// With each row two places down and no matching, most planned pivots are zero. The strictest
 /// threshold keeps the error as small as in the other cases.
 template <class T>
@@ -255,6 +266,7 @@ std::vector<family_case> sparse_cases() {
           {{"multigrid", "aggregates", "packed"}, cycle<T>},
           {{"fronts", "front_solve", "front_values"}, factor_fronts<T>},
           {{"front_search"}, search_for_pivots<T>},
+          {{"selected_inverse", "front_border"}, invert_two_ways<T>},
           {{"new_values"}, refresh_a_solver<T>},
           {{"sparse_residual"}, solve_in_pairs}};
 }

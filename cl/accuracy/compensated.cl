@@ -17,6 +17,10 @@ INLINE pair plus_exactly(pair sum, scalar term) {
   return pair_of(high, sum.low + ((sum.high - (high - from_term)) + (term - from_term)));
 }
 
+INLINE pair plus_pair(pair sum, pair term) {
+  return plus_exactly(pair_of(sum.high, sum.low + term.low), term.high);
+}
+
 // OpenCL's own fma() is a library call on PoCL.
 #if defined(__clang__) && (defined(__FMA__) || defined(__aarch64__))
 #define FUSED(a, b, c) \

@@ -5,7 +5,7 @@
 // A row with more entries is not searched, since many rows may refer to it.
 #define LONGEST_SEARCH 1024
 
-INLINE int parent_of(global int* parents, long j) { return atomic_add(parents + j, 0); }
+INLINE int parent_of(global int* parents, long j) { return PEEK(parents + j); }
 
 // It halves the path as it goes.
 INLINE int root_of(global int* parents, long start) {
@@ -67,7 +67,8 @@ KERNEL join_parts(ENTRY_PARAMETERS, scalar share, global int* parents) {
       const real size = magnitude(value_at(&a, i, e));
       if (size <= real_part(share) * largest) continue;
       const long j = column_at(&a, e);
-      const int parent = parent_of(parents, j);
+      if (root >= 0) root = root_of(parents, root);
+      const int parent = root_of(parents, j);
       if (parent == root || !is_mutual(&a, i, j, size, real_part(share))) continue;
       root = root < 0 ? parent : join(parents, root, j);
     }

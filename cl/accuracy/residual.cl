@@ -7,17 +7,17 @@
       global scalar *r_buffer, global const long *r_table, long8 r_view, \
       global scalar *s_buffer, global const long *s_table, long8 s_view
 
-// One column of each.
+// Each from one column on.
 typedef struct {
   matrix b, x, r, s;
   bool has_b, has_r, has_s;
 } operands;
 
-#define OPEN_OPERANDS(name)                                                       \
-  const operands name = {from(open_any(b_buffer, b_table, b_view), 0, GROUP_Y),   \
-                         from(open_any(x_buffer, x_table, x_view), 0, GROUP_Y),   \
-                         from(open_any(r_buffer, r_table, r_view), 0, GROUP_Y),   \
-                         from(open_any(s_buffer, s_table, s_view), 0, GROUP_Y),   \
+#define OPEN_OPERANDS(name, column)                                               \
+  const operands name = {from(open_any(b_buffer, b_table, b_view), 0, column) ,   \
+                         from(open_any(x_buffer, x_table, x_view), 0, column) ,   \
+                         from(open_any(r_buffer, r_table, r_view), 0, column) ,   \
+                         from(open_any(s_buffer, s_table, s_view), 0, column) ,   \
                          b_buffer != 0, r_buffer != 0, s_buffer != 0}
 
 // `sum` is minus the row of A X.
@@ -40,7 +40,7 @@ INLINE void store_shared_row(const operands* o, long i, bool stores, pair sum, r
   pair whole = pair_of(ZERO, ZERO);
   real whole_size = 0;
   for (int k = first_member; k < first_member + team * apart; k += apart) {
-    whole = plus_exactly(pair_of(whole.high, whole.low + sums[k].low), sums[k].high);
+    whole = plus_pair(whole, sums[k]);
     whole_size += sizes[k];
   }
   store_row(o, i, whole, whole_size);

@@ -27,7 +27,7 @@ KERNEL dense_residual(global scalar* a_buffer, global const long* a_table, long8
                       long cols, RESIDUAL_PARAMETERS, long height, long by_rows) {
   if (is_extra_item()) return;
   const matrix a = open_any(a_buffer, a_table, a_view);
-  OPEN_OPERANDS(o);
+  OPEN_OPERANDS(o, GROUP_Y);
   const long first = GROUP_X * height;
 #if CPU_SHAPE
   const int count = (int)lesser(height, rows - first);

@@ -4,8 +4,29 @@
 INLINE pair row_terms(const entries* a, matrix x, long i, int team, bool exact, real* size) {
   pair sum = pair_of(ZERO, ZERO);
   const long end = end_of_entries(a, i);
+  long e = first_entry(a, i) + (ITEM & (team - 1));
+#if CPU_SHAPE
+  if (end - e >= 3 * LANES) {
+    lane_sums sums;
+    clear_sums(&sums);
+    ROLLED
+    for (; e + LANES <= end; e += LANES) {
+      scalar values[LANES], unknowns[LANES];
+      if (!HAS_BLOCKS) READ_AHEAD(a->values + e);
+      UNROLLED(lane, LANES) {
+        values[lane] = value_at(a, i, e + lane);
+        unknowns[lane] = get(x, column_at(a, e + lane), 0);
+      }
+      subtract_terms(&sums, load_private(values), load_private(unknowns), exact);
+    }
+    UNROLLED(lane, LANES) {
+      if (exact) sum = plus_pair(sum, sum_in_lane(&sums, lane));
+      *size += lane_of(sums.size, lane);
+    }
+  }
+#endif
   ROLLED
-  for (long e = first_entry(a, i) + (ITEM & (team - 1)); e < end; e += team) {
+  for (; e < end; e += team) {
     const scalar entry = value_at(a, i, e), unknown = get(x, column_at(a, e), 0);
     if (exact) sum = minus_exact_product(sum, entry, unknown);
     *size += magnitude(entry) * magnitude(unknown);
@@ -16,7 +37,7 @@ INLINE pair row_terms(const entries* a, matrix x, long i, int team, bool exact, 
 KERNEL sparse_residual(ENTRY_PARAMETERS, RESIDUAL_PARAMETERS, long team_wanted) {
   if (is_extra_item()) return;
   OPEN_ENTRIES(a);
-  OPEN_OPERANDS(o);
+  OPEN_OPERANDS(o, GROUP_Y);
 #if CPU_SHAPE
   const long end = first_row_of_task(GROUP_X + 1, a.csr) * a.block;
   for (long i = first_row_of_task(GROUP_X, a.csr) * a.block; i < end; ++i) {

@@ -73,5 +73,12 @@ INLINE real at_least_tiny(real size) {
 #define PREFETCH(address)
 #endif
 
+// Reads a word that others change by atomics. A processor's atomics are slow, even to read.
+#if CPU_SHAPE && (defined(__x86_64__) || defined(__aarch64__))
+#define PEEK(word) (*(volatile global int*)(word))
+#else
+#define PEEK(word) atomic_or((global int*)(word), 0)
+#endif
+
 // For an array that is read in order. A processor's own prefetcher stops at the end of each page.
 #define READ_AHEAD(address) PREFETCH((size_t)(address) + 2048)

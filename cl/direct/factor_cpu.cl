@@ -99,6 +99,11 @@ INLINE void solve_strip(const factor_job* job, const frontal* f, const staged_pa
       set_staged(staged_at(w, 0, i, c), mirror_of(job, from[i]));
   }
   substitute_packed(w, column_of(f, other_side(job, side), p->start), order, p->width);
+  // Fill decays, and products that underflow are very slow on many processors.
+  for (int k = 0; k < (job->negligible > 0 ? p->width * VECTORS : 0); ++k) {
+    const reals size = lanes_magnitude(w[k]), least = (reals)job->negligible;
+    w[k] = lanes_where_equal(size < least ? least : size, job->negligible, spread(ZERO), w[k]);
+  }
   reals largest = 0;
   for (int c = 0; c < p->width; ++c) {
     global scalar* to = a + packed_at(order, 0, c);
@@ -202,6 +207,7 @@ KERNEL factor_fronts(FACTOR_PARAMETERS) {
   FOR_TICKETS(ticket, task_count, counter) {
     const int4 task = tasks[first_task + ticket];
     for (int number = whole ? task.y : task.x; number <= task.x; ++number) {
+      if (gives_up && PEEK(tallies + FIRST_FAULT) != -1) break;
       const frontal f = open_front(&job, number);
       const int from = whole ? 0 : task.y, to = whole ? f.order : task.z;
       for (int side = 0; side < job.sides && (whole || stage == ASSEMBLE); ++side)

@@ -7,7 +7,7 @@
       global const int *pivot_sizes, global pivot *pivots, global uint *tallies, long kind,       \
       long hermitian, scalar tolerance, scalar boost, scalar limit, scalar small,                 \
       global const int4 *tasks, long first_task, long task_count, long stage, long panel,         \
-      global int *counter, long rooms, long room_each
+      global int *counter, long rooms, long room_each, long gives_up
 
 typedef struct {
   heap h;
@@ -24,13 +24,15 @@ typedef struct {
   global uint* tallies;
   int kind, sides, hermitian;
   // No entry of L may be over the `limit`. A `small` pivot may be zero but for rounding.
-  real tolerance, boost, limit, small;
+  // CPU shape: an entry of L D up to `negligible` becomes zero.
+  real tolerance, boost, limit, small, negligible;
 } factor_job;
 
 #define FACTOR_JOB                                                                           \
   {HEAP_BUFFERS, rooms + GROUP_X * room_each, fronts, parent_rows, entry_starts, entry_rows, \
    entries, pivot_sizes, pivots, tallies, (int)kind, kind == LU ? 2 : 1, (int)hermitian,     \
-   real_part(tolerance), real_part(boost), real_part(limit), real_part(small)}
+   real_part(tolerance), real_part(boost), real_part(limit), real_part(small),             \
+   gives_up ? (real)0x1p-55f : 0}
 
 INLINE real limit_of(const factor_job* job, int side) {
   return side == 0 ? job->limit : ROW_SLACK * job->limit;

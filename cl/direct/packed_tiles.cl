@@ -1,4 +1,5 @@
-// CPU shape: products of strips with the unit triangle or the rows of a packed factor.
+// Products of strips with the unit triangle or the rows of a packed factor. A strip's columns are
+// STRIDE apart.
 
 // tile -= strip * T^T, for TILE_COLS rows of T from `row` on, of which those up to `last` exist.
 INLINE void subtract_packed(lanes tile[TILE_COLS][VECTORS], global const lanes* strip,
@@ -7,7 +8,7 @@ INLINE void subtract_packed(lanes tile[TILE_COLS][VECTORS], global const lanes* 
   UNROLLED(r, TILE_COLS) offset[r] = fewer(r, last - row);
   t += row;
   ROLLED
-  for (long k = 0; k < depth; t += order - ++k, strip += VECTORS) {
+  for (long k = 0; k < depth; t += order - ++k, strip += STRIDE) {
     UNROLLED(r, TILE_COLS) {
       const lanes factor = spread(widened(t[offset[r]]));
       UNROLLED(v, VECTORS) tile[r][v] = lanes_minus_product(tile[r][v], strip[v], factor);
@@ -20,7 +21,7 @@ INLINE void substitute_packed(global lanes* strip, global const stored* t, long 
   for (long c = 0; c < width; c += TILE_COLS) {
     lanes tile[TILE_COLS][VECTORS];
     UNROLLED(r, TILE_COLS)
-      UNROLLED(v, VECTORS) tile[r][v] = strip[fewer(c + r, width - 1) * VECTORS + v];
+      UNROLLED(v, VECTORS) tile[r][v] = strip[fewer(c + r, width - 1) * STRIDE + v];
     subtract_packed(tile, strip, t, order, c, width - 1, c);
     UNROLLED(r, TILE_COLS) {
       if (c + r >= width) break;
@@ -29,7 +30,7 @@ INLINE void substitute_packed(global lanes* strip, global const stored* t, long 
         const lanes factor = spread(widened(t[packed_at(order, c + r, c + s)]));
         UNROLLED(v, VECTORS) tile[r][v] = lanes_minus_product(tile[r][v], tile[s][v], factor);
       }
-      UNROLLED(v, VECTORS) strip[(c + r) * VECTORS + v] = tile[r][v];
+      UNROLLED(v, VECTORS) strip[(c + r) * STRIDE + v] = tile[r][v];
     }
   }
 }

@@ -76,7 +76,11 @@ KERNEL solve_triangles(SOLVE_PARAMETERS) {
 // Takes the span's unknowns out of rows `from` to `to`.
 KERNEL push_rows(SOLVE_PARAMETERS) {
   BEGIN_TASK;
-  FOR_GROUP(i, task.y, task.z) {
+  // With a sparse B, nothing has reached most spans.
+  long reached = (long)(t.first + first) * WIDTH;
+  const long past = (long)(t.first + end) * WIDTH;
+  while (reached < past && is_zero(x[lesser(reached, past - 1)])) ++reached;
+  FOR_GROUP(i, task.y, reached < past ? task.z : 0) {
     global scalar* row = x + slot_of(fronts + task.x, (int)i) * WIDTH;
     scalar sums[WIDTH];
     UNROLLED(v, WIDTH) sums[v] = row[v];

@@ -32,6 +32,10 @@ INLINE void push_columns(const trapezoid* t, int j, int count, global scalar* y)
     }
     y[j + r] = solved[r];
   }
+  // With a sparse b, nothing has reached most columns.
+  real size = 0;
+  UNROLLED(r, STEP) size += magnitude(solved[r]);
+  if (size == 0) return;
   global const stored* columns[STEP];
   point_at_columns(t, j, count, j + count, columns);
   global scalar* rest = y + j + count;

@@ -1,13 +1,15 @@
-// CPU shape: applies the swaps of the panel at `start` to its rows of x, or undoes them.
+// Applies the swaps of the panel at `start` to its rows of x, or undoes them. A row that has been
+// swapped away is found by following the sources, so no copy is needed.
 INLINE void swap_unknowns(const trapezoid* t, int start, int width, global part* x, bool undo) {
-  if (!t->swaps) return;
-  global const pivot* swaps = t->swaps + start;
-  int first = 0;
-  while (first < width && swaps[first].source == 0) ++first;
-  part old[PANEL];
-  for (int v = 0; v < WIDTH && first < width; ++v) {
-    for (int c = first; c < width; ++c) old[c] = x[c * WIDTH + v];
-    for (int c = first; c < width; ++c)
-      x[(c + (undo ? swaps[c].source : 0)) * WIDTH + v] = old[c + (undo ? 0 : swaps[c].source)];
+  global const pivot* swaps = t->swaps + (t->swaps ? start : 0);
+  for (int k = 0; k < (t->swaps ? width : 0); ++k) {
+    const int own = undo ? width - 1 - k : k;
+    int other = own + swaps[own].source;
+    while (other < own) other += swaps[other].source;
+    if (other != own) UNROLLED(v, WIDTH) {
+      const part held = x[own * STRIDE + v];
+      x[own * STRIDE + v] = x[other * STRIDE + v];
+      x[other * STRIDE + v] = held;
+    }
   }
 }

@@ -17,6 +17,9 @@ class device_array {
   /// Copies `size` elements from `data`, unless that is null.
   CLSOLVE_API device_array(executor& exec, element_type type, std::int64_t size,
                            const void* data = nullptr);
+  /// On a processor, it is `data` itself if that is aligned. Otherwise the copy may still be under
+  /// way. So `data` must outlast the queue's work, and may change only while there is none.
+  static device_array borrowing(executor& exec, element_type type, std::int64_t size, void* data);
   device_array(device_array&& other) noexcept : ref_(std::exchange(other.ref_, {})) {}
   device_array& operator=(device_array&& other) noexcept {
     std::swap(ref_, other.ref_);

@@ -80,6 +80,8 @@ typedef struct clsolve_matrix clsolve_matrix;
 typedef struct clsolve_solver clsolve_solver;
 /// A sparse factorization or a preconditioner.
 typedef struct clsolve_factors clsolve_factors;
+/// A sparse system with all but some kept unknowns eliminated.
+typedef struct clsolve_schur clsolve_schur;
 
 /// Of the last call on this thread that failed. It is valid until the next one fails.
 CLSOLVE_API const char* clsolve_message(void);
@@ -139,8 +141,8 @@ CLSOLVE_API int clsolve_solver_solve_buffers(clsolve_solver* solver, const clsol
 CLSOLVE_API int clsolve_solver_figure(const clsolve_solver* solver, int64_t column,
                                       const char* name, double* value);
 
-/// Analyses and factors. "lu", "cholesky" and "ldl" are complete; the other names, such as "amg"
-/// and "ilu", are preconditioners.
+/// Analyses and factors. "lu", "cholesky" and "ldl" are complete, and "auto" takes the cheapest of
+/// those that suits the matrix. The other names, such as "amg" and "ilu", are preconditioners.
 CLSOLVE_API int clsolve_factors_create(const clsolve_context* context, const char* name,
                                        const clsolve_matrix* matrix, const clsolve_options* options,
                                        clsolve_factors** factors);
@@ -164,6 +166,38 @@ CLSOLVE_API int clsolve_factors_rank(clsolve_factors* factors, int64_t* rank);
 /// Z, by columns, gets a basis of the null space. `cols` must be `rows` less the rank.
 CLSOLVE_API int clsolve_factors_null_vectors(clsolve_factors* factors, int transpose, int64_t rows,
                                              int64_t cols, void* z);
+/// The determinant is `sign`, which has the matrix's type, times the exponential of `logarithm`.
+CLSOLVE_API int clsolve_factors_determinant(clsolve_factors* factors, void* sign,
+                                            double* logarithm);
+/// Solves with F alone, where a Cholesky factorization has A = F F^H. It does not refine X.
+CLSOLVE_API int clsolve_factors_solve_factor(clsolve_factors* factors, int transpose, int64_t rows,
+                                             int64_t cols, const void* b, void* x);
+/// The inverse's diagonal, or its entries at places where the matrix has one, counted from 0. They
+/// are also written if the status is `CLSOLVE_ILL_CONDITIONED`.
+CLSOLVE_API int clsolve_factors_inverse_diagonal(clsolve_factors* factors, int64_t rows,
+                                                 void* diagonal);
+CLSOLVE_API int clsolve_factors_inverse_entries(clsolve_factors* factors, int64_t count,
+                                                const int64_t* rows, const int64_t* cols,
+                                                void* values);
+
+/// Eliminates all but `count` unknowns, counted from 0, by the complete factorization of this name.
+/// A X = B then becomes S Y = G. Only the leading block, of the other unknowns, has to be regular.
+CLSOLVE_API int clsolve_schur_create(const clsolve_context* context, const char* name,
+                                     const clsolve_matrix* matrix, int64_t count,
+                                     const int64_t* kept, const clsolve_options* options,
+                                     clsolve_schur** schur);
+CLSOLVE_API void clsolve_schur_destroy(clsolve_schur* schur);
+CLSOLVE_API int clsolve_schur_refresh(clsolve_schur* schur, const clsolve_matrix* matrix);
+/// These give S, G from B, and X from B and Y, all by columns on the host. B and X have `rows`
+/// rows, and the others `count`.
+CLSOLVE_API int clsolve_schur_matrix(clsolve_schur* schur, int64_t count, void* s);
+CLSOLVE_API int clsolve_schur_condense(clsolve_schur* schur, int64_t rows, int64_t count,
+                                       int64_t cols, const void* b, void* g);
+CLSOLVE_API int clsolve_schur_expand(clsolve_schur* schur, int64_t rows, int64_t count,
+                                     int64_t cols, const void* b, const void* y, void* x);
+/// Of the leading block.
+CLSOLVE_API int clsolve_schur_inertia(clsolve_schur* schur, int64_t counts[3]);
+CLSOLVE_API int clsolve_schur_determinant(clsolve_schur* schur, void* sign, double* logarithm);
 
 /// For each of B's `cols` columns, X gets the shortest x that minimises ||b - A x||. A is sparse or
 /// dense, of any shape and rank. B and X are on the host, column after column, and have A's type.

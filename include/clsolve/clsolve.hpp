@@ -37,6 +37,7 @@
 #include <clsolve/profile_file.hpp>
 #include <clsolve/properties.hpp>
 #include <clsolve/qr.hpp>
+#include <clsolve/schur.hpp>
 #include <clsolve/shape_table.hpp>
 #include <clsolve/solver.hpp>
 #include <clsolve/source.hpp>

@@ -11,6 +11,8 @@ class owned_csr {
  public:
   template <class T>
   CLSOLVE_API static owned_csr copy_of(executor& exec, const host_matrix<T>& a);
+  /// Of a sparse matrix, whose arrays it takes as `device_array::borrowing` does.
+  static owned_csr borrowing(executor& exec, any_host_matrix& a);
   /// Of a matrix whose rows are sorted and have no duplicates. Only enqueues.
   static owned_csr copy_of(executor& exec, const csr_ref& a);
   CLSOLVE_API static owned_csr transpose_of(executor& exec, const csr_ref& a, bool conjugated);

@@ -2,6 +2,7 @@
 
 #include <clsolve/any_preconditioner.hpp>
 #include <clsolve/csr.hpp>
+#include <clsolve/inverse.hpp>
 #include <clsolve/ldl.hpp>
 #include <clsolve/outcome.hpp>
 #include <clsolve/prepare.hpp>
@@ -101,6 +102,11 @@ CLSOLVE_API std::vector<std::int32_t> elimination_order(const analysis_ref& anal
 CLSOLVE_API operator_ref factors_from(analysis_ref analysis);
 CLSOLVE_API direct_report refined_solve(const operator_ref& factors, const matrix_ref& b,
                                         const matrix_ref& x);
+CLSOLVE_API void solve_with_factor(const operator_ref& factors, const matrix_ref& b,
+                                   const matrix_ref& x, bool adjoint);
+CLSOLVE_API direct_report find_inverse(const operator_ref& factors, const matrix_ref& result,
+                                       bool on_diagonal);
+CLSOLVE_API signed_logarithm determinant_of(const operator_ref& factors);
 CLSOLVE_API inertia_report inertia_of(const operator_ref& factors);
 CLSOLVE_API std::int64_t nullity_of(const operator_ref& factors);
 CLSOLVE_API void find_null_basis(const operator_ref& factors, const matrix_ref& z);
@@ -155,14 +161,36 @@ class direct_factors : public any_preconditioner<T> {
     return detail::refined_solve(this->ref(), b.ref(), x.ref());
   }
 
-  /// Of a Hermitian matrix. Pivots that are zero to rounding count as zeros. This and the next two
-  /// wait, and throw `error_code::numerical_failure` unless `status()` is ok.
+  /// Of a Hermitian matrix. Pivots that are zero to rounding count as zeros. This and all that
+  /// follow wait, and throw `error_code::numerical_failure` unless `status()` is ok.
   inertia_report inertia() const { return detail::inertia_of(this->ref()); }
   /// The order, less the pivots that are zero to rounding or were raised.
   std::int64_t rank() const { return this->size() - detail::nullity_of(this->ref()); }
   /// Z, which has `size() - rank()` columns, gets a basis of the null space. It is not orthonormal.
   void null_vectors(const matrix_view<T>& z) const {
     detail::find_null_basis(this->ref(), z.ref());
+  }
+
+  /// Its sign is 0 if the rank falls short. For this and the next four, a matrix with factors in
+  /// single precision is factored again in double.
+  determinant_report<T> determinant() const {
+    return determinant_report<T>({detail::determinant_of(this->ref())});
+  }
+  /// For `cholesky`, these solve F X = B and F^H X = B, where A = F F^H. F is a triangle with its
+  /// rows and columns in A's order. They do not refine X.
+  void solve_factor(const matrix_view<const T>& b, const matrix_view<T>& x) const {
+    detail::solve_with_factor(this->ref(), b.ref(), x.ref(), false);
+  }
+  void solve_factor_adjoint(const matrix_view<const T>& b, const matrix_view<T>& x) const {
+    detail::solve_with_factor(this->ref(), b.ref(), x.ref(), true);
+  }
+  /// The inverse's diagonal, or its entry at the place of each of A's values. They are not refined,
+  /// so the report has the error of a plain solve. They throw if the rank falls short.
+  direct_report inverse_diagonal(const vector_view<T>& diagonal) const {
+    return detail::find_inverse(this->ref(), diagonal.ref(), true);
+  }
+  direct_report inverse_entries(const vector_view<T>& values) const {
+    return detail::find_inverse(this->ref(), values.ref(), false);
   }
 
   /// The same factors, standing for A's transpose or adjoint.

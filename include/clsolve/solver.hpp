@@ -285,6 +285,13 @@ class solver {
     x = host_matrix<T>::dense(b.rows(), b.cols(), std::move(result));
     return reports;
   }
+  /// In the caller's own arrays, column after column. X may be B. If this throws part-way, X may
+  /// have changed.
+  [[nodiscard]] std::vector<solver_report> solve_columns(const T* b, T* x, std::int64_t rows,
+                                                         std::int64_t cols,
+                                                         const krylov_options& options = {}) {
+    return detail::solve_on_host(*solver_, way_, b, rows, cols, x, options);
+  }
 
   /// The same solver with the same factors, solving with A's transpose or adjoint. Its `refresh`
   /// still takes A.

@@ -35,7 +35,8 @@ class certifier {
     } else {
       loop_.run([this] { return system_.iteration ? list<demand>{of_iteration()} : of_factors(); });
     }
-    if (!system_.iteration) doubt_sensitive_columns();
+    // Factors in lower precision cannot solve a system that is so sensitive.
+    if (!system_.iteration && !system_.rounds_on_trial) doubt_sensitive_columns();
     std::vector<solve_summary> all = summaries();
     x_.copy_to(x);
     return all;
@@ -85,6 +86,9 @@ class certifier {
     if (probed_ || !goal_.probes) return true;
     refinement_limits limits{
         std::max(terms_.max_iterations, system_.iteration ? default_iteration_limit : 100)};
+    // The probe has a third of the digits to gain that x has.
+    if (system_.rounds_on_trial)
+      limits = {*system_.rounds_on_trial / 3, *system_.rounds_on_trial / 3};
     if (terms_.keep_going)
       limits.keep_going = [this](const iteration_news& now) {
         const iterate_figures& f = x_.figures();
@@ -93,6 +97,10 @@ class certifier {
     auto result = probe(system_, shape_, limits, loop_.iterations());
     if (auto* found = std::get_if<probe_findings>(&result)) probed_ = std::move(*found);
     if (!probed_) stopped_ = std::get<solve_outcome>(result);
+    if (probed_ && system_.rounds_on_trial && std::isinf(probed_->gains[0])) {
+      probed_.reset();
+      stopped_ = solve_outcome::stagnation;
+    }
     return probed_.has_value();
   }
 
@@ -209,7 +217,9 @@ class certifier {
     if (e.is_settled) return {};
     const bool is_enough = gain_of(j) * size <= error_tolerance(j);
     e.last = size;
-    e.is_settled = is_enough && size * std::min(rate, 1.0) <= x_.epsilon();
+    const iterate_figures& f = x_.figures(j);
+    const double left = system_.rounds_on_trial ? std::min(size, f.row_error / 4) : size;
+    e.is_settled = is_enough && left * std::min(rate, 1.0) <= x_.epsilon();
     if (size == 0) e.is_settled = true;
     // The last correction is made too, and the estimate from before it stands.
     if (e.is_settled) return {size > 0 ? 0.0 : 1.0, 0, true};
@@ -290,7 +300,9 @@ class certifier {
   iterate x_;
   refinement loop_{
       x_,
-      {terms_.max_iterations, terms_.max_corrections, [this](const iteration_news& now) {
+      {system_.rounds_on_trial ? std::min<extent>(terms_.max_iterations, *system_.rounds_on_trial)
+                               : terms_.max_iterations,
+       system_.rounds_on_trial.value_or(terms_.max_corrections), [this](const iteration_news& now) {
          return !terms_.keep_going ||
                 terms_.keep_going({now.iterations, now.residual / x_.figures().b, false, now.rate});
        }}};

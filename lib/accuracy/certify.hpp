@@ -57,8 +57,9 @@ struct certify_terms {
 };
 
 constexpr extent default_iteration_limit = 1000;
-/// Complete factors take up to this many columns together.
-constexpr extent widest_block = 32;
+/// Complete factors take up to this many columns together. It is a whole number of any kernel's
+/// bundles.
+constexpr extent widest_block = 48;
 
 /// Solves A X = B, estimates the error, and gives the verdict on each column of each member in
 /// turn. An iteration takes one column. `probed` is filled in when it is first needed, and holds

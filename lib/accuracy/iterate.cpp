@@ -66,8 +66,9 @@ void iterate::add(const matrix_ref& d, double scale, const index_list& chosen) {
          {x.rows, x.cols, x.col_stride, argument(x.type, scale),
           argument(d.memory, x.rows * columns()), choices.ref().memory, fresh, x.memory,
           low_->memory()});
-  // An operator that rounds its products would not feel the low parts.
-  if (!system_.residuals->is_exact()) low_.reset();
+  // An operator that rounds its products would not feel the low parts, and factors on trial stop
+  // short of them.
+  if (!system_.residuals->is_exact() || system_.rounds_on_trial) low_.reset();
   measure();
 }
 

@@ -59,27 +59,31 @@ void refinement::iterate_by(double reduction) {
   for (bool broke_down = false; residual() > target && !stopped_;) {
     if (iterations_ >= limits_.iterations) return void(stopped_ = solve_outcome::iteration_limit);
     const double before = residual();
+    const extent earlier = iterations_;
     const matrix_ref& r = x_.correctable_residual();
     const work_vector d(system_.exec, r.type, r.rows);
     const krylov_run run = run_once(r, before, target, d);
     if (run.is_finite && !run.has_diverged) x_.add(d.ref(), run.scale);
     if (!std::isfinite(residual())) stopped_ = solve_outcome::not_finite;
     if (stopped_ || residual() <= target || iterations_ >= limits_.iterations) continue;
-    stopped_ = why_stuck(run, before, std::exchange(broke_down, run.end == cycle_end::breakdown));
+    stopped_ = why_stuck(run, before, iterations_ - earlier,
+                         std::exchange(broke_down, run.end == cycle_end::breakdown));
     if (stopped_ && residual() > before) x_.add(d.ref(), -run.scale);
   }
 }
 
 /// Nothing if another run is worth making.
 std::optional<solve_outcome> refinement::why_stuck(const krylov_run& run, double before,
-                                                   bool broke_down) const {
+                                                   extent length, bool broke_down) const {
   const double reduction = x_.figures().correctable / before;
   if (reduction <= 0.5) return std::nullopt;
   if (run.end == cycle_end::breakdown)
     return broke_down ? std::optional(solve_outcome::breakdown) : std::nullopt;
   // Restarted GMRES, or any method near its goal, may gain little, but gains what it claims.
   const bool is_true = run.end == cycle_end::restart || reduction <= 1.25 * run.reduction;
-  return reduction < 0.999 && is_true ? std::nullopt : std::optional(solve_outcome::stagnation);
+  const extent runs_left = (limits_.iterations - iterations_) / std::max<extent>(length, 1);
+  const bool gains = reduction < 0.999 || std::pow(reduction, static_cast<double>(runs_left)) < 0.5;
+  return gains && is_true ? std::nullopt : std::optional(solve_outcome::stagnation);
 }
 
 /// Carson and Higham's GMRES-IR, which solves M A d = M r. Like a plain correction, it does not

@@ -51,7 +51,7 @@ class refinement {
  private:
   index_list choose_columns(const list<demand>& demands);
   void iterate_by(double reduction);
-  std::optional<solve_outcome> why_stuck(const krylov_run& run, double before,
+  std::optional<solve_outcome> why_stuck(const krylov_run& run, double before, extent length,
                                          bool broke_down) const;
   void accelerate();
   krylov_run run_once(const matrix_ref& r, double norm, double target, const work_vector& d);

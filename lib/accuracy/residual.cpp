@@ -14,6 +14,8 @@ class sparse_residuals final : public residual_finder {
   void find(executor& exec, const matrix_ref& b, const matrix_ref& x, const matrix_ref& r,
             const matrix_ref& s) override {
     const kernel_target target = exec.target(x.type);
+    if (target.cpu() && 4 * x.cols > residual_bundle_for(target) && x.cols > 1)
+      return find_in_bundles(exec, b, x, r, s);
     const extent group = target.group(families::sparse_residual);
     // A member of a team has about four entries of an average row.
     const extent team = std::clamp<extent>(
@@ -22,7 +24,7 @@ class sparse_residuals final : public residual_finder {
     const extent groups = target.cpu()
                               ? groups_for(exec, families::sparse_residual, rows() + entries())
                               : ceil_div(rows() * team, group);
-    run(exec, "sparse_residual",
+    run(exec, key(), "sparse_residual",
         {.x = groups,
          .y = x.cols,
          .work = work_of(2 * element_work, rows() + entries(), x.cols),
@@ -36,7 +38,7 @@ class sparse_residuals final : public residual_finder {
     const scratch parents(exec, element_type::int32, rows());
     parts_.emplace(exec, element_type::int32, rows());
     launch_loop(exec, key(), "start_parts", rows(), {rows(), parents.memory()});
-    run(exec, "join_parts", {groups_for(exec, families::sparse_residual, rows())},
+    run(exec, key(), "join_parts", {groups_for(exec, families::sparse_residual, rows())},
         argument(key().scalar, like_size), parents.memory());
     launch_loop(exec, key(), "name_parts", rows(), {rows(), parents.memory(), parts_->memory()});
     return parts_->memory();
@@ -49,11 +51,30 @@ class sparse_residuals final : public residual_finder {
     return csr_key(families::sparse_residual, a_.blocks).with("blocks", a_.size > 1);
   }
 
+  void find_in_bundles(executor& exec, const matrix_ref& b, const matrix_ref& x,
+                       const matrix_ref& r, const matrix_ref& s) const {
+    const program_key bundled = key().with("bundled", true);
+    const extent width = residual_bundle_for(exec.target(x.type));
+    const extent bundles = ceil_div(x.cols, width);
+    const scratch copy(exec, x.type, bundles * width * x.rows);
+    const auto groups = [&](extent elements) {
+      return ceil_div(groups_for(exec, families::sparse_residual, elements * x.cols), bundles);
+    };
+    launch(exec, bundled, "bundle_columns", {groups(x.rows), bundles},
+           {x, x.rows, x.cols, copy.memory()});
+    run(exec, bundled, "bundled_residual",
+        {.x = groups(rows() + entries()),
+         .y = bundles,
+         .work = work_of(element_work, rows() + entries(), x.cols)},
+        b, x, r, s, x.cols, copy.memory(), x.rows);
+  }
+
   /// Launches a kernel whose first parameters are the `ENTRY_PARAMETERS` of entries.cl.
   template <class... More>
-  void run(executor& exec, std::string_view kernel, const grid& groups, const More&... more) const {
+  void run(executor& exec, const program_key& program, std::string_view kernel, const grid& groups,
+           const More&... more) const {
     const csr_ref& a = a_.blocks;
-    launch_on_rows(exec, key(), kernel, groups, a, argument::array(a.columns),
+    launch_on_rows(exec, program, kernel, groups, a, argument::array(a.columns),
                    argument::array(a.values), a.values.conjugated, a_.size,
                    a_.order == layout::row_major, more...);
   }

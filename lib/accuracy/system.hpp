@@ -17,6 +17,9 @@ struct linear_system {
 
   /// Whether GMRES may take over where the corrections of complete factors shrink too slowly.
   bool may_accelerate = true;
+  /// For factors in lower precision that others can replace: the rounds of refinement that they are
+  /// worth. Each is dear, so x is taken to the backward error of a stable solve, and no further.
+  std::optional<int> rounds_on_trial = std::nullopt;
   /// Projections that keep clear of known null vectors, or null. They work in place.
   operator_ref onto_range = nullptr;
   operator_ref onto_complement = nullptr;

@@ -15,9 +15,17 @@ void generate_sparse_residual(program_writer& out) {
   write_csr_index(out);
   out.constants({{"HAS_BLOCKS", out.flag("blocks") ? 1 : 0}});
   write_residual(out);
-  for (const char* file :
-       {"sparse/csr.cl", "accuracy/entries.cl", "accuracy/residual_sparse.cl", "accuracy/parts.cl"})
-    out.include(file);
+  for (const char* file : {"sparse/csr.cl", "accuracy/entries.cl"}) out.include(file);
+  if (out.cpu()) {
+    write_lanes(out);
+    out.include("accuracy/compensated_lanes.cl");
+  }
+  if (out.cpu() && out.flag("bundled")) {
+    out.constants({{"BUNDLE", residual_bundle_for(out.target())}});
+    out.include("common/matrix_across.cl");
+    return out.include("accuracy/residual_bundles.cl");
+  }
+  for (const char* file : {"accuracy/residual_sparse.cl", "accuracy/parts.cl"}) out.include(file);
 }
 
 void generate_dense_residual(program_writer& out) {

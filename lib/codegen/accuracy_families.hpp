@@ -22,4 +22,9 @@ constexpr int tallest_residual_task = 256;
 
 void write_refinement_steps(program_writer& out);
 
+/// CPU shape: the columns whose sparse residuals are summed side by side.
+inline int residual_bundle_for(const kernel_target& target) {
+  return target.lanes() * (is_complex(target.scalar) ? 1 : 2);
+}
+
 }  // namespace clsolve::detail

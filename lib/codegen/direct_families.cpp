@@ -47,7 +47,6 @@ front_tiles write_fronts(program_writer& out, bool may_be_single) {
   const front_tiles t = front_tiles_for(write_stored_type(out, may_be_single));
   out.constants({{"PANEL", t.panel}, {"BUFFER_SHIFT", heap_buffer_shift}});
   out.include("direct/front.cl");
-  if (out.cpu()) out.include("direct/packed_tiles.cl");
   return t;
 }
 
@@ -72,6 +71,8 @@ void generate_fronts(program_writer& out) {
                  {"FACTOR_BLOCK", factor_block},
                  {"SOLVE_ROWS", solve_rows},
                  {"UPDATE", update}});
+  out.line("enum {{ STRIDE = VECTORS }};");
+  out.include("direct/packed_tiles.cl");
   out.include("direct/factor_cpu.cl");
 }
 
@@ -100,8 +101,11 @@ void generate_front_search(program_writer& out) {
 void generate_front_solve(program_writer& out) {
   const front_tiles t = write_fronts(out, true);
   const bool bundled = out.flag("bundled");
-  out.constants({{"WIDTH", bundled ? bundle_width_for(out.target()) / out.target().lanes() : 1}});
+  const int width = bundled ? bundle_width_for(out.target()) / out.target().lanes() : 1;
+  out.constants({{"WIDTH", width}, {"STRIDE", width}});
+  if (out.cpu() && bundled) out.include("common/matrix_across.cl");
   out.include(out.cpu() && bundled ? "direct/lane_parts.cl" : "direct/scalar_parts.cl");
+  out.include("direct/trapezoid.cl");
   out.include("direct/solve_job.cl");
   if (!out.cpu()) {
     write_teams(out);
@@ -109,8 +113,37 @@ void generate_front_solve(program_writer& out) {
     return out.include("direct/solve_gpu.cl");
   }
   out.include("direct/swap_unknowns.cl");
+  if (bundled)
+    for (const char* file : {"direct/packed_tiles.cl", "direct/solve_panel.cl"}) out.include(file);
   out.include(bundled ? "direct/solve_bundle_cpu.cl" : "direct/solve_vector_cpu.cl");
   out.include("direct/solve_cpu.cl");
+}
+
+void generate_front_border(program_writer& out) {
+  write_stored_type(out, false);
+  out.constants(
+      {{"PANEL", front_tiles_for(out.target()).panel}, {"BUFFER_SHIFT", heap_buffer_shift}});
+  out.include("direct/front.cl");
+  out.include("direct/front_border.cl");
+}
+
+void generate_selected_inverse(program_writer& out) {
+  if (!out.cpu()) out.use_group(inverse_strip_for(out.target()));
+  write_fronts(out, false);
+  const int stride = inverse_strip_for(out.target()) / out.target().lanes();
+  if (!out.cpu()) {
+    write_lanes(out);
+    out.constants({{"VECTORS", 1}, {"TILE_COLS", is_complex(out.target().scalar) ? 4 : 8}});
+  }
+  using namespace inverse_stage;
+  out.constants({{"WIDTH", out.cpu() ? stride : 1},
+                 {"STRIDE", stride},
+                 {"SUBTREES", subtrees},
+                 {"STRIPS", strips}});
+  for (const char* file : {"common/matrix_across.cl", "direct/lane_parts.cl", "direct/trapezoid.cl",
+                           "direct/swap_unknowns.cl", "direct/packed_tiles.cl",
+                           "direct/solve_panel.cl", "direct/selected_inverse.cl"})
+    out.include(file);
 }
 
 void generate_front_values(program_writer& out) {
@@ -133,6 +166,9 @@ constinit const family fronts{"fronts",
 constinit const family front_search{"front_search", generate_front_search, &fronts_group};
 constinit const family front_solve{"front_solve", generate_front_solve, &fronts_group};
 constinit const family front_values{"front_values", generate_front_values, &vector_group};
+constinit const family front_border{"front_border", generate_front_border, &vector_group};
+constinit const family selected_inverse{"selected_inverse", generate_selected_inverse,
+                                        &fronts_group};
 }  // namespace families
 
 front_tiles front_tiles_for(const kernel_target& target) {
@@ -157,6 +193,12 @@ search_tiles search_tiles_for(const kernel_target& target) {
 
 int bundle_width_for(const kernel_target& target) {
   return target.cpu() ? staged_tiles_for(target).tile_rows : 4;
+}
+
+int inverse_strip_for(const kernel_target& target) {
+  // Most fronts have too few columns for a whole group.
+  return target.cpu() ? bundle_width_for(target)
+                      : std::min(target.group(families::selected_inverse), 32);
 }
 
 }  // namespace clsolve::detail

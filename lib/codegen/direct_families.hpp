@@ -11,6 +11,8 @@ extern const family fronts;
 extern const family front_search;
 extern const family front_solve;
 extern const family front_values;
+extern const family front_border;
+extern const family selected_inverse;
 }  // namespace families
 
 /// The most that one buffer of sparse factors holds, if the device's own limit is higher.
@@ -34,6 +36,9 @@ enum : int { subtrees, assemble, factor_block, solve_rows, update };
 }
 namespace search_stage {
 enum : int { subtrees, assemble, seek, update };
+}
+namespace inverse_stage {
+enum : int { subtrees, strips, pick };
 }
 /// How much larger the entries of LU's upper factor may be than those of its lower.
 constexpr int row_slack = 10;
@@ -82,5 +87,7 @@ search_tiles search_tiles_for(const kernel_target& target);
 
 /// The right-hand sides that a solve takes side by side, if there are several.
 int bundle_width_for(const kernel_target& target);
+/// The columns of the inverse that a group finds side by side.
+int inverse_strip_for(const kernel_target& target);
 
 }  // namespace clsolve::detail

@@ -64,6 +64,8 @@ std::span<const family* const> all_families() {
                                   &front_search,
                                   &front_solve,
                                   &front_values,
+                                  &front_border,
+                                  &selected_inverse,
                                   &minres,
                                   &patterns,
                                   &spgemm,

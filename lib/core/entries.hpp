@@ -2,9 +2,10 @@
 
 #include <clsolve/host_matrix.hpp>
 
-#include "core/list.hpp"
+#include "core/parallel.hpp"
 
 #include <algorithm>
+#include <array>
 
 // Looking up the entries of a square host matrix. One that is not stored is zero.
 
@@ -43,6 +44,25 @@ double size_of_entry(T value) {
   return std::max(std::abs(std::real(value)), std::abs(std::imag(value)));
 }
 
+/// Shares the entries among threads, and gives what `work(for_each)` returns on each. `for_each` is
+/// as the matrix's own, for some whole rows. A dense matrix is not shared.
+template <class T, class Work>
+auto over_entries(const host_matrix<T>& a, const Work& work) {
+  const std::array<std::int32_t, 2> one_stretch{};
+  return over_stretches(a.is_dense() ? std::span<const std::int32_t>(one_stretch) : a.offsets(),
+                        [&](extent first, extent last) {
+                          return work([&](auto visit) {
+                            if (a.is_dense()) return a.for_each(visit);
+                            const std::int32_t* offsets = a.offsets().data();
+                            const std::int32_t* columns = a.columns().data();
+                            const T* values = a.values().data();
+                            for (extent i = first; i < last; ++i)
+                              for (extent e = offsets[i], end = offsets[i + 1]; e < end; ++e)
+                                visit(i, extent{columns[e]}, values[e]);
+                          });
+                        });
+}
+
 template <class T>
 T diagonal_entry(const host_matrix<T>& a, extent i) {
   if (a.is_dense()) return a.values()[to_size(i + i * a.rows())];
@@ -74,7 +94,7 @@ bool mirrors(const list<double>& diagonal, extent i, extent j, T value, T other,
                                           std::complex<double>(mirror_image(other, hermitian)));
   if (difference == 0) return true;
   const double noise = mirror_noise(element_type_of<T>());
-  return difference <= noise * std::abs(value) ||
+  return difference <= noise * size_of_entry(value) ||
          difference <= noise * std::sqrt(diagonal[i]) * std::sqrt(diagonal[j]);
 }
 
@@ -96,21 +116,5 @@ class mirror {
   const host_matrix<T>& a_;
   index_list next_;
 };
-
-/// Whether the diagonal is full and the pattern nearly symmetric. Elimination then tends to
-/// strengthen the diagonal, while a matching would add much fill.
-template <class T>
-bool suits_diagonal_pivots(const host_matrix<T>& a) {
-  mirror<T> across(a);
-  extent on_diagonal = 0;
-  extent off_diagonal = 0;
-  extent unmirrored = 0;
-  a.for_each([&](extent i, extent j, const T& value) {
-    if (value == T()) return;
-    ++(i == j ? on_diagonal : off_diagonal);
-    unmirrored += across(i, j) == T() ? 1 : 0;
-  });
-  return on_diagonal == a.rows() && 10 * unmirrored <= off_diagonal;
-}
 
 }  // namespace clsolve::detail

@@ -104,6 +104,21 @@ host_matrix<T> assembled(const any_arrays& a) {
   return host_matrix<T>::sparse(a.rows, a.cols, entries);
 }
 
+/// Whether the entries of a matrix that was made from `given` are just those, in the same order.
+bool is_as_stored(const any_arrays& given, std::span<const std::int32_t> offsets,
+                  std::span<const std::int32_t> columns) {
+  if (given.order != layout::row_major || given.given != given_entries::all ||
+      given.entries != std::ssize(columns))
+    return false;
+  const extent base = first_index(given.base);
+  return std::ranges::max(over_stretches(offsets, [&](std::int32_t first, std::int32_t last) {
+           extent differences = 0;
+           for (extent e = offsets[to_size(first)]; e < offsets[to_size(last)]; ++e)
+             differences |= index_at(given.indices, given.index, e) - base - columns[to_size(e)];
+           return differences == 0 ? 0 : 1;
+         })) == 0;
+}
+
 }  // namespace
 
 any_host_matrix matrix_of(const any_arrays& a) {
@@ -115,6 +130,7 @@ value_order::value_order(const any_arrays& given, const any_host_matrix& made)
   const auto [offsets, columns] = std::visit(
       [](const auto& m) { return std::pair(std::span(m.offsets()), std::span(m.columns())); },
       made);
+  if (is_as_stored(given, offsets, columns)) return;
   const auto place_of = [&](extent i, std::int32_t j) {
     const auto row = columns.begin() + offsets[to_size(i)];
     const auto found = std::lower_bound(row, columns.begin() + offsets[to_size(i) + 1], j);
@@ -122,13 +138,11 @@ value_order::value_order(const any_arrays& given, const any_host_matrix& made)
   };
   auto places = index_list::filled(given.entries, -1);
   if (given.given != given_entries::all) mirror_places_ = places;
-  bool in_place = mirror_places_.empty() && given.entries == std::ssize(columns);
   for_each_given(given, [&](std::int32_t i, std::int32_t j, extent e) {
     places[e] = place_of(i, j);
-    in_place = in_place && places[e] == e;
     if (!mirror_places_.empty() && i != j) mirror_places_[e] = place_of(j, i);
   });
-  if (!in_place) places_ = std::move(places);
+  places_ = std::move(places);
 }
 
 any_values value_order::stored(const any_host_matrix& made, const void* values,

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/huge_pages.hpp"
 #include "core/numbers.hpp"
 
 #include <numeric>
@@ -15,7 +16,11 @@ struct list : std::vector<T> {
   list() = default;
   list(std::vector<T> values) : std::vector<T>(std::move(values)) {}
 
-  static list filled(extent count, const T& value = {}) { return list(to_size(count), value); }
+  static list filled(extent count, const T& value = {}) {
+    list made = with_room_for<T>(to_size(count));
+    made.resize(to_size(count), value);
+    return made;
+  }
 
   std::int32_t count() const { return static_cast<std::int32_t>(this->size()); }
   T& operator[](extent at) { return this->data()[at]; }

@@ -53,14 +53,20 @@ std::string checked_inverse::why_not(const solve_summary& worst) {
   return what + (has_solution(worst.outcome) ? "" : ": the matrix is singular or nearly so");
 }
 
+direct_options checked_inverse::options_for_more_factors() const {
+  direct_options options = again()->options;
+  options.single_precision = false;
+  const extent limit =
+      options.memory_limit.value_or(static_cast<extent>(owner()->device().memory()));
+  options.memory_limit =
+      std::max<extent>(limit - bytes() - (own_->in_double ? own_->in_double->bytes() : 0), 0);
+  return options;
+}
+
 checked_inverse& checked_inverse::in_double() {
-  if (!own_->in_double) {
-    direct_options options = again()->options;
-    options.single_precision = false;
-    if (options.memory_limit)
-      *options.memory_limit = std::max<extent>(*options.memory_limit - bytes(), 0);
-    own_->in_double = factors_from(analyse(*owner(), own_->matrix.ref(), options));
-  }
+  if (!own_->in_double)
+    own_->in_double =
+        factors_from(analyse(*owner(), own_->matrix.ref(), options_for_more_factors()));
   return dynamic_cast<checked_inverse&>(*own_->in_double);
 }
 

@@ -1,5 +1,5 @@
-#include "core/entries.hpp"
 #include "core/fail.hpp"
+#include "core/symmetry.hpp"
 #include "direct/checked_inverse.hpp"
 #include "runtime/validation.hpp"
 
@@ -32,19 +32,51 @@ void check_matrix(const host_matrix<T>& a, const direct_options& o) {
   if (!o.order.empty()) check_order(o.order, a.rows());
   if (o.kind == factorization::lu) return;
   const bool hermitian = is_hermitian_kind(o);
-  const list<double> diagonal = diagonal_sizes(a);
-  mirror<T> across(a);
-  a.for_each([&](extent i, extent j, const T& value) {
-    if (!mirrors(diagonal, i, j, value, across(i, j), hermitian))
-      fail(
-          error_code::invalid_argument,
-          "the matrix must be {0}, or one triangle of such a matrix, but entry ({1}, {2}) does not "
-          "mirror ({2}, {1})",
-          hermitian && is_complex(element_type_of<T>()) ? "Hermitian" : "symmetric", i, j);
-  });
+  if (const auto place = find_unmirrored(a, diagonal_sizes(a), hermitian))
+    fail(error_code::invalid_argument,
+         "the matrix must be {0}, or one triangle of such a matrix, but entry ({1}, {2}) does not "
+         "mirror ({2}, {1})",
+         hermitian && is_complex(element_type_of<T>()) ? "Hermitian" : "symmetric", place->first,
+         place->second);
 }
 
 analysis_ref checked_analysis(executor& exec, whole_matrix a, const direct_options& o) {
+  check_analysis(exec, a, o);
+  return std::make_shared<analysed_matrix>(analysis_of(exec, std::move(a), o));
+}
+
+/// The factors behind what may be their conjugate.
+checked_inverse& factors_behind(const operator_ref& m) {
+  auto* own = dynamic_cast<checked_inverse*>(m.get());
+  return own != nullptr ? *own : dynamic_cast<checked_inverse&>(*conjugated(m));
+}
+
+void check_columns(const checked_inverse& inverse, const matrix_ref& b, const matrix_ref& x) {
+  require(b.rows == inverse.rows(), "the right-hand side has {} rows, but the matrix has {}",
+          b.rows, inverse.rows());
+  require(b.rows == x.rows && b.cols == x.cols, "B is {} by {}, but X is {} by {}", b.rows, b.cols,
+          x.rows, x.cols);
+  for (const matrix_ref& operand : {b, x}) require_single(operand, "a sparse solve");
+  check_input(*inverse.owner(), b, "the right-hand side");
+  check_output(*inverse.owner(), x, "the solution");
+}
+
+/// An operand as the factors behind `m` see it.
+matrix_ref seen_behind(const operator_ref& m, const matrix_ref& a) {
+  return &factors_behind(m) == m.get() ? a : a.conjugate();
+}
+
+}  // namespace
+
+whole_matrix whole_for(any_host_matrix a, const direct_options& options) {
+  return whole_of(std::move(a), part_for(options), is_hermitian_kind(options));
+}
+
+whole_matrix whole_for(executor& exec, const csr_ref& a, const direct_options& options) {
+  return whole_of(exec, a, part_for(options), is_hermitian_kind(options));
+}
+
+void check_analysis(const executor& exec, const whole_matrix& a, const direct_options& o) {
   check_type(exec, type_of(a.matrix));
   require(o.kind >= factorization::lu && o.kind <= factorization::ldl,
           "there is no such factorization");
@@ -55,16 +87,7 @@ analysis_ref checked_analysis(executor& exec, whole_matrix a, const direct_optio
               !is_complex(type_of(a.matrix)),
           "a complex symmetric matrix has no Cholesky factorization; use ldl");
   std::visit([&](const auto& m) { check_matrix(m, o); }, a.matrix);
-  return std::make_shared<analysed_matrix>(analysis_of(exec, std::move(a), o));
 }
-
-/// The factors behind what may be their conjugate.
-checked_inverse& factors_behind(const operator_ref& m) {
-  auto* own = dynamic_cast<checked_inverse*>(m.get());
-  return own != nullptr ? *own : dynamic_cast<checked_inverse&>(*conjugated(m));
-}
-
-}  // namespace
 
 void check_pivot_options(std::optional<double> tolerance, std::optional<double> threshold) {
   require(tolerance.value_or(0) >= 0 && tolerance.value_or(0) < 1,
@@ -81,22 +104,22 @@ pivot_rule pivot_rule_for(const direct_options& options, element_type stored) {
   return {tolerance, tolerance, options.pivot_threshold.value_or(default_pivot_threshold)};
 }
 
-analysed_matrix analysis_of(executor& exec, whole_matrix a, const direct_options& options) {
+analysed_matrix analysis_of(executor& exec, whole_matrix a, const direct_options& options,
+                            const index_list& kept, extent border_bytes) {
   // A refined solve for one column also takes the vectors of its iterate, and of the probe's.
   const extent vectors = 12 * order_of(a.matrix) * size_of(type_of(a.matrix));
-  front_plan plan = plan_fronts(exec, a.matrix, order_fronts(a.matrix, options, exec.profile()),
-                                options, a.device_bytes() + vectors);
+  front_plan plan = plan_fronts(
+      exec, a.matrix, order_fronts(a.matrix, options, exec.profile(), nullptr, {.kept = kept}),
+      options, a.device_bytes() + vectors + border_bytes);
   return {exec.shared_from_this(), options, std::move(a), std::move(plan)};
 }
 
 analysis_ref analyse(executor& exec, any_host_matrix a, const direct_options& options) {
-  return checked_analysis(
-      exec, whole_of(std::move(a), part_for(options), is_hermitian_kind(options)), options);
+  return checked_analysis(exec, whole_for(std::move(a), options), options);
 }
 
 analysis_ref analyse(executor& exec, const csr_ref& a, const direct_options& options) {
-  return checked_analysis(exec, whole_of(exec, a, part_for(options), is_hermitian_kind(options)),
-                          options);
+  return checked_analysis(exec, whole_for(exec, a, options), options);
 }
 
 direct_figures figures_of(const analysis_ref& analysis) { return analysis->plan.outline.figures; }
@@ -115,18 +138,36 @@ operator_ref factors_from(analysis_ref analysis) {
 direct_report refined_solve(const operator_ref& factors, const matrix_ref& b, const matrix_ref& x) {
   checked_inverse& inverse = factors_behind(factors);
   executor& exec = *inverse.owner();
-  require(b.rows == inverse.rows(), "the right-hand side has {} rows, but the matrix has {}",
-          b.rows, inverse.rows());
-  require(b.rows == x.rows && b.cols == x.cols, "B is {} by {}, but X is {} by {}", b.rows, b.cols,
-          x.rows, x.cols);
-  for (const matrix_ref& operand : {b, x}) require_single(operand, "a sparse solve");
-  check_input(exec, b, "the right-hand side");
-  check_output(exec, x, "the solution");
+  check_columns(inverse, b, x);
   require_distinct(b, x, "the right-hand side and the solution");
-  direct_report report(&inverse == factors.get() ? inverse.solve(b, x)
-                                                 : inverse.solve(b.conjugate(), x.conjugate()));
+  direct_report report(inverse.solve(seen_behind(factors, b), seen_behind(factors, x)));
   exec.save_programs();
   return report;
+}
+
+void solve_with_factor(const operator_ref& factors, const matrix_ref& b, const matrix_ref& x,
+                       bool adjoint) {
+  checked_inverse& inverse = factors_behind(factors);
+  check_columns(inverse, b, x);
+  require_distinct(b, x, "the right-hand side and the solution");
+  inverse.solve_with_factor(seen_behind(factors, b), seen_behind(factors, x), adjoint);
+}
+
+direct_report find_inverse(const operator_ref& factors, const matrix_ref& result,
+                           bool on_diagonal) {
+  checked_inverse& inverse = factors_behind(factors);
+  check_output(*inverse.owner(), result, "the entries of the inverse");
+  const matrix_ref seen = seen_behind(factors, result);
+  direct_report report(on_diagonal ? inverse.inverse_diagonal(seen)
+                                   : inverse.inverse_entries(seen));
+  inverse.owner()->save_programs();
+  return report;
+}
+
+signed_logarithm determinant_of(const operator_ref& factors) {
+  checked_inverse& inverse = factors_behind(factors);
+  const auto [sign, logarithm] = inverse.determinant();
+  return {&inverse == factors.get() ? sign : std::conj(sign), logarithm};
 }
 
 inertia_report inertia_of(const operator_ref& factors) { return factors_behind(factors).inertia(); }
@@ -140,8 +181,7 @@ void find_null_basis(const operator_ref& factors, const matrix_ref& z) {
           inverse.nullity(), z.rows, z.cols);
   require_single(z, "the null vectors");
   check_output(*inverse.owner(), z, "the null vectors");
-  inverse.vouching_factors().null_vectors(&inverse == factors.get() ? z : z.conjugate(),
-                                          inverse.is_transposed());
+  inverse.vouching_factors().null_vectors(seen_behind(factors, z), inverse.is_transposed());
 }
 
 }  // namespace clsolve::detail

@@ -31,6 +31,7 @@ class factor_scheduler {
   void add_batch(const index_list& fronts) {
     open(front_stage::assemble, 0, 1);
     for (const std::int32_t f : fronts) add_assembly(f);
+    if (tree_.kept > 0 && fronts.back() == tree_.count() - 1) return;
     index_list unfinished = fronts;
     for (extent k = 0; !unfinished.empty(); ++k) {
       std::vector<front_panel> panels;

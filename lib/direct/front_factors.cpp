@@ -12,10 +12,12 @@ static_assert(static_cast<int>(factorization::lu) == front_kind::lu &&
               static_cast<int>(factorization::cholesky) == front_kind::cholesky &&
               static_cast<int>(factorization::ldl) == front_kind::ldl);
 
-front_factors::front_factors(executor& exec, front_plan plan, pivot_rule rule)
+front_factors::front_factors(executor& exec, front_plan plan, pivot_rule rule,
+                             std::shared_ptr<front_border> border)
     : exec_(exec.shared_from_this()),
       outline_(std::move(plan.outline)),
       rule_(rule),
+      border_(std::move(border)),
       fronts_(exec, element_type::int32, std::ssize(plan.fronts) * extent{sizeof(front_record) / 4},
               plan.fronts.data()),
       factor_tasks_(device_copy(exec, plan.factor_tasks)),
@@ -41,7 +43,7 @@ void front_factors::take_plan(front_plan plan) {
   is_factored_ = false;
   finish(*exec_);
   heap_ = {};
-  *this = front_factors(*exec_, std::move(plan), rule_);
+  *this = front_factors(*exec_, std::move(plan), rule_, border_);
 }
 
 program_key front_factors::key_of(const family& kernels) const {
@@ -67,7 +69,7 @@ void front_factors::factor(const matrix_ref& values, const direct_options& optio
   is_factored_ = false;
   tallies_.reset();
   nullity_.reset();
-  if (outline_.size > 0) scale_entries(values);
+  if (outline_.size > 0) scale_entries(border_ ? border_->values.ref() : values);
   const auto report = [&](double fraction) {
     if (options.progress) finish(*exec_);
     report_progress(options, direct_phase::factorization, fraction);
@@ -84,6 +86,7 @@ void front_factors::factor(const matrix_ref& values, const direct_options& optio
     run(step);
     done += step.work;
   }
+  if (border_) take_complement();
   report(1);
   is_factored_ = true;
 }
@@ -94,9 +97,11 @@ void front_factors::scale_entries(const matrix_ref& values) const {
   const extent entries = entries_.ref().rows;
   const argument lists{lists_.entry_starts, lists_.entry_others, lists_.entry_sources};
   launch_loop(*exec_, key, "measure_entries", entries,
-              {n, outline_.sides(), lists, argument::array(values), base_scales_, largest_});
-  launch_loop(*exec_, key, "fit_scales", n,
-              {scales_.ref().rows, base_scales_, largest_, scales_, tally_words_});
+              {n, n - outline_.kept, outline_.sides(), lists, argument::array(values), base_scales_,
+               largest_});
+  launch_loop(
+      *exec_, key, "fit_scales", n,
+      {n, n - outline_.kept, outline_.sides(), base_scales_, largest_, scales_, tally_words_});
   launch_loop(*exec_, key, "scale_entries", entries,
               {n, outline_.sides(), lists, argument::array(values), scales_, outline_.hermitian,
                argument(outline_.type, 1 + rule_.shift), entries_});
@@ -125,7 +130,8 @@ void front_factors::run(const front_launch& step) const {
           step.panel,
           on_cpu ? exec_->workspace().ticket_counter(*exec_) : nullptr,
           outline_.memory.rooms,
-          outline_.memory.room_each});
+          outline_.memory.room_each,
+          rule_.gives_up});
 }
 
 void front_factors::require_factored() const {
@@ -160,8 +166,10 @@ void front_factors::accept_growth() {
   tallies_ = now;
 }
 
-found_pivots front_factors::search(extent bytes, const direct_options& options) {
+found_pivots front_factors::search(const matrix_ref& values, extent bytes,
+                                   const direct_options& options) {
   is_factored_ = false;
+  if (border_) scale_entries(values);
   heap_ = {};
   // The margin is for rounding, which differs in the planned factorization.
   const double threshold = 2 * rule_.threshold;
@@ -187,6 +195,15 @@ found_pivots front_factors::search(extent bytes, const direct_options& options) 
     parts.column_scales[column] = scales[(outline_.sides() - 1) * extent{n} + found.columns[k]];
   }
   return {preparation(std::move(parts)), std::move(order), found.sizes};
+}
+
+list<double> front_factors::column_scales() const {
+  const line_map map = map_of(true);
+  const list<double> scales = download_moduli(*exec_, map.scales.ref());
+  list<double> own;
+  for (const std::int32_t place : download<std::int32_t>(*exec_, map.places.ref()))
+    own.push_back(scales[map.first_scale + place]);
+  return own;
 }
 
 front_factors::line_map front_factors::map_of(bool columns) const {

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "direct/front_plan.hpp"
+#include "direct/front_border.hpp"
+#include "direct/selected_inverse.hpp"
 #include "lapack/pivot_record.hpp"
 #include "runtime/launch.hpp"
 
@@ -15,6 +16,9 @@ struct pivot_rule {
   double threshold = default_pivot_threshold;
   /// The diagonal is multiplied by one plus this.
   double shift = 0;
+  /// Whether other factors will take over after a fault, so that the work may stop at any. Entries
+  /// far below rounding may then be dropped too.
+  bool gives_up = false;
 };
 
 /// Throws unless those of `direct_options` are in range.
@@ -32,15 +36,24 @@ struct pivot_tallies {
   double growth = 0;
 };
 
-/// The triangle that a solve starts with, or ends with. On the side of D, such a part has the
-/// factors' own order and scales.
-enum class solve_part { whole, forward, backward };
+enum class solve_part {
+  whole,
+  /// The triangle that a solve starts with, or ends with. On the side of D, such a part has the
+  /// factors' own order and scales.
+  forward,
+  backward,
+  /// F and F^H, where A = F F^H in the caller's order and units.
+  cholesky,
+  cholesky_adjoint
+};
 
 /// Multifrontal factors on the device. They hold all the memory that factoring takes.
 class front_factors {
  public:
-  /// They have no values yet. `plan`'s lists are freed as they are uploaded.
-  front_factors(executor& exec, front_plan plan, pivot_rule rule);
+  /// They have no values yet. `plan`'s lists are freed as they are uploaded. A plan with kept
+  /// unknowns needs a `border`.
+  front_factors(executor& exec, front_plan plan, pivot_rule rule,
+                std::shared_ptr<front_border> border = nullptr);
   /// Starts again with another plan. The old factors go first.
   void take_plan(front_plan plan);
   /// False after a search, or after memory ran out for a new plan.
@@ -48,6 +61,7 @@ class front_factors {
 
   const front_outline& outline() const { return outline_; }
   const pivot_rule& rule() const { return rule_; }
+  const front_border* border() const { return border_.get(); }
   bool tests_pivots() const {
     return outline_.kind != factorization::cholesky && rule_.threshold > 0;
   }
@@ -65,9 +79,9 @@ class front_factors {
   /// Whether entries grew until their rounding errors rival the matrix's own entries.
   bool has_grown() { return tallies().growth * epsilon_of(outline_.stored) > 0.01; }
 
-  /// Finds pivots that pass the threshold test, for the last values. The factors give up their
+  /// Finds pivots that pass the threshold test, for the last `values`. The factors give up their
   /// memory to it, and then need a new plan.
-  found_pivots search(extent bytes, const direct_options& options);
+  found_pivots search(const matrix_ref& values, extent bytes, const direct_options& options);
   /// Excuses entries that only rounding has taken past the threshold, since a search passed them.
   void accept_growth();
 
@@ -76,6 +90,16 @@ class front_factors {
   extent negative_eigenvalues();
   /// Z gets a null vector of A, or of its transpose, for each of those pivots.
   void null_vectors(const matrix_ref& z, bool transposed);
+  /// Of regular factors. These wait.
+  signed_logarithm determinant() const;
+  /// As `find_inverse_entries`.
+  bool find_inverse(const list<wanted_entry>& wanted, const matrix_ref& result,
+                    extent bytes) const {
+    return find_inverse_entries(*exec_, {outline_, heap_, fronts_, lists_, pivots_, scales_, bytes},
+                                wanted, result);
+  }
+  /// What each unknown is divided by, in the caller's order. Waits.
+  list<double> column_scales() const;
 
  private:
   /// Where each row or column is in the factors' order, and the scales in that order: an array and
@@ -98,6 +122,7 @@ class front_factors {
   list<double> lengths_of_null_candidates(const list<double>& weights, bool transposed) const;
   void scale_entries(const matrix_ref& values) const;
   void run(const front_launch& step) const;
+  void take_complement() const;
   void solve_block(const matrix_ref& b, const matrix_ref& x, bool transposed, solve_part part,
                    extent width) const;
   void require_factored() const;
@@ -107,6 +132,7 @@ class front_factors {
   std::shared_ptr<executor> exec_;
   front_outline outline_;
   pivot_rule rule_;
+  std::shared_ptr<front_border> border_;
   front_lists<device_array> lists_;
   device_array fronts_;
   device_array factor_tasks_;

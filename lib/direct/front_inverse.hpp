@@ -14,6 +14,9 @@ struct replanning {
   extent other_bytes = 0;
   /// The null pivots that were left when `refactor` last made a scaling for the values.
   extent known_nullity = 0;
+  /// Whether every x is refined and judged, and nothing is read from the pivots before that fails.
+  /// Those that only miss the threshold test are then kept until `find_other_pivots`.
+  bool tries_unstable = false;
 };
 
 /// The inverse of a matrix, or of its transpose, from multifrontal factors.
@@ -28,6 +31,9 @@ class front_inverse : public operator_base {
 
   /// Factors the values that were analysed, with other pivots if those fail the threshold test.
   void factor_first(const decltype(direct_options::progress)& progress);
+
+  /// Searches if unstable pivots have been kept, and returns whether they had.
+  bool find_other_pivots(const decltype(direct_options::progress)& progress);
 
   void apply(executor& /*exec*/, const matrix_ref& b, const matrix_ref& x) override {
     factors_->solve(b, x, transposed_);

@@ -2,6 +2,7 @@
 
 #include "blas/vector.hpp"
 #include "core/fail.hpp"
+#include "core/parallel.hpp"
 
 #include <numeric>
 
@@ -44,49 +45,70 @@ class list_maker {
     made_.rows = remaining_rows(ordered_.graph, tree_, starts);
   }
 
-  /// An entry above the diagonal goes to side 1 of its row or, with one side, is mirrored.
+  /// Calls `visit(list, other, source)` for each entry that counts, on one thread for each list. An
+  /// entry above the diagonal goes to side 1 of its row. With one side it is mirrored, and stands
+  /// for the one below.
+  template <class Visitor>
+  void for_each_entry(const read_entries& a, const Visitor& visit) const {
+    const bool is_lu = ordered_.sides() == 2;
+    const auto for_row = [&](std::int32_t row, const auto& on_entry) {
+      const std::int32_t i = made_.row_places[row];
+      std::int32_t e = a.offsets[to_size(row)];
+      for (const std::int32_t column : a.of(row)) on_entry(i, made_.column_places[column], e++);
+    };
+    if (!is_lu)
+      return over_rows(a.offsets, [&](std::int32_t row) {
+        for_row(row, [&](std::int32_t i, std::int32_t j, std::int32_t e) {
+          if (i <= j) visit(i, j, i == j ? e : conjugate_of_row(e));
+        });
+      });
+    const std::int32_t threads = std::min(stretches_of(a.offsets).count() - 1, 2);
+    in_parallel(threads, [&](std::int32_t side) {
+      for (std::int32_t row = 0; row < n_; ++row)
+        for_row(row, [&](std::int32_t i, std::int32_t j, std::int32_t e) {
+          if (threads == 1 || (i < j) == (side == 1))
+            visit(2 * extent{std::min(i, j)} + (i < j ? 1 : 0), std::max(i, j), e);
+        });
+    });
+  }
+
   void list_entries(const read_entries& a) {
     made_.row_places = made_.column_places = inverse_of(tree_.order);
     for (std::int32_t v = 0; v < n_; ++v)
       made_.row_places[ordered_.prepared.row_order()[to_size(v)]] = made_.column_places[v];
-    const extent sides = ordered_.sides();
-    const auto for_each_entry = [&](auto visit) {
-      a.for_each([&](std::int32_t row, std::int32_t column, std::int32_t e) {
-        const std::int32_t i = made_.row_places[row];
-        const std::int32_t j = made_.column_places[column];
-        if (i >= j) return visit(j * sides, i, e);
-        visit(i * sides + sides - 1, j, sides == 1 ? conjugate_of_row(e) : e);
-      });
-    };
-    index_list& starts = made_.entry_starts = index_list::filled(sides * n_ + 1);
-    for_each_entry([&](extent k, std::int32_t /*other*/, std::int32_t /*e*/) { ++starts[k]; });
+    index_list& starts = made_.entry_starts = index_list::filled(ordered_.sides() * extent{n_} + 1);
+    for_each_entry(a, [&](extent k, std::int32_t /*other*/, std::int32_t /*e*/) { ++starts[k]; });
     std::partial_sum(starts.begin(), starts.end(), starts.begin());
     made_.entry_others = index_list::filled(starts.back());
     made_.entry_sources = index_list::filled(starts.back());
-    for_each_entry([&](extent k, std::int32_t other, std::int32_t source) {
-      made_.entry_others[--starts[k]] = other;
-      made_.entry_sources[starts[k]] = source;
+    for_each_entry(a, [&](extent k, std::int32_t other, std::int32_t source) {
+      const std::int32_t at = --starts[k];
+      made_.entry_others[at] = other;
+      made_.entry_sources[at] = source;
     });
   }
 
   /// Finds where each entry, and each row of a child, is in its front.
   void place_in_fronts() {
-    made_.parent_rows.resize(made_.rows.size());
-    made_.entry_rows.resize(made_.entry_others.size());
-    auto places = index_list::filled(n_);
-    const extent sides = ordered_.sides();
-    for (std::int32_t f = 0; f < tree_.count(); ++f) {
-      std::iota(places.begin() + tree_.firsts[f], places.begin() + tree_.firsts[f + 1], 0);
-      std::int32_t next = tree_.pivots(f);
-      for (const std::int32_t row : rows_of(made_.rows, f)) places[row] = next++;
-      for (std::int32_t e = made_.entry_starts[sides * tree_.firsts[f]],
-                        end = made_.entry_starts[sides * tree_.firsts[f + 1]];
-           e < end; ++e)
-        made_.entry_rows[e] = places[made_.entry_others[e]];
-      for (std::int32_t c = fronts_[f].child; c >= 0; c = fronts_[c].sibling)
-        std::ranges::transform(rows_of(made_.rows, c), made_.parent_rows.begin() + fronts_[c].rows,
-                               [&](std::int32_t row) { return places[row]; });
-    }
+    made_.parent_rows = index_list::filled(made_.rows.count());
+    made_.entry_rows = index_list::filled(made_.entry_others.count());
+    index_list starts;
+    for (const extent first : tree_.firsts)
+      starts.push_back(made_.entry_starts[ordered_.sides() * first]);
+    over_stretches(starts, [&](std::int32_t first, std::int32_t last) {
+      auto places = index_list::filled(n_);
+      const auto place_of = [&](std::int32_t row) { return places[row]; };
+      for (std::int32_t f = first; f < last; ++f) {
+        std::iota(places.begin() + tree_.firsts[f], places.begin() + tree_.firsts[f + 1], 0);
+        std::int32_t next = tree_.pivots(f);
+        for (const std::int32_t row : rows_of(made_.rows, f)) places[row] = next++;
+        std::ranges::transform(made_.entry_others.range(starts[f], starts[f + 1]),
+                               made_.entry_rows.begin() + starts[f], place_of);
+        for (std::int32_t c = fronts_[f].child; c >= 0; c = fronts_[c].sibling)
+          std::ranges::transform(rows_of(made_.rows, c),
+                                 made_.parent_rows.begin() + fronts_[c].rows, place_of);
+      }
+    });
   }
 
   void list_targets(const front_stages& solve) {

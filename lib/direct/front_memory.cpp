@@ -112,6 +112,16 @@ list<front_record> records_of(const front_tree& tree) {
   return fronts;
 }
 
+front_tree tree_of(const list<front_record>& fronts) {
+  front_tree tree{.parents = index_list::filled(fronts.count(), -1)};
+  for (std::int32_t f = 0; f < fronts.count(); ++f) {
+    tree.firsts.push_back(fronts[f].first + fronts[f].pivots);
+    tree.remainders.push_back(fronts[f].order - fronts[f].pivots);
+    for (std::int32_t c = fronts[f].child; c >= 0; c = fronts[c].sibling) tree.parents[c] = f;
+  }
+  return tree;
+}
+
 front_memory plan_memory(list<front_record>& fronts, const front_stages& stages, int sides,
                          const kernel_target& target, extent largest_buffer) {
   return memory_planner(fronts, sides, target, largest_buffer).plan(stages);

@@ -26,6 +26,8 @@ struct front_record {
 
 /// With all but the addresses, the slots and the lists' starts.
 list<front_record> records_of(const front_tree& tree);
+/// The other way, but with no order.
+front_tree tree_of(const list<front_record>& fronts);
 
 struct front_memory {
   /// In elements.

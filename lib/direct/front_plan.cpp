@@ -57,7 +57,7 @@ front_plan plan_fronts(const executor& exec, const any_host_matrix& a,
   };
   require_room_for(entries * size_of(stored) + static_cast<double>(other_bytes));
 
-  const read_entries pattern = entries_of(a, ordered.kind);
+  const read_entries pattern = entries_of(a);
   list<front_record> fronts = records_of(tree);
   const front_stages stages = factorization_stages(tree, ordered.sides(), target);
   const extent largest =
@@ -86,6 +86,7 @@ front_plan plan_fronts(const executor& exec, const any_host_matrix& a,
   listed_fronts listed = list_fronts(plan.fronts, ordered, pattern, of_solve, target.cpu());
   plan.lists = std::move(listed.lists);
   outline.height = listed.height;
+  outline.kept = tree.kept;
   if (ordered.kind != factorization::cholesky) outline.basis = ordered.basis;
   for (const front_record& f : plan.fronts)
     outline.largest_front = std::max<extent>(outline.largest_front, f.order);

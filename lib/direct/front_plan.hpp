@@ -20,6 +20,8 @@ struct front_outline {
   /// The rows of a solve's unknowns, and of the largest front.
   extent height = 0;
   extent largest_front = 0;
+  /// As in `front_tree`.
+  extent kept = 0;
   fill_basis basis = {};
   std::vector<front_launch> factoring = {};
   std::vector<front_launch> forward = {};

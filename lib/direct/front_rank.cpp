@@ -1,9 +1,11 @@
-// The members of `front_factors` that read the rank, the inertia and null vectors from D.
+// The members of `front_factors` that read the rank, the inertia, null vectors and the determinant
+// from D.
 
 #include "direct/front_factors.hpp"
 #include "runtime/transfer.hpp"
 
 #include <cstring>
+#include <numbers>
 #include <random>
 
 namespace clsolve::detail {
@@ -18,11 +20,15 @@ double null_eigenvalue(element_type type) { return is_double(type) ? 64 : 8; }
 struct read_pivot {
   double size;
   bool is_negative;
+  std::int32_t source;
   std::int32_t partner;
+  /// Those of D's inverse, on the diagonal and in the partner's row.
+  std::complex<double> inverse;
+  std::complex<double> inverse_across;
 };
 
-/// front.cl's `pivot` starts with the inverse's two entries, and has the partner after three
-/// scalars and one word.
+/// front.cl's `pivot` starts with the inverse's two entries, and has the source and the partner
+/// after three scalars.
 list<read_pivot> read_pivots(const executor& exec, const matrix_ref& records, extent each) {
   return with_scalar_type(records.type, [&]<class T>(T) {
     const list<T> scalars = download<T>(exec, records);
@@ -31,13 +37,50 @@ list<read_pivot> read_pivots(const executor& exec, const matrix_ref& records, ex
       std::array<std::int32_t, 2> words{};
       std::memcpy(words.data(), &scalars[at + 3], sizeof words);
       pivots.push_back({1 / double{std::max(std::abs(scalars[at]), std::abs(scalars[at + 1]))},
-                        std::real(scalars[at]) < 0, words[1]});
+                        std::real(scalars[at]) < 0, words[0], words[1], scalars[at],
+                        scalars[at + 1]});
     }
     return pivots;
   });
 }
 
+bool is_odd(index_list permutation) {
+  bool odd = false;
+  for (std::int32_t k = 0; k < permutation.count(); ++k)
+    for (; permutation[k] != k; odd = !odd) std::swap(permutation[k], permutation[permutation[k]]);
+  return odd;
+}
+
 }  // namespace
+
+signed_logarithm front_factors::determinant() const {
+  const list<read_pivot> pivots = read_pivots(*exec_, pivots_.ref(), outline_.pivot_scalars());
+  signed_logarithm product{1, 0};
+  index_list sources;
+  for (std::int32_t k = 0; k < pivots.count(); ++k) {
+    const read_pivot& p = pivots[k];
+    sources.push_back(k + p.source);
+    if (p.partner < 0) continue;
+    const std::complex<double> inverse =
+        p.partner == 0
+            ? p.inverse
+            : p.inverse * pivots[k + 1].inverse - p.inverse_across * pivots[k + 1].inverse_across;
+    product.sign *= std::conj(inverse) / std::abs(inverse);
+    product.logarithm -= std::log(std::abs(inverse));
+  }
+  extent exponent = 0;
+  for (const double scale : download_moduli(*exec_, scales_.ref())) exponent += std::ilogb(scale);
+  product.logarithm -= std::numbers::ln2 * 2 * static_cast<double>(exponent) / outline_.sides();
+  // With one side, rows and columns move alike.
+  if (outline_.sides() == 2)
+    for (const index_list& moves :
+         {sources, index_list(download<std::int32_t>(*exec_, lists_.row_places.ref())),
+          index_list(download<std::int32_t>(*exec_, lists_.column_places.ref()))})
+      if (is_odd(moves)) product.sign = -product.sign;
+  product.sign =
+      outline_.hermitian ? std::round(product.sign.real()) : product.sign / std::abs(product.sign);
+  return product;
+}
 
 /// The vector that pivot k would make null is row k of the triangle's inverse, and random vectors
 /// show the lengths of all those at once.

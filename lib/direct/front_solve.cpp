@@ -78,14 +78,36 @@ void front_factors::solve_block(const matrix_ref& b, const matrix_ref& x, bool t
 
   const device_array none;
   const line_map as_it_is{none, none, 0};
-  move(b, part == solve_part::whole ? map_of(transposed) : as_it_is, false);
-  if (part != solve_part::backward) pass(outline_.forward, false);
-  if (part == solve_part::forward) return move(x, as_it_is, true);
-  if (part == solve_part::whole)
-    launch(exec, key, "divide_by_pivots", over_rows,
-           {n, pivots_, outline_.hermitian, unknowns.memory(), outline_.height});
+  const line_map unscaled{lists_.column_places, none, 0};
+  const matrix_ref from_backward = outline_.hermitian ? x.conjugate() : x;
+  const auto divide_by_roots = [&] {
+    launch(exec, key, "divide_by_roots", over_rows,
+           {n, pivots_, unknowns.memory(), outline_.height});
+  };
+  switch (part) {
+    case solve_part::forward:
+      move(b, as_it_is, false);
+      pass(outline_.forward, false);
+      return move(x, as_it_is, true);
+    case solve_part::cholesky:
+      move(b, map_of(false), false);
+      pass(outline_.forward, false);
+      divide_by_roots();
+      return move(x, unscaled, true);
+    case solve_part::whole:
+      move(b, map_of(transposed), false);
+      pass(outline_.forward, false);
+      launch(exec, key, "divide_by_pivots", over_rows,
+             {n, pivots_, outline_.hermitian, unknowns.memory(), outline_.height});
+      break;
+    case solve_part::backward: move(b, as_it_is, false); break;
+    case solve_part::cholesky_adjoint:
+      move(b.conjugate(), unscaled, false);
+      divide_by_roots();
+      break;
+  }
   pass(outline_.backward, true);
-  move(outline_.hermitian ? x.conjugate() : x, map_of(!transposed), true);
+  move(from_backward, map_of(!transposed), true);
 }
 
 }  // namespace clsolve::detail

@@ -31,7 +31,8 @@ list<subtree> choose_subtrees(const front_tree& tree, const list<double>& own, d
   for (std::int32_t f = 0; f < tree.count(); ++f) {
     shared_work best = below[f];
     best.shared += launch_cost + own[f] / cores;
-    is_task[f] = total[f] <= std::max(small, best.time(cores)) ? 1 : 0;
+    const bool is_kept = tree.kept > 0 && f == tree.count() - 1;
+    is_task[f] = !is_kept && total[f] <= std::max(small, best.time(cores)) ? 1 : 0;
     if (is_task[f] != 0) best = {0, total[f], total[f]};
     const std::int32_t parent = tree.parents[f];
     if (parent < 0) continue;

@@ -19,22 +19,6 @@ constexpr int buffers_of_a_level = 3;
 constexpr int buffer_of_roots = 6;
 constexpr int buffer_of_rooms = 7;
 
-front_tree tree_of(const list<front_record>& fronts) {
-  front_tree tree{.parents = index_list::filled(fronts.count(), -1)};
-  for (std::int32_t f = 0; f < fronts.count(); ++f) {
-    tree.firsts.push_back(fronts[f].first + fronts[f].pivots);
-    tree.remainders.push_back(fronts[f].order - fronts[f].pivots);
-    for (std::int32_t c = fronts[f].child; c >= 0; c = fronts[c].sibling) tree.parents[c] = f;
-  }
-  return tree;
-}
-
-list<front_record> read_records(const executor& exec, const device_array& fronts) {
-  auto records = list<front_record>::filled(bytes_of(fronts) / extent{sizeof(front_record)});
-  download(exec, fronts.ref(), records.data());
-  return records;
-}
-
 class pivot_searcher {
  public:
   pivot_searcher(executor& exec, const search_input& in) : exec_(exec), in_(in) {}
@@ -248,7 +232,7 @@ class pivot_searcher {
   element_type type_ = in_.entries.ref().type;
   kernel_target target_ = exec_.target(type_);
   search_tiles tiles_ = search_tiles_for(target_);
-  list<front_record> records_ = read_records(exec_, in_.fronts);
+  list<front_record> records_ = download<front_record>(exec_, in_.fronts.ref());
   front_tree tree_ = tree_of(records_);
   std::int32_t n_ = tree_.firsts.back();
   /// The candidates that each front passes to its parent, and that it got from its children.

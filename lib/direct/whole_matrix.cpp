@@ -122,6 +122,43 @@ whole_matrix whole_of(executor& exec, const csr_ref& a, given_part part, bool he
   });
 }
 
+void store_diagonal(whole_matrix& a, const index_list& rows) {
+  std::visit(
+      [&]<class T>(host_matrix<T>& m) {
+        const read_entries old{m.offsets(), m.columns()};
+        auto lacks = list<char>::filled(old.size());
+        for (const std::int32_t i : rows)
+          lacks[i] = std::ranges::binary_search(old.of(i), i) ? 0 : 1;
+        if (std::ranges::count(lacks, 1) == 0) return;
+        const auto count = static_cast<std::int32_t>(m.values().size());
+        if (a.sources.empty()) a.sources = counting_up(count);
+        if (a.starts.empty()) a.starts = counting_up(count + 1);
+        index_list offsets{0};
+        index_list columns;
+        index_list starts;
+        std::vector<T> values;
+        const auto add = [&](std::int32_t column, T value, std::int32_t e) {
+          columns.push_back(column);
+          values.push_back(value);
+          starts.push_back(a.starts[e]);
+        };
+        for (std::int32_t i = 0, e = 0; i < old.size(); ++i) {
+          for (const std::int32_t j : old.of(i)) {
+            if (j > i && std::exchange(lacks[i], 0) != 0) add(i, T(), e);
+            add(j, m.values()[to_size(e)], e);
+            ++e;
+          }
+          if (lacks[i] != 0) add(i, T(), e);
+          offsets.push_back(columns.count());
+        }
+        starts.push_back(a.starts.back());
+        a.starts = std::move(starts);
+        m = host_matrix<T>::csr(m.rows(), m.cols(), std::move(offsets), std::move(columns),
+                                std::move(values));
+      },
+      a.matrix);
+}
+
 extent whole_matrix::device_bytes() const {
   return bytes_of(matrix) +
          (std::ssize(starts) + std::ssize(sources)) * size_of(element_type::int32);
@@ -137,7 +174,8 @@ void value_collector::collect(executor& exec, const matrix_ref& given,
                               const matrix_ref& values) const {
   check_values(exec, given, given_entries_);
   if (values.empty()) return;
-  if (sources_.ref().empty()) return assign(exec, row_range(given, 0, values.rows), values);
+  if (sources_.ref().empty() && starts_.ref().empty())
+    return assign(exec, row_range(given, 0, values.rows), values);
   launch_loop(exec, {families::front_values, values.type}, "collect_values", values.rows,
               {values.rows,
                starts_,
@@ -145,6 +183,17 @@ void value_collector::collect(executor& exec, const matrix_ref& given,
                argument::array(given),
                hermitian_,
                {values.memory, values.rows}});
+}
+
+index_list value_collector::places_of_given(const executor& exec) const {
+  index_list places = counting_up(static_cast<std::int32_t>(given_entries_));
+  const index_list sources = download<std::int32_t>(exec, sources_.ref());
+  const index_list starts = download<std::int32_t>(exec, starts_.ref());
+  for (std::int32_t k = 0, e = 0; k < sources.count(); ++k) {
+    while (starts.empty() ? e < k : starts[e + 1] <= k) ++e;
+    if (sources[k] >= 0) places[sources[k]] = e;
+  }
+  return places;
 }
 
 extent value_collector::bytes() const { return bytes_of(starts_) + bytes_of(sources_); }

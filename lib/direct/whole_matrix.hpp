@@ -33,6 +33,9 @@ enum class given_part : std::uint8_t {
 whole_matrix whole_of(any_host_matrix a, given_part part, bool hermitian);
 whole_matrix whole_of(executor& exec, const csr_ref& a, given_part part, bool hermitian);
 
+/// Stores zeros for those of these rows' diagonal entries that are missing.
+void store_diagonal(whole_matrix& a, const index_list& rows);
+
 /// Takes the caller's values to those of the whole matrix, on the device.
 class value_collector {
  public:
@@ -41,6 +44,9 @@ class value_collector {
   /// Checks `given`. Only enqueues.
   void collect(executor& exec, const matrix_ref& given, const matrix_ref& values) const;
   extent bytes() const;
+  extent given_entries() const { return given_entries_; }
+  /// The whole matrix's entry at the place of each given one. Waits.
+  index_list places_of_given(const executor& exec) const;
 
  private:
   extent given_entries_;

@@ -12,14 +12,16 @@ struct elimination_tree {
   index_list parents;
   /// The entries in each column of L, with the diagonal.
   index_list counts;
+  /// So many last columns are a full matrix, to which every other leads.
+  std::int32_t kept = 0;
 
   /// The multiply-adds of a Cholesky factorization.
   double work() const;
   std::int32_t height() const;
 };
 
-/// It takes time in proportion to the graph, whatever the fill.
-elimination_tree eliminate(const adjacency& graph, const index_list& order);
+/// It takes time in proportion to the graph, whatever the fill. The `kept` vertices are put last.
+elimination_tree eliminate(const node_graph& graph, index_list order, const index_list& kept);
 
 /// For a forest in which parents come after their children: each node's place in the postorder that
 /// keeps siblings in their order.

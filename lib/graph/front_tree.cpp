@@ -1,5 +1,7 @@
 #include "graph/front_tree.hpp"
 
+#include "graph/run_graph.hpp"
+
 #include <algorithm>
 #include <optional>
 #include <utility>
@@ -31,9 +33,11 @@ std::optional<supernode> joined(const supernode& child, const supernode& parent)
 
 /// Runs of columns with the same rows below them, and how they are joined further.
 struct supernodes {
-  supernodes(const elimination_tree& tree, const pivot_partners& partners) {
+  supernodes(const elimination_tree& tree, const pivot_partners& partners)
+      : has_kept(tree.kept > 0) {
     for (std::int32_t j = 0; j < tree.order.count(); ++j) {
       const bool goes_on = j > 0 && tree.parents[j - 1] == j &&
+                           j + tree.kept != tree.order.count() &&
                            (tree.counts[j - 1] == tree.counts[j] + 1 ||
                             partners.are_tied(tree.order[j - 1], tree.order[j]));
       if (!goes_on) {
@@ -60,7 +64,7 @@ struct supernodes {
            return parents[by_rows[at]] + 1;
          })) {
       const std::int32_t child = by_rows[k];
-      if (parents[child] < 0) continue;
+      if (parents[child] < 0 || (has_kept && parents[child] == nodes.count() - 1)) continue;
       if (const std::optional<supernode> both = joined(nodes[child], nodes[parents[child]])) {
         nodes[parents[child]] = *both;
         hosts[child] = parents[child];
@@ -70,25 +74,29 @@ struct supernodes {
     return hosts;
   }
 
+  bool has_kept;
   list<supernode> nodes;
   index_list parents;
   index_list of_column;
 };
 
-/// Row i is in every front on the way from an earlier neighbour's front to its own.
+/// A run's rows are in every front on the way from an earlier neighbour's front to its own. Calls
+/// `visit(front, first row, rows)`.
 template <class Visitor>
-void for_each_remaining_row(const adjacency& graph, const front_tree& tree, Visitor visit) {
-  auto front_of_vertex = index_list::filled(graph.size());
-  for (std::int32_t f = 0; f < tree.count(); ++f)
-    for (const std::int32_t v : tree.order.range(tree.firsts[f], tree.firsts[f + 1]))
-      front_of_vertex[v] = f;
-  auto last_row = index_list::filled(tree.count(), -1);
-  for (std::int32_t i = 0; i < graph.size(); ++i) {
-    const std::int32_t own = front_of_vertex[tree.order[i]];
-    for (const std::int32_t neighbour : graph.of(tree.order[i]))
-      for (std::int32_t f = front_of_vertex[neighbour];
-           f < own && std::exchange(last_row[f], i) != i; f = tree.parents[f])
-        visit(f, i);
+void for_each_remaining_run(const node_graph& graph, const front_tree& tree, Visitor visit) {
+  const run_graph runs(graph, tree.order, tree.firsts);
+  auto fronts = index_list::filled(runs.size());
+  for (std::int32_t run = 0, f = 0; run < runs.size(); ++run) {
+    if (runs.firsts()[run] == tree.firsts[f + 1]) ++f;
+    fronts[run] = f;
+  }
+  auto last_run = index_list::filled(tree.count(), -1);
+  for (std::int32_t run = 0; run < runs.size(); ++run) {
+    runs.for_each_neighbour(run, [&](std::int32_t neighbour) {
+      for (std::int32_t f = fronts[neighbour];
+           f < fronts[run] && std::exchange(last_run[f], run) != run; f = tree.parents[f])
+        visit(f, runs.firsts()[run], runs.length(run));
+    });
   }
 }
 
@@ -100,7 +108,7 @@ front_tree join_into_fronts(const elimination_tree& tree, const pivot_partners& 
   const index_list hosts = all.relax();
   // Those that remain are still in postorder.
   index_list fronts = hosts;
-  front_tree made;
+  front_tree made{.kept = tree.kept};
   for (std::int32_t s = 0; s < hosts.count(); ++s) {
     if (hosts[s] != s) continue;
     fronts[s] = made.count();
@@ -119,9 +127,9 @@ front_tree join_into_fronts(const elimination_tree& tree, const pivot_partners& 
   return made;
 }
 
-front_tree cut_fronts(const adjacency& graph, const front_tree& tree,
+front_tree cut_fronts(const node_graph& graph, const front_tree& tree,
                       const std::function<std::int32_t(std::int32_t, std::int32_t)>& taken) {
-  front_tree made{.order = tree.order};
+  front_tree made{.order = tree.order, .kept = tree.kept};
   index_list first_links;
   for (std::int32_t f = 0; f < tree.count(); ++f) {
     first_links.push_back(made.count());
@@ -136,17 +144,21 @@ front_tree cut_fronts(const adjacency& graph, const front_tree& tree,
   for (std::int32_t f = 0; f < tree.count(); ++f)
     made.parents[first_links[f + 1] - 1] = tree.parents[f] < 0 ? -1 : first_links[tree.parents[f]];
   made.remainders = index_list::filled(made.count());
-  for_each_remaining_row(graph, made,
-                         [&](std::int32_t f, std::int32_t /*row*/) { ++made.remainders[f]; });
+  for_each_remaining_run(graph, made,
+                         [&](std::int32_t f, std::int32_t /*first*/, std::int32_t count) {
+                           made.remainders[f] += count;
+                         });
   return made;
 }
 
-index_list remaining_rows(const adjacency& graph, const front_tree& tree,
+index_list remaining_rows(const node_graph& graph, const front_tree& tree,
                           const index_list& starts) {
   auto rows = index_list::filled(starts.back());
   index_list next = starts;
-  for_each_remaining_row(graph, tree,
-                         [&](std::int32_t f, std::int32_t row) { rows[next[f]++] = row; });
+  for_each_remaining_run(graph, tree, [&](std::int32_t f, std::int32_t first, std::int32_t count) {
+    std::iota(rows.begin() + next[f], rows.begin() + next[f] + count, first);
+    next[f] += count;
+  });
   return rows;
 }
 

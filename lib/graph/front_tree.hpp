@@ -18,6 +18,9 @@ struct front_tree {
   index_list parents = {};
   /// The number of rows below each front's pivots.
   index_list remainders = {};
+  /// If not 0, the last front is the only root, and its pivots are so many kept columns. It is
+  /// assembled, which makes their Schur complement, but is not factored.
+  std::int32_t kept = 0;
 
   std::int32_t count() const { return parents.count(); }
   std::int32_t pivots(std::int32_t front) const { return firsts[front + 1] - firsts[front]; }
@@ -45,11 +48,12 @@ front_tree join_into_fronts(const elimination_tree& tree, const pivot_partners& 
 
 /// Cuts each front into a chain. Of `count` pivots from `first` on, the next front of the chain
 /// takes `taken(first, count)`.
-front_tree cut_fronts(const adjacency& graph, const front_tree& tree,
+front_tree cut_fronts(const node_graph& graph, const front_tree& tree,
                       const std::function<std::int32_t(std::int32_t, std::int32_t)>& taken);
 
 /// The columns that are each front's rows below its pivots, rising, one front after another.
 /// `starts` has where each front's begin.
-index_list remaining_rows(const adjacency& graph, const front_tree& tree, const index_list& starts);
+index_list remaining_rows(const node_graph& graph, const front_tree& tree,
+                          const index_list& starts);
 
 }  // namespace clsolve::detail

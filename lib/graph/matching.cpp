@@ -21,9 +21,10 @@ class matcher {
   matcher(const moduli& a, index_base base) : a_(a), base_(first_index(base)) {}
 
   preparation run(bool symmetric) {
-    if (symmetric) scale_by_diagonal();
+    const bool by_diagonal = symmetric || has_most_of_a_diagonal();
+    if (by_diagonal) scale_by_diagonal();
     // The largest entry of a row says little if the columns are in different units.
-    if (match_greedily() < a_.size() - a_.size() / 100 && !symmetric) {
+    if (match_greedily() < a_.size() - a_.size() / 100 && !by_diagonal) {
       even_out_columns();
       match_greedily();
     }
@@ -114,6 +115,12 @@ class matcher {
     if (empty != exponents.end())
       fail(error_code::numerical_failure, "the matrix is structurally singular: {} {} is all zeros",
            what, empty - exponents.begin() + base_);
+  }
+
+  bool has_most_of_a_diagonal() const {
+    extent count = 0;
+    a_.for_each([&](auto i, auto j, double /*log*/) { count += i == j ? 1 : 0; });
+    return 4 * count >= 3 * extent{a_.size()} && count < a_.size();
   }
 
   /// In a saddle-point matrix, this is near the final scaling: it makes the diagonal 1, and the

@@ -17,10 +17,10 @@ namespace {
 
 /// One multilevel separator for each part, and minimum fill on the small ones. Scotch's own default
 /// tries two, refines them for longer and pads the leaves, which takes twice the time for no less
-/// fill.
+/// fill. Minimum fill does not see the nodes that a core stands for, so its parts are cut smaller.
 constexpr const char* dissection_strategy =
-    "n{sep=/(load>400)?m{vert=300,rat=0.8,low=h{pass=6}f{move=100,pass=10,bal=0.3},"
-    "asc=f{move=100,pass=10,bal=0.3}};,ole=f{cmin=0,cmax=100000,frat=0},ose=s}";
+    "n{{sep=/(load>{})?m{{vert=300,rat=0.8,low=h{{pass=6}}f{{move=100,pass=10,bal=0.3}},"
+    "asc=f{{move=100,pass=10,bal=0.3}}}};,ole=f{{cmin=0,cmax=100000,frat=0}},ose=s}}";
 
 /// The order depends on the number of threads, so that is the same on every host.
 constexpr int dissection_threads = 4;
@@ -92,12 +92,14 @@ extent bytes_for_dissection(const adjacency& graph) {
 }
 
 index_list dissect(const adjacency& graph, const index_list& weights) {
+  const bool is_weighted = std::ranges::max(weights) > 1;
   // Scotch sets up some state of its own at the first call.
   static std::mutex setting_up;
   std::unique_lock lock(setting_up);
   scotch_context context;
   scotch_object<SCOTCH_Strat, SCOTCH_stratInit, SCOTCH_stratExit> strategy;
-  check_scotch(SCOTCH_stratGraphOrder(strategy.get(), dissection_strategy));
+  check_scotch(SCOTCH_stratGraphOrder(
+      strategy.get(), fmt::format(dissection_strategy, is_weighted ? 120 : 400).c_str()));
 
   using numbers = std::vector<SCOTCH_Num>;
   const numbers offsets(graph.offsets.begin(), graph.offsets.end());
@@ -106,7 +108,7 @@ index_list dissect(const adjacency& graph, const index_list& weights) {
   scotch_graph plain;
   scotch_graph bound;
   check_scotch(SCOTCH_graphBuild(plain.get(), 0, graph.size(), offsets.data(), nullptr,
-                                 loads.empty() ? nullptr : loads.data(), nullptr,
+                                 is_weighted ? loads.data() : nullptr, nullptr,
                                  graph.neighbours.count(), neighbours.data(), nullptr));
   check_scotch(SCOTCH_contextBindGraph(context.get(), plain.get(), bound.get()));
   lock.unlock();

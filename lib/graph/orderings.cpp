@@ -4,28 +4,30 @@
 
 namespace clsolve::detail {
 
-index_list order_of_graph(const adjacency& graph, ordering chosen) {
+index_list order_of_graph(const node_graph& whole, ordering chosen) {
+  const adjacency& graph = whole.graph();
   switch (chosen) {
-    case ordering::natural: return counting_up(graph.size());
-    case ordering::multicolour: return multicolour(graph.offsets, graph.neighbours).row_order();
+    case ordering::natural: return counting_up(whole.vertices());
+    case ordering::multicolour:
+      return whole.expanded(multicolour(graph.offsets, graph.neighbours).row_order());
     case ordering::reverse_cuthill_mckee:
-      return reverse_cuthill_mckee(
-                 moduli{graph.offsets, graph.neighbours, list<double>(graph.neighbours.size()), 0})
-          .row_order();
-    case ordering::minimum_degree:
-    case ordering::nested_dissection: return reduced_order(reduced_graph(graph), chosen);
+      return whole.expanded(reverse_cuthill_mckee(moduli{graph.offsets, graph.neighbours,
+                                                         list<double>(graph.neighbours.size()), 0})
+                                .row_order());
+    case ordering::minimum_degree: return whole.expanded(minimum_degree(graph));
+    case ordering::nested_dissection: return dissected_order(whole, core_graph(whole));
   }
   fail(error_code::invalid_argument, "there is no such ordering");
 }
 
-index_list reduced_order(const reduced_graph& reduced, ordering chosen) {
-  return reduced.expanded(chosen == ordering::minimum_degree
-                              ? minimum_degree(reduced.graph())
-                              : nested_dissection(reduced.graph(), reduced.weights()));
+index_list dissected_order(const node_graph& whole, const core_graph& core) {
+  return whole.expanded(core.expanded(nested_dissection(core.graph(), core.weights())));
 }
 
 index_list order_of_pattern(const read_entries& a, ordering chosen) {
-  return order_of_graph(graph_of(a, counting_up(a.size())), chosen);
+  const index_list same = counting_up(a.size());
+  const adjacency sorted = transposed_pattern(a, same);
+  return order_of_graph(node_graph(graph_of({sorted.offsets, sorted.neighbours}, same)), chosen);
 }
 
 }  // namespace clsolve::detail

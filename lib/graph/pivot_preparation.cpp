@@ -44,30 +44,35 @@ index_list pivot_partners::delayed(const index_list& order) const {
   });
 }
 
-std::optional<index_list> pivot_partners::order_as_pairs(const adjacency& graph,
+std::optional<index_list> pivot_partners::order_as_pairs(const node_graph& graph,
                                                          ordering chosen) const {
   if (empty()) return std::nullopt;
   index_list firsts;
-  auto numbers = index_list::filled(graph.size());
-  for (std::int32_t v = 0; v < graph.size(); ++v) {
+  auto numbers = index_list::filled(graph.vertices());
+  for (std::int32_t v = 0; v < graph.vertices(); ++v) {
     const bool is_second = is_tied(v) && awaited_[v] < v;
     numbers[v] = is_second ? numbers[awaited_[v]] : firsts.count();
     if (!is_second) firsts.push_back(v);
   }
-  if (10 * extent{firsts.count()} >= 9 * extent{graph.size()}) return std::nullopt;
+  if (10 * extent{firsts.count()} >= 9 * extent{graph.vertices()}) return std::nullopt;
 
   adjacency pairs;
   auto seen_by = index_list::filled(firsts.count(), -1);
   for (const std::int32_t first : firsts) {
     const std::int32_t own = seen_by[numbers[first]] = numbers[first];
-    for (const std::int32_t v : {first, is_tied(first) ? awaited_[first] : first})
-      for (const std::int32_t w : graph.of(v))
+    const auto link_to = [&](std::int32_t node) {
+      for (const std::int32_t w : graph.members(node))
         if (std::exchange(seen_by[numbers[w]], own) != own) pairs.neighbours.push_back(numbers[w]);
+    };
+    for (const std::int32_t v : {first, is_tied(first) ? awaited_[first] : first}) {
+      link_to(graph.node_of(v));
+      std::ranges::for_each(graph.graph().of(graph.node_of(v)), link_to);
+    }
     std::sort(pairs.neighbours.begin() + pairs.offsets.back(), pairs.neighbours.end());
     pairs.offsets.push_back(pairs.neighbours.count());
   }
   index_list order;
-  for (const std::int32_t number : order_of_graph(pairs, chosen)) {
+  for (const std::int32_t number : order_of_graph(node_graph(std::move(pairs)), chosen)) {
     order.push_back(firsts[number]);
     if (is_tied(firsts[number])) order.push_back(awaited_[firsts[number]]);
   }

@@ -31,7 +31,7 @@ class pivot_partners {
   index_list delayed(const index_list& order) const;
   /// The order that `chosen` gives the graph in which each tied pair is one vertex. That may add
   /// less fill where many are tied. Nothing if few are.
-  std::optional<index_list> order_as_pairs(const adjacency& graph, ordering chosen) const;
+  std::optional<index_list> order_as_pairs(const node_graph& graph, ordering chosen) const;
 
  private:
   index_list awaited_;

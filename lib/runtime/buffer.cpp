@@ -2,13 +2,13 @@
 
 #include "core/fail.hpp"
 #include "runtime/command_queue.hpp"
-#include "runtime/executor.hpp"
+#include "runtime/transfer.hpp"
 
 namespace clsolve::detail {
 namespace {
 
 /// The caller releases the buffer. Idle workspace makes way for it if need be.
-cl_mem allocate(executor& exec, extent bytes, const void* data) {
+cl_mem allocate(executor& exec, extent bytes, const void* data, bool uses_data = false) {
   const command_queue& queue = exec.queue();
   const extent largest = largest_buffer(exec);
   if (bytes > largest)
@@ -19,6 +19,7 @@ cl_mem allocate(executor& exec, extent bytes, const void* data) {
   if (data != nullptr) flags |= CL_MEM_COPY_HOST_PTR;
   // Without this PoCL allocates at the first launch, and aborts the process if it cannot.
   if (exec.device().kind() == device_kind::cpu) flags |= CL_MEM_ALLOC_HOST_PTR;
+  if (uses_data) flags = CL_MEM_READ_WRITE | CL_MEM_USE_HOST_PTR;
   const auto create = [&] {
     return clCreateBuffer(queue.context()(), flags, to_size(bytes), const_cast<void*>(data),
                           &status);
@@ -54,6 +55,16 @@ matrix_ref part_of(const matrix_ref& array, extent first, extent count) {
 device_array::device_array(executor& exec, element_type type, extent size, const void* data)
     : ref_(checked({nullptr, type, size, 1, 1, size})) {
   if (size > 0) ref_.memory = allocate(exec, size * size_of(type), data);
+}
+
+device_array device_array::borrowing(executor& exec, element_type type, extent size, void* data) {
+  device_array made;
+  made.ref_ = checked({nullptr, type, size, 1, 1, size});
+  if (size == 0) return made;
+  const bool shares = shares_memory(exec, type, data);
+  made.ref_.memory = allocate(exec, size * size_of(type), shares ? data : nullptr, shares);
+  if (!shares) start_upload(exec, data, made.ref_);
+  return made;
 }
 
 device_array::~device_array() {

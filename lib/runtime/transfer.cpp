@@ -41,6 +41,8 @@ void finish(const executor& exec) {
   check(exec.queue().handle().finish(), "clFinish");
 }
 
+finish_at_end::~finish_at_end() { (void)exec_.queue().handle().finish(); }
+
 void upload(const executor& exec, const void* data, const matrix_ref& to) {
   if (to.empty()) return;
   const byte_range bytes(to);
@@ -50,6 +52,22 @@ void upload(const executor& exec, const void* data, const matrix_ref& to) {
                                                    data, nullptr, done),
           "clEnqueueWriteBuffer");
   });
+}
+
+bool shares_memory(const executor& exec, element_type type, const void* data) {
+  return exec.device().kind() == device_kind::cpu &&
+         reinterpret_cast<std::uintptr_t>(data) % to_size(size_of(type)) == 0;
+}
+
+void start_upload(const executor& exec, const void* data, const matrix_ref& to) {
+  const byte_range bytes(to);
+  exec.queue().counts().bytes_to_device += static_cast<extent>(bytes.size);
+  exec.queue().enqueue({"", "upload"}, [&](cl::Event* done) {
+    check(exec.queue().handle().enqueueWriteBuffer(bytes.buffer, CL_FALSE, bytes.offset, bytes.size,
+                                                   data, nullptr, done),
+          "clEnqueueWriteBuffer");
+  });
+  check(exec.queue().handle().flush(), "clFlush");
 }
 
 void download(const executor& exec, const matrix_ref& from, void* data) {

@@ -11,8 +11,24 @@ namespace clsolve::detail {
 
 void finish(const executor& exec);
 
+/// Waits for the queue when it goes, so that the host's memory can follow.
+class finish_at_end {
+ public:
+  explicit finish_at_end(const executor& exec) : exec_(exec) {}
+  finish_at_end(const finish_at_end&) = delete;
+  finish_at_end& operator=(const finish_at_end&) = delete;
+  ~finish_at_end();
+
+ private:
+  const executor& exec_;
+};
+
 void upload(const executor& exec, const void* data, const matrix_ref& to);
 void download(const executor& exec, const matrix_ref& from, void* data);
+/// Whether the device's kernels can work on this array of the host's where it lies.
+bool shares_memory(const executor& exec, element_type type, const void* data);
+/// Only enqueues, so `data` must stay as it is until the queue is next waited for.
+void start_upload(const executor& exec, const void* data, const matrix_ref& to);
 
 template <class T>
 std::vector<T> download(const executor& exec, const matrix_ref& from) {

@@ -122,15 +122,6 @@ bool gains_from_colours(const solver_step& step) {
   return is_iterative(step.method) && preconditioner_of(step).is_factorization && step.fill == 0;
 }
 
-/// The same factors in double precision follow, for a matrix that is too ill-conditioned.
-void put_single_precision_first(std::vector<candidate>& all) {
-  const auto is_factored = [](const candidate& c) { return is_sparse_direct(c.step.method); };
-  std::vector<candidate> singles;
-  std::ranges::copy_if(all, std::back_inserter(singles), is_factored);
-  for (candidate& c : singles) c.step.in_single = true;
-  all.insert(std::ranges::find_if(all, is_factored), singles.begin(), singles.end());
-}
-
 /// The first of the user's choices that needs a Hermitian matrix, as a sentence names it.
 std::optional<std::string_view> choice_needing_hermitian(const solver_options& o) {
   if (o.method && entry_of(*o.method).needs_hermitian) return entry_of(*o.method).title;
@@ -208,7 +199,7 @@ bool leaves_all_choices(const solver_options& o) {
 }
 
 std::vector<candidate> candidates_for(matrix_analysis& matrix, const solver_options& o,
-                                      bool colours_first, bool in_single) {
+                                      bool colours_first) {
   const matrix_facts& facts = matrix.facts();
   const bool free = leaves_all_choices(o);
   if (o.method == triangular || (free && facts.triangular())) return {{{triangular}}};
@@ -237,7 +228,6 @@ std::vector<candidate> candidates_for(matrix_analysis& matrix, const solver_opti
     all.push_back(r);
   }
   if (free) add_last_resorts(all, facts);
-  if (in_single) put_single_precision_first(all);
   return all;
 }
 

@@ -24,10 +24,9 @@ bool leaves_all_choices(const solver_options& options);
 
 /// The steps that could solve the system, for options that have been checked. Those of one form are
 /// in order of preference. With `colours_first`, the first iteration with triangles also comes in
-/// multicolour order, before the matrix's own. With `in_single`, the sparse factorizations also
-/// come in single precision.
+/// multicolour order, before the matrix's own.
 std::vector<candidate> candidates_for(matrix_analysis& matrix, const solver_options& options,
-                                      bool colours_first = false, bool in_single = false);
+                                      bool colours_first = false);
 
 constexpr double work_of_dense_lu(extent size) {
   const auto n = static_cast<double>(size);
@@ -37,6 +36,15 @@ constexpr double work_of_dense_lu(extent size) {
 /// stands in for the matrix's own, and so changes nothing else.
 inline bool is_scaled(const solver_step& step) {
   return step.match || step.ordering != ordering::multicolour;
+}
+/// Whether it is in single precision by the solver's own choice, and so gives way to double at the
+/// first sign of trouble.
+inline bool is_on_trial(const solver_step& step, const solver_options& options) {
+  return step.in_single && !options.single_precision.has_value();
+}
+inline solver_step in_full_precision(solver_step step) {
+  step.in_single = false;
+  return step;
 }
 bool operator==(const solver_step& a, const solver_step& b);
 

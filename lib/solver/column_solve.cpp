@@ -79,7 +79,13 @@ class column_solver {
     if (s_.current && s_.current->step.ordering == ordering::multicolour && !s_.options.ordering &&
         !wants_colours())
       s_.current.reset();
-    if (s_.current) try_kept_step(*s_.current);
+    if (s_.current && s_.current->is_worn_out_by(1 + job_.place.following)) {
+      const solver_step full = in_full_precision(s_.current->step);
+      s_.current.reset();
+      try_step({full, "there have been too many solves for single precision to repay"});
+    } else if (s_.current) {
+      try_kept_step(*s_.current);
+    }
     if (!is_ok(best_) && s_.matrix.finds_null_vectors(s_.options)) return false;
     // With new values, the step that has just failed may work from a new matching.
     if (!is_finished_ && !has_solution(best_.outcome) && s_.matrix.forget_stale_preparations())
@@ -219,8 +225,11 @@ class column_solver {
         spend(s_.matrix.memory_limit() - s_.matrix.bytes(),
               bytes_for_vectors(type_, rows_, step.method, options_.restart), "the vectors");
     return s_.current.emplace(
-        active_step{step, std::make_unique<step_inverse>(exec_, s_.matrix, step, s_.options, bytes,
-                                                         phase_progress())});
+        active_step{.step = step,
+                    .inverse = std::make_unique<step_inverse>(exec_, s_.matrix, step, s_.options,
+                                                              bytes, phase_progress()),
+                    .allowance = is_on_trial(step, s_.options) ? plan_.allowance_of(step)
+                                                               : single_allowance()});
   }
 
   solve_outcome solve_with(active_step& active) {
@@ -243,6 +252,14 @@ class column_solver {
 
     solve_summary end =
         certified_solve(system, job_.b, trial, terms, active.findings(job_.transposed)).front();
+    ++active.solves;
+    if (!is_ok(end) && end.outcome != solve_outcome::cancelled &&
+        active.inverse->find_other_pivots(phase_progress())) {
+      active.probed = {};
+      if (const std::optional<std::string> fault = active.inverse->fault())
+        return not_run(solve_outcome::preconditioner_failed, *fault);
+      return solve_with(active);
+    }
     if (was_left_) {
       end.outcome = solve_outcome::stagnation;
       record_.reason =

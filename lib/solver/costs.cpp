@@ -100,8 +100,15 @@ step_cost cost_model::of_factors(const solver_step& step, factor_size size, bool
       (is_double(stored) ? in_double_ : in_single_) * (is_complex(stored) ? 4 : 1);
   // A triangle that stands for both is read twice.
   const double sweeps = preconditioner_of(step).needs_hermitian ? 2 : 1;
-  step_cost cost{.set_up = size.multiply_adds * multiply_add + 25 * bytes + 50 * launch_,
+  step_cost cost{.set_up = size.multiply_adds * multiply_add +
+                           12.5 * (bytes + byte_ * size_of(type_) * size.entries) + 50 * launch_,
                  .solve = 2.5 * sweeps * bytes + 20 * pass_ + 60 * launch_};
+  cost.iteration = 1.25 * sweeps * bytes + 4 * pass_ + 20 * launch_;
+  // A round gains about three digits, of which the probe needs five and x sixteen.
+  if (step.in_single) {
+    cost.set_up += cost.iteration;
+    cost.solve += 3 * cost.iteration + 2.5 * sweeps * bytes;
+  }
   if (is_dense(step.method)) return cost;
   // A GPU waits for the pivots on a path through the tree.
   if (!on_cpu_) cost.set_up += 3e-6 * std::cbrt(size.multiply_adds);

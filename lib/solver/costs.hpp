@@ -11,10 +11,18 @@ struct step_cost {
   double analysis = 0;
   double set_up = 0;
   double solve = 0;
-  /// Of an iterative step.
+  /// Of an iterative step, or of a round of refinement.
   double iteration = 0;
 
   double total(double solves) const { return analysis + set_up + solves * solve; }
+};
+
+/// What factors in single precision may take, before those in double would have been cheaper.
+struct single_allowance {
+  /// Of refinement, for one right-hand side.
+  int rounds = 100;
+  /// Right-hand sides, for one set of values.
+  double solves = HUGE_VAL;
 };
 
 /// Prices each step from its counted work and the profile's rates, never from the clock, so the

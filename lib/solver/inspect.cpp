@@ -1,6 +1,6 @@
 #include "solver/inspect.hpp"
 
-#include "core/entries.hpp"
+#include "core/symmetry.hpp"
 #include "graph/moduli.hpp"
 
 namespace clsolve::detail {
@@ -12,44 +12,6 @@ bool are_uneven(const list<double>& sizes) {
   return is_uneven(least, greatest);
 }
 
-/// Adds up a hash of each entry and its place, with one sign above the diagonal and the other
-/// below. The sum is zero if they mirror each other exactly, and that takes no search for a mirror
-/// image.
-class mirror_checksum {
- public:
-  void add(extent i, extent j, double value) {
-    const auto place = static_cast<std::uint64_t>(std::min(i, j) << 32 | std::max(i, j));
-    const std::uint64_t hash = mixed(mixed(mixed(place) ^ std::bit_cast<std::uint64_t>(value)));
-    sum_ += (j > i ? hash : 0) - (j < i ? hash : 0);
-  }
-  bool is_zero() const { return sum_ == 0; }
-
- private:
-  static std::uint64_t mixed(std::uint64_t bits) {
-    bits = (bits ^ bits >> 32) * 0x9e3779b97f4a7c15;
-    return bits ^ bits >> 29;
-  }
-
-  std::uint64_t sum_ = 0;
-};
-
-template <class T>
-void compare_with_mirror(const host_matrix<T>& a, const list<double>& diagonal,
-                         matrix_facts& facts) {
-  mirror<T> across(a);
-  a.for_each([&](extent i, extent j, const T& value) {
-    if (value == T() || !(facts.hermitian || facts.symmetric)) return;
-    const T other = across(i, j);
-    if (facts.hermitian && !mirrors(diagonal, i, j, value, other)) {
-      facts.hermitian = false;
-      facts.unmirrored = {i, j};
-    }
-    facts.symmetric = is_complex(element_type_of<T>())
-                          ? facts.symmetric && mirrors(diagonal, i, j, value, other, false)
-                          : facts.hermitian;
-  });
-}
-
 /// 1 if it has the sign that an M-matrix has there, -1 if it has the other, and 0 if it is not
 /// real.
 template <class T>
@@ -58,38 +20,60 @@ int sign_in_m_matrix(const T& value, bool on_diagonal) {
   return (std::real(value) > 0) == on_diagonal ? 1 : -1;
 }
 
-template <class T>
-matrix_facts facts_of(const host_matrix<T>& a, index_base base) {
-  require_square_and_finite(a, base);
-  matrix_facts facts{.size = a.rows(), .symmetric = true};
-  extent on_diagonal = 0;
-  extent positive = 0;
+/// Of some rows' entries, other than zeros.
+struct entry_tally {
   extent above = 0;
   extent below = 0;
   extent signs = 0;
-  mirror_checksum checksum;
-  auto diagonal = list<double>::filled(a.rows());
-  auto in_row = diagonal;
-  auto in_column = diagonal;
-  a.for_each([&](extent i, extent j, const T& value) {
-    if (value == T()) return;
-    const double size = size_of_entry(value);
-    above += j > i ? 1 : 0;
-    below += j < i ? 1 : 0;
-    signs += sign_in_m_matrix(value, i == j);
-    checksum.add(i, j, double{std::real(value)});
-    in_row[i] = std::max(in_row[i], size);
-    in_column[j] = std::max(in_column[j], size);
-    if (i != j) return;
-    diagonal[i] = size;
-    ++on_diagonal;
-    positive += std::real(value) > 0 ? 1 : 0;
+  bool is_finite = true;
+  list<double> in_column;
+};
+
+/// `in_row` gets the size of each row's largest entry.
+template <class T>
+entry_tally tally_of(const host_matrix<T>& a, list<double>& in_row) {
+  list<entry_tally> parts = over_entries(a, [&](const auto& for_each) {
+    entry_tally own{.in_column = list<double>::filled(a.rows())};
+    for_each([&](extent i, extent j, const T& value) {
+      if (value == T()) return;
+      const double size = size_of_entry(value);
+      own.above += j > i ? 1 : 0;
+      own.below += j < i ? 1 : 0;
+      own.signs += sign_in_m_matrix(value, i == j);
+      own.is_finite &= is_finite(value);
+      in_row[i] = std::max(in_row[i], size);
+      own.in_column[j] = std::max(own.in_column[j], size);
+    });
+    return own;
   });
-  facts.nonzeros = above + on_diagonal + below;
-  facts.lower_triangular = above == 0;
-  facts.upper_triangular = below == 0;
-  if (!checksum.is_zero() || is_complex(element_type_of<T>()))
-    compare_with_mirror(a, diagonal, facts);
+  entry_tally all = std::move(parts.back());
+  parts.pop_back();
+  for (const entry_tally& part : parts) {
+    all = {all.above + part.above, all.below + part.below, all.signs + part.signs,
+           all.is_finite && part.is_finite, std::move(all.in_column)};
+    for (extent j = 0; j < a.rows(); ++j)
+      all.in_column[j] = std::max(all.in_column[j], part.in_column[j]);
+  }
+  return all;
+}
+
+template <class T>
+matrix_facts facts_of(const host_matrix<T>& a, index_base base) {
+  if (a.rows() != a.cols()) require_square_and_finite(a, base);
+  auto in_row = list<double>::filled(a.rows());
+  const auto [above, below, signs, is_all_finite, in_column] = tally_of(a, in_row);
+  if (!is_all_finite) require_square_and_finite(a, base);
+  const list<double> diagonal = diagonal_sizes(a);
+  const extent on_diagonal = a.rows() - std::ranges::count(diagonal, 0.0);
+  extent positive = 0;
+  for (extent i = 0; i < a.rows(); ++i) positive += std::real(diagonal_entry(a, i)) > 0 ? 1 : 0;
+
+  matrix_facts facts{a.rows(), above + on_diagonal + below, above == 0, below == 0};
+  const auto unmirrored = find_unmirrored(a, diagonal, true);
+  facts.hermitian = !unmirrored;
+  facts.unmirrored = unmirrored.value_or(facts.unmirrored);
+  facts.symmetric =
+      is_complex(element_type_of<T>()) ? !find_unmirrored(a, diagonal, false) : facts.hermitian;
   facts.full_diagonal = on_diagonal == a.rows();
   if (facts.full_diagonal && std::abs(signs) == facts.nonzeros)
     facts.m_matrix_sign = signs > 0 ? 1 : -1;

@@ -45,23 +45,29 @@ class native_solver final : public automatic_solver {
 
   std::vector<solver_report> solve(orientation way, const void* b, extent cols, void* x,
                                    const krylov_options& options) override {
-    // Many columns are too large to keep in the workspace.
     const extent size = rows() * cols;
-    const std::array<scratch, 2> one{
-        {{exec_, type(), cols == 1 ? size : 0}, {exec_, type(), cols == 1 ? size : 0}}};
-    const std::array<device_array, 2> many{
-        {{exec_, type(), cols == 1 ? 0 : size}, {exec_, type(), cols == 1 ? 0 : size}}};
-    const matrix_ref flat_b = cols == 1 ? one[0].ref() : many[0].ref();
-    const matrix_ref flat_x = cols == 1 ? one[1].ref() : many[1].ref();
-    const auto shaped = [&](const matrix_ref& flat) {
-      return matrix_ref{flat.memory, type(), rows(), cols, 1, rows()};
+    const auto solve_in = [&](const matrix_ref& flat_b, const matrix_ref& flat_x) {
+      const auto shaped = [&](const matrix_ref& flat) {
+        return matrix_ref{flat.memory, type(), rows(), cols, 1, rows()};
+      };
+      std::vector<solver_report> reports = solve_each(way, shaped(flat_b), shaped(flat_x), options);
+      download(exec_, flat_x, x);
+      exec_.save_programs();
+      return reports;
     };
-    upload(exec_, b, flat_b);
-    if (options.use_initial_guess) upload(exec_, x, flat_x);
-    std::vector<solver_report> reports = solve_each(way, shaped(flat_b), shaped(flat_x), options);
-    download(exec_, flat_x, x);
-    exec_.save_programs();
-    return reports;
+    if (cols == 1) {
+      const std::array<scratch, 2> own{{{exec_, type(), size}, {exec_, type(), size}}};
+      upload(exec_, b, own[0].ref());
+      if (options.use_initial_guess) upload(exec_, x, own[1].ref());
+      return solve_in(own[0].ref(), own[1].ref());
+    }
+    // Many columns are too large to keep in the workspace.
+    const finish_at_end while_arrays_last(exec_);
+    const device_array given = device_array::borrowing(exec_, type(), size, const_cast<void*>(b));
+    const device_array found = options.use_initial_guess || shares_memory(exec_, type(), x)
+                                   ? device_array::borrowing(exec_, type(), size, x)
+                                   : device_array(exec_, type(), size);
+    return solve_in(given.ref(), found.ref());
   }
 
   std::vector<solver_report> solve(orientation way, const matrix_ref& b, const matrix_ref& x,
@@ -120,7 +126,7 @@ class native_solver final : public automatic_solver {
   bool solve_block(bool transposed, const matrix_ref& b, const matrix_ref& x,
                    const krylov_options& options, std::vector<solver_report>& reports) {
     if (!s_.current || s_.current->stale || is_iterative(s_.current->step.method) ||
-        s_.matrix.is_singular())
+        s_.matrix.is_singular() || s_.current->is_worn_out_by(b.cols - std::ssize(reports)))
       return false;
     active_step& step = *s_.current;
     constexpr extent vectors_of_a_column = 8;
@@ -153,6 +159,7 @@ class native_solver final : public automatic_solver {
     }
     if (done > 0) assign(exec_, col_range(found.ref(), 0, done), col_range(x, first, done));
     s_.solves += done;
+    step.solves += static_cast<double>(done);
     return done == width || (std::ssize(reports) > first && !reports.back().ok());
   }
 

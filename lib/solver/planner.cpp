@@ -43,7 +43,7 @@ std::optional<planner::choice> planner::next() {
     const char* shape = first->step.method == solver_method::triangular
                             ? "the matrix is triangular"
                             : "over a third of the entries are not zero";
-    return take(first->step, free_ ? shape : "it keeps to the options");
+    return take(sized_for_precision(first->step), free_ ? shape : "it keeps to the options");
   }
 
   const auto iteration =
@@ -59,10 +59,11 @@ std::optional<planner::choice> planner::next() {
   }
   if (!iteration) return std::nullopt;
   const std::optional<candidate> factors = first_factorization();
-  const std::optional<step_cost> cost = factors ? cost_of_factors(*factors, false) : std::nullopt;
+  const std::optional<priced_step> priced =
+      factors ? cost_of_factors(*factors, false) : std::nullopt;
   return take(iteration->step,
-              factors && cost ? compared(iteration->cost, factors->step, cost->total(terms_.solves))
-                              : "no factorization is left within the limits");
+              priced ? compared(iteration->cost, priced->step, priced->cost.total(terms_.solves))
+                     : "no factorization is left within the limits");
 }
 
 std::optional<planner::choice> planner::for_accuracy(const solver_step& step, double iterations) {
@@ -158,9 +159,8 @@ double& planner::surprise_of(const solver_step& step) {
 
 std::vector<candidate>& planner::untried() {
   if (untried_) return *untried_;
-  const bool in_single = options_.single_precision == true && is_double(terms_.type);
   std::vector<candidate>& all =
-      untried_.emplace(candidates_for(matrix_, options_, terms_.colours_first, in_single));
+      untried_.emplace(candidates_for(matrix_, options_, terms_.colours_first));
   std::erase_if(all, [&](const candidate& c) { return std::ranges::count(tried_, c.step) > 0; });
   return all;
 }
@@ -211,7 +211,7 @@ std::optional<planner::offer> planner::cheapest_iteration(const step_test& test,
 
 /// Unless it is to be `exact`, this takes no ordering. It gives nothing, and drops the step, if
 /// that turns out to be past the limits.
-std::optional<step_cost> planner::cost_of_factors(const candidate& c, bool exact) {
+std::optional<planner::priced_step> planner::cost_of_factors(const candidate& c, bool exact) {
   const auto drop = [&](std::string reason, bool for_memory) {
     skipped_.push_back({c.step, std::move(reason), for_memory});
     std::erase_if(untried(), [&](const candidate& other) { return other.step == c.step; });
@@ -221,7 +221,7 @@ std::optional<step_cost> planner::cost_of_factors(const candidate& c, bool exact
   std::optional<factor_size> size = is_dense(c.step.method)
                                         ? factor_size{work_of_dense_lu(matrix_.facts().size), n * n}
                                         : matrix_.known_size_of_factors(c.step);
-  if (!size && !exact) return costs_.of_factors(c.step, costs_.guess_size(c.step), false);
+  if (!size && !exact) return in_best_precision(c.step, costs_.guess_size(c.step), false);
   try {
     if (!size) size = matrix_.size_of_factors(c.step, terms_.progress);
   } catch (const error& e) {
@@ -233,13 +233,61 @@ std::optional<step_cost> planner::cost_of_factors(const candidate& c, bool exact
                             "{:.1e} unasked",
                             size->multiply_adds, c.most_work.value_or(0)),
                 false);
-  const element_type stored = c.step.in_single ? single_type(terms_.type) : terms_.type;
+  const priced_step best = in_best_precision(c.step, *size, true);
+  const element_type stored = best.step.in_single ? single_type(terms_.type) : terms_.type;
   if (const double bytes = size->entries * size_of(stored);
       bytes > static_cast<double>(terms_.bytes))
     return drop(fmt::format("the factors would take {:.0f} bytes, but the memory limit leaves {}",
                             bytes, terms_.bytes),
                 true);
-  return costs_.of_factors(c.step, *size, true);
+  return best;
+}
+
+/// Single precision is tried once. Its rounds of refinement are a guess, so it must gain with a few
+/// more.
+planner::priced_step planner::in_best_precision(const solver_step& step, factor_size size,
+                                                bool ordered) const {
+  const priced_step full{step, costs_.of_factors(step, size, ordered)};
+  solver_step single = step;
+  single.in_single = true;
+  if (!is_sparse_direct(step.method) || !is_double(terms_.type) ||
+      options_.single_precision == false || std::ranges::count(tried_, single) > 0)
+    return full;
+  const priced_step halved{single, costs_.of_factors(single, size, ordered)};
+  if (options_.single_precision == true) return halved;
+  // These options are about factors in the matrix's own precision, and a probe must vouch for
+  // others.
+  if (options_.pivot_tolerance || options_.pivot_threshold || !options_.estimate_error ||
+      matrix_.is_singular() || std::ranges::any_of(tried_, &solver_step::in_single))
+    return full;
+  const double gain = full.cost.total(terms_.solves) - halved.cost.total(terms_.solves);
+  const bool fits = size.entries * size_of(terms_.type) <= static_cast<double>(terms_.bytes);
+  return !fits || gain > std::max(4 * halved.cost.iteration, negligible_seconds) ? halved : full;
+}
+
+/// For a step that is taken whatever it costs. If the ordering fails, so will the step.
+solver_step planner::sized_for_precision(const solver_step& step) {
+  if (!is_sparse_direct(step.method) || !is_double(terms_.type)) return step;
+  try {
+    const std::optional<factor_size> known = matrix_.known_size_of_factors(step);
+    return in_best_precision(step, known ? *known : matrix_.size_of_factors(step, terms_.progress),
+                             true)
+        .step;
+  } catch (const error& e) {
+    if (e.code() == error_code::cancelled) throw;
+    return step;
+  }
+}
+
+single_allowance planner::allowance_of(const solver_step& step) const {
+  const solver_step full = in_full_precision(step);
+  const std::optional<factor_size> size = matrix_.known_size_of_factors(full);
+  if (!size || size->entries * size_of(terms_.type) > static_cast<double>(terms_.bytes)) return {};
+  const step_cost kept = costs_.of_factors(step, *size, true);
+  const step_cost other = costs_.of_factors(full, *size, true);
+  const double instead = other.analysis + other.set_up;
+  return {static_cast<int>(std::clamp(instead / kept.iteration, 10.0, 100.0)),
+          instead / (kept.solve - other.solve)};
 }
 
 /// `first_factorization()`, if its `total` is below `rival`. The ordering is made if the guess says
@@ -247,14 +295,16 @@ std::optional<step_cost> planner::cost_of_factors(const candidate& c, bool exact
 std::optional<planner::offer> planner::factors_below(
     double rival, const std::function<double(const step_cost&)>& total) {
   while (const std::optional<candidate> c = first_factorization()) {
-    std::optional<step_cost> cost = cost_of_factors(*c, false);
-    if (!cost) continue;
+    std::optional<priced_step> priced = cost_of_factors(*c, false);
+    if (!priced) continue;
     const double share = matrix_.survey().is_mesh() && matrix_.survey().diffusive ? 0.1 : 0.5;
-    if (total(*cost) > rival && cost->analysis > std::max(share * rival, negligible_seconds))
+    if (total(priced->cost) > rival &&
+        priced->cost.analysis > std::max(share * rival, negligible_seconds))
       return std::nullopt;
-    cost = cost_of_factors(*c, true);
-    if (cost)
-      return total(*cost) <= rival ? std::optional(offer{c->step, total(*cost)}) : std::nullopt;
+    priced = cost_of_factors(*c, true);
+    if (!priced) continue;
+    const double cost = total(priced->cost);
+    return cost <= rival ? std::optional(offer{priced->step, cost}) : std::nullopt;
   }
   return std::nullopt;
 }

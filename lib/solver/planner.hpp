@@ -54,6 +54,9 @@ class planner {
   /// may still have. If not, `next` gives what it is left for, and may come back to it.
   bool is_worth_finishing(const solver_step& step, double work, const pace& rate, extent allowed);
 
+  /// For factors in single precision that `next` has given.
+  single_allowance allowance_of(const solver_step& step) const;
+
   /// For a step that has ended, other than by being left.
   void note_tried(const solver_step& step);
   /// Makes all the steps available again.
@@ -73,6 +76,10 @@ class planner {
     solver_step step;
     double cost;
   };
+  struct priced_step {
+    solver_step step;
+    step_cost cost;
+  };
   using step_test = std::function<bool(const solver_step&)>;
 
   double& surprise_of(const solver_step& step);
@@ -81,7 +88,9 @@ class planner {
   std::optional<candidate> first_such(const step_test& test);
   std::optional<candidate> first_factorization();
   std::optional<offer> cheapest_iteration(const step_test& test, double slow_step::* iterations);
-  std::optional<step_cost> cost_of_factors(const candidate& c, bool exact);
+  std::optional<priced_step> cost_of_factors(const candidate& c, bool exact);
+  priced_step in_best_precision(const solver_step& step, factor_size size, bool ordered) const;
+  solver_step sized_for_precision(const solver_step& step);
   std::optional<offer> factors_below(double rival,
                                      const std::function<double(const step_cost&)>& total);
   std::optional<offer> factors_below(double rival);

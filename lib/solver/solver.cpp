@@ -104,7 +104,14 @@ std::vector<solver_report> solve_on_host(automatic_solver& solver, orientation w
                                          extent rows, extent cols, void* x,
                                          const krylov_options& options) {
   check_solve(solver, rows, cols, options);
-  return solver.solve(way, b, cols, x, options);
+  require(cols >= 0 && cols <= max_index, "there cannot be {} right-hand sides", cols);
+  const auto* given = static_cast<const std::byte*>(non_null(b, rows * cols));
+  const auto* wanted = static_cast<const std::byte*>(non_null(x, rows * cols));
+  const extent bytes = rows * cols * size_of(type_of(solver.pattern()));
+  if (!std::less()(given, wanted + bytes) || !std::less()(wanted, given + bytes))
+    return solver.solve(way, b, cols, x, options);
+  const std::vector<std::byte> copy(given, given + bytes);
+  return solver.solve(way, copy.data(), cols, x, options);
 }
 
 void require_finite_column(const std::vector<double>& sizes, std::string_view name,

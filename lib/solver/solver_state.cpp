@@ -28,6 +28,7 @@ void solver_state::keep_step_if_it_suits(const matrix_facts& before) {
   // Factoring can fail, so it is left to the next solve, which has other steps to fall back on.
   current->stale = true;
   current->probed = {};
+  current->solves = 0;
 }
 
 void solver_state::take_new_values(any_values values, const matrix_ref& copy) {
@@ -67,6 +68,7 @@ linear_system solver_state::system_for(active_step& with, bool transposed, exten
                        .residuals = a.residuals()};
   if (is_iterative(with.step.method))
     system.iteration = {entry_of(with.step.method).iteration, restart, true};
+  if (is_on_trial(with.step, options)) system.rounds_on_trial = with.allowance.rounds;
   const null_space* null = matrix.null_vectors();
   if (null == nullptr) {
     system.m_matrix_sign = matrix.facts().m_matrix_sign;

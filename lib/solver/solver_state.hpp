@@ -1,6 +1,7 @@
 #pragma once
 
 #include "accuracy/certify.hpp"
+#include "solver/costs.hpp"
 #include "solver/step_inverse.hpp"
 
 namespace clsolve::detail {
@@ -16,6 +17,13 @@ struct active_step {
   /// For A, and for its transpose.
   std::array<std::optional<probe_findings>, 2> probed = {};
 
+  /// For factors that are on trial in single precision, and the solves with these values.
+  single_allowance allowance = {};
+  double solves = 0;
+
+  bool is_worn_out_by(extent columns) const {
+    return solves + static_cast<double>(columns) > std::max(allowance.solves, 1.0);
+  }
   std::optional<probe_findings>& findings(bool transposed) { return probed.at(transposed ? 1 : 0); }
   /// With what its factors show.
   attempt_summary record(std::string rationale) const;

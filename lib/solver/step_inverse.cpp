@@ -110,10 +110,15 @@ operator_ref step_inverse::make_fronts(const solver_options& chosen, extent byte
   direct_options first = lasting;
   first.progress = progress;
   front_plan plan = a_.plan_for(step_, first);
-  const pivot_rule rule = pivot_rule_for(lasting, plan.outline.stored);
+  pivot_rule rule = pivot_rule_for(lasting, plan.outline.stored);
+  // A smaller pivot would have hardly two correct digits, which makes refinement too slow.
+  if (is_on_trial(step_, chosen))
+    rule = {100 * epsilon_of(plan.outline.stored), 0, rule.threshold, 0, true};
   const auto inverse = std::make_shared<front_inverse>(
       exec_, std::make_shared<front_factors>(exec_, std::move(plan), rule),
-      std::make_shared<replanning>(replanning{factored().csr(), lasting}));
+      std::make_shared<replanning>(replanning{.matrix = factored().csr(),
+                                              .options = lasting,
+                                              .tries_unstable = !chosen.pivot_threshold}));
   inverse->factor_first(progress);
   return inverse;
 }
@@ -143,10 +148,19 @@ void step_inverse::refresh() {
   of_factored_->refactor(factored().values());
 }
 
+bool step_inverse::find_other_pivots(const phase_callback& progress) {
+  return is_sparse_direct(step_.method) &&
+         dynamic_cast<front_inverse&>(*of_factored_).find_other_pivots(progress);
+}
+
 std::optional<std::string> step_inverse::fault() const {
   // Partial pivoting moves the rows again, so a dense pivot is known only by its step.
   const auto [fault, row] = (is_dense(step_.method) ? of_factored_ : of_system_)->first_fault();
-  if (fault == pivot_fault::none) return std::nullopt;
+  if (fault == pivot_fault::none || fault == pivot_fault::unstable_pivot) return std::nullopt;
+  if (is_sparse_direct(step_.method) && fronts().rule().gives_up)
+    return fault == pivot_fault::not_positive
+               ? "a pivot is not positive, or is too small for single precision"
+               : "a pivot is too small for single precision";
   return describe(fault, row + first_index(a_.numbering()));
 }
 

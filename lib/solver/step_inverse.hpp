@@ -17,6 +17,10 @@ class step_inverse {
   /// Takes the matrix's new values, and keeps the analysis.
   void refresh();
 
+  /// Sparse factors first keep pivots that miss the threshold test, since refinement mostly makes
+  /// up for them. This searches for others if they have, and returns whether they had.
+  bool find_other_pivots(const phase_callback& progress);
+
   const operator_ref& of_system() const { return of_system_; }
   /// The same for A's transpose. Throws `error_code::unsupported` if the preconditioner has none.
   const operator_ref& of_transpose();

@@ -40,6 +40,18 @@ void check_hints(executor& exec, const device_matrix& a, const solver_options& o
   (void)modes_for(exec, a.csr(), hints);
 }
 
+/// Element by element, so that the matrix keeps its array.
+void exchange_values(any_host_matrix& a, any_values& values) {
+  std::visit(
+      [&]<class T>(host_matrix<T>& m) {
+        std::vector<T> own;
+        m.swap_values(own);
+        std::ranges::swap_ranges(own, std::get<std::vector<T>>(values));
+        m.swap_values(own);
+      },
+      a);
+}
+
 /// Whether the entries that `matching` puts on the diagonal are all other than zero.
 bool still_matches(const preparation& matching, const any_host_matrix& a) {
   std::size_t found = 0;
@@ -80,12 +92,13 @@ system_matrix::system_matrix(executor& exec, any_host_matrix a, const solver_opt
       numbering_(options.numbering),
       memory_limit_(options.memory_limit.value_or(static_cast<extent>(exec.device().memory()))),
       host_(std::move(a)),
-      facts_(inspect(host_, numbering_)),
       device_(std::move(copy)) {
   require(memory_limit_ >= 0, "the memory limit cannot be negative");
   if (bytes_of(host_) > memory_limit_)
     fail(error_code::out_of_memory, "the matrix alone takes {} bytes, but the memory limit is {}",
          bytes_of(host_), memory_limit_);
+  if (!device_ && !is_dense()) device_.emplace(owned_csr::borrowing(exec, host_));
+  facts_ = inspect(host_, numbering_);
   check_choices(facts_, options);
   matching_ = matching_if_needed(host_, facts_, options);
   if (!device_) device_.emplace(exec, host_);
@@ -97,7 +110,8 @@ void system_matrix::refresh(any_values values, const solver_options& options,
                             const matrix_ref& copy) {
   // If the write fails, the old values are restored from the host.
   (void)host();
-  swap_values(host_, values);
+  finish(exec_);
+  exchange_values(host_, values);
   try {
     const matrix_facts facts = inspect(host_, numbering_);
     check_choices(facts, options);
@@ -111,7 +125,7 @@ void system_matrix::refresh(any_values values, const solver_options& options,
     null_ = std::move(null);
     note_new_values(facts);
   } catch (...) {
-    swap_values(host_, values);
+    exchange_values(host_, values);
     throw;
   }
   survey_.reset();
@@ -145,8 +159,7 @@ const any_host_matrix& system_matrix::host() const {
   if (!host_is_stale_) return host_;
   std::visit(
       [&]<class T>(host_matrix<T>& m) {
-        std::vector<T> values = download<T>(exec_, on_device().values());
-        m.swap_values(values);
+        download(exec_, on_device().values(), const_cast<T*>(m.values().data()));
       },
       host_);
   host_is_stale_ = false;
@@ -213,7 +226,7 @@ direct_options system_matrix::options_of(const solver_step& step, direct_options
 
 const ordered_fronts& system_matrix::fronts_for(const solver_step& step,
                                                 const direct_options& limits) {
-  if (fronts_ && fronts_->first == step) return fronts_->second;
+  if (fronts_ && fronts_->first == in_full_precision(step)) return fronts_->second;
   fronts_.reset();
   direct_options options = options_of(step, limits);
   const bool moves_rows = options.kind == factorization::lu && step.match && matching_moves_rows();
@@ -224,7 +237,7 @@ const ordered_fronts& system_matrix::fronts_for(const solver_step& step,
       order_fronts(sparse_host(copy), options, exec_.profile(), step.match ? &matching() : nullptr);
   if (order.empty()) std::tie(order, chosen) = std::tie(made.basis.order, made.basis.chosen);
   made.basis.chosen = chosen;
-  return fronts_.emplace(step, std::move(made)).second;
+  return fronts_.emplace(in_full_precision(step), std::move(made)).second;
 }
 
 /// Equations that are listed in another order than their unknowns would make a mesh look like a
@@ -253,7 +266,7 @@ front_plan system_matrix::plan_for(const solver_step& step, const direct_options
   std::optional<any_host_matrix> copy;
   front_plan plan =
       plan_fronts(exec_, sparse_host(copy), fronts_for(step, limits), options_of(step, limits), 0);
-  fronts_.reset();
+  if (!step.in_single) fronts_.reset();
   return plan;
 }
 
@@ -263,7 +276,7 @@ preparation system_matrix::pattern_order(const solver_step& step) {
       step.match ? copy.emplace(prepared(host(), matching())) : sparse_host(copy);
   if (step.ordering == ordering::multicolour)
     return std::visit([](const auto& m) { return clsolve::multicolour(m); }, a);
-  return symmetric_order(order_of_pattern(entries_of(a, factorization::lu), step.ordering));
+  return symmetric_order(order_of_pattern(entries_of(a), step.ordering));
 }
 
 std::optional<preparation> system_matrix::preparation_for(const solver_step& step) {

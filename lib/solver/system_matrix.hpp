@@ -80,7 +80,9 @@ class system_matrix final : public matrix_analysis {
   executor& exec_;
   index_base numbering_;
   extent memory_limit_;
+  /// The device may borrow a sparse one's arrays, so they are never replaced.
   mutable any_host_matrix host_;
+  finish_at_end while_host_lasts_{exec_};
   mutable bool host_is_stale_ = false;
   matrix_facts facts_;
   std::optional<device_matrix> device_;
@@ -92,7 +94,7 @@ class system_matrix final : public matrix_analysis {
   bool stale_ = false;
   bool device_is_damaged_ = false;
   bool has_sought_null_vectors_ = true;
-  /// Of the last sparse direct step that was costed and has not been planned.
+  /// Of the last sparse direct step that was costed and has not been planned in full precision.
   std::optional<std::pair<solver_step, ordered_fronts>> fronts_;
   /// Of the last that was costed.
   std::optional<std::pair<solver_step, factor_size>> size_;

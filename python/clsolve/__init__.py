@@ -11,6 +11,7 @@ Its nested dissection is Scotch's, copyright ENSEIRB, INRIA and CNRS, under the 
 from . import _core
 from ._contexts import Device, devices
 from ._dense import Fit, lstsq
+from ._direct import Factorization, Inertia, SchurComplement, Slogdet, factorize
 from ._preconditioner import Preconditioner
 from ._report import AccuracyWarning, Attempt, DeviceError, Report, SolveError
 from ._solver import Solver, solve
@@ -21,12 +22,17 @@ __all__ = [
     "Attempt",
     "Device",
     "DeviceError",
+    "Factorization",
     "Fit",
+    "Inertia",
     "Preconditioner",
     "Report",
+    "SchurComplement",
+    "Slogdet",
     "SolveError",
     "Solver",
     "devices",
+    "factorize",
     "lstsq",
     "solve",
 ]

@@ -28,20 +28,23 @@ class StopOptions(TypedDict, total=False):
     operation: str | None
 
 
-class FactorOptions(DeviceOptions, total=False):
-    fill: int | None
+class DirectOptions(DeviceOptions, total=False):
     ordering: str | None
     match: bool | None
     memory_limit: int | None
-    block_size: int | None
     single_precision: bool | None
+    pivot_tolerance: float | None
+    pivot_threshold: float | None
+
+
+class FactorOptions(DirectOptions, total=False):
+    fill: int | None
+    block_size: int | None
     smoother: str | None
     sweeps: int | None
     strength_threshold: float | None
     coordinates: ArrayLike | None
     near_null: ArrayLike | None
-    pivot_tolerance: float | None
-    pivot_threshold: float | None
 
 
 class PreconditionerOptions(FactorOptions, total=False):

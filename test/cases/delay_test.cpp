@@ -1,6 +1,6 @@
 // Sparse factors of matrices whose planned pivots fail the threshold test.
 
-#include "support/sparse.hpp"
+#include "support/front_matrices.hpp"
 
 namespace clsolve::test {
 namespace {
@@ -9,31 +9,6 @@ const std::array<direct_options, 3> kinds_with_pivots{
     {{.kind = factorization::ldl, .match = false},
      {.kind = factorization::ldl, .mirror = mirroring::symmetric, .match = false},
      {.kind = factorization::lu, .match = false}}};
-
-/// Each unknown has one large entry, far from the diagonal, and small ones for its neighbours on a
-/// grid. So the matrix is well conditioned, and has as many eigenvalues of each sign. A third of
-/// the pairs have their large entries on the diagonal instead.
-template <class T>
-table hollow_grid(random_source& random, extent side, const direct_options& o, extent turn = 0) {
-  const extent n = 2 * side * side;
-  table a(n, n);
-  const auto set = [&](extent i, extent j, long double size) {
-    a(i, j) = number(narrow<T>(number(random.scalar<T>(0.5, 1)) * size));
-    a(j, i) = o.mirror == mirroring::hermitian ? std::conj(a(i, j)) : a(i, j);
-    if (o.kind == factorization::lu) a(j, i) = number(narrow<T>(a(j, i) * -0.75L));
-  };
-  for (extent p = 0; p < n; ++p) {
-    a(p, p) = 0x1p-20L;
-    for (const extent q : {p - 1, p - side})
-      if (q >= 0) set(p, q, 1.0L / 4096);
-  }
-  for (extent p = 0; p < n / 2; ++p) {
-    const bool is_diagonal = (p + turn) % 3 == 0;
-    set(p + n / 2, p, is_diagonal ? 1.0L / 4096 : 1);
-    if (is_diagonal) a(p, p) = -(a(p + n / 2, p + n / 2) = 1);
-  }
-  return a;
-}
 
 template <class T>
 direct_factors<T> delayed_factors(const context& ctx, const table& a, const direct_options& o) {
@@ -50,20 +25,13 @@ void check_inverse(const context& ctx, random_source& random, const direct_facto
   BOOST_TEST(test_ratio<T>(on_x.read(), x, 100, norm_of(x)) < ratio_threshold);
 }
 
-/// On it, a small matrix has fronts above its subtrees.
-context with_levels(device_profile profile) {
-  profile.compute_units = 3;
-  set_tuning(profile, "fronts.launch_cost", 1);
-  return with_profile(profile);
-}
-
 }  // namespace
 
 BOOST_FIXTURE_TEST_SUITE(delays, on_device)
 
 BOOST_AUTO_TEST_CASE_TEMPLATE(pivots_are_found_wherever_they_are, T, scalars) {
   if (!device_has<T>()) return;
-  const context levelled = with_levels(ctx.profile());
+  const context levelled = with_shared_fronts(ctx.profile());
   for (const direct_options& o : kinds_with_pivots) {
     const table a = hollow_grid<T>(random, sized(11, 3), o);
     for (const context* on : {&ctx, &levelled}) {

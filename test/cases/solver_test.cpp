@@ -305,7 +305,9 @@ BOOST_AUTO_TEST_CASE(progress_cancelling_and_limits) {
 
   const extent limit = 1500000;
   const solver_report refused =
-      solver<double>(ctx, waves, {.method = solver_method::direct, .memory_limit = limit})
+      solver<double>(
+          ctx, waves,
+          {.method = solver_method::direct, .memory_limit = limit, .single_precision = false})
           .solve(b, x);
   BOOST_TEST((refused.outcome() == solve_outcome::memory_limit), refused.message());
   const extent before = calls_so_far().bytes;

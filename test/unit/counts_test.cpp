@@ -268,6 +268,33 @@ BOOST_AUTO_TEST_CASE(a_whole_solve_keeps_to_its_budget) {
   BOOST_TEST(again.bytes_to_device + again.bytes_from_device < 8 * a.entries() / 20);
 }
 
+BOOST_AUTO_TEST_CASE(the_inverse_and_a_schur_complement_are_launched_by_levels_too) {
+  const context ctx = like_a_large_gpu();
+  const host_matrix<double> a = problems::poisson2d<double>(150);
+  const direct_options cholesky{.kind = factorization::cholesky};
+  std::vector<std::int32_t> edge(150);
+  std::iota(edge.begin(), edge.end(), 0);
+  direct_factors<double> factors(direct_analysis<double>(ctx, a, cholesky));
+  schur_complement<double> condensed(ctx, a, edge, cholesky);
+  const buffer<double> values(ctx, a.values());
+  buffer<double> diagonal(ctx, a.rows());
+  const queue_counts factoring = counts_of(ctx, [&] { factors.refresh(values); });
+  const queue_counts solving =
+      counts_of(ctx, [&] { factors.apply(values.view().segment(0, a.rows()), diagonal); });
+  const queue_counts inverting =
+      counts_of(ctx, [&] { BOOST_TEST(factors.inverse_diagonal(diagonal).ok()); });
+  const queue_counts condensing = counts_of(ctx, [&] { condensed.refactor(values); });
+  for (const queue_counts& n : {factoring, solving, inverting, condensing})
+    BOOST_TEST_MESSAGE(n.launches << " launches, " << n.unfilled_share() << " unfilled, "
+                                  << n.barriers << " barriers, " << n.blocking_calls << " calls");
+  // The verdict takes one solve.
+  BOOST_TEST(inverting.launches < factoring.launches / 2 + solving.launches);
+  BOOST_TEST(inverting.barriers < solving.barriers + 10);
+  BOOST_TEST(inverting.blocking_calls < 12);
+  BOOST_TEST(condensing.launches < 1.5 * static_cast<double>(factoring.launches));
+  BOOST_TEST(condensing.blocking_calls < 3);
+}
+
 BOOST_AUTO_TEST_CASE(a_sparse_factorization_is_launched_by_levels_and_not_by_fronts) {
   const context ctx = like_a_large_gpu();
   detail::only_count_launches(ctx);

@@ -59,6 +59,14 @@ int place_among(int value, int first, int count, std::string_view what) {
   return value - first;
 }
 
+void check_arrays(std::int64_t order, std::int64_t rows, std::int64_t cols, const void* b,
+                  const void* x) {
+  if (rows != order || cols < 0 || cols > std::numeric_limits<std::int32_t>::max())
+    refuse("the right-hand side is {} by {}, but the matrix has {} rows", rows, cols, order);
+  if (rows * cols > 0) non_null(b, "the right-hand side");
+  if (rows * cols > 0) non_null(x, "the solution");
+}
+
 layout layout_of(int value) {
   return place_among(value, CLSOLVE_ROW_MAJOR, 2, "the layout") == 0 ? layout::row_major
                                                                      : layout::column_major;

@@ -57,6 +57,10 @@ operation operation_of(int value);
 /// Refuses what a negative number becomes as a `size_t`.
 std::int64_t extent_of(std::size_t value, std::string_view what);
 
+/// Refuses columns on the host that do not suit a matrix of this order.
+void check_arrays(std::int64_t order, std::int64_t rows, std::int64_t cols, const void* b,
+                  const void* x);
+
 /// The three arguments that describe a matrix or a vector in a buffer.
 struct operand {
   cl_mem memory;

@@ -1,9 +1,8 @@
-// The automatic solver, the sparse factorizations, the preconditioners and least squares.
+// The automatic solver and sparse least squares.
 
 #include <clsolve/qr.hpp>
 
 #include "adapters/c/boundary.hpp"
-#include "adapters/named/arrays.hpp"
 
 #include <algorithm>
 
@@ -15,20 +14,8 @@ struct clsolve_solver {
   std::vector<clsolve::solver_report> reports = {};
 };
 
-struct clsolve_factors {
-  clsolve::adapters::for_any_scalar<clsolve::adapters::named_factors> factors;
-};
-
 namespace clsolve::adapters {
 namespace {
-
-void check_arrays(std::int64_t order, std::int64_t rows, std::int64_t cols, const void* b,
-                  const void* x) {
-  if (rows != order || cols < 0 || cols > std::numeric_limits<std::int32_t>::max())
-    refuse("the right-hand side is {} by {}, but the matrix has {} rows", rows, cols, order);
-  if (rows * cols > 0) non_null(b, "the right-hand side");
-  if (rows * cols > 0) non_null(x, "the solution");
-}
 
 /// Keeps the reports that `solve(solver, options)` returns, and throws the worst column's fault.
 template <class Solve>
@@ -44,15 +31,6 @@ int solved(clsolve_solver* handle, const clsolve_options* options, const Solve& 
         if (!report.ok() && (takes_doubts || report.outcome() != solve_outcome::ill_conditioned))
           throw error(detail::code_for(report.outcome()), report.message());
   });
-}
-
-void require_no_doubt(const std::string& doubt) {
-  if (!doubt.empty()) throw error(error_code::ill_conditioned, doubt);
-}
-
-template <class Work>
-int with_factors(clsolve_factors* handle, const Work& work) {
-  return guarded([&] { std::visit(work, non_null(handle, "the factors' handle")->factors); });
 }
 
 }  // namespace
@@ -85,7 +63,7 @@ int clsolve_solver_solve(clsolve_solver* solver, const clsolve_options* options,
                          int64_t cols, const void* b, void* x) {
   return solved(solver, options, [&]<class T>(clsolve::solver<T> s, const krylov_options& given) {
     check_arrays(s.size(), rows, cols, b, x);
-    return solve_arrays(s, rows, cols, static_cast<const T*>(b), static_cast<T*>(x), given);
+    return s.solve_columns(static_cast<const T*>(b), static_cast<T*>(x), rows, cols, given);
   });
 }
 
@@ -107,74 +85,6 @@ int clsolve_solver_figure(const clsolve_solver* solver, int64_t column, const ch
       refuse("there is no column {}, since the last solve had {}", column, reports.size());
     *non_null(value, "the place for the figure") =
         figure_of(reports.begin()[column], non_null(name, "the name"));
-  });
-}
-
-int clsolve_factors_create(const clsolve_context* context, const char* name,
-                           const clsolve_matrix* matrix, const clsolve_options* options,
-                           clsolve_factors** factors) {
-  const auto make = [&]<class T>(const host_matrix<T>& a) {
-    return clsolve_factors{named_factors<T>(non_null(context, "the context")->ctx,
-                                            non_null(name, "the name"), a, settings_of(options))};
-  };
-  return created(factors, [&] { return std::visit(make, non_null(matrix, "the matrix")->a); });
-}
-
-void clsolve_factors_destroy(clsolve_factors* factors) { delete factors; }
-
-int clsolve_factors_refresh(clsolve_factors* factors, const clsolve_matrix* matrix) {
-  return with_factors(factors, [&]<class T>(named_factors<T>& f) {
-    f.refresh(of_same_type<T>(non_null(matrix, "the matrix")->a));
-  });
-}
-
-int clsolve_factors_solve(clsolve_factors* factors, int transpose, int64_t rows, int64_t cols,
-                          const void* b, void* x) {
-  return with_factors(factors, [&]<class T>(named_factors<T>& f) {
-    check_arrays(f.size(), rows, cols, b, x);
-    const int64_t count = rows * cols;
-    const buffer<T> given(f.ctx(), static_cast<const T*>(b), count);
-    buffer<T> result(f.ctx(), count);
-    const std::string doubt =
-        f.solve(given.matrix(rows, cols, layout::column_major),
-                result.matrix(rows, cols, layout::column_major), operation_of(transpose));
-    result.read(static_cast<T*>(x), count);
-    require_no_doubt(doubt);
-  });
-}
-
-int clsolve_factors_solve_buffers(clsolve_factors* factors, int transpose, int layout, size_t cols,
-                                  clsolve_cl_mem b, size_t b_offset, size_t b_ld, clsolve_cl_mem x,
-                                  size_t x_offset, size_t x_ld) {
-  return with_factors(factors, [&]<class T>(named_factors<T>& f) {
-    const auto rows = static_cast<size_t>(f.size());
-    require_no_doubt(f.solve(operand{b, b_offset, b_ld}.matrix<const T>(layout, rows, cols),
-                             operand{x, x_offset, x_ld}.matrix<T>(layout, rows, cols),
-                             operation_of(transpose)));
-  });
-}
-
-int clsolve_factors_inertia(clsolve_factors* factors, int64_t* counts) {
-  return with_factors(factors, [&](const auto& f) {
-    const inertia_report found = f.complete().inertia();
-    std::ranges::copy(std::array{found.positive(), found.negative(), found.zero()},
-                      non_null(counts, "the place for the counts"));
-  });
-}
-
-int clsolve_factors_rank(clsolve_factors* factors, int64_t* rank) {
-  return with_factors(factors, [&](const auto& f) {
-    *non_null(rank, "the place for the rank") = f.complete().rank();
-  });
-}
-
-int clsolve_factors_null_vectors(clsolve_factors* factors, int transpose, int64_t rows,
-                                 int64_t cols, void* z) {
-  return with_factors(factors, [&]<class T>(named_factors<T>& f) {
-    if (rows != f.size() || cols != f.size() - f.complete().rank())
-      refuse("Z must have the matrix's rows, and as many columns as its rank falls short");
-    if (cols > 0)
-      std::ranges::copy(f.null_vectors(operation_of(transpose)), static_cast<T*>(non_null(z, "Z")));
   });
 }
 

@@ -1,11 +1,8 @@
 #pragma once
 
 #include <clsolve/csr_matrix.hpp>
-#include <clsolve/direct.hpp>
-#include <clsolve/options.hpp>
-#include <clsolve/properties.hpp>
 
-#include "adapters/named/refuse.hpp"
+#include "adapters/named/direct.hpp"
 
 #include <array>
 #include <variant>
@@ -29,35 +26,32 @@ auto& of_same_type(AnyMatrix& a) {
 template <class T>
 class named_factors {
  public:
-  named_factors(const context& ctx, std::string_view name, const host_matrix<T>& a,
-                const named_options& options)
-      : context_(ctx), name_(name), options_(options), pattern_(a.to_sparse()) {
-    const preconditioner_description named = find_preconditioner(name);
-    if (named.is_complete()) {
-      complete_.emplace(direct_analysis<T>(ctx, pattern(), options_for(named.kind())));
-    } else {
-      incomplete_ = make_preconditioner(ctx, name, csr_matrix<T>(ctx, pattern()),
-                                        options.for_preconditioner());
-    }
-    require_pivots();
+  named_factors(const context& ctx, std::string_view name, host_matrix<T> a, named_options options)
+      : context_(ctx), name_(name), options_(std::move(options)), a_(std::move(a)) {
+    start();
   }
 
   const context& ctx() const { return context_; }
-  std::int64_t size() const { return pattern().rows(); }
+  std::int64_t size() const { return matrix().rows(); }
+  const host_matrix<T>& matrix() const { return a_.get(); }
+  /// Of complete factors.
+  factorization kind() const { return taken_.kind; }
 
   void refresh(const host_matrix<T>& a) {
-    const bool same_size = a.rows() == size() && a.cols() == size();
-    if (same_size && a.is_dense() && !has_pattern(a.to_sparse())) {
-      // A dense matrix's zeros may move.
-      usable_ = false;
-      *this = named_factors(context_, name_, a, options_);
-      return;
-    }
-    const buffer<T> values(context_,
-                           std::get<std::vector<T>>(detail::values_in_pattern(pattern_, a)));
+    const bool has_pattern = a_.take_values(a, mirror_for(name_, taken_));
     usable_ = false;
-    plain().refactor(values);
-    require_pivots();
+    if (!has_pattern || !(incomplete_ || (complete_ && suits(name_, taken_, matrix()))))
+      return start();
+    plain().refactor(buffer<T>(context_, matrix().values()));
+    if (name_ == any_kind && (!plain().status().ok() || has_become_definite())) return start();
+    require_pivots(plain());
+    usable_ = true;
+  }
+
+  named_schur<T> condensed(const std::vector<std::int64_t>& kept) const {
+    named_options options = options_;
+    options.solver.single_precision.reset();
+    return {context_, name_, matrix(), kept, options};
   }
 
   /// Gives why X is in doubt, if it is.
@@ -68,15 +62,12 @@ class named_factors {
       oriented(plain(), op).apply(b, x);
       return {};
     }
-    const direct_report report = oriented(*complete_, op).solve(b, x);
-    if (!report.ok() && report.outcome() != solve_outcome::ill_conditioned)
-      throw error(error_code::numerical_failure, report.reason());
-    return report.reason();
+    return doubt_in(oriented(*complete_, op).solve(b, x));
   }
 
   const direct_factors<T>& complete() const {
     require_usable();
-    if (!complete_) refuse("only complete factors have an inertia, a rank or null vectors");
+    if (!complete_) refuse("only complete factors give more than a solve");
     return *complete_;
   }
 
@@ -88,29 +79,26 @@ class named_factors {
   }
 
  private:
-  direct_options options_for(preconditioner_kind kind) const {
-    direct_options options{.ordering = options_.for_solver().ordering,
-                           .match = options_.solver.match,
-                           .single_precision = options_.solver.single_precision.value_or(false),
-                           .pivot_tolerance = options_.solver.pivot_tolerance,
-                           .memory_limit = options_.solver.memory_limit,
-                           .pivot_threshold = options_.solver.pivot_threshold};
-    if (kind == preconditioner_kind::ic) options.kind = factorization::cholesky;
-    if (kind == preconditioner_kind::ldl) {
-      options.kind = factorization::ldl;
-      const matrix_properties found(pattern());
-      if (found.is_symmetric() && !found.is_hermitian()) options.mirror = mirroring::symmetric;
+  void start() {
+    complete_.reset();
+    incomplete_.reset();
+    if (is_complete(name_)) {
+      complete_ = first_that_works(
+          choices_for(name_, matrix(), options_), taken_, [&](const direct_options& options) {
+            direct_factors<T> made(direct_analysis<T>(context_, matrix(), options));
+            require_pivots(made);
+            return made;
+          });
+    } else {
+      require_pivots(incomplete_.emplace(make_preconditioner(
+          context_, name_, csr_matrix<T>(context_, matrix()), options_.for_preconditioner())));
     }
-    if (options_.solve.progress)
-      options.progress = [ask = options_.solve.progress](direct_phase, double) {
-        return ask({0, 1});
-      };
-    return options;
+    usable_ = true;
   }
 
-  const host_matrix<T>& pattern() const { return std::get<host_matrix<T>>(pattern_); }
-  bool has_pattern(const host_matrix<T>& a) const {
-    return a.offsets() == pattern().offsets() && a.columns() == pattern().columns();
+  bool has_become_definite() const {
+    return complete_ && taken_.kind == factorization::ldl &&
+           taken_.mirror == mirroring::hermitian && complete_->inertia().positive() == size();
   }
 
   any_preconditioner<T> plain() const {
@@ -118,11 +106,10 @@ class named_factors {
                      : incomplete_.value();  // NOLINT(*-optional-access)
   }
 
-  void require_pivots() {
-    const pivot_status status = plain().status();
+  void require_pivots(const any_preconditioner<T>& factors) const {
+    const pivot_status status = factors.status();
     if (!status.ok())
       throw error(error_code::numerical_failure, status.message(options_.solver.numbering));
-    usable_ = true;
   }
 
   void require_usable() const {
@@ -132,8 +119,9 @@ class named_factors {
   context context_;
   std::string name_;
   named_options options_;
-  detail::any_host_matrix pattern_;
-  /// There is one of these.
+  kept_matrix<T> a_;
+  direct_options taken_;
+  /// There is at most one of these.
   std::optional<direct_factors<T>> complete_;
   std::optional<any_preconditioner<T>> incomplete_;
   bool usable_ = false;

@@ -153,8 +153,18 @@ auto without_gil(const Work& work) {
   return std::move(*result);
 }
 
+/// Calls `work` with the solver or the factors, of whichever type.
+template <class Holder, class Work>
+void run_on(Holder& holder, const Work& work) {
+  without_gil([&] {
+    std::visit(work, holder.any);
+    return true;
+  });
+}
+
 void bind_threads(nb::module_& module);
 void bind_solvers(nb::module_& module);
+void bind_factors(nb::module_& module);
 void bind_dense(nb::module_& module);
 
 }  // namespace clsolve::adapters

@@ -107,5 +107,6 @@ NB_MODULE(_core, module) {  // NOLINT
   bind_inputs(module);
   bind_contexts(module);
   bind_solvers(module);
+  bind_factors(module);
   bind_dense(module);
 }

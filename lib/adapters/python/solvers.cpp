@@ -1,7 +1,5 @@
-// The automatic solver, the sparse factorizations and the preconditioners. Each call that is given
-// a `Matrix` empties it.
+// The automatic solver. Each call that is given a `Matrix` empties it.
 
-#include "adapters/named/arrays.hpp"
 #include "adapters/python/bindings.hpp"
 
 namespace clsolve::adapters {
@@ -10,10 +8,6 @@ namespace {
 struct python_solver {
   context ctx;
   for_any_scalar<solver> any;
-};
-
-struct python_factors {
-  for_any_scalar<named_factors> any;
 };
 
 nb::list described(const std::vector<solver_report>& reports) {
@@ -50,15 +44,6 @@ python_solver solver_of_array(const context& ctx, std::string_view type, const d
   return without_gil([&] { return with_scalar(type, make); });
 }
 
-/// Calls `work` with the solver or the factors, of whichever type.
-template <class Holder, class Work>
-void run_on(Holder& holder, const Work& work) {
-  without_gil([&] {
-    std::visit(work, holder.any);
-    return true;
-  });
-}
-
 /// `solve(solver, options)` returns the reports.
 template <class Solve>
 nb::list reports_from(python_solver& s, const named_options& given, const Solve& solve) {
@@ -74,8 +59,8 @@ nb::list solve_on_host(python_solver& s, const input_array& b, const output_arra
                        const named_options& given) {
   if (x.size() != b.size()) refuse("x and b differ in size");
   return reports_from(s, given, [&]<class T>(solver<T> typed, const krylov_options& options) {
-    return solve_arrays(typed, b.shape_ptr()[0], b.shape_ptr()[1], elements_of<T>(b),
-                        elements_of<T>(x), options);
+    return typed.solve_columns(elements_of<T>(b), elements_of<T>(x), b.shape_ptr()[0],
+                               b.shape_ptr()[1], options);
   });
 }
 
@@ -100,31 +85,6 @@ void refresh_from_array(python_solver& s, const device_array& a) {
   run_on(s, [&]<class T>(solver<T>& typed) { typed.refresh(staged<T>(s.ctx, input(a)).view()); });
 }
 
-python_factors factors_of_matrix(const context& ctx, std::string_view name,
-                                 const any_matrix& matrix, named_options given) {
-  given.solve.progress = heed_signals;
-  const auto make = [&]<class T>(const host_matrix<T>& a) {
-    return python_factors{named_factors<T>(ctx, name, a, given)};
-  };
-  return without_gil([&] { return std::visit(make, matrix.a); });
-}
-
-void refresh_factors(python_factors& f, const any_matrix& matrix) {
-  run_on(f, [&]<class T>(named_factors<T>& typed) { typed.refresh(of_same_type<T>(matrix.a)); });
-}
-
-/// Gives why x is in doubt, if it is.
-std::string apply_factors(python_factors& f, const input& b, const output& x, bool adjoint) {
-  std::string doubt;
-  run_on(f, [&]<class T>(named_factors<T>& typed) {
-    const staged<T> result(typed.ctx(), x);
-    doubt = typed.solve(staged<T>(typed.ctx(), b).view(), result.view(),
-                        adjoint ? operation::adjoint : operation::plain);
-    result.deliver(typed.ctx());
-  });
-  return doubt;
-}
-
 }  // namespace
 
 void bind_solvers(nb::module_& module) {
@@ -135,10 +95,6 @@ void bind_solvers(nb::module_& module) {
       .def("refresh", refresh_from_array)
       .def("solve_on_host", solve_on_host)
       .def("solve_on_device", solve_on_device, nb::arg(), nb::arg().none(), nb::arg(), nb::arg());
-  nb::class_<python_factors>(module, "Factors")
-      .def_static("of_matrix", factors_of_matrix)
-      .def("refresh", refresh_factors)
-      .def("apply", apply_factors);
 }
 
 }  // namespace clsolve::adapters

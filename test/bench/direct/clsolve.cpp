@@ -1,3 +1,6 @@
+#include <clsolve/schur.hpp>
+#include <clsolve/solver.hpp>
+
 #include "bench/direct/contender.hpp"
 
 namespace clsolve::bench {
@@ -8,49 +11,64 @@ const context& shared_context() {
   return ctx;
 }
 
+/// It solves as a `solver` with `method = direct` does, which is not told the kind.
 template <class T>
 class clsolve_contender final : public contender<T> {
  public:
-  explicit clsolve_contender(const direct_problem<T>& p)
+  clsolve_contender(const direct_problem<T>& p, std::optional<bool> single_precision)
       : p_(p),
-        factors_(direct_analysis<T>(ctx_, p.a, {.kind = p.kind, .mirror = mirroring::symmetric})) {}
+        solver_(
+            ctx_,
+            compressed_arrays<T>{p.a.rows(), p.a.cols(), std::ssize(p.a.values()),
+                                 p.a.offsets().data(), p.a.columns().data(), p.a.values().data()},
+            {.method = solver_method::direct, .single_precision = single_precision}) {}
 
-  void factor_again() override {
-    factors_.refresh(buffer<T>(ctx_, p_.a.values()));
-    factors_.status().require_ok();
-  }
+  void factor_again() override { solver_.refresh_values(p_.a.values()); }
   void solve(const std::vector<T>& b, std::vector<T>& x) override {
-    const buffer<T> given(ctx_, b);
-    buffer<T> found(ctx_, given.size());
-    if (const direct_report report = factors_.solve(given, found); !report.ok())
-      throw std::runtime_error(report.reason());
-    x = found.read();
+    for (const solver_report& report :
+         solver_.solve_columns(b.data(), x.data(), p_.a.rows(), std::ssize(b) / p_.a.rows()))
+      if (!report.ok()) throw std::runtime_error(report.message());
   }
-  std::function<void()> plain_solve(const std::vector<T>& b, std::vector<T>& /*x*/) override {
-    b_ = buffer<T>(ctx_, b);
-    x_ = buffer<T>(ctx_, b_.size());
-    return [this] {
-      const std::int64_t n = factors_.size();
-      factors_.apply(b_.matrix(n, b_.size() / n, layout::column_major),
-                     x_.matrix(n, b_.size() / n, layout::column_major));
-      ctx_.finish();
-    };
+
+  std::vector<T> complement(const std::vector<std::int32_t>& kept) override {
+    const schur_complement<T> made(ctx_, p_.a, kept, options_);
+    buffer<T> s(ctx_, made.size() * made.size());
+    (void)made.copy_to(s.matrix(made.size(), made.size(), layout::row_major));
+    return s.read();
   }
-  void fetch(std::vector<T>& x) override { x = x_.read(); }
+
+  std::optional<double> factorizations_for_diagonal() override {
+    direct_factors<T> factors(direct_analysis<T>(ctx_, p_.a, options_));
+    const buffer<T> values(ctx_, p_.a.values());
+    buffer<T> diagonal(ctx_, p_.a.rows());
+    double factoring = HUGE_VAL;
+    double inverting = HUGE_VAL;
+    for (int round = 0; round < 2; ++round) {
+      factoring = std::min(factoring, seconds_of([&] { factors.refactor(values), ctx_.finish(); }));
+      inverting =
+          std::min(inverting, seconds_of([&] { (void)factors.inverse_diagonal(diagonal); }));
+    }
+    std::vector<T> column(static_cast<std::size_t>(p_.a.rows()));
+    column[0] = 1;
+    solve(std::vector(column), column);
+    if (std::abs(diagonal.read()[0] - column[0]) > 1e-4 * std::abs(column[0]))
+      throw std::runtime_error("the inverse's diagonal is wrong");
+    return inverting / factoring;
+  }
 
  private:
   const context& ctx_ = shared_context();
   const direct_problem<T>& p_;
-  direct_factors<T> factors_;
-  buffer<T> b_{ctx_, 0};
-  buffer<T> x_{ctx_, 0};
+  direct_options options_{.kind = p_.kind, .mirror = mirroring::symmetric};
+  solver<T> solver_;
 };
 
 }  // namespace
 
 template <class T>
-contender_ref<T> make_clsolve(const direct_problem<T>& p, int /*setting*/) {
-  return std::make_unique<clsolve_contender<T>>(p);
+contender_ref<T> make_clsolve(const direct_problem<T>& p, int setting) {
+  return std::make_unique<clsolve_contender<T>>(p,
+                                                setting == 0 ? std::nullopt : std::optional(false));
 }
 CLSOLVE_INSTANTIATE_CONTENDER(make_clsolve)
 

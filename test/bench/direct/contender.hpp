@@ -2,6 +2,8 @@
 
 #include <clsolve/direct.hpp>
 
+#include <array>
+#include <chrono>
 #include <memory>
 
 namespace clsolve::bench {
@@ -16,7 +18,8 @@ struct direct_problem {
   host_matrix<T> part = {};
 };
 
-/// A library's factors of one problem. Making one analyses and factors. All throw on failure.
+/// A library's factors of one problem. It has analysed and factored by the end of its first solve.
+/// All throw on failure.
 template <class T>
 class contender {
  public:
@@ -25,16 +28,17 @@ class contender {
   virtual void factor_again() = 0;
   /// Solves for the columns of b, as accurately as the library does by default.
   virtual void solve(const std::vector<T>& b, std::vector<T>& x) = 0;
-  /// Returns work that does the same with no refinement, and leaves x in the caller's hands only
-  /// after `fetch`.
-  virtual std::function<void()> plain_solve(const std::vector<T>& b, std::vector<T>& x) = 0;
-  virtual void fetch(std::vector<T>& /*x*/) {}
+  /// From the start, the Schur complement on these rising unknowns, by rows. Of a symmetric one
+  /// only the upper triangle counts. It is empty if it is not measured.
+  virtual std::vector<T> complement(const std::vector<std::int32_t>& /*kept*/) { return {}; }
+  /// The time of the inverse's diagonal over that of a factorization.
+  virtual std::optional<double> factorizations_for_diagonal() { return std::nullopt; }
 };
 
 template <class T>
 using contender_ref = std::unique_ptr<contender<T>>;
 
-/// `setting` is the library's own number for an ordering.
+/// `setting` is the library's own number for an ordering. For clsolve, 1 means double precision.
 template <class T>
 contender_ref<T> make_clsolve(const direct_problem<T>& p, int setting);
 template <class T>
@@ -52,17 +56,31 @@ contender_ref<T> make_pardiso(const direct_problem<T>& p, int setting);
   template contender_ref<std::complex<double>> make(const direct_problem<std::complex<double>>&, \
                                                     int);
 
-/// In seconds and bytes. One that was not taken is infinite.
-struct direct_measures {
-  double to_x = HUGE_VAL;
-  double again = HUGE_VAL;
-  double many_columns = HUGE_VAL;
-  double memory = HUGE_VAL;
+template <class Work>
+double seconds_of(const Work& work) {
+  const auto start = std::chrono::steady_clock::now();
+  work();
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+}
+
+namespace figure {
+enum : std::size_t { to_x, again, columns, units, schur, diagonal, megabytes, count };
+}
+/// All but the last two are seconds. One that was not taken is infinite.
+using direct_measures = std::array<double, figure::count>;
+constexpr direct_measures no_measures{HUGE_VAL, HUGE_VAL, HUGE_VAL, HUGE_VAL,
+                                      HUGE_VAL, HUGE_VAL, HUGE_VAL};
+
+struct direct_terms {
+  int rounds = 3;
+  int columns = 32;
+  /// Whether to take the Schur complement and the inverse's diagonal too.
+  bool results = false;
 };
 
-/// `problem` is `poisson2d:N`, `poisson3d:N` or a Matrix Market file. Nothing is measured if the
-/// library does not suit the problem, is absent, or is wrong.
+/// `problem` is `poisson2d:N`, `poisson3d:N`, a Matrix Market file or a folder with `A.mtx` and
+/// `b.mtx`. Nothing is measured if the library does not suit the problem, is absent, or is wrong.
 direct_measures measure(const std::string& problem, const std::string& library, int setting,
-                        int rounds);
+                        const direct_terms& terms);
 
 }  // namespace clsolve::bench

@@ -6,7 +6,7 @@
 
 #include <malloc.h>
 
-#include <chrono>
+#include <filesystem>
 #include <fstream>
 #include <map>
 
@@ -44,13 +44,6 @@ double memory_figure(const std::string& name) {
   return 1024 * kib;
 }
 
-template <class Work>
-double seconds_of(const Work& work) {
-  const auto start = std::chrono::steady_clock::now();
-  work();
-  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-}
-
 template <class T>
 void require_solution(const host_matrix<T>& a, const std::vector<T>& x, const std::vector<T>& b,
                       double limit) {
@@ -62,63 +55,122 @@ void require_solution(const host_matrix<T>& a, const std::vector<T>& x, const st
                              " times its limit");
 }
 
+/// A cut through the mesh: up to 1,000 unknowns of the middle level of a search from the first.
 template <class T>
-direct_measures measure_on(host_matrix<T> a, const std::string& library, int setting, int rounds) {
+std::vector<std::int32_t> cut_through(const host_matrix<T>& a) {
+  std::vector<std::int32_t> level{0};
+  std::vector<char> seen(static_cast<std::size_t>(a.rows()));
+  seen[0] = 1;
+  for (std::int64_t reached = 1; 2 * reached < a.rows(); reached += std::ssize(level)) {
+    std::vector<std::int32_t> next;
+    for (const std::int32_t i : level)
+      for (std::int32_t e = a.offsets().begin()[i]; e < a.offsets().begin()[i + 1]; ++e)
+        if (std::exchange(seen.begin()[a.columns().begin()[e]], 1) == 0)
+          next.push_back(a.columns().begin()[e]);
+    if (next.empty()) break;
+    level = std::move(next);
+  }
+  level.resize(std::min<std::size_t>(level.size(), 1000));
+  std::ranges::sort(level);
+  return level;
+}
+
+/// S must take the kept part of a column of the inverse to a unit vector.
+template <class T>
+double time_complement(contender<T>& factors, const direct_problem<T>& p, int rounds) {
+  const std::vector<std::int32_t> kept = cut_through(p.a);
+  std::vector<T> s;
+  double best = HUGE_VAL;
+  for (int round = 0; round < std::max(rounds, 2); ++round)
+    best = std::min(best, seconds_of([&] { s = factors.complement(kept); }));
+  if (s.empty()) return HUGE_VAL;
+  std::vector<T> x(static_cast<std::size_t>(p.a.rows()));
+  x.begin()[kept[0]] = 1;
+  factors.solve(std::vector(x), x);
+  T sum = -1;
+  double terms = 0;
+  for (std::size_t j = 0; j < kept.size(); ++j) {
+    sum += s[j] * x.begin()[kept[j]];
+    terms += std::abs(s[j] * x.begin()[kept[j]]);
+  }
+  if (!(std::abs(sum) < 1e-6 * terms)) throw std::runtime_error("the Schur complement is wrong");
+  return best;
+}
+
+/// `b` may be empty.
+template <class T>
+direct_measures measure_on(host_matrix<T> a, std::vector<T> b, const std::string& library,
+                           int setting, const direct_terms& terms) {
   const std::map<std::string, contender_ref<T> (*)(const direct_problem<T>&, int)> makers{
-      {"clsolve", make_clsolve<T>},
-      {"cholmod", make_cholmod<T>},
-      {"umfpack", make_umfpack<T>},
-      {"mumps", make_mumps<T>},
-      {"pardiso", make_pardiso<T>}};
+      {"clsolve", make_clsolve<T>}, {"clsolve-double", make_clsolve<T>},
+      {"cholmod", make_cholmod<T>}, {"umfpack", make_umfpack<T>},
+      {"mumps", make_mumps<T>},     {"pardiso", make_pardiso<T>}};
   const auto make = makers.at(library);
   const direct_problem<T> p = classified(std::move(a));
   problems::random_source random(1);
   {
-    // This loads the library, starts its threads and builds its kernels.
+    // This loads the library and starts its threads.
     direct_problem<T> small = classified(problems::poisson3d<T>(14));
     small.kind = p.kind;
     if (p.kind == factorization::lu) small.part = small.a;
     const contender_ref<T> warm = make(small, setting);
-    if (!warm) return {};
+    if (!warm) return no_measures;
     std::vector<T> x = random.vector<T>(small.a.rows());
     warm->solve(std::vector(x), x);
   }
 
-  direct_measures best;
-  std::vector<T> b = random.vector<T>(p.a.rows());
-  std::vector<T> x(b.size());
+  direct_measures best = no_measures;
+  const auto least_of = [&](std::size_t which, const auto& work) {
+    best.at(which) = std::min(best.at(which), seconds_of(work));
+  };
+  const double limit = library.starts_with("clsolve") ? 1e-14 : 1e-10;
+  const auto n = static_cast<std::size_t>(p.a.rows());
+  if (b.empty()) b = random.vector<T>(p.a.rows());
+  std::vector<T> x(n);
   contender_ref<T> factors;
-  malloc_trim(0);
-  std::ofstream("/proc/self/clear_refs") << 5;
-  const double before = memory_figure("VmRSS:");
-  for (int round = 0; round < rounds; ++round) {
+  // The first round may also build kernels.
+  for (int round = 0; round <= terms.rounds; ++round) {
     factors.reset();
-    best.to_x = std::min(best.to_x, seconds_of([&] { (factors = make(p, setting))->solve(b, x); }));
-    if (round == 0) best.memory = memory_figure("VmHWM:") - before;
-    require_solution(p.a, x, b, library == "clsolve" ? 1e-14 : 1e-10);
+    malloc_trim(0);
+    std::ofstream("/proc/self/clear_refs") << 5;
+    const double before = memory_figure("VmRSS:");
+    least_of(figure::to_x, [&] { (factors = make(p, setting))->solve(b, x); });
+    best[figure::megabytes] = (memory_figure("VmHWM:") - before) / 1e6;
+    require_solution(p.a, x, b, limit);
   }
-  for (int round = 0; round < rounds; ++round)
-    best.again = std::min(best.again, seconds_of([&] { factors->factor_again(); }));
+  for (int round = 0; round < terms.rounds; ++round)
+    least_of(figure::again, [&] { factors->factor_again(), factors->solve(b, x); });
 
-  b = random.vector<T>(64 * p.a.rows());
+  b = random.vector<T>(terms.columns * p.a.rows());
   x.assign(b.size(), T());
-  const std::function<void()> solve = factors->plain_solve(b, x);
-  for (int round = 0; round < std::max(rounds, 2); ++round)
-    best.many_columns = std::min(best.many_columns, seconds_of(solve));
-  factors->fetch(x);
-  require_solution(p.a, x, b, 1e-8);
+  for (const std::size_t which : {figure::columns, figure::units}) {
+    for (int round = 0; round <= terms.rounds && !b.empty(); ++round)
+      least_of(which, [&] { factors->solve(b, x); });
+    if (!b.empty()) require_solution(p.a, x, b, limit);
+    std::ranges::fill(b, T());
+    for (std::size_t first = 0; first < b.size(); first += n)
+      b[first + static_cast<std::size_t>(random.below(p.a.rows()))] = 1;
+  }
+  if (!terms.results) return best;
+  best[figure::schur] = time_complement(*factors, p, terms.rounds);
+  best[figure::diagonal] = factors->factorizations_for_diagonal().value_or(HUGE_VAL);
   return best;
 }
 
 }  // namespace
 
 direct_measures measure(const std::string& problem, const std::string& library, int setting,
-                        int rounds) {
-  const auto run = [&](auto a) { return measure_on(std::move(a), library, setting, rounds); };
+                        const direct_terms& terms) {
+  const bool is_folder = std::filesystem::is_directory(problem);
+  const auto run = [&]<class T>(host_matrix<T> a) {
+    std::vector<T> b;
+    if (is_folder) b = read_matrix_market<T>(problem + "/b.mtx").to_dense().values();
+    return measure_on(std::move(a), std::move(b), library, setting, terms);
+  };
   const auto side = [&] { return std::stoi(problem.substr(problem.find(':') + 1)); };
   if (problem.starts_with("poisson2d:")) return run(problems::poisson2d<double>(side()));
   if (problem.starts_with("poisson3d:")) return run(problems::poisson3d<double>(side()));
-  matrix_market_reader file(problem);
+  matrix_market_reader file(is_folder ? problem + "/A.mtx" : problem);
   return file.field() == matrix_field::complex ? run(file.read<std::complex<double>>())
                                                : run(file.read<double>());
 }

@@ -44,9 +44,6 @@ class mumps_contender final : public contender<T> {
     state_.nrhs = static_cast<int>(b.size()) / state_.n;
     run(3);
   }
-  std::function<void()> plain_solve(const std::vector<T>& b, std::vector<T>& x) override {
-    return [this, &b, &x] { solve(b, x); };
-  }
 
  private:
   using state = std::conditional_t<std::is_floating_point_v<T>, DMUMPS_STRUC_C, ZMUMPS_STRUC_C>;

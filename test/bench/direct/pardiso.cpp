@@ -24,7 +24,10 @@ void* mkl_symbol(const char* name) {
 template <class T>
 class pardiso_contender final : public contender<T> {
  public:
-  pardiso_contender(const direct_problem<T>& p, int ordering) : a_(p.part) {
+  /// With `kept` unknowns, it only makes their Schur complement in `s`.
+  pardiso_contender(const direct_problem<T>& p, int ordering,
+                    const std::vector<std::int32_t>& kept = {}, T* s = nullptr)
+      : p_(p), a_(p.part) {
     constexpr auto types =
         std::is_floating_point_v<T> ? std::array{11, 2, -2} : std::array{13, 4, 6};
     type_ = types.at(static_cast<std::size_t>(p.kind));
@@ -33,7 +36,12 @@ class pardiso_contender final : public contender<T> {
     settings_[1] = ordering;
     // Indices count from 0.
     settings_[34] = 1;
-    run(12);
+    if (!kept.empty()) {
+      settings_[35] = 1;
+      marks_.resize(static_cast<std::size_t>(a_.rows()));
+      for (const std::int32_t v : kept) marks_.begin()[v] = 1;
+    }
+    run(12, 1, nullptr, s);
   }
   ~pardiso_contender() override { call(-1); }
 
@@ -41,9 +49,10 @@ class pardiso_contender final : public contender<T> {
   void solve(const std::vector<T>& b, std::vector<T>& x) override {
     run(33, static_cast<int>(std::ssize(b) / a_.rows()), const_cast<T*>(b.data()), x.data());
   }
-  std::function<void()> plain_solve(const std::vector<T>& b, std::vector<T>& x) override {
-    settings_[7] = 0;
-    return [this, &b, &x] { solve(b, x); };
+  std::vector<T> complement(const std::vector<std::int32_t>& kept) override {
+    std::vector<T> s(kept.size() * kept.size());
+    const pardiso_contender made(p_, settings_[1], kept, s.data());
+    return s;
   }
 
  private:
@@ -54,7 +63,7 @@ class pardiso_contender final : public contender<T> {
     int status = 0;
     reinterpret_cast<pardiso_function>(mkl_symbol("pardiso"))(
         handle_.data(), &one, &one, &type_, &phase, &n, a_.values().data(), a_.offsets().data(),
-        a_.columns().data(), nullptr, &count, settings_.data(), &quiet, b, x, &status);
+        a_.columns().data(), marks_.data(), &count, settings_.data(), &quiet, b, x, &status);
     return status;
   }
   void run(int phase, int count = 1, T* b = nullptr, T* x = nullptr) {
@@ -62,7 +71,9 @@ class pardiso_contender final : public contender<T> {
       throw std::runtime_error("PARDISO's status is " + std::to_string(status));
   }
 
+  const direct_problem<T>& p_;
   const host_matrix<T>& a_;
+  std::vector<int> marks_;
   int type_ = 0;
   std::array<std::intptr_t, 64> handle_{};
   std::array<int, 64> settings_{};

@@ -35,19 +35,11 @@ class cholmod_contender final : public contender<T> {
 
   void factor_again() override { cholmod_factorize(&a_, factor_, &common_); }
   void solve(const std::vector<T>& b, std::vector<T>& x) override {
-    plain_solve(b, x)();
-    fetch(x);
-  }
-  std::function<void()> plain_solve(const std::vector<T>& b, std::vector<T>& /*x*/) override {
-    return [this, &b] {
-      cholmod_dense given{
-          a_.nrow, b.size() / a_.nrow, b.size(),      a_.nrow, const_cast<T*>(b.data()),
-          nullptr, CHOLMOD_REAL,       CHOLMOD_DOUBLE};
-      cholmod_solve2(CHOLMOD_A, factor_, &given, nullptr, kept_.data(), nullptr, &kept_[1],
-                     &kept_[2], &common_);
-    };
-  }
-  void fetch(std::vector<T>& x) override {
+    cholmod_dense given{
+        a_.nrow, b.size() / a_.nrow, b.size(),      a_.nrow, const_cast<T*>(b.data()),
+        nullptr, CHOLMOD_REAL,       CHOLMOD_DOUBLE};
+    cholmod_solve2(CHOLMOD_A, factor_, &given, nullptr, kept_.data(), nullptr, &kept_[1], &kept_[2],
+                   &common_);
     std::copy_n(static_cast<const T*>(kept_[0]->x), x.size(), x.begin());
   }
 
@@ -98,10 +90,6 @@ class umfpack_contender final : public contender<T> {
                 : umfpack_zi_solve(UMFPACK_Aat, offsets_, rows_, values_, nullptr, found, nullptr,
                                    given, nullptr, numeric_, control_.data(), nullptr));
     }
-  }
-  std::function<void()> plain_solve(const std::vector<T>& b, std::vector<T>& x) override {
-    control_[UMFPACK_IRSTEP] = 0;
-    return [this, &b, &x] { solve(b, x); };
   }
 
  private:

@@ -1,0 +1,40 @@
+#include "core/parallel.hpp"
+
+#include "core/host_memory.hpp"
+
+#include <algorithm>
+#include <future>
+#include <thread>
+
+namespace clsolve::detail {
+
+index_list stretches_of(std::span<const std::int32_t> offsets) {
+  constexpr extent worth_a_thread = 100000;
+  // Memory is no faster for more, and a pass may keep an array of its own for each.
+  constexpr unsigned most_threads = 8;
+  const auto rows = static_cast<std::int32_t>(offsets.size()) - 1;
+  const extent entries = offsets.back();
+  extent count = entries / worth_a_thread;
+  // Each thread's stack and heap count against a limit on the process's memory.
+  if (count > 1)
+    count =
+        is_host_memory_limited()
+            ? 1
+            : std::min<extent>(count, std::min(std::thread::hardware_concurrency(), most_threads));
+  index_list cuts{0};
+  for (extent k = 1; k < count; ++k)
+    cuts.push_back(static_cast<std::int32_t>(
+        std::ranges::lower_bound(offsets, entries * k / count) - offsets.begin()));
+  cuts.push_back(rows);
+  return cuts;
+}
+
+void in_parallel(std::int32_t count, const std::function<void(std::int32_t)>& work) {
+  std::vector<std::future<void>> others;
+  // With the default policy, work that gets no thread is done by whoever waits for it.
+  for (std::int32_t k = 1; k < count; ++k) others.push_back(std::async(std::cref(work), k));
+  if (count > 0) work(0);
+  for (std::future<void>& other : others) other.get();
+}
+
+}  // namespace clsolve::detail
