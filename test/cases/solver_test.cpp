@@ -307,7 +307,7 @@ BOOST_AUTO_TEST_CASE(progress_cancelling_and_limits) {
   const solver_report refused =
       solver<double>(
           ctx, waves,
-          {.method = solver_method::direct, .memory_limit = limit, .single_precision = false})
+          {.method = solver_method::direct, .memory_limit = limit, .pivot_threshold = 0.01})
           .solve(b, x);
   BOOST_TEST((refused.outcome() == solve_outcome::memory_limit), refused.message());
   const extent before = calls_so_far().bytes;

@@ -60,6 +60,10 @@ namespace direct_page {
 extern clsolve::buffer<double> new_values, b, x;
 }
 
+namespace direct_results_page {
+extern clsolve::buffer<double> b, x;
+}
+
 namespace conformance_page {
 extern std::filesystem::path path;
 void show_warning(const std::string& text);

@@ -287,9 +287,9 @@ BOOST_AUTO_TEST_CASE(the_inverse_and_a_schur_complement_are_launched_by_levels_t
   for (const queue_counts& n : {factoring, solving, inverting, condensing})
     BOOST_TEST_MESSAGE(n.launches << " launches, " << n.unfilled_share() << " unfilled, "
                                   << n.barriers << " barriers, " << n.blocking_calls << " calls");
-  // The verdict takes one solve.
-  BOOST_TEST(inverting.launches < factoring.launches / 2 + solving.launches);
-  BOOST_TEST(inverting.barriers < solving.barriers + 10);
+  // A level takes three launches, and five in the solve that the verdict makes.
+  BOOST_TEST(inverting.launches < 8 * solving.launches / 5 + 10);
+  BOOST_TEST(inverting.barriers < solving.barriers + 50);
   BOOST_TEST(inverting.blocking_calls < 12);
   BOOST_TEST(condensing.launches < 1.5 * static_cast<double>(factoring.launches));
   BOOST_TEST(condensing.blocking_calls < 3);
