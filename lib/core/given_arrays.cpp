@@ -111,12 +111,14 @@ bool is_as_stored(const any_arrays& given, std::span<const std::int32_t> offsets
       given.entries != std::ssize(columns))
     return false;
   const extent base = first_index(given.base);
-  return std::ranges::max(over_stretches(offsets, [&](std::int32_t first, std::int32_t last) {
-           extent differences = 0;
-           for (extent e = offsets[to_size(first)]; e < offsets[to_size(last)]; ++e)
-             differences |= index_at(given.indices, given.index, e) - base - columns[to_size(e)];
-           return differences == 0 ? 0 : 1;
-         })) == 0;
+  const list<extent> differences =
+      over_stretches(offsets, [&](std::int32_t first, std::int32_t last) {
+        extent any = 0;
+        for (extent e = offsets[to_size(first)]; e < offsets[to_size(last)]; ++e)
+          any |= index_at(given.indices, given.index, e) - base - columns[to_size(e)];
+        return any;
+      });
+  return std::ranges::count(differences, 0) == differences.count();
 }
 
 }  // namespace

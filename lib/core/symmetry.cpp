@@ -41,6 +41,31 @@ bool is_plainly_mirrored(const host_matrix<T>& a, const list<double>& diagonal, 
   return true;
 }
 
+struct mirror_search {
+  std::optional<std::pair<extent, extent>> place;
+  /// The entries below the diagonal, less those that one above it has met.
+  extent unmet = 0;
+};
+
+/// Of the entries `below` the diagonal, or of the others.
+template <class T>
+list<mirror_search> search_triangle(const host_matrix<T>& a, const list<double>& diagonal,
+                                    bool hermitian, bool below) {
+  return over_entries(a, [&](const auto& for_each) {
+    mirror<T> across(a);
+    mirror_search found;
+    for_each([&](extent i, extent j, const T& value) {
+      if (found.place || value == T()) return;
+      found.unmet += j < i ? 1 : 0;
+      if ((j < i) != below) return;
+      const T other = across(i, j);
+      found.unmet -= j > i && other != T() ? 1 : 0;
+      if (!mirrors(diagonal, i, j, value, other, hermitian)) found.place = {i, j};
+    });
+    return found;
+  });
+}
+
 }  // namespace
 
 template <class T>
@@ -48,26 +73,10 @@ std::optional<std::pair<extent, extent>> find_unmirrored(const host_matrix<T>& a
                                                          const list<double>& diagonal,
                                                          bool hermitian) {
   if (is_plainly_mirrored(a, diagonal, hermitian)) return std::nullopt;
-  struct finding {
-    std::optional<std::pair<extent, extent>> place;
-    extent unmet = 0;
-  };
   // Those below the diagonal are looked at only if the ones above have not met them all.
   for (const bool below : {false, true}) {
     extent unmet = 0;
-    for (const finding& part : over_entries(a, [&](const auto& for_each) {
-           mirror<T> across(a);
-           finding found;
-           for_each([&](extent i, extent j, const T& value) {
-             if (found.place || value == T()) return;
-             found.unmet += j < i ? 1 : 0;
-             if ((j < i) != below) return;
-             const T other = across(i, j);
-             found.unmet -= j > i && other != T() ? 1 : 0;
-             if (!mirrors(diagonal, i, j, value, other, hermitian)) found.place = {i, j};
-           });
-           return found;
-         })) {
+    for (const mirror_search& part : search_triangle(a, diagonal, hermitian, below)) {
       if (part.place) return part.place;
       unmet += part.unmet;
     }

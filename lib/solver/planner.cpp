@@ -25,6 +25,11 @@ std::string compared(double cost, const solver_step& rival, double rival_cost) {
                      name_of(rival));
 }
 
+/// With room for the contributions and the lists too.
+bool fits_in_full(factor_size size, const choice_terms& terms) {
+  return 1.5 * size.entries * size_of(terms.type) <= static_cast<double>(terms.bytes);
+}
+
 }  // namespace
 
 planner::planner(matrix_analysis& matrix, const solver_options& options, choice_terms terms)
@@ -261,8 +266,8 @@ planner::priced_step planner::in_best_precision(const solver_step& step, factor_
       matrix_.is_singular() || std::ranges::any_of(tried_, &solver_step::in_single))
     return full;
   const double gain = full.cost.total(terms_.solves) - halved.cost.total(terms_.solves);
-  const bool fits = size.entries * size_of(terms_.type) <= static_cast<double>(terms_.bytes);
-  return !fits || gain > std::max(4 * halved.cost.iteration, negligible_seconds) ? halved : full;
+  const bool wins = gain > std::max(4 * halved.cost.iteration, negligible_seconds);
+  return wins || !fits_in_full(size, terms_) ? halved : full;
 }
 
 /// For a step that is taken whatever it costs. If the ordering fails, so will the step.
@@ -282,7 +287,7 @@ solver_step planner::sized_for_precision(const solver_step& step) {
 single_allowance planner::allowance_of(const solver_step& step) const {
   const solver_step full = in_full_precision(step);
   const std::optional<factor_size> size = matrix_.known_size_of_factors(full);
-  if (!size || size->entries * size_of(terms_.type) > static_cast<double>(terms_.bytes)) return {};
+  if (!size || !fits_in_full(*size, terms_)) return {};
   const step_cost kept = costs_.of_factors(step, *size, true);
   const step_cost other = costs_.of_factors(full, *size, true);
   const double instead = other.analysis + other.set_up;

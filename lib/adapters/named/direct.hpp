@@ -139,9 +139,9 @@ class kept_matrix {
 template <class T>
 class named_schur {
  public:
-  named_schur(const context& ctx, std::string_view name, host_matrix<T> a,
+  named_schur(context ctx, std::string_view name, host_matrix<T> a,
               const std::vector<std::int64_t>& kept, named_options options)
-      : context_(ctx), name_(name), options_(std::move(options)), a_(std::move(a)) {
+      : context_(std::move(ctx)), name_(name), options_(std::move(options)), a_(std::move(a)) {
     for (const std::int64_t v : kept) {
       if (v < 0 || v >= rows())
         refuse("unknown {} is to be kept, but they are numbered from 0 to {}", v, rows() - 1);

@@ -26,8 +26,8 @@ auto& of_same_type(AnyMatrix& a) {
 template <class T>
 class named_factors {
  public:
-  named_factors(const context& ctx, std::string_view name, host_matrix<T> a, named_options options)
-      : context_(ctx), name_(name), options_(std::move(options)), a_(std::move(a)) {
+  named_factors(context ctx, std::string_view name, host_matrix<T> a, named_options options)
+      : context_(std::move(ctx)), name_(name), options_(std::move(options)), a_(std::move(a)) {
     start();
   }
 
