@@ -1,6 +1,7 @@
 #include "core/symmetry.hpp"
 
 #include <random>
+#include <utility>
 
 namespace clsolve::detail {
 namespace {
