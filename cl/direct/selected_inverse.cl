@@ -175,11 +175,11 @@ MANY_REGISTERS KERNEL invert_fronts(
   const matrix result = open_any(result_buffer, result_table, result_view);
   const bool whole = CPU_SHAPE && stage == SUBTREES;
 #if CPU_SHAPE
-  FOR_TICKETS(ticket, task_count, counter) {
+  FOR_TICKETS(ticket, task_count, counter)
 #else
-  {
-    const long ticket = GROUP_X;
+  const long ticket = GROUP_X;
 #endif
+  {
     const int4 task = tasks[first_task + ticket];
     for (int number = task.x; number >= (whole ? task.y : task.x); --number) {
       const square z = open_square(&job, number);
