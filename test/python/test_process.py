@@ -20,6 +20,8 @@ def test_ctrl_c_ends_a_solve_from_a_thread_that_runs_meanwhile():
     expected = random_array(20000)
     solver = clsolve.Solver(a, method="gmres", preconditioner="none", estimate_error=False)
     solver.solve(a @ expected, tolerance=0.5, componentwise=False)
+    # A shell starts a background job with this signal ignored.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     threading.Timer(0.3, os.kill, [os.getpid(), signal.SIGINT]).start()
     before = solver.reports
     with pytest.raises(KeyboardInterrupt):
