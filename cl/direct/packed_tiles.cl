@@ -24,7 +24,7 @@ INLINE void substitute_packed(global lanes* strip, global const stored* t, long 
       UNROLLED(v, VECTORS) tile[r][v] = strip[fewer(c + r, width - 1) * STRIDE + v];
     subtract_packed(tile, strip, t, order, c, width - 1, c);
     UNROLLED(r, TILE_COLS) {
-      if (c + r >= width) break;
+      if (c + r >= width) continue;
       UNROLLED(s, TILE_COLS) {
         if (s >= r) continue;
         const lanes factor = spread(widened(t[packed_at(order, c + r, c + s)]));

@@ -16,7 +16,8 @@ typedef struct {
 enum { STRIP = STRIDE * LANES };
 
 typedef struct {
-  heap h;
+  // That of the front at hand.
+  global const stored* factor;
   global const front* fronts;
   global const square_record* records;
   global const int *rows, *parent_rows, *counting;
@@ -66,7 +67,7 @@ INLINE scalar element_of(const inverse_job* job, global const real* column, long
 
 INLINE trapezoid side_of_factor(const inverse_job* job, int number, int side) {
   global const front* f = job->fronts + number;
-  const trapezoid t = {in_heap(&job->h, f->factor) + side * packed_size(f->order, f->pivots),
+  const trapezoid t = {job->factor + side * packed_size(f->order, f->pivots),
                        0, f->pivots, f->order,
                        job->swapped && side == 0 ? job->pivots + f->first : (global const pivot*)0,
                        job->counting + f->pivots};
@@ -148,7 +149,7 @@ INLINE void pick_entries(const inverse_job* job, int number, const square* z, in
                          global const int* wanted, global const real* row_scales,
                          global const real* column_scales, matrix result) {
   global const front* f = job->fronts + number;
-  const trapezoid t = open_trapezoid(&job->h, f, 0, 0, job->rows);
+  const trapezoid t = {job->factor, f->first, f->pivots, f->order, 0, job->rows + f->rows};
   FOR_GROUP(k, from, to) {
     const int i = wanted[3 * k], j = wanted[3 * k + 1];
     const scalar value = element_of(job, column_in(z, i < j ? job->sides - 1 : 0, fewer(i, j)),
@@ -169,9 +170,7 @@ MANY_REGISTERS KERNEL invert_fronts(
     global scalar* result_buffer, global const long* result_table, long8 result_view,
     global const int4* tasks, long first_task, long task_count, long stage, global int* counter) {
   if (is_extra_item()) return;
-  const inverse_job job = {HEAP_BUFFERS, fronts, records, rows, parent_rows, counting, pivots,
-                           squares, squares + rooms + GROUP_X * room_each, (int)sides,
-                           (int)hermitian, (int)swapped};
+  const heap h = HEAP_BUFFERS;
   const matrix result = open_any(result_buffer, result_table, result_view);
   const bool whole = CPU_SHAPE && stage == SUBTREES;
 #if CPU_SHAPE
@@ -182,6 +181,10 @@ MANY_REGISTERS KERNEL invert_fronts(
   {
     const int4 task = tasks[first_task + ticket];
     for (int number = task.x; number >= (whole ? task.y : task.x); --number) {
+      const inverse_job job = {in_heap(&h, fronts[number].factor), fronts, records, rows,
+                               parent_rows, counting, pivots, squares,
+                               squares + rooms + GROUP_X * room_each, (int)sides, (int)hermitian,
+                               (int)swapped};
       const square z = open_square(&job, number);
       const int count = whole ? z.strips * job.sides : stage == STRIPS;
       for (int k = count - 1; k >= 0; --k)

@@ -14,7 +14,7 @@ INLINE void push_panel(const trapezoid* t, int start, int width, int end, global
       UNROLLED(v, VECTORS) tile[r][v] = spread(ZERO);
     subtract_packed(tile, strip, columns, order, i, rows - 1, width);
     UNROLLED(r, TILE_COLS) {
-      if (i + r >= rows) break;
+      if (i + r >= rows) continue;
       global lanes* row = x + unknown_of(t, start + i + r) * STRIDE;
       UNROLLED(v, VECTORS) row[v] = lanes_plus(row[v], tile[r][v]);
     }

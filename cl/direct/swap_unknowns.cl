@@ -7,9 +7,10 @@ INLINE void swap_unknowns(const trapezoid* t, int start, int width, global part*
     int other = own + swaps[own].source;
     while (other < own) other += swaps[other].source;
     if (other != own) UNROLLED(v, WIDTH) {
-      const part held = x[own * STRIDE + v];
+      // Copying a whole struct would put it on a GPU's stack.
+      const part first = part_conjugate(x[own * STRIDE + v]);
       x[own * STRIDE + v] = x[other * STRIDE + v];
-      x[other * STRIDE + v] = held;
+      x[other * STRIDE + v] = part_conjugate(first);
     }
   }
 }

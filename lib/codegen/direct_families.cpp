@@ -133,7 +133,7 @@ void generate_selected_inverse(program_writer& out) {
   const int stride = inverse_strip_for(out.target()) / out.target().lanes();
   if (!out.cpu()) {
     write_lanes(out);
-    out.constants({{"VECTORS", 1}, {"TILE_COLS", is_complex(out.target().scalar) ? 4 : 8}});
+    out.constants({{"VECTORS", 1}, {"TILE_COLS", 4}});
   }
   using namespace inverse_stage;
   out.constants({{"WIDTH", out.cpu() ? stride : 1},
