@@ -28,4 +28,13 @@ solve_outcome verdict(const evidence& e) {
   return std::isinf(*e.error) && !reaches_b ? singular : ill_conditioned;
 }
 
+solve_outcome verdict_on_error(element_type type, double error) {
+  return verdict({.epsilon = epsilon_of(type),
+                  .error_limit = error_per_tolerance * default_tolerance(type),
+                  .relative_residual = 0,
+                  .backward_error = 0,
+                  .row_backward_error = 0,
+                  .error = error});
+}
+
 }  // namespace clsolve::detail

@@ -34,6 +34,8 @@ struct evidence {
 
 /// The one place that decides whether a system was solved.
 solve_outcome verdict(const evidence& e);
+/// For the result of a backward stable method, which leaves only its error to judge.
+solve_outcome verdict_on_error(element_type type, double error);
 
 /// What happened, for the user.
 const char* describe(solve_outcome outcome);

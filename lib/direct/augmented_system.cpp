@@ -364,12 +364,7 @@ least_squares_summary augmented_system::solve(const matrix_ref& b, const matrix_
   }
   if (!is_regular || !is_rank_shown(estimate)) fit.forward_error = HUGE_VAL;
   if (fit.outcome == solve_outcome::converged)
-    fit.outcome = verdict({.epsilon = epsilon_of(type_),
-                           .error_limit = error_per_tolerance * default_tolerance(type_),
-                           .relative_residual = 0,
-                           .backward_error = 0,
-                           .row_backward_error = 0,
-                           .error = fit.forward_error});
+    fit.outcome = verdict_on_error(type_, fit.forward_error);
   return fit;
 }
 

@@ -105,14 +105,7 @@ direct_summary unless_not_finite(executor& exec, direct_summary summary, const m
 direct_summary checked_inverse::judge_unrefined(const matrix_ref& result) {
   const element_type type = values_.type;
   const double error = error_of_a_solve();
-  // The factors are backward stable, which leaves only the error to judge.
-  const solve_outcome outcome =
-      verdict({.epsilon = epsilon_of(type),
-               .error_limit = error_per_tolerance * default_tolerance(type),
-               .relative_residual = 0,
-               .backward_error = 0,
-               .row_backward_error = 0,
-               .error = error});
+  const solve_outcome outcome = verdict_on_error(type, error);
   direct_summary summary{outcome, 0, 0, error};
   if (outcome != solve_outcome::converged)
     summary.reason = "the matrix is ill-conditioned, and " + doubt_in_words("the result", error);

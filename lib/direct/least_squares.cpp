@@ -133,13 +133,7 @@ class checked_fit {
     }
     const extent rank = fit_.rank < t_.cols && !is_rank_given_ ? rank_with_even_rows() : fit_.rank;
     if (rank > fit_.rank) fit_.forward_error = HUGE_VAL;
-    // QR is backward stable, which leaves only the error to judge.
-    fit_.outcome = verdict({.epsilon = epsilon_of(x_.type),
-                            .error_limit = error_per_tolerance * default_tolerance(x_.type),
-                            .relative_residual = 0,
-                            .backward_error = 0,
-                            .row_backward_error = 0,
-                            .error = fit_.forward_error});
+    fit_.outcome = verdict_on_error(x_.type, fit_.forward_error);
     if (fit_.outcome != solve_outcome::converged && rank == t_.cols && !x_.empty()) refine();
     return fit_;
   }
