@@ -1,6 +1,6 @@
 #pragma once
 
-#include <clsolve/qr.hpp>
+#include <clsolve/sparse_least_squares.hpp>
 
 #include "command/methods.hpp"
 

@@ -1,8 +1,6 @@
 #pragma once
 
-#include <clsolve/csr.hpp>
 #include <clsolve/dense.hpp>
-#include <clsolve/host_matrix.hpp>
 #include <clsolve/outcome.hpp>
 
 #include <optional>
@@ -15,16 +13,6 @@ struct least_squares_options {
   /// A matrix has full rank if its reciprocal condition number is above this, with each column, or
   /// for a wide one each row, scaled to length 1. Otherwise it is the tolerance of `qr_rank`.
   std::optional<double> rank_tolerance = std::nullopt;
-};
-
-struct sparse_least_squares_options {
-  /// As in `least_squares_options`.
-  std::optional<double> rank_tolerance = std::nullopt;
-  /// Where sparse factors cannot show that x is accurate, A is made dense for QR if its rows times
-  /// its columns are at most this.
-  std::int64_t dense_limit = std::int64_t{1} << 26;
-  /// The bytes of device memory that the factors may use. By default, all that the device has.
-  std::optional<std::int64_t> memory_limit = std::nullopt;
 };
 
 namespace detail {
@@ -85,12 +73,6 @@ CLSOLVE_API std::int64_t qr_rank(executor& exec, const matrix_ref& qr,
 CLSOLVE_API least_squares_report least_squares(executor& exec, const matrix_ref& a,
                                                const matrix_ref& b, const matrix_ref& x,
                                                const least_squares_options& options);
-CLSOLVE_API least_squares_report sparse_least_squares(executor& exec, const any_host_matrix& a,
-                                                      const matrix_ref& b, const matrix_ref& x,
-                                                      const sparse_least_squares_options& options);
-CLSOLVE_API least_squares_report sparse_least_squares(executor& exec, const csr_ref& a,
-                                                      const matrix_ref& b, const matrix_ref& x,
-                                                      const sparse_least_squares_options& options);
 }  // namespace detail
 
 /// Factors A = Q R, overwriting A with R and, below the diagonal, the vectors of the reflectors
@@ -154,27 +136,6 @@ least_squares_report least_squares(const context& ctx, const matrix_view<T>& a,
                                    const least_squares_options& options = {}) {
   static_assert(!std::is_const_v<T>, "the matrix is read-only");
   return detail::least_squares(ctx.executor(), a.ref(), b.ref(), x.ref(), options);
-}
-
-/// The same for a sparse A, by a sparse factorization of the augmented system. The report says if
-/// it went on to QR, as it does at once for a dense `host_matrix`. Throws
-/// `error_code::out_of_memory`, with X as it was, if neither fits. Waits.
-template <class T>
-least_squares_report sparse_least_squares(const context& ctx, host_matrix<T> a,
-                                          const matrix_view<const detail::value_t<T>>& b,
-                                          const matrix_view<detail::value_t<T>>& x,
-                                          const sparse_least_squares_options& options = {}) {
-  return detail::sparse_least_squares(ctx.executor(), detail::any_host_matrix(std::move(a)),
-                                      b.ref(), x.ref(), options);
-}
-
-/// A is read back to the host. Its rows may be unsorted and hold duplicates.
-template <class T>
-least_squares_report sparse_least_squares(const context& ctx, const csr_view<T>& a,
-                                          const matrix_view<const detail::value_t<T>>& b,
-                                          const matrix_view<detail::value_t<T>>& x,
-                                          const sparse_least_squares_options& options = {}) {
-  return detail::sparse_least_squares(ctx.executor(), a.ref(), b.ref(), x.ref(), options);
 }
 
 }  // namespace clsolve

@@ -43,6 +43,8 @@ struct noise_kind {
   double centre = 0;
   double spread = 1;
 };
+/// The square root of 12 / 7.
+constexpr double spread_for_unit_variance = 1.3093;
 void fill_with_noise(executor& exec, const work_vector& y, noise_kind kind = {});
 /// y = x with each element multiplied by such a number.
 void scramble(executor& exec, const matrix_ref& x, const work_vector& y, noise_kind kind = {});

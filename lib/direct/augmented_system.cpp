@@ -6,6 +6,7 @@
 #include "blas/trsm.hpp"
 #include "core/entries.hpp"
 #include "direct/checked_inverse.hpp"
+#include "direct/least_squares.hpp"
 #include "lapack/geqrf.hpp"
 #include "operator/permuted.hpp"
 #include "operator/projection.hpp"
@@ -13,8 +14,6 @@
 
 namespace clsolve::detail {
 namespace {
-
-constexpr extent most_null_vectors = 256;
 
 /// Calls `visit(i, j, value)` for each entry of T that is not zero, in A's units.
 template <class T, class Visitor>
@@ -157,34 +156,29 @@ double small_diagonal(element_type type) { return is_double(type) ? 0x1p-28 : 0x
 
 }  // namespace
 
-list<double> column_lengths(executor& exec, const matrix_ref& a) {
-  const scratch norms(exec, real_type(a.type), a.cols);
-  column_norms(exec, a, norms.ref());
-  return download_moduli(exec, norms.ref());
-}
-
 tall_form::tall_form(const any_host_matrix& matrix) : a(matrix) {
   std::visit([&](const auto& m) { measure_tall_form(m, *this); }, a);
 }
 
 augmented_system::augmented_system(executor& exec, const tall_form& t, bool favours_t,
-                                   std::optional<double> rank_tolerance, extent memory_limit)
+                                   const sparse_least_squares_options& options, extent memory_limit)
     : exec_(exec),
       t_(t),
       type_(type_of(t.a)),
       diagonal_(favours_t ? small_diagonal(type_) : 1),
-      rank_tolerance_(rank_tolerance),
+      rank_tolerance_(options.rank_tolerance),
+      // A matching would scale a small diagonal back to about 1.
+      factoring_{.kind = factorization::ldl,
+                 .match = favours_t ? std::optional(false) : std::nullopt,
+                 .memory_limit = memory_limit,
+                 .progress = options.progress},
       system_{.exec = exec, .a = nullptr, .m = nullptr, .residuals = nullptr} {
   auto scales = list<double>::filled(t.size(), 1);
   for (extent j = 0; j < t.cols(); ++j)
     if (t.lengths[j] > 0) scales[t.rows() + j] = 1 / power_of_two_near(t.lengths[j], type_);
-  // A matching would scale a small diagonal back to about 1.
-  const direct_options options{.kind = factorization::ldl,
-                               .match = favours_t ? std::optional(false) : std::nullopt,
-                               .memory_limit = memory_limit};
   std::visit(
       [&](const auto& a) {
-        factors_ = factors_from(analyse(exec, augmented_matrix(a, t, diagonal_, scales), options));
+        factors_ = factors_from(analyse(exec, augmented_matrix(a, t, diagonal_, scales), factoring_));
         matrix_ = owned_csr::copy_of(exec, augmented_matrix(a, t, diagonal_, {}));
       },
       t.a);
@@ -195,7 +189,10 @@ augmented_system::augmented_system(executor& exec, const tall_form& t, bool favo
   // The last block of K's square is T^H T.
   largest_singular_value_ = std::sqrt(
       largest_eigenvalue(product_of(system_.a, system_.a), reciprocals_or_zero(t.lengths)));
-  find_null_space(scales, memory_limit);
+  constexpr extent few_null_vectors = 256;
+  const extent room = std::min(largest_buffer(exec_), (memory_limit - bytes()) / 4);
+  find_null_space(scales, std::min(std::max(few_null_vectors * t.size(), options.dense_limit),
+                                   room / size_of(type_)));
 }
 
 device_array augmented_system::in_lower_part(const list<double>& scales) const {
@@ -205,13 +202,10 @@ device_array augmented_system::in_lower_part(const list<double>& scales) const {
 }
 
 /// The factors see T^H T, so a null pivot may stand for a singular value that is far from zero.
-void augmented_system::find_null_space(const list<double>& scales, extent memory_limit) {
+void augmented_system::find_null_space(const list<double>& scales, extent most_entries) {
   front_factors& factors = dynamic_cast<checked_inverse&>(*factors_).factors();
   null_pivots_ = factors.null_pivots().count();
-  const extent room = std::min(largest_buffer(exec_), (memory_limit - bytes()) / 4);
-  if (null_pivots_ == 0 || null_pivots_ > std::min(most_null_vectors, t_.used) ||
-      t_.size() * null_pivots_ * size_of(type_) > room)
-    return;
+  if (null_pivots_ == 0 || null_pivots_ > t_.used || t_.size() * null_pivots_ > most_entries) return;
   const passing_matrix z(exec_, type_, t_.size(), null_pivots_);
   const passing_matrix work(exec_, type_, t_.size(), null_pivots_);
   factors.null_vectors(z.ref, false);
@@ -241,6 +235,7 @@ void augmented_system::refine_null_vectors(const matrix_ref& z, const matrix_ref
   for (int pass = 0; pass < 2; ++pass) divide_by_triangle(exec_, lower(z), lower(z));
   double last = HUGE_VAL;
   for (int round = 0; round < most_rounds; ++round) {
+    report_progress(factoring_, direct_phase::factorization, 1);
     system_.residuals->find(exec_, {}, z, image.ref, {});
     system_.m->apply(exec_, image.ref, work);
     remover.apply(exec_, work, work);

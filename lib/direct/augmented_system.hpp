@@ -1,6 +1,7 @@
 #pragma once
 
 #include <clsolve/csr_matrix.hpp>
+#include <clsolve/sparse_least_squares.hpp>
 
 #include "accuracy/system.hpp"
 #include "core/list.hpp"
@@ -42,7 +43,7 @@ class augmented_system {
   /// With `favours_t`, a is small and the pivots come from T. That does not square the condition
   /// number, but may take far more fill. Waits.
   augmented_system(executor& exec, const tall_form& t, bool favours_t,
-                   std::optional<double> rank_tolerance, extent memory_limit);
+                   const sparse_least_squares_options& options, extent memory_limit);
 
   /// X gets the shortest solutions for T's units, whatever the outcome. The residuals are not
   /// measured. Waits.
@@ -55,7 +56,7 @@ class augmented_system {
   /// Scales for all of K's rows, which are zero in the upper part.
   device_array in_lower_part(const list<double>& scales) const;
 
-  void find_null_space(const list<double>& scales, extent memory_limit);
+  void find_null_space(const list<double>& scales, extent most_entries);
   void refine_null_vectors(const matrix_ref& z, const matrix_ref& work);
   double largest_image(const matrix_ref& z, const matrix_ref& work, bool even_rows) const;
 
@@ -71,6 +72,7 @@ class augmented_system {
   element_type type_;
   double diagonal_;
   std::optional<double> rank_tolerance_;
+  direct_options factoring_;
   owned_csr matrix_;
   operator_ref factors_;
   linear_system system_;
@@ -83,8 +85,5 @@ class augmented_system {
   std::optional<passing_matrix> null_basis_;
   double null_error_ = 0;
 };
-
-/// The 2-norms of the columns. Waits.
-list<double> column_lengths(executor& exec, const matrix_ref& a);
 
 }  // namespace clsolve::detail

@@ -9,8 +9,6 @@
 #include "runtime/transfer.hpp"
 #include "sparse/read_matrix.hpp"
 
-#include <random>
-
 namespace clsolve::detail {
 namespace {
 
@@ -61,15 +59,9 @@ double checked_inverse::error_of_a_solve() {
   executor& exec = *owner();
   const element_type type = values_.type;
   const list<double> scales = factors().column_scales();
-  std::minstd_rand
-      random;  // NOLINT(*-random-generator-seed): the same input gives the same verdict
-  const device_array z = with_scalar_type(type, [&]<class T>(T) {
-    list<T> values;
-    for (const double scale : scales)
-      values.push_back(static_cast<decltype(std::abs(T()))>(
-          scale * (2.5 * static_cast<double>(random()) / std::minstd_rand::modulus - 1)));
-    return device_array(exec, type, rows(), values.data());
-  });
+  const work_vector z(exec, type, rows());
+  fill_with_noise(exec, z, {.centre = 0.25});
+  permute(exec, {}, device_copy(exec, type, scales), z.ref(), z.ref());
   const scratch left(exec, type, rows());
   residuals_of(csr_operator(own_->matrix.ref()))->find(exec, {}, z.ref(), left.ref(), {});
   factors().solve(left.ref(), left.ref(), false);

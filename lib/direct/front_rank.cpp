@@ -1,12 +1,12 @@
 // The members of `front_factors` that read the rank, the inertia, null vectors and the determinant
 // from D.
 
+#include "blas/vector.hpp"
 #include "direct/front_factors.hpp"
 #include "runtime/transfer.hpp"
 
 #include <cstring>
 #include <numbers>
-#include <random>
 
 namespace clsolve::detail {
 namespace {
@@ -88,17 +88,12 @@ list<double> front_factors::lengths_of_null_candidates(const list<double>& weigh
                                                        bool transposed) const {
   constexpr extent probes = 4;
   const extent n = outline_.size;
-  const device_array noise = with_scalar_type(outline_.type, [&]<class T>(T) {
-    std::minstd_rand random;  // NOLINT(*-random-generator-seed): the same input gives the same rank
-    list<T> values;
-    for (extent k = 0; k < probes * n; ++k) {
-      const double uniform = 2.0 * static_cast<double>(random()) / std::minstd_rand::modulus - 1;
-      values.push_back(
-          static_cast<decltype(std::abs(T()))>(uniform * std::sqrt(3 * weights[k % n] / probes)));
-    }
-    return device_array(*exec_, outline_.type, probes * n, values.data());
-  });
+  list<double> sizes;
+  for (const double weight : weights) sizes.push_back(std::sqrt(weight / probes));
+  const work_vector noise(*exec_, outline_.type, probes * n);
   const matrix_ref columns{noise.ref().memory, outline_.type, n, probes, 1, n};
+  fill_with_noise(*exec_, noise, {.spread = spread_for_unit_variance});
+  permute(*exec_, {}, device_copy(*exec_, outline_.type, sizes), columns, columns);
   solve(columns, columns, transposed, solve_part::forward);
   const list<double> solved = download_moduli(*exec_, noise.ref());
   auto lengths = list<double>::filled(n);

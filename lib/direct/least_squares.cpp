@@ -1,9 +1,11 @@
+#include "direct/least_squares.hpp"
+
 #include "accuracy/certify.hpp"
 #include "blas/laswp.hpp"
+#include "blas/reductions.hpp"
 #include "blas/trsm.hpp"
 #include "core/entries.hpp"
 #include "core/fail.hpp"
-#include "direct/augmented_system.hpp"
 #include "lapack/gels.hpp"
 #include "lapack/geqrf.hpp"
 #include "operator/matrices.hpp"
@@ -191,25 +193,40 @@ class checked_fit {
   least_squares_summary fit_;
 };
 
+void check_operand(executor& exec, const matrix_ref& operand, const char* name) {
+  require_single(operand, "least squares");
+  require(operand.table == nullptr, "least squares takes one matrix, not one from a table");
+  check_input(exec, operand, name);
+}
+
 }  // namespace
+
+list<double> column_lengths(executor& exec, const matrix_ref& a) {
+  const scratch norms(exec, real_type(a.type), a.cols);
+  column_norms(exec, a, norms.ref());
+  return download_moduli(exec, norms.ref());
+}
+
+void check_fit(executor& exec, extent rows, extent cols, const matrix_ref& b, const matrix_ref& x,
+               std::optional<double> rank_tolerance) {
+  require(b.rows == rows && x.rows == cols && x.cols == b.cols,
+          "A is {} by {}, so B, which is {} by {}, and X, which is {} by {}, do not fit it", rows,
+          cols, b.rows, b.cols, x.rows, x.cols);
+  const double tolerance = rank_tolerance.value_or(0);
+  require(tolerance >= 0, "the tolerance for the rank is {}, but must be zero or more", tolerance);
+  check_operand(exec, b, "B");
+  check_operand(exec, x, "X");
+  check_output(exec, x, "X");
+  require_distinct(b, x, "B and X");
+}
 
 least_squares_report least_squares(executor& exec, const matrix_ref& a, const matrix_ref& b,
                                    const matrix_ref& x, const least_squares_options& options) {
   require(is_scalar(a.type), "the elements must be real or complex");
-  require(b.rows == a.rows && x.rows == a.cols && x.cols == b.cols,
-          "A is {} by {}, so B, which is {} by {}, and X, which is {} by {}, do not fit it", a.rows,
-          a.cols, b.rows, b.cols, x.rows, x.cols);
   require(std::min(a.rows, a.cols) <= max_index, "QR is limited to {} columns", max_index);
-  const double tolerance = options.rank_tolerance.value_or(0);
-  require(tolerance >= 0, "the tolerance for the rank is {}, but must be zero or more", tolerance);
-  for (const auto& [operand, name] : {std::pair(a, "A"), std::pair(b, "B"), std::pair(x, "X")}) {
-    require_single(operand, "least squares");
-    require(operand.table == nullptr, "least squares takes one matrix, not one from a table");
-    check_input(exec, operand, name);
-  }
-  check_output(exec, x, "X");
+  check_fit(exec, a.rows, a.cols, b, x, options.rank_tolerance);
+  check_operand(exec, a, "A");
   require_distinct(a, x, "A and X");
-  require_distinct(b, x, "B and X");
   least_squares_report report(checked_fit(exec, a, b, x, options).judged());
   exec.save_programs();
   return report;

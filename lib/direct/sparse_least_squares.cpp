@@ -1,9 +1,12 @@
+#include <clsolve/sparse_least_squares.hpp>
+
 #include "accuracy/verdict.hpp"
 #include "blas/vector.hpp"
 #include "core/entries.hpp"
 #include "core/fail.hpp"
 #include "core/host_memory.hpp"
 #include "direct/augmented_system.hpp"
+#include "direct/least_squares.hpp"
 #include "runtime/transfer.hpp"
 #include "runtime/validation.hpp"
 #include "sparse/read_matrix.hpp"
@@ -15,20 +18,9 @@ namespace {
 
 void check_sparse_fit(executor& exec, extent rows, extent cols, const matrix_ref& b,
                       const matrix_ref& x, const sparse_least_squares_options& options) {
-  require(b.rows == rows && x.rows == cols && x.cols == b.cols,
-          "A is {} by {}, so B, which is {} by {}, and X, which is {} by {}, do not fit it", rows,
-          cols, b.rows, b.cols, x.rows, x.cols);
-  const double tolerance = options.rank_tolerance.value_or(0);
-  require(tolerance >= 0, "the tolerance for the rank is {}, but must be zero or more", tolerance);
+  check_fit(exec, rows, cols, b, x, options.rank_tolerance);
   require(options.dense_limit >= 0, "the limit on a dense matrix's entries cannot be negative");
   require(options.memory_limit.value_or(0) >= 0, "the memory limit cannot be negative");
-  for (const matrix_ref& operand : {b, x}) {
-    require_single(operand, "least squares");
-    require(operand.table == nullptr, "least squares takes one matrix, not one from a table");
-  }
-  check_input(exec, b, "B");
-  check_output(exec, x, "X");
-  require_distinct(b, x, "B and X");
 }
 
 class sparse_fit {
@@ -115,7 +107,7 @@ class sparse_fit {
 
     extent bytes = 0;
     try {
-      augmented_system system(exec_, t, false, options_.rank_tolerance, memory_);
+      augmented_system system(exec_, t, false, options_, memory_);
       fit_ = system.solve(b.ref, x.ref);
       bytes = system.bytes();
     } catch (const error& e) {
@@ -137,7 +129,7 @@ class sparse_fit {
     try {
       const passing_matrix other(exec_, x.type, x.rows, x.cols);
       least_squares_summary fit =
-          augmented_system(exec_, t, true, options_.rank_tolerance, limit).solve(b, other.ref);
+          augmented_system(exec_, t, true, options_, limit).solve(b, other.ref);
       const auto badness = [](const least_squares_summary& s) {
         return std::tuple(s.outcome != solve_outcome::converged, !has_solution(s.outcome),
                           s.forward_error);

@@ -34,7 +34,7 @@ class Fit(_FitFields):
     dense matrix, and not from sparse factors.
     """
 
-    used_qr: bool = True
+    used_qr: bool
 
 
 def lstsq(

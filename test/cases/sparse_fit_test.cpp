@@ -5,7 +5,7 @@
 namespace clsolve::test {
 namespace {
 
-constexpr sparse_least_squares_options never_dense{.dense_limit = 0};
+const sparse_least_squares_options never_dense{.dense_limit = 0};
 
 template <class T>
 host_matrix<T> sparse_copy_of(const table& a) {
@@ -143,17 +143,17 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(a_sparse_fit_beyond_the_normal_equations, T, scala
     f(0, j) = 1;
     f(j + 1, j) = sizeof(real_of<T>) == 4 ? 0x1p-15L : 0x1p-36L;
   }
-  const least_squares_report report =
-      check_sparse_fit<T>(ctx, {f, small_integers<T>(random, n, 2), table(n + 1, 2), n});
-  BOOST_TEST(report.reciprocal_condition() < std::sqrt(epsilon<T>));
+  const exact_fit fit{f, small_integers<T>(random, n, 2), table(n + 1, 2), n};
+  BOOST_TEST(check_sparse_fit<T>(ctx, fit).reciprocal_condition() < std::sqrt(epsilon<T>));
+  BOOST_TEST(check_sparse_fit<T>(ctx, fit, placing::columns, {}).used_qr());
 }
 
-BOOST_AUTO_TEST_CASE(too_many_null_vectors_go_on_to_qr_or_stay_in_doubt) {
+BOOST_AUTO_TEST_CASE(many_null_vectors_are_found_within_the_dense_limit) {
   if (tiny()) return;
   const table f = rings<float>(260, 2);
   for (const exact_fit& fit :
        {stacked_fit<float>(random, f, 260), wide_fit<float>(random, f, 260, 3)}) {
-    BOOST_TEST(check_sparse_fit<float>(ctx, fit, placing::columns, {}).used_qr());
+    BOOST_TEST(!check_sparse_fit<float>(ctx, fit, placing::columns, {}).used_qr());
     const operand<float> b(ctx, combination(1, product(fit.a, fit.x), 1, fit.residual));
     const operand<float> x(ctx, fit.x);
     const least_squares_report report =
@@ -184,6 +184,28 @@ BOOST_AUTO_TEST_CASE(a_sparse_fit_far_too_large_to_be_dense) {
   check_throws([&] { (void)sparse_least_squares(ctx, a.view(), b, x, {.memory_limit = 6000000}); },
                "", error_code::out_of_memory);
   BOOST_TEST((x.read() == expected));
+}
+
+BOOST_AUTO_TEST_CASE(a_cancelled_sparse_fit_leaves_x_as_it_was) {
+  if (tiny()) return;
+  const exact_fit fit = stacked_fit<float>(random, rings<float>(2, 5), 8);
+  const operand<float> b(ctx, product(fit.a, fit.x));
+  const operand<float> x(ctx, filled(fit.a.cols(), 2, 7));
+  int calls = 0;
+  const auto count = [&](direct_phase, double) { return ++calls > 0; };
+  (void)check_sparse_fit<float>(ctx, fit, placing::columns, {.progress = count});
+  BOOST_TEST(calls > 3);
+  for (const int last : {1, calls}) {
+    int made = 0;
+    const auto stop = [&](direct_phase, double) { return ++made < last; };
+    check_throws(
+        [&] {
+          (void)sparse_least_squares(ctx, sparse_copy_of<float>(fit.a), b.view(), x.view(),
+                                     {.progress = stop});
+        },
+        "", error_code::cancelled);
+  }
+  BOOST_TEST(x.is_unchanged());
 }
 
 BOOST_AUTO_TEST_CASE(zero_empty_and_non_finite_sparse_fits) {

@@ -15,7 +15,7 @@ declare -A home=([types]=core [version]=core [error]=core [views]=core [host_mat
   [dense]=blas [pivot_status]=blas [condition]=lapack [csr]=sparse [csr_matrix]=sparse [prepare]=graph
   [any_preconditioner]=operator [linear_operator]=operator [factors]=precond [mixed]=direct [direct]=direct
   [krylov]=krylov [bsr]=sparse [block_factors]=precond [amg_options]=operator [amg]=methods [outcome]=core
-  [dense_solve]=direct [schur]=direct [options]=methods
+  [dense_solve]=direct [schur]=direct [sparse_least_squares]=direct [options]=methods
   [solver]=methods [methods]=methods [precompile]=solver [properties]=solver [matrix_market]=io
   [detail/input]=io)
 

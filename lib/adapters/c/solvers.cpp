@@ -1,6 +1,6 @@
 // The automatic solver and sparse least squares.
 
-#include <clsolve/qr.hpp>
+#include <clsolve/sparse_least_squares.hpp>
 
 #include "adapters/c/boundary.hpp"
 

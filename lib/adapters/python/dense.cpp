@@ -1,7 +1,7 @@
 // Stacks of dense systems, and least squares.
 
 #include <clsolve/dense_solve.hpp>
-#include <clsolve/qr.hpp>
+#include <clsolve/sparse_least_squares.hpp>
 
 #include "adapters/python/bindings.hpp"
 
@@ -48,6 +48,7 @@ nb::tuple fit_sparse(const context& ctx, const any_matrix& a, const input& b, co
                      std::optional<std::int64_t> dense_limit) {
   sparse_least_squares_options options{rank_tolerance};
   options.dense_limit = dense_limit.value_or(options.dense_limit);
+  options.progress = [](direct_phase, double) { return heed_signals({0, 1}); };
   const auto typed = [&]<class T>(const host_matrix<T>& matrix) {
     const staged<T> result(ctx, x);
     least_squares_report report =
