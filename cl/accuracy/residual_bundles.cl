@@ -7,11 +7,33 @@ KERNEL bundle_columns(global scalar* x_buffer, global const long* x_table, long8
                       long cols, global lanes* bundles) {
   if (is_extra_item()) return;
   const matrix x = open_any(x_buffer, x_table, x_view);
-  FOR_EACH(i, rows)
-    UNROLLED(v, BUNDLE_VECTORS) {
+  FOR_EACH(at, (rows + LANES - 1) / LANES) {
+    const long top = at * LANES;
+    ROLLED
+    for (int v = 0; v < BUNDLE_VECTORS; ++v) {
       const long j = lesser(GROUP_Y * BUNDLE + v * LANES, cols - 1);
-      bundles[(GROUP_Y * rows + i) * BUNDLE_VECTORS + v] = get_across(x, i, j, cols - j);
+      lanes square[LANES];
+      get_square(x, top, j, rows - top, cols - j, square);
+      for (int k = 0; k < lesser(rows - top, LANES); ++k)
+        bundles[(GROUP_Y * rows + top + k) * BUNDLE_VECTORS + v] = square[k];
     }
+  }
+}
+
+// `r` has the row of B, and gets the residual. `s` gets the sizes.
+INLINE void find_row(const entries* a, long i, global const lanes* x, bool exact,
+                     lanes r[BUNDLE_VECTORS][LANES], lanes s[BUNDLE_VECTORS][LANES], int k) {
+  lane_sums sums[BUNDLE_VECTORS];
+  UNROLLED(v, BUNDLE_VECTORS) clear_sums(sums + v);
+  ROLLED
+  for (long e = first_entry(a, i), end = end_of_entries(a, i); e < end; ++e)
+    UNROLLED(v, BUNDLE_VECTORS)
+      subtract_terms(sums + v, spread(value_at(a, i, e)), x[column_at(a, e) * BUNDLE_VECTORS + v],
+                     exact);
+  UNROLLED(v, BUNDLE_VECTORS) {
+    s[v][k] = lanes_from_real(sums[v].size + lanes_magnitude(r[v][k]));
+    r[v][k] = rounded_plus(sums + v, r[v][k]);
+  }
 }
 
 KERNEL bundled_residual(ENTRY_PARAMETERS, RESIDUAL_PARAMETERS, long cols,
@@ -21,21 +43,21 @@ KERNEL bundled_residual(ENTRY_PARAMETERS, RESIDUAL_PARAMETERS, long cols,
   OPEN_OPERANDS(o, GROUP_Y * BUNDLE);
   global const lanes* x = bundles + GROUP_Y * height * BUNDLE_VECTORS;
   const long last = first_row_of_task(GROUP_X + 1, a.csr) * a.block;
-  for (long i = first_row_of_task(GROUP_X, a.csr) * a.block; i < last; ++i) {
-    lane_sums sums[BUNDLE_VECTORS];
-    UNROLLED(v, BUNDLE_VECTORS) clear_sums(sums + v);
+  const long width = lesser(cols - GROUP_Y * BUNDLE, BUNDLE);
+  for (long top = first_row_of_task(GROUP_X, a.csr) * a.block; top < last; top += LANES) {
+    const long rows = lesser(last - top, LANES);
+    lanes r[BUNDLE_VECTORS][LANES], s[BUNDLE_VECTORS][LANES];
+    UNROLLED(v, BUNDLE_VECTORS)
+      UNROLLED(k, LANES) r[v][k] = spread(ZERO);
     ROLLED
-    for (long e = first_entry(&a, i), end = end_of_entries(&a, i); e < end; ++e)
-      UNROLLED(v, BUNDLE_VECTORS)
-        subtract_terms(sums + v, spread(value_at(&a, i, e)),
-                       x[column_at(&a, e) * BUNDLE_VECTORS + v], o.has_r);
-    UNROLLED(v, BUNDLE_VECTORS) {
-      const long j = v * LANES, count = cols - GROUP_Y * BUNDLE - j;
-      if (count <= 0) continue;
-      lanes given = spread(ZERO);
-      if (o.has_b) given = get_across(o.b, i, j, count);
-      if (o.has_r) put_across(o.r, i, j, count, rounded_plus(sums + v, given));
-      if (o.has_s) put_across(o.s, i, j, count, lanes_from_real(sums[v].size + lanes_magnitude(given)));
+    for (int j = 0; j < (o.has_b ? width : 0); j += LANES)
+      get_square(o.b, top, j, rows, width - j, r[j / LANES]);
+    ROLLED
+    for (int k = 0; k < rows; ++k) find_row(&a, top + k, x, o.has_r, r, s, k);
+    ROLLED
+    for (int j = 0; j < width; j += LANES) {
+      if (o.has_r) put_square(o.r, top, j, rows, width - j, r[j / LANES]);
+      if (o.has_s) put_square(o.s, top, j, rows, width - j, s[j / LANES]);
     }
   }
 }

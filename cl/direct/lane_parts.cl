@@ -1,4 +1,5 @@
-// A `part` is an unknown of LANES right-hand sides. scalar_parts.cl has the same names.
+// A `part` is an unknown of LANES right-hand sides. scalar_parts.cl has the same names, and those of
+// matrix_across.cl.
 
 typedef lanes part;
 enum { PART_COLUMNS = LANES };
@@ -7,9 +8,3 @@ enum { PART_COLUMNS = LANES };
 INLINE part part_plus(part a, part b) { return lanes_plus(a, b); }
 INLINE part part_times(part a, scalar b) { return lanes_times(a, spread(b)); }
 INLINE part part_conjugate(part a) { return lanes_conjugate(a); }
-INLINE part get_part(matrix b, long i, long j, long count) {
-  return get_across(b, i, j, count);
-}
-INLINE void put_part(matrix b, long i, long j, long count, part a) {
-  put_across(b, i, j, count, a);
-}

@@ -7,5 +7,10 @@ enum { PART_COLUMNS = 1 };
 INLINE part part_plus(part a, part b) { return a + b; }
 INLINE part part_times(part a, scalar b) { return times(a, b); }
 INLINE part part_conjugate(part a) { return conjugate(a); }
-INLINE part get_part(matrix b, long i, long j, long count) { return get(b, i, j); }
-INLINE void put_part(matrix b, long i, long j, long count, part a) { put(b, i, j, a); }
+
+INLINE void get_square(matrix b, long i, long j, long rows, long cols, part square[1]) {
+  square[0] = get(b, i, j);
+}
+INLINE void put_square(matrix b, long i, long j, long rows, long cols, part square[1]) {
+  put(b, i, j, square[0]);
+}

@@ -19,15 +19,21 @@ KERNEL move_unknowns(global scalar* b_buffer, global const long* b_table, long8 
                      long first_scale, global part* unknowns, long height, long back) {
   if (is_extra_item()) return;
   const matrix b = open_any(b_buffer, b_table, b_view);
-  FOR_EACH(i, n) {
-    const long place = places ? places[i] : i;
-    global part* row = unknowns + (GROUP_Y * height + place) * WIDTH;
-    const scalar scale = scales ? from_real(scales[first_scale + place]) : ONE;
-    UNROLLED(v, WIDTH) {
+  FOR_EACH(at, (n + PART_COLUMNS - 1) / PART_COLUMNS) {
+    const long top = at * PART_COLUMNS;
+    ROLLED
+    for (int v = 0; v < WIDTH; ++v) {
       const long j = (GROUP_Y * WIDTH + v) * PART_COLUMNS;
-      if (!back) row[v] = j < cols ? part_times(get_part(b, i, fewer(j, cols - 1), cols - j), scale)
-                                   : ZERO_PART;
-      else if (j < cols) put_part(b, i, j, cols - j, part_times(row[v], scale));
+      part square[PART_COLUMNS];
+      UNROLLED(k, PART_COLUMNS) square[k] = ZERO_PART;
+      if (!back && j < cols) get_square(b, top, j, n - top, cols - j, square);
+      for (int k = 0; k < lesser(n - top, PART_COLUMNS); ++k) {
+        const long place = places ? places[top + k] : top + k;
+        global part* own = unknowns + (GROUP_Y * height + place) * WIDTH + v;
+        const scalar scale = scales ? from_real(scales[first_scale + place]) : ONE;
+        if (back) square[k] = part_times(*own, scale); else *own = part_times(square[k], scale);
+      }
+      if (back && j < cols) put_square(b, top, j, n - top, cols - j, square);
     }
   }
 }

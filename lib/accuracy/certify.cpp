@@ -21,12 +21,16 @@ struct column_error {
   bool is_arbitrary = false;
 };
 
+paired_columns columns_in(const paired_columns& all, extent first, extent count) {
+  return {col_range(all.high, first, count), all.low};
+}
+
 /// Refines one block of columns until the goal is met or cannot be.
 class certifier {
  public:
   certifier(const linear_system& system, const paired_columns& b, const certify_terms& terms,
             std::optional<probe_findings>& probed)
-      : system_(system), shape_(b.high), terms_(terms), probed_(probed), x_(system, b) {}
+      : system_(system), b_(b.high), terms_(terms), probed_(probed), x_(system, b) {}
 
   std::vector<solve_summary> solve(const paired_columns& x) {
     if (terms_.has_guess) take_guess(x);
@@ -39,10 +43,27 @@ class certifier {
     if (!system_.iteration && !system_.rounds_on_trial) doubt_sensitive_columns();
     std::vector<solve_summary> all = summaries();
     x_.copy_to(x);
+    if (!stragglers_.empty()) solve_stragglers(x.high, all);
     return all;
   }
 
  private:
+  /// They start again as a narrower block, which costs less than refining all the columns.
+  void solve_stragglers(const matrix_ref& x, std::vector<solve_summary>& all) const {
+    executor& exec = system_.exec;
+    const extent count = stragglers_.count();
+    const scratch own_b(exec, x.type, x.rows, count);
+    const scratch own_x(exec, x.type, x.rows, count);
+    for (extent k = 0; k < count; ++k)
+      assign(exec, col_range(b_, stragglers_[k], 1), col_range(own_b.ref(), k, 1));
+    const list<solve_summary> found =
+        certifier(system_, {own_b.ref()}, terms_, probed_).solve({own_x.ref()});
+    for (extent k = 0; k < count; ++k) {
+      assign(exec, col_range(own_x.ref(), k, 1), col_range(x, stragglers_[k], 1));
+      all[to_size(stragglers_[k])] = found[k];
+    }
+  }
+
   /// Corrections would spend long on a guess whose rounding alone is larger than b. Beside null
   /// vectors, any guess that is worse than zero would leave its rounding along them.
   void take_guess(const paired_columns& x) {
@@ -77,7 +98,7 @@ class certifier {
   }
   double gain_of(extent j) const {
     if (errors_[j].is_arbitrary) return HUGE_VAL;
-    if (probed_) return probed_->gains[j / shape_.cols];
+    if (probed_) return probed_->gains[j / b_.cols];
     return loop_.gain() > 0 ? loop_.gain() : 1;
   }
 
@@ -94,7 +115,7 @@ class certifier {
         const iterate_figures& f = x_.figures();
         return terms_.keep_going({loop_.iterations(), share_of(f.residual, f.b), true, now.rate});
       };
-    auto result = probe(system_, shape_, limits, loop_.iterations());
+    auto result = probe(system_, b_, limits, loop_.iterations());
     if (auto* found = std::get_if<probe_findings>(&result)) probed_ = std::move(*found);
     if (!probed_) stopped_ = std::get<solve_outcome>(result);
     if (probed_ && system_.rounds_on_trial && std::isinf(probed_->gains[0])) {
@@ -176,7 +197,7 @@ class certifier {
   bool settles_unseen(extent j) {
     if (system_.wanted) return false;
     const iterate_figures& f = x_.figures(j);
-    const double error = probed_ ? 10 * probed_->errors_of_a_solve[j / shape_.cols] : 0;
+    const double error = probed_ ? 10 * probed_->errors_of_a_solve[j / b_.cols] : 0;
     const bool settles = f.b == 0
                              ? f.x.norm == 0
                              : f.row_error <= within_rounding * x_.epsilon() &&
@@ -198,6 +219,8 @@ class certifier {
     std::ranges::copy_if(all, std::back_inserter(open), [&](extent j) {
       return !errors_[j].is_settled && (errors_[j].overall || !settles_unseen(j));
     });
+    if (loop_.corrections() == 0 && b_.count == 1 && 4 * open.count() <= x_.columns())
+      stragglers_.swap(open);
     if (open.empty()) return demands;
     estimate_errors(1);
     const bool any_singular =
@@ -254,16 +277,16 @@ class certifier {
   }
 
   std::vector<solve_summary> summaries() {
-    // An iteration that has solved the system has no use for these.
-    const bool wants_rows =
-        !system_.iteration || !solve_report({verdict(evidence_of(0, HUGE_VAL))}).ok();
-    const list<double> of_rows =
-        wants_rows ? x_.backward_errors() : list<double>{x_.figures().row_error};
+    // Rows of the second kind matter only to a column that is in doubt.
+    const bool wants_rows = system_.iteration
+                                ? !solve_report({verdict(evidence_of(0, HUGE_VAL))}).ok()
+                                : stragglers_.empty();
+    const list<double> of_rows = wants_rows ? x_.backward_errors() : list<double>();
     const list<double> bounds =
         probed_ && probed_->proof ? error_bounds(x_, *probed_->proof) : list<double>();
     std::vector<solve_summary> all;
     for (extent j = 0; j < x_.columns(); ++j) {
-      const evidence e = evidence_of(j, of_rows[j]);
+      const evidence e = evidence_of(j, wants_rows ? of_rows[j] : x_.figures(j).row_error);
       solve_summary& s = all.emplace_back(solve_summary{verdict(e), loop_.iterations(),
                                                         e.relative_residual, e.backward_error,
                                                         e.row_backward_error, loop_.corrections()});
@@ -293,7 +316,7 @@ class certifier {
   }
 
   const linear_system& system_;
-  matrix_ref shape_;
+  matrix_ref b_;
   const certify_terms& terms_;
   const accuracy_goal& goal_ = terms_.goal;
   std::optional<probe_findings>& probed_;
@@ -307,14 +330,12 @@ class certifier {
                 terms_.keep_going({now.iterations, now.residual / x_.figures().b, false, now.rate});
        }}};
   list<column_error> errors_ = list<column_error>::filled(x_.columns());
+  /// The few columns, if any, that the first solve has left open.
+  index_list stragglers_;
   row_scale rows_ = row_scale::own;
   /// If it was not the loop on x that stopped.
   std::optional<solve_outcome> stopped_;
 };
-
-paired_columns columns_in(const paired_columns& all, extent first, extent count) {
-  return {col_range(all.high, first, count), all.low};
-}
 
 }  // namespace
 

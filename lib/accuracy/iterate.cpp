@@ -33,8 +33,7 @@ void iterate::set_to_zero() {
   low_.reset();
   correction_.reset();
   is_zero_ = true;
-  r_is_correctable_ = true;
-  assign(exec_, b_.high, r_.ref());
+  r_is_correctable_ = false;
   for (iterate_figures& f : figures_) f = {f.b, {}, f.b, f.b > 0 ? 1.0 : 0.0, f.b, f.b};
 }
 
@@ -43,6 +42,10 @@ void iterate::set_to(const paired_columns& x) {
   low_.reset();
   if (x.low.memory != nullptr)
     assign(exec_, x.low, low_.emplace(exec_, x.low.type, x.low.rows).ref());
+  take_as_new();
+}
+
+void iterate::take_as_new() {
   // The second pass takes out the rounding of the first.
   for (int pass = 0; pass < 2 && system_.onto_complement; ++pass)
     system_.onto_complement->apply(exec_, high_.ref(), high_.ref());
@@ -70,6 +73,12 @@ void iterate::add(const matrix_ref& d, double scale, const index_list& chosen) {
   // short of them.
   if (!system_.residuals->is_exact() || system_.rounds_on_trial) low_.reset();
   measure();
+}
+
+void iterate::add_correction(const index_list& chosen) {
+  if (!is_zero_ || !chosen.empty()) return add(correction(), 1, chosen);
+  system_.m->apply(exec_, b_.high, high_.ref());
+  take_as_new();
 }
 
 void iterate::copy_to(const paired_columns& x) const {
@@ -102,6 +111,10 @@ void iterate::measure() {
 const matrix_ref& iterate::correctable_residual() {
   const matrix_ref& r = r_.ref();
   if (std::exchange(r_is_correctable_, true)) return r;
+  if (is_zero_) {
+    assign(exec_, b_.high, r);
+    return r;
+  }
   if (low_ && !system_.low_parts) system_.residuals->find(exec_, r, low_->ref(), r, {});
   if (system_.iteration) {
     // A Krylov method would attend only to the noise of the largest rows.

@@ -57,12 +57,13 @@ class iterate {
   bool is_zero() const { return is_zero_; }
   const iterate_figures& figures(extent column = 0) const { return figures_[column]; }
 
-  // These three wait, and update the figures.
+  // These four wait, and update the figures.
   void set_to_zero();
   void set_to(const paired_columns& x);
   /// Adds `scale`, a power of two, times D, which is one contiguous column or is laid out as
   /// `correction` is. If there are `chosen` columns, only to those.
   void add(const matrix_ref& d, double scale = 1, const index_list& chosen = {});
+  void add_correction(const index_list& chosen);
   void copy_to(const paired_columns& x) const;
 
   /// The residual of the unrounded x, less what no correction could remove.
@@ -84,6 +85,7 @@ class iterate {
   matrix_ref wanted_part(const matrix_ref& x) const;
   /// The rounding of the residual, beside its rows' sizes, unless it is negligible.
   double noise() const;
+  void take_as_new();
   void measure();
   /// Without `parts`, all the unknowns are in one.
   void find_sizes_by_parts(cl_mem parts, const matrix_ref& sizes) const;

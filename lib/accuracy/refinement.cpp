@@ -21,7 +21,7 @@ void refinement::run(const std::function<list<demand>()>& ask) {
     } else if (krylov_) {
       accelerate();
     } else {
-      x_.add(x_.correction(), 1, count == x_.columns() ? index_list() : chosen);
+      x_.add_correction(count == x_.columns() ? index_list() : chosen);
       gain_ += 1;
     }
   }

@@ -135,11 +135,13 @@ class native_solver final : public automatic_solver {
     const extent width = std::clamp<extent>(room / (vectors_of_a_column * rows() * size_of(type())),
                                             1, std::min(b.cols - first, widest_block));
     const auto start = std::chrono::steady_clock::now();
-    // X may be B.
-    const scratch found(exec_, type(), rows(), width);
+    // A column that is not solved here still needs its b and its guess.
+    const bool is_apart = b.memory == x.memory || options.use_initial_guess;
+    const scratch apart(exec_, type(), rows(), is_apart ? width : 0);
+    const matrix_ref found = is_apart ? apart.ref() : col_range(x, first, width);
     const list<solve_summary> block = certified_solve(
         s_.system_for(step, transposed, options.restart), {col_range(b, first, width)},
-        {found.ref()}, {.goal = s_.goal_for(options, type()), .max_iterations = 0},
+        {found}, {.goal = s_.goal_for(options, type()), .max_iterations = 0},
         step.findings(transposed));
     attempt_summary record = step.record("it solved the last system");
     record.seconds =
@@ -152,12 +154,12 @@ class native_solver final : public automatic_solver {
       const solve_progress now(0, 1, {.column = first + done, .stage = solve_stage::setting_up});
       if (now.column() > 0 && options.progress && !options.progress(now)) {
         reports.push_back(cancelled_report());
-        if (!options.use_initial_guess) set_zero(exec_, col_range(found.ref(), done++, 1));
+        if (!options.use_initial_guess) set_zero(exec_, col_range(found, done++, 1));
         break;
       }
       reports.push_back(s_.report_of(block[done], {solver_attempt(record)}, condition, options));
     }
-    if (done > 0) assign(exec_, col_range(found.ref(), 0, done), col_range(x, first, done));
+    if (is_apart && done > 0) assign(exec_, col_range(found, 0, done), col_range(x, first, done));
     s_.solves += done;
     step.solves += static_cast<double>(done);
     return done == width || (std::ssize(reports) > first && !reports.back().ok());
