@@ -1,5 +1,4 @@
-// A `part` is an unknown of LANES right-hand sides. scalar_parts.cl has the same names, and those of
-// matrix_across.cl.
+// A `part` is an unknown of LANES right-hand sides. scalar_parts.cl has the same names.
 
 typedef lanes part;
 enum { PART_COLUMNS = LANES };

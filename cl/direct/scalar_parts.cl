@@ -1,4 +1,4 @@
-// A `part` is one right-hand side's unknown. lane_parts.cl has the same names.
+// A `part` is one right-hand side's unknown. lane_parts.cl and matrix_across.cl have the same names.
 
 typedef scalar part;
 enum { PART_COLUMNS = 1 };

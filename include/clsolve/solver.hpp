@@ -267,7 +267,7 @@ class solver {
   }
 
   /// Solves for each column of B, and gives a report on each. The method is chosen for all of them.
-  /// The options, `max_iterations` too, hold for each.
+  /// The options, `max_iterations` too, hold for each. If this throws part-way, X may have changed.
   [[nodiscard]] std::vector<solver_report> solve_columns(const matrix_view<const T>& b,
                                                          const matrix_view<T>& x,
                                                          const krylov_options& options = {}) {

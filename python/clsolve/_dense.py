@@ -34,7 +34,12 @@ class Fit(_FitFields):
     dense matrix, and not from sparse factors.
     """
 
-    used_qr: bool
+    used_qr: bool = True
+
+    def _replace(self, /, **changes: Any) -> Fit:
+        fit = super()._replace(**changes)
+        fit.used_qr = self.used_qr
+        return fit
 
 
 def lstsq(
@@ -50,7 +55,7 @@ def lstsq(
     `a` may have any shape and rank. `rcond` is the reciprocal condition number below which it
     counts as deficient in rank. A sparse `a` gets sparse factors. If those cannot show that x is
     accurate, it is made dense for QR, unless that takes over `dense_limit` entries, by default
-    2**26.
+    2**26. That also bounds a basis of over 256 null vectors.
     """
     check_names(options, DeviceOptions, "lstsq")
     a, b = _arrays.as_matrix(a), _arrays.as_dense(b)

@@ -145,7 +145,15 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(a_sparse_fit_beyond_the_normal_equations, T, scala
   }
   const exact_fit fit{f, small_integers<T>(random, n, 2), table(n + 1, 2), n};
   BOOST_TEST(check_sparse_fit<T>(ctx, fit).reciprocal_condition() < std::sqrt(epsilon<T>));
-  BOOST_TEST(check_sparse_fit<T>(ctx, fit, placing::columns, {}).used_qr());
+}
+
+BOOST_AUTO_TEST_CASE(a_coarse_rank_tolerance_goes_on_to_qr) {
+  const host_matrix<float> a = sparse_copy_of<float>({{1, 1}, {1, 1.01L}, {1, 0.99L}});
+  const buffer<float> b(ctx, std::vector<float>{2, 2, 2});
+  buffer<float> x(ctx, 2);
+  const least_squares_report report = sparse_least_squares(ctx, a, b, x, {.rank_tolerance = 0.05});
+  BOOST_TEST((report.used_qr() && report.rank() == 1));
+  for (const float value : x.read()) BOOST_TEST(std::abs(value - 1) < 1e-3F);
 }
 
 BOOST_AUTO_TEST_CASE(many_null_vectors_are_found_within_the_dense_limit) {

@@ -68,6 +68,7 @@ def test_a_large_tolerance_goes_on_to_qr_or_warns():
     fit = clsolve.lstsq(scipy.sparse.csr_array(a), b, 0.01)
     assert (fit.rank, fit.used_qr) == (1, True)
     assert_close(fit.x, clsolve.lstsq(a, b, 0.01).x)
+    assert not clsolve.lstsq(scipy.sparse.csr_array(a), b)._replace(x=None).used_qr
     with pytest.warns(clsolve.AccuracyWarning, match="ill-conditioned"):
         clsolve.lstsq(scipy.sparse.csr_array(a), b, 0.01, dense_limit=5)
 
