@@ -103,12 +103,13 @@ endforeach()
 
 set(kernel_suites copies triangular_solves pivoting lu cholesky batches conditions mixed csr sparse_solves ilu0
     analyses preconditioners krylov refreshes budgets products indefinite qr varied_batches tridiagonals inverses
-    direct direct_results delays sparse_products multigrid blocks)
+    direct direct_results delays sparse_products multigrid elements blocks)
 
 # Whatever is not listed as needing a device runs once, so a new suite cannot be left out.
 set(device_suites ${kernel_suites} contexts accuracy solvers scaling precompiling pairs certificate
     hidden_errors)
-set(shapeless_suites workspace caches threads queues memory local_memory timings counts direct_analyses)
+set(shapeless_suites workspace caches threads queues memory local_memory timings counts direct_analyses
+    sequences)
 string(REPLACE ";" "," excluded "${device_suites};${shapeless_suites};singular;differential;inertias;backends;limits;tuning")
 add_test(NAME host COMMAND clsolve-test "--run_test=!${excluded}")
 
@@ -132,7 +133,7 @@ foreach(shape cpu gpu)
     foreach(suite IN LISTS kernel_suites)
       # The simulator is slowest on whole groups, so there the longest suites take one type.
       set(types ${without_repeats})
-      if(shape STREQUAL gpu AND suite MATCHES "^(direct|direct_results|delays|qr|budgets|batches|varied_batches|krylov|ilu0|multigrid)$")
+      if(shape STREQUAL gpu AND suite MATCHES "^(direct|direct_results|delays|qr|budgets|batches|varied_batches|krylov|ilu0|multigrid|elements)$")
         string(APPEND types ",*<float>")
       endif()
       add_long_test(${suite}.${shape}.oclgrind "${PROJECT_SOURCE_DIR}/tools/runtimes" oclgrind

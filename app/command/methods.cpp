@@ -78,6 +78,7 @@ class solver_run {
     solver_options choices = options_.library.for_solver();
     choices.multigrid.near_null = std::move(system.near_null);
     choices.multigrid.coordinates = std::move(system.coordinates);
+    choices.multigrid.gradient = std::move(system.gradient);
     choices.null_space = std::move(system.null_space);
     if (choices.method)
       name_method(*choices.method, choices.preconditioner.value_or(preconditioner_kind::none),

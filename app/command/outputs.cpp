@@ -27,6 +27,7 @@ void check_output(const std::string& path, std::string_view what, const solve_op
                                     {o.value_of("near_null"), "near-null vectors"},
                                     {o.value_of("null_space"), "null space"},
                                     {o.value_of("coordinates"), "coordinates"},
+                                    {o.value_of("gradient"), "gradient"},
                                     {o.value_of("profile_file"), "profile"}})
     require_apart(path, what, input, name);
 }

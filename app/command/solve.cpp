@@ -37,8 +37,8 @@ void check_options(const solve_options& o) {
 /// A Krylov method that is named is run as a textbook has it, in one attempt.
 void fill_in_krylov_defaults(solve_options& o) {
   solver_options& s = o.library.solver;
-  const bool has_nodes =
-      s.block_size || o.given.contains("near_null") || o.given.contains("coordinates");
+  const bool has_nodes = s.block_size || o.given.contains("near_null") ||
+                         o.given.contains("coordinates") || o.given.contains("gradient");
   if (!s.preconditioner && has_nodes) o.library.set("preconditioner", "amg");
   if (!s.preconditioner && o.method != "minres")
     o.library.set("preconditioner", o.method == "cg" ? "ic" : "ilu");
@@ -110,7 +110,8 @@ linear_system<Single> in_single(const linear_system<T>& s, std::vector<std::stri
           {},
           s.near_null,
           s.coordinates,
-          s.null_space};
+          s.null_space,
+          s.gradient};
 }
 
 /// The solver has judged x by the rounded system. One more solve shows what that rounding did to x.

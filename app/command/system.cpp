@@ -116,6 +116,7 @@ linear_system<T> assemble(input_files& given, const solve_options& options) {
   s.near_null = load_table(given.file, options.value_of("near_null"), "near-null vectors", n);
   s.coordinates = load_table(given.file, options.value_of("coordinates"), "coordinates");
   s.null_space = load_table(given.file, options.value_of("null_space"), "null space", n);
+  s.gradient = load_table(given.file, options.value_of("gradient"), "gradient");
 
   if (given.b) {
     s.b = columns_of(take_as<T>(*given.b), n, options.right_hand_side, "right-hand side");

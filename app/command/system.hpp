@@ -21,6 +21,7 @@ struct linear_system {
   std::optional<host_matrix<double>> near_null = std::nullopt;
   std::optional<host_matrix<double>> coordinates = std::nullopt;
   std::optional<host_matrix<double>> null_space = std::nullopt;
+  std::optional<host_matrix<double>> gradient = std::nullopt;
 };
 
 /// One column after another.

@@ -162,8 +162,7 @@ comparison judge_rows_of_a_dense_matrix(const context& ctx) {
 /// Cycles alone, with the host's residuals. Smoothing with no coarse levels would leave a tenth of
 /// the error.
 template <class T>
-comparison cycle(const context& ctx) {
-  const host_matrix<T> a = problems::poisson2d<T>(40);
+comparison cycle_on(const context& ctx, const host_matrix<T>& a) {
   const csr_matrix<T> on_a(ctx, a);
   const amg<T> m(ctx, on_a, {.coarsest_size = 50});
   const std::vector<T> known(static_cast<std::size_t>(a.rows()), 1);
@@ -174,6 +173,37 @@ comparison cycle(const context& ctx) {
     std::ranges::transform(x, step.read(), x.begin(), std::plus());
   }
   return compare(x, known, 1e-3);
+}
+
+template <class T>
+comparison cycle(const context& ctx) {
+  return cycle_on(ctx, problems::poisson2d<T>(40));
+}
+
+/// Two coupled fields in biquadratic elements, one field after the other. Springs hold one side.
+template <class T>
+comparison cycle_on_quadratics(const context& ctx) {
+  constexpr int cells = 12;
+  constexpr int across = 2 * cells + 1;
+  constexpr int nodes = across * across;
+  constexpr std::array<T, 9> stiffness{7, -8, 1, -8, 16, -8, 1, -8, 7};
+  constexpr std::array<T, 9> mass{4, 2, -1, 2, 16, 2, -1, 2, 4};
+  std::vector<triplet<T>> entries;
+  for (int cell = 0; cell < cells * cells; ++cell) {
+    const int corner = 2 * (cell % cells + cell / cells * across);
+    for (int pair = 0; pair < 81; ++pair) {
+      const auto [y, x] = std::div(pair, 9);
+      const int i = corner + x / 3 + y / 3 * across;
+      const int j = corner + x % 3 + y % 3 * across;
+      const T value = stiffness.begin()[x] * mass.begin()[y] +
+                      mass.begin()[x] * stiffness.begin()[y] + T(i == j && i < across ? 100 : 0);
+      entries.insert(entries.end(), {{i, j, 4 * value},
+                                     {i + nodes, j, value},
+                                     {i, j + nodes, value},
+                                     {i + nodes, j + nodes, 4 * value}});
+    }
+  }
+  return cycle_on(ctx, host_matrix<T>::sparse(extent{2} * nodes, extent{2} * nodes, entries));
 }
 
 template <class T>
@@ -264,6 +294,7 @@ std::vector<family_case> sparse_cases() {
           {{"gmres"}, krylov(gmres<T>, false)},
           {{"dense_residual"}, judge_rows_of_a_dense_matrix<T>},
           {{"multigrid", "aggregates", "packed"}, cycle<T>},
+          {{"nodes", "transfers"}, cycle_on_quadratics<T>},
           {{"fronts", "front_solve", "front_values"}, factor_fronts<T>},
           {{"front_search"}, search_for_pivots<T>},
           {{"selected_inverse", "front_border"}, invert_two_ways<T>},

@@ -10,3 +10,7 @@
 #define FOR_EACH(i, count)                                                              \
   for (long i = (count) * GROUP_X / GROUPS, i##_end = (count) * (GROUP_X + 1) / GROUPS; \
        i < i##_end; ++i)
+
+// Qualifies an array that is read through indices. It keeps the compiler from gather instructions,
+// which the microcode of many Intel processors makes slower than separate loads.
+#define SCATTERED volatile

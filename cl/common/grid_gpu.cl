@@ -11,3 +11,6 @@
 
 // The whole launch shares 0 <= i < count, neighbouring i to neighbouring work-items.
 #define FOR_EACH(i, count) for (long i = GROUP_X * GROUP + ITEM; i < (count); i += GROUPS * GROUP)
+
+// Qualifies an array that is read through indices, for the CPU shape's sake.
+#define SCATTERED

@@ -37,13 +37,13 @@ KERNEL flag_roots(long nodes, global const int* owners, global int* flags) {
 }
 
 // Gives each unknown the number of its aggregate, or -1, from the scanned flags.
-KERNEL number_aggregates(long nodes, long size, global const int* owners, global const int* numbers,
+KERNEL number_aggregates(long nodes, NODES(n), global const int* owners, global const int* numbers,
                          global int* aggregates) {
   if (is_extra_item()) return;
+  OPEN_NODES(n);
   FOR_EACH(i, nodes) {
     const int number = owners[i] == LEFT_OUT ? -1 : numbers[owners[i] == FREE ? i : owners[i]];
-    ROLLED
-    for (long k = 0; k < size; ++k) aggregates[i * size + k] = number;
+    FOR_PLACES(k, n, i) aggregates[member_at(n, k)] = number;
   }
 }
 
@@ -66,19 +66,20 @@ INLINE int insert_sorted(global int* list, int count, int number) {
 // The pattern of the prolongator, by nodes. A node takes from its own aggregate and from those that
 // it has a connection of the `least` grade to, but from no more than `reach`, which bounds the
 // Galerkin product. Its list starts in `lists` where its row does in G, and is no longer.
-KERNEL list_aggregates(PLAIN(g), long nodes, long size, global const uchar* grades, long least,
+KERNEL list_aggregates(PLAIN(g), long nodes, NODES(n), global const uchar* grades, long least,
                        long reach, global const int* aggregates, global int* lists,
                        global int* counts) {
   if (is_extra_item()) return;
   OPEN(g);
+  OPEN_NODES(n);
   FOR_EACH(i, nodes) {
     global int* list = lists + g.offsets[i];
-    const int own = aggregates[i * size];
+    const int own = aggregates[first_member(n, i)];
     const int room = (int)lesser(reach, g.offsets[i + 1] - g.offsets[i]);
     int count = own >= 0;
     if (own >= 0) list[0] = own;
     FOR_ROW(e, g, i) {
-      const int other = aggregates[g.columns[e] * size];
+      const int other = aggregates[first_member(n, g.columns[e])];
       if ((other != own) & ((grades[e] & TOP_GRADE) >= least) & (other >= 0) & (count < room))
         count = insert_sorted(list, count, other);
     }

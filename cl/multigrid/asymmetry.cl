@@ -6,11 +6,6 @@ INLINE scalar mirror_of(plain a, long i, long e) {
   return f >= 0 ? conjugate(a.values[f]) : ZERO;
 }
 
-// One row out of each `spacing`, at no fixed distance, which could miss a whole line of a grid.
-INLINE long sampled_row(long k, long spacing) {
-  return k * spacing + ((uint)k * 2654435761u >> 16) % (uint)spacing;
-}
-
 // Sets bit 1 of *found if a sampled row differs from its column, and bit 0 unless that is only
 // towards unknowns in no aggregate, such as those whose rows were replaced by the identity's.
 KERNEL find_asymmetry(PLAIN(a), long samples, long spacing, global const int* aggregates,

@@ -3,16 +3,21 @@
 
 // Gives each block of A its Frobenius norm, with rows and columns scaled by their pivots. It is
 // negated off the diagonal, as a Laplacian's entries are. A work-item takes a node.
-KERNEL weigh_nodes(PLAIN(a), PLAIN(g), long nodes, long size, global const scalar* pivots) {
+KERNEL weigh_nodes(PLAIN(a), PLAIN(g), long nodes, NODES(n), global const scalar* pivots) {
   if (is_extra_item()) return;
   OPEN(a);
   OPEN(g);
+  OPEN_NODES(n);
   FOR_EACH(node, nodes) {
     FOR_ROW(f, g, node) g.values[f] = ZERO;
-    for (long i = node * size; i < (node + 1) * size; ++i) {
+    FOR_PLACES(k, n, node) {
+      const long i = member_at(n, k);
       long f = g.offsets[node];
       FOR_ROW(e, a, i) {
-        while ((g.columns[f] + 1) * size <= a.columns[e]) ++f;
+        // The nodes of a row mostly rise.
+        const int other = (int)node_of(n, a.columns[e]);
+        if (other < g.columns[f]) f = first_from(g, node, other);
+        while (g.columns[f] < other) ++f;
         const real entry = magnitude(a.values[e]);
         g.values[f] += from_real(entry / magnitude(pivots[i]) *
                                  (entry / magnitude(pivots[a.columns[e]])));

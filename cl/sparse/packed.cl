@@ -27,7 +27,7 @@ KERNEL pack_values(PLAIN(a), long rows, long team_wanted, global const int* slic
 typedef struct {
   global const int* columns;
   global const stored* values;
-  global const scalar* x;
+  global const SCATTERED scalar* x;
 } terms;
 
 INLINE scalar plus_term(scalar sum, terms t, long e, const bool narrow) {

@@ -37,3 +37,8 @@ INLINE long position_in(plain a, long i, int column) {
   const long e = first_from(a, i, column);
   return e < a.offsets[i + 1] && a.columns[e] == column ? e : -1;
 }
+
+// One row out of each `spacing`, at no fixed distance, which could miss a whole line of a grid.
+INLINE long sampled_row(long k, long spacing) {
+  return k * spacing + ((uint)k * 2654435761u >> 16) % (uint)spacing;
+}

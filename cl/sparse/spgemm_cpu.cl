@@ -27,9 +27,11 @@ KERNEL add_products(PLAIN(a), PLAIN(b), PLAIN(c), long rows, long cols, long run
   FOR_TICKETS(task, tasks, counter) {
     for (long i = rows * task / tasks, last = rows * (task + 1) / tasks; i < last; ++i) {
       FOR_ROW(e, c, i) sums[c.columns[e]] = ZERO;
-      // The rigid bodies of three and of two dimensions have six and three modes.
+      // Rigid bodies have six modes or three, and the vertices of edge elements four fields or three.
       if (run == 6) {
         add_row(a, b, i, sums, 6);
+      } else if (run == 4) {
+        add_row(a, b, i, sums, 4);
       } else if (run == 3) {
         add_row(a, b, i, sums, 3);
       } else {

@@ -13,8 +13,9 @@ CLSOLVE_API amg_hierarchy hierarchy_of(const operator_ref& m);
 
 }  // namespace detail
 
-/// Algebraic multigrid by smoothed aggregation: one cycle stands for the inverse of a square matrix
-/// A. If A is Hermitian and definite then so is the cycle, and `cg` can use it.
+/// Algebraic multigrid by smoothed aggregation, under which high-order and edge elements first get
+/// a level on their vertices. One cycle stands for the inverse of a square matrix A. If A is
+/// Hermitian and definite then so is the cycle, and `cg` can use it.
 ///
 /// `refresh` keeps the aggregates and all patterns, and `refactor` finds them anew. `status()`
 /// reports a diagonal entry that is zero or missing. Only if a sample of the rows shows A to be

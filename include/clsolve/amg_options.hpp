@@ -15,8 +15,8 @@ enum class amg_smoother {
 
 /// Scalar diffusion needs none of these. docs/multigrid.md has the rules.
 struct amg_options {
-  /// The consecutive unknowns that belong to one node, from 1 to 8. By default it is found from
-  /// the coordinates, or else from the pattern.
+  /// The consecutive unknowns that belong to one node, from 1 to 8. By default the nodes are found
+  /// from the coordinates, or else from the pattern, in any numbering and of any sizes.
   std::optional<int> block_size = std::nullopt;
   /// Up to 12 columns that A nearly annihilates. By default, a constant for each unknown of a node.
   std::optional<host_matrix<double>> near_null = std::nullopt;
@@ -24,7 +24,8 @@ struct amg_options {
   /// `near_null`, they give the rigid-body modes of an elastic body.
   std::optional<host_matrix<double>> coordinates = std::nullopt;
   amg_smoother smoother = amg_smoother::chebyshev;
-  /// Before the coarse correction, and again after it: from 1 to 8.
+  /// Before the coarse correction, and again after it: from 1 to 8. High-order elements get one
+  /// more.
   int sweeps = 2;
   /// The share of its nodes' strongest connections that makes a connection strong, from 0 to 1.
   double strength_threshold = 0.35;
@@ -35,6 +36,9 @@ struct amg_options {
   /// Bytes of device memory for the hierarchy. Past them, the set-up throws
   /// `error_code::out_of_memory`.
   std::optional<std::int64_t> memory_limit = std::nullopt;
+  /// For curl-curl in edge elements of the lowest order: a row for each edge, with -1 and 1 in the
+  /// columns of its vertices. The `coordinates` are then those of the vertices.
+  std::optional<host_matrix<double>> gradient = std::nullopt;
 };
 
 /// Why a hierarchy has no further level. Unless the last is solved directly, it is only smoothed.

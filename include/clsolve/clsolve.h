@@ -93,7 +93,7 @@ CLSOLVE_API int clsolve_options_create(clsolve_options** options);
 CLSOLVE_API void clsolve_options_destroy(clsolve_options* options);
 /// Such as "tolerance" and "1e-10". For an unknown name, the message lists them all.
 CLSOLVE_API int clsolve_options_set(clsolve_options* options, const char* name, const char* value);
-/// "coordinates", "near_null" or "null_space", from a matrix of doubles.
+/// "coordinates", "near_null", "gradient" or "null_space", from a matrix of doubles.
 CLSOLVE_API int clsolve_options_set_matrix(clsolve_options* options, const char* name,
                                            const clsolve_matrix* value);
 /// Called during a solver's solve, which it cancels by returning other than 0.

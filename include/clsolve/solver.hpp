@@ -62,6 +62,10 @@ struct solver_options {
   /// These two are as in `direct_options`.
   std::optional<double> pivot_tolerance = std::nullopt;
   std::optional<double> pivot_threshold = std::nullopt;
+  /// Whether a sequence may start from earlier solutions, and keep a preconditioner or factors of
+  /// earlier values, where that saves time. The verdict is the same, but the last digits of x then
+  /// depend on what was solved before.
+  bool reuse = true;
 };
 
 namespace detail {

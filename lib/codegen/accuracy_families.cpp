@@ -22,7 +22,8 @@ void generate_sparse_residual(program_writer& out) {
   }
   if (out.cpu() && out.flag("bundled")) {
     out.constants({{"BUNDLE", residual_bundle_for(out.target())}});
-    for (const char* file : {"common/matrix_lanes.cl", "common/matrix_across.cl"}) out.include(file);
+    for (const char* file : {"common/matrix_lanes.cl", "common/matrix_across.cl"})
+      out.include(file);
     return out.include("accuracy/residual_bundles.cl");
   }
   for (const char* file : {"accuracy/residual_sparse.cl", "accuracy/parts.cl"}) out.include(file);

@@ -140,9 +140,9 @@ void generate_selected_inverse(program_writer& out) {
                  {"STRIDE", stride},
                  {"SUBTREES", subtrees},
                  {"STRIPS", strips}});
-  for (const char* file : {"direct/lane_parts.cl", "direct/trapezoid.cl",
-                           "direct/swap_unknowns.cl", "direct/packed_tiles.cl",
-                           "direct/solve_panel.cl", "direct/selected_inverse.cl"})
+  for (const char* file :
+       {"direct/lane_parts.cl", "direct/trapezoid.cl", "direct/swap_unknowns.cl",
+        "direct/packed_tiles.cl", "direct/solve_panel.cl", "direct/selected_inverse.cl"})
     out.include(file);
 }
 

@@ -72,6 +72,8 @@ std::span<const family* const> all_families() {
                                   &packed,
                                   &aggregates,
                                   &multigrid,
+                                  &nodes,
+                                  &transfers,
                                   &bsrmv,
                                   &block_factors};
   return all;

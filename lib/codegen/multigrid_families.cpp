@@ -13,6 +13,11 @@ void write_plain(program_writer& out) {
   out.include("sparse/plain.cl");
 }
 
+void write_nodes(program_writer& out) {
+  write_plain(out);
+  out.include("multigrid/node_map.cl");
+}
+
 void write_grades(program_writer& out) {
   out.constants({{"TOP_GRADE", top_grade}, {"STRONG", strong_grade}});
 }
@@ -31,10 +36,20 @@ void generate_patterns(program_writer& out) {
 }
 
 void generate_aggregates(program_writer& out) {
-  write_plain(out);
+  write_nodes(out);
   write_grades(out);
   out.include("multigrid/aggregates.cl");
   out.include(out.cpu() ? "multigrid/roots_cpu.cl" : "multigrid/roots_gpu.cl");
+}
+
+void generate_nodes(program_writer& out) {
+  write_nodes(out);
+  for (const char* file : {"multigrid/nodes.cl", "multigrid/vertices.cl"}) out.include(file);
+}
+
+void generate_transfers(program_writer& out) {
+  write_nodes(out);
+  for (const char* file : {"multigrid/modes.cl", "multigrid/interpolation.cl"}) out.include(file);
 }
 
 void generate_spgemm(program_writer& out) {
@@ -54,7 +69,7 @@ void generate_packed(program_writer& out) {
 }
 
 void generate_multigrid(program_writer& out) {
-  write_plain(out);
+  write_nodes(out);
   write_grades(out);
   for (const char* file : {"multigrid/pivots.cl", "multigrid/strength.cl", "multigrid/asymmetry.cl",
                            "multigrid/prolongator.cl", "multigrid/coarsest.cl",
@@ -68,6 +83,8 @@ namespace families {
 constinit const family patterns{"patterns", generate_patterns, &vector_group, {}, reads_no_values};
 constinit const family aggregates{
     "aggregates", generate_aggregates, &vector_group, {}, reads_no_values};
+constinit const family nodes{"nodes", generate_nodes, &vector_group, {}, reads_no_values};
+constinit const family transfers{"transfers", generate_transfers, &vector_group};
 constinit const family spgemm{"spgemm", generate_spgemm, &vector_group};
 constinit const family packed{"packed", generate_packed, &vector_group};
 constinit const family multigrid{"multigrid", generate_multigrid, &vector_group};

@@ -7,9 +7,11 @@
 namespace clsolve::detail {
 
 namespace families {
-/// These two read no values, so their programs for `float32` serve all types.
+/// These three read no values, so their programs for `float32` serve all types.
 extern const family patterns;
 extern const family aggregates;
+extern const family nodes;
+extern const family transfers;
 extern const family spgemm;
 extern const family packed;
 extern const family multigrid;

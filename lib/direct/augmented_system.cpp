@@ -178,7 +178,8 @@ augmented_system::augmented_system(executor& exec, const tall_form& t, bool favo
     if (t.lengths[j] > 0) scales[t.rows() + j] = 1 / power_of_two_near(t.lengths[j], type_);
   std::visit(
       [&](const auto& a) {
-        factors_ = factors_from(analyse(exec, augmented_matrix(a, t, diagonal_, scales), factoring_));
+        factors_ =
+            factors_from(analyse(exec, augmented_matrix(a, t, diagonal_, scales), factoring_));
         matrix_ = owned_csr::copy_of(exec, augmented_matrix(a, t, diagonal_, {}));
       },
       t.a);
@@ -205,7 +206,8 @@ device_array augmented_system::in_lower_part(const list<double>& scales) const {
 void augmented_system::find_null_space(const list<double>& scales, extent most_entries) {
   front_factors& factors = dynamic_cast<checked_inverse&>(*factors_).factors();
   null_pivots_ = factors.null_pivots().count();
-  if (null_pivots_ == 0 || null_pivots_ > t_.used || t_.size() * null_pivots_ > most_entries) return;
+  if (null_pivots_ == 0 || null_pivots_ > t_.used || t_.size() * null_pivots_ > most_entries)
+    return;
   const passing_matrix z(exec_, type_, t_.size(), null_pivots_);
   const passing_matrix work(exec_, type_, t_.size(), null_pivots_);
   factors.null_vectors(z.ref, false);

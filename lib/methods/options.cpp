@@ -192,6 +192,8 @@ std::vector<option_entry> all_options() {
       {{"coordinates", "For multigrid on an elastic body: a row for each node or each unknown",
         matrix, true}},
       {{"near_null", "For multigrid: columns that A nearly annihilates", matrix, true}},
+      {{"gradient", "For multigrid on edge elements: edges by vertices. It needs their coordinates",
+        matrix, true}},
       {{"smoother", "For multigrid: chebyshev, l1_jacobi or ilu", text, true},
        of_multigrid<&amg_options::smoother>},
       {{"sweeps", "Of multigrid's smoother, from 1 to 8", text, true},
@@ -226,6 +228,9 @@ std::vector<option_entry> all_options() {
       {{"estimate_error", "False trusts the factors or the preconditioner, and gives no estimate",
         flag},
        of_solver<&solver_options::estimate_error>},
+      {{"reuse", "Whether a sequence may use earlier solutions, and factors of earlier values",
+        flag},
+       of_solver<&solver_options::reuse>},
       {{"max_iterations", "For each right-hand side"}, of_solve<&krylov_options::max_iterations>},
       {{"restart", "The iterations after which GMRES restarts"},
        of_solve<&krylov_options::restart>},
@@ -270,6 +275,7 @@ void named_options::set_matrix(std::string_view name, host_matrix<double> value)
   const detail::choices<std::optional<host_matrix<double>>*> fields{
       {"coordinates", &solver.multigrid.coordinates},
       {"near_null", &solver.multigrid.near_null},
+      {"gradient", &solver.multigrid.gradient},
       {"null_space", &solver.null_space}};
   *detail::chosen(fields, name, "option that takes a matrix") = std::move(value);
 }

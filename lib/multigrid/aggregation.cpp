@@ -1,7 +1,6 @@
 #include "multigrid/aggregation.hpp"
 
 #include "sparse/scan.hpp"
-#include "sparse/spgemm.hpp"
 
 namespace clsolve::detail {
 namespace {
@@ -18,13 +17,13 @@ void aggregation::on_nodes(std::string_view kernel, const More&... more) const {
   launch_by_row(exec_, aggregates_key(), kernel, graph_, graph_.rows, more...);
 }
 
-aggregation::aggregation(executor& exec, const csr_ref& a, cl_mem pivots, const nodal_modes& modes,
-                         double threshold)
+aggregation::aggregation(executor& exec, const csr_ref& a, const csr_ref& graph, cl_mem pivots,
+                         const nodal_modes& modes, double threshold)
     : exec_(exec),
       modes_(modes),
       // The norm of a block has no sign to tell a weak connection by, and varies less.
       threshold_(modes.is_scalar() ? threshold : threshold / 2),
-      graph_(modes.is_scalar() ? plain_csr(exec, a) : block_pattern(exec, a, modes.node_size)),
+      graph_(exec, graph),
       grades_(exec, element_type::int32, ceil_div(graph_.entries, 4)),
       aggregates_(exec, element_type::int32, a.rows) {
   grade_connections(a, pivots);
@@ -45,8 +44,8 @@ void aggregation::grade_connections(const csr_ref& a, cl_mem pivots) {
   const program_key key(families::multigrid, a.values.type);
   if (!modes_.is_scalar()) {
     graph_.borrow_values(exec_, key.scalar);
-    launch_by_row(exec_, key, "weigh_nodes", a, plain(graph_), graph_.rows, modes_.node_size,
-                  pivots);
+    launch_by_row(exec_, key, "weigh_nodes", a, plain(graph_), graph_.rows, modes_.nodes.arrays(),
+                  modes_.nodes.size, pivots);
   }
   cl_mem signs = modes_.is_scalar() ? pivots : nullptr;
   cl_mem mode = modes_.only_mode();
@@ -91,7 +90,8 @@ void aggregation::number_aggregates(cl_mem owners) {
   launch_loop(exec_, aggregates_key(), "flag_roots", nodes, {nodes, owners, numbers.memory()});
   scan(exec_, patterns_key(), numbers.ref());
   launch_loop(exec_, aggregates_key(), "number_aggregates", nodes,
-              {nodes, modes_.node_size, owners, numbers.memory(), aggregates_.memory()});
+              {nodes, modes_.nodes.arrays(), modes_.nodes.size, owners, numbers.memory(),
+               aggregates_.memory()});
   count_ = download<std::int32_t>(exec_, row_range(numbers.ref(), nodes, 1))[0];
 }
 
@@ -100,8 +100,8 @@ plain_csr aggregation::prolongator_pattern(bool smoothed) const {
   const auto least = static_cast<extent>(1 + threshold_ * (top_grade - 1));
   plain_csr p(exec_, graph_.rows, count_);
   const scratch lists(exec_, element_type::int32, graph_.entries);
-  on_nodes("list_aggregates", modes_.node_size, grades_.memory(), least, smoothed ? most_reach : 1,
-           aggregates_.memory(), lists.memory(), p.offsets.memory);
+  on_nodes("list_aggregates", modes_.nodes.arrays(), modes_.nodes.size, grades_.memory(), least,
+           smoothed ? most_reach : 1, aggregates_.memory(), lists.memory(), p.offsets.memory);
   p.place_rows(exec_);
   on_nodes("gather_lists", lists.memory(), p.offsets.memory, p.columns.memory);
   return p;

@@ -32,7 +32,7 @@ class multigrid_operator final : public operator_base {
         cycle_(options_),
         fault_code_(exec, element_type::uint32, 1),
         levels_(first_hierarchy(a)) {
-    options_.near_null = options_.coordinates = std::nullopt;
+    options_.near_null = options_.coordinates = options_.gradient = std::nullopt;
   }
 
   void apply(executor& exec, const matrix_ref& b, const matrix_ref& x) override {
@@ -52,10 +52,7 @@ class multigrid_operator final : public operator_base {
   void refactor(const matrix_ref& values) override {
     executor& exec = *owner();
     const passing_workspace temporaries(exec);
-    const nodal_modes& modes = first().modes;
-    levels_ = hierarchy(exec, matrix_with(values),
-                        {modes.node_size, modes.count, kept_copy(exec, modes.values.ref())},
-                        options_, make_smoother_);
+    levels_ = hierarchy(exec, matrix_with(values), first().modes, options_, make_smoother_);
   }
 
   pivot_finding first_fault() override {
@@ -79,7 +76,6 @@ class multigrid_operator final : public operator_base {
   hierarchy first_hierarchy(const csr_ref& given) {
     executor& exec = *owner();
     const passing_workspace temporaries(exec);
-    nodal_modes modes = modes_for(exec, given, options_);
     plain_csr a(exec, given);
     const scratch disorder(exec, element_type::int32, 1);
     find_disorder(exec, {a}, disorder.ref());
@@ -87,6 +83,7 @@ class multigrid_operator final : public operator_base {
       given_.emplace(exec, a);
       a = merged(a, block_pattern(exec, a, 1));
     }
+    auto modes = std::make_shared<nodal_modes>(modes_for(exec, a, options_));
     return {exec, std::move(a), std::move(modes), options_, make_smoother_};
   }
 
@@ -136,6 +133,7 @@ operator_ref make_multigrid(executor& exec, const csr_ref& a, const amg_options&
   check_arrays(exec, a);
   check_amg_options(options);
   if (a.rows == 0) return std::make_shared<empty_multigrid>(identity_for(exec, a));
+  check_hints(options, a.rows);
   return std::make_shared<multigrid_operator>(exec, a, options, std::move(make_smoother));
 }
 

@@ -3,15 +3,8 @@
 #include "blas/vector.hpp"
 #include "codegen/krylov_families.hpp"
 
-#include <numbers>
-
 namespace clsolve::detail {
 namespace {
-
-bool is_visited_twice(const hierarchy& all, std::size_t number) {
-  return number == twice_visited_level && number + 1 < all.levels().size() &&
-         !all.levels()[0].petrov;
-}
 
 /// Keeps the constant out of one cycle. See cycle_ends.cl.
 class constant_remover {
@@ -41,8 +34,8 @@ class constant_remover {
 /// One application. Each right-hand side has been divided by its level's pivots.
 class descent {
  public:
-  descent(executor& exec, const hierarchy& all, const std::vector<double>& weights)
-      : exec_(exec), all_(all), weights_(weights) {}
+  descent(executor& exec, const hierarchy& all, const multigrid_cycle& cycle)
+      : exec_(exec), all_(all), cycle_(cycle) {}
 
   void solve(std::size_t number, const matrix_ref& b, const matrix_ref& x) const {
     const level& here = all_.levels()[number];
@@ -52,8 +45,9 @@ class descent {
     const scratch spare(exec_, x.type, x.rows);
     if (here.factors) return solve_by_factors(number, b, x, spare.ref());
 
+    const std::vector<double>& weights = cycle_.weights_for(here);
     // Each sweep writes to the other vector, and the last must write to x.
-    const bool one_sweep = weights_.size() == 1;
+    const bool one_sweep = weights.size() == 1;
     matrix_ref now = one_sweep ? spare.ref() : x;
     matrix_ref next = one_sweep ? x : spare.ref();
     const auto sweep = [&](double weight) {
@@ -61,24 +55,24 @@ class descent {
       std::swap(now, next);
     };
     if (one_sweep) {
-      axpby(exec_, weights_[0], b, 0, now);
+      axpby(exec_, weights[0], b, 0, now);
     } else {
       // From zero, the first two sweeps take one product.
-      here.matrix.multiply(exec_, now, {-weights_[0] * weights_[1], b},
-                           {weights_[0] + weights_[1], b});
+      here.matrix.multiply(exec_, now, {-weights[0] * weights[1], b}, {weights[0] + weights[1], b});
     }
-    for (std::size_t k = 2; k < weights_.size(); ++k) sweep(weights_[k]);
+    for (std::size_t k = 2; k < weights.size(); ++k) sweep(weights[k]);
     correct(number, b, now, next);
-    for (const double weight : weights_) sweep(weight);
+    for (const double weight : weights) sweep(weight);
   }
 
  private:
   void solve_by_factors(std::size_t number, const matrix_ref& b, const matrix_ref& x,
                         const matrix_ref& r) const {
     const level& here = all_.levels()[number];
+    const std::size_t sweeps = cycle_.weights_for(here).size();
     here.factors->apply(exec_, b, x);
-    for (std::size_t k = 1; k < 2 * weights_.size(); ++k) {
-      if (k == weights_.size()) correct(number, b, x, r);
+    for (std::size_t k = 1; k < 2 * sweeps; ++k) {
+      if (k == sweeps) correct(number, b, x, r);
       here.matrix.multiply(exec_, r, {-1, x}, {1, b});
       here.factors->apply(exec_, r, r);
       axpby(exec_, 1, r, 1, x);
@@ -96,31 +90,33 @@ class descent {
     fine.matrix.multiply(exec_, r, {-1, x}, {1, b});
     fine.restriction.multiply(exec_, coarse_b.ref(), {1, r});
     solve(number + 1, coarse_b.ref(), coarse_x.ref());
-    if (is_visited_twice(all_, number + 1)) {
-      const scratch more(exec_, x.type, coarse.rows());
-      coarse.matrix.multiply(exec_, coarse_b.ref(), {-1, coarse_x.ref()}, {1, coarse_b.ref()});
+    const std::vector<double>& visits = coarse.visits;
+    const scratch more(exec_, x.type, visits.size() > 1 ? coarse.rows() : 0);
+    for (std::size_t k = 1; k < visits.size(); ++k) {
+      coarse.matrix.multiply(exec_, coarse_b.ref(),
+                             {-visits[k - 1], k == 1 ? coarse_x.ref() : more.ref()},
+                             {1, coarse_b.ref()});
       solve(number + 1, coarse_b.ref(), more.ref());
-      axpby(exec_, 1, more.ref(), 1, coarse_x.ref());
+      axpby(exec_, visits[k] / visits[0], more.ref(), 1, coarse_x.ref());
     }
-    fine.prolongator.multiply(exec_, x, {1, coarse_x.ref()}, {1, x});
+    fine.prolongator.multiply(exec_, x, {visits[0], coarse_x.ref()}, {1, x});
   }
 
   executor& exec_;
   const hierarchy& all_;
-  const std::vector<double>& weights_;
+  const multigrid_cycle& cycle_;
 };
+
+std::vector<double> weights_of(amg_smoother smoother, int sweeps) {
+  return smoother == amg_smoother::chebyshev ? chebyshev_weights(sweeps)
+                                             : std::vector<double>(to_size(sweeps), 1);
+}
 
 }  // namespace
 
 multigrid_cycle::multigrid_cycle(const amg_options& options)
-    : weights_(to_size(options.sweeps), 1) {
-  if (options.smoother != amg_smoother::chebyshev) return;
-  // The reciprocals of the roots of Chebyshev's polynomial of the fourth kind, which Lottes showed
-  // to suit multigrid. It needs no lower bound on the eigenvalues.
-  for (int k = 0; k < options.sweeps; ++k)
-    weights_[to_size(k)] =
-        std::pow(std::sin(std::numbers::pi * (options.sweeps - k) / (2 * options.sweeps + 1)), -2);
-}
+    : weights_(weights_of(options.smoother, options.sweeps)),
+      of_high_order_(weights_of(options.smoother, options.sweeps + 1)) {}
 
 void multigrid_cycle::apply(executor& exec, const hierarchy& levels, const matrix_ref& b,
                             const matrix_ref& x) const {
@@ -135,7 +131,7 @@ void multigrid_cycle::apply(executor& exec, const hierarchy& levels, const matri
   const matrix_ref& given = floating ? scaled.ref() : b;
   launch_loop(exec, {families::multigrid, b.type}, "divide_by_pivots", b.rows,
               {b.rows, first.pivots, argument::vector(given), given.conjugated, scaled.memory()});
-  const descent cycle(exec, levels, weights_);
+  const descent cycle(exec, levels, *this);
   if (is_contiguous(x) && !x.conjugated && !floating) return cycle.solve(0, scaled.ref(), x);
   const scratch solution(exec, x.type, x.rows);
   cycle.solve(0, scaled.ref(), solution.ref());
@@ -144,11 +140,11 @@ void multigrid_cycle::apply(executor& exec, const hierarchy& levels, const matri
 }
 
 double multigrid_cycle::work(const hierarchy& levels) const {
-  const extent sweeps = 2 * std::ssize(weights_);
   extent total = 0;
   extent visits = 1;
-  for (std::size_t number = 0; const level& l : levels.levels()) {
-    if (is_visited_twice(levels, number++)) visits *= 2;
+  for (const level& l : levels.levels()) {
+    visits *= std::ssize(l.visits);
+    const extent sweeps = 2 * std::ssize(weights_for(l));
     const extent smoothing = sweeps * l.matrix.entries() * (l.factors ? 2 : 1);
     total += visits * (l.inverse.ref().empty() ? smoothing + 2 * l.prolongator.entries()
                                                : l.inverse.ref().rows);

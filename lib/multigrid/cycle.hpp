@@ -14,10 +14,14 @@ class multigrid_cycle {
              const matrix_ref& x) const;
   /// Its multiply-adds.
   double work(const hierarchy& levels) const;
+  /// Of each sweep. The smoother has more to do above linear elements, and gets one more.
+  const std::vector<double>& weights_for(const level& l) const {
+    return l.onto == coarsening::vertices ? of_high_order_ : weights_;
+  }
 
  private:
-  /// Of each sweep.
   std::vector<double> weights_;
+  std::vector<double> of_high_order_;
 };
 
 }  // namespace clsolve::detail

@@ -10,8 +10,13 @@ program_key key_for(const csr_ref& a) { return {families::multigrid, a.values.ty
 working_level with_pivots(executor& exec, const level& of, plain_csr a, cl_mem pivots,
                           const csr_ref& restriction = {}, cl_mem fine_masses = nullptr) {
   auto masses = std::make_unique<scratch>(exec, real_type(a.values.type), a.rows);
+  const scratch scales(exec, real_type(a.values.type), of.has_scaled_pivots() ? a.rows : 0);
+  if (of.has_scaled_pivots())
+    launch_by_row(exec, {families::transfers, a.values.type}, "find_scales", a, a.rows,
+                  scales.memory());
   launch_by_row(exec, key_for(a), "find_pivots", a, plain(restriction), a.rows,
-                of.modes.only_mode(), fine_masses, pivots, masses->memory(), of.grounded);
+                of.has_scaled_pivots() ? scales.memory() : of.modes->only_mode(), fine_masses,
+                pivots, masses->memory(), of.grounded);
   return {std::move(a), pivots, std::move(masses)};
 }
 
@@ -31,6 +36,29 @@ plain_csr divided(executor& exec, const csr_ref& a, cl_mem pivots) {
   return scaled;
 }
 
+void take_adjoint(executor& exec, const csr_ref& p, const csr_ref& r, extent run) {
+  const row_teams teams(exec, families::multigrid, r);
+  launch(exec, key_for(p), "take_adjoint", {teams.groups},
+         {plain(p), plain(r), r.rows, teams.team, run});
+}
+
+/// Fills in P, for a coarse level on the vertices of the mesh.
+void interpolate(executor& exec, const level& fine, const level& coarse, const csr_ref& a,
+                 const csr_ref& p) {
+  const program_key key(families::transfers, a.values.type);
+  const nodal_modes& modes = *fine.modes;
+  const scratch is_fixed(exec, element_type::int32, a.rows);
+  launch_by_row(exec, key, "flag_fixed", a, a.rows, is_fixed.memory());
+  if (const auto& edges = modes.edges)
+    return launch_by_row(exec, key, "interpolate_edges", p, p.rows, edges->offsets, edges->ends,
+                         edges->gradient, edges->dimensions, edges->places, is_fixed.memory());
+  const scratch work(exec, real_type(key.scalar),
+                     modes.nodes.count * modes.count * (modes.count + 1));
+  launch_by_row(exec, key, "interpolate_vertices", p, modes.nodes.count, modes.nodes.arrays(),
+                modes.nodes.size, fine.links, is_fixed.memory(), modes.count, modes.values,
+                coarse.modes->values, work.memory());
+}
+
 /// Fills in P and R.
 void smooth_transfers(executor& exec, const level& fine, const level& coarse,
                       const working_level& from, const csr_ref& p, const csr_ref& r) {
@@ -41,17 +69,15 @@ void smooth_transfers(executor& exec, const level& fine, const level& coarse,
   const scratch mirrors(exec, key.scalar, fine.petrov ? a.entries : 0);
   const scratch shares(exec, real_type(key.scalar), fine.petrov ? a.rows : 0);
   const auto smooth = [&](cl_mem by) {
-    launch_by_row(exec, key, "smooth_prolongator", a, plain(p), a.rows, fine.aggregates,
-                  from.pivots, argument(key.scalar, omega), shares.memory(), by, fine.modes.count,
-                  fine.modes.values, coarse.modes.values);
+    launch_by_row(exec, key, "smooth_prolongator", a, plain(p), a.rows, fine.links, from.pivots,
+                  argument(key.scalar, omega), shares.memory(), by, fine.modes->count,
+                  fine.modes->values, coarse.modes->values);
   };
   if (fine.petrov)
     launch_by_row(exec, key, "mirror_rows", a, a.rows, from.pivots, mirrors.memory(),
                   shares.memory());
   smooth(mirrors.memory());
-  const row_teams teams(exec, families::multigrid, r);
-  launch(exec, key, "take_adjoint", {teams.groups},
-         {plain(p), plain(r), r.rows, teams.team, fine.modes.count});
+  take_adjoint(exec, p, r, fine.run);
   if (fine.petrov) smooth(nullptr);
 }
 
@@ -75,13 +101,18 @@ working_level take_coarse_values(executor& exec, const level& fine, const level&
   const element_type type = from.a.values.type;
   p.borrow_values(exec, type);
   r.borrow_values(exec, type);
-  smooth_transfers(exec, fine, coarse, from, p, r);
+  if (fine.onto == coarsening::aggregates) {
+    smooth_transfers(exec, fine, coarse, from, p, r);
+  } else {
+    interpolate(exec, fine, coarse, from.a, p);
+    take_adjoint(exec, p, r, fine.run);
+  }
   fine.prolongator.take_values(exec, p, nullptr, nullptr);
   ap.borrow_values(exec, type);
-  multiply_values(exec, from.a, p, ap, fine.modes.count);
+  multiply_values(exec, from.a, p, ap, fine.run);
   p.drop_values();
   coarse_matrix.borrow_values(exec, type);
-  multiply_values(exec, r, ap, coarse_matrix, fine.modes.count);
+  multiply_values(exec, r, ap, coarse_matrix, fine.run);
   working_level next =
       take_values(exec, coarse, std::move(coarse_matrix), r, from.masses->memory());
   fine.restriction.take_values(exec, r, next.pivots, from.pivots);

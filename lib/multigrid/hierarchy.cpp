@@ -1,9 +1,12 @@
 #include "multigrid/hierarchy.hpp"
 
 #include "core/fail.hpp"
+#include "multigrid/aggregation.hpp"
 #include "multigrid/galerkin.hpp"
+#include "multigrid/vertices.hpp"
 #include "sparse/spgemm.hpp"
 
+#include <numbers>
 #include <numeric>
 
 namespace clsolve::detail {
@@ -20,131 +23,191 @@ constexpr extent few_entries = 1 << 16;
 /// large as the fine one. Larger ones then save more time than the iterations that they add.
 bool makes_crowded_rows(const csr_ref& p) { return p.entries > 3 * p.rows && p.rows < 12 * p.cols; }
 
-/// Gives nothing if the coarse matrix would be larger than the fine one. Smoothing does that on a
-/// graph in which each node is near most others.
+/// From the prolongator's pattern by nodes. With `apart`, the unknowns of a coarse node are not
+/// coupled to each other. It gives nothing if the coarse matrix would be too large, as smoothing
+/// makes it on a graph in which each node is near most others.
 std::optional<galerkin_patterns> find_patterns(executor& exec, const csr_ref& a,
-                                               const csr_ref& graph, const nodal_modes& modes,
-                                               plain_csr p, extent most_entries) {
+                                               const csr_ref& graph, plain_csr p,
+                                               const node_map& fine, const node_map& coarse,
+                                               extent most_entries, bool apart = false) {
   // The products are formed for whole nodes, and then spread over their unknowns.
-  const extent size = modes.node_size;
-  const extent count = modes.count;
-  const extent most_between = std::min(4 * a.entries + few_entries, max_index) / (size * count);
+  const extent block = fine.size * coarse.size;
+  const extent most_between = std::min(4 * a.entries + few_entries, max_index) / block;
   std::optional<plain_csr> ap = product_pattern(
-      exec, graph, p, modes.is_scalar() ? row_order::for_a_product : row_order::sorted,
-      most_between);
+      exec, graph, p, block == 1 ? row_order::for_a_product : row_order::sorted, most_between);
   if (!ap || p.entries > most_between) return std::nullopt;
   plain_csr r = transposed_pattern(exec, p);
-  std::optional<plain_csr> coarse = product_pattern(
-      exec, r, *ap, row_order::sorted, std::min(most_entries, max_index) / (count * count));
-  if (!coarse) return std::nullopt;
-  return galerkin_patterns{expanded(exec, std::move(p), size, count),
-                           expanded(exec, std::move(r), count, size),
-                           expanded(exec, std::move(*ap), size, count),
-                           expanded(exec, std::move(*coarse), count, count)};
+  std::optional<plain_csr> product = product_pattern(
+      exec, r, *ap, row_order::sorted,
+      std::min(most_entries, max_index) / (coarse.size * (apart ? 1 : coarse.size)));
+  if (!product) return std::nullopt;
+  return galerkin_patterns{expanded(exec, std::move(p), fine, coarse),
+                           expanded(exec, std::move(r), coarse, fine),
+                           expanded(exec, std::move(*ap), fine, coarse),
+                           apart ? expanded_diagonally(exec, *product, coarse.size)
+                                 : expanded(exec, std::move(*product), coarse, coarse)};
 }
 
-nodal_modes coarse_modes(executor& exec, const level& fine, const csr_ref& r, element_type type) {
-  const extent count = fine.modes.count;
-  if (fine.modes.values.ref().empty()) return {};
-  nodal_modes made{count, count, {exec, real_type(type), r.rows * count}};
-  launch_by_row(exec, {families::multigrid, type}, "find_coarse_modes", r, r.rows / count, count,
-                fine.aggregates, fine.modes.values, made.values);
-  return made;
-}
-
-/// The word that a kernel of asymmetry.cl leaves. Waits.
-template <class... More>
-std::int32_t found_in_sample(executor& exec, std::string_view kernel, const csr_ref& a,
-                             const More&... more) {
-  const extent spacing = a.entries > 4 * few_entries ? std::min<extent>(61, a.rows) : 1;
-  const scratch found(exec, element_type::int32, 1);
-  clear(exec, patterns_key(), found.ref());
-  launch_by_row(exec, {families::multigrid, a.values.type}, kernel, a, a.rows / spacing, spacing,
-                more..., found.memory());
-  return download<std::int32_t>(exec, found.ref())[0];
-}
+/// The patterns that lead to the next level, and that level's nodes and modes.
+struct next_level {
+  galerkin_patterns patterns;
+  nodal_modes modes;
+};
 
 /// Adds levels to a list, one by one.
 class builder {
  public:
   builder(executor& exec, std::deque<level>& levels, const amg_options& options, plain_csr a,
-          nodal_modes modes)
+          std::shared_ptr<const nodal_modes> modes)
       : exec_(exec), levels_(levels), options_(options), type_(a.values.type) {
+    entries_left_ = most_complexity * a.entries;
     level& first = add_level(a, std::move(modes));
     first.grounded = {exec, element_type::int32, 1};
     last_ = take_first_values(exec, first, std::move(a));
     // Equations that were each multiplied by a factor would otherwise be taken for convection.
-    first.normalised = found_in_sample(exec, "compare_scalings", last_.a, last_.pivots) > 0;
+    first.normalised = in_sample("compare_scalings", last_.pivots) > 0;
     if (first.normalised) normalise(exec, first, last_);
   }
 
   const working_level& last() const { return last_; }
-  bool is_hermitian() { return !levels_[0].normalised && (asymmetry() & 2) == 0; }
 
   /// Adds a level, or else says why not.
   std::optional<amg_ending> coarsen() {
     level& fine = levels_.back();
-    const csr_ref& a = last_.a;
-    if (a.rows <= options_.coarsest_size) return amg_ending::solved_directly;
-    auto found = aggregate(fine, a);
+    if (last_.a.rows <= options_.coarsest_size) return amg_ending::solved_directly;
+    auto found = choose_next(fine);
     if (const auto* ending = std::get_if<amg_ending>(&found)) return *ending;
-    auto& patterns = std::get<galerkin_patterns>(found);
-    fine.petrov = (asymmetry() & 1) != 0;
-    fine.prolongator = packed(patterns.p);
-    fine.restriction = packed(patterns.r);
+    auto& [patterns, modes] = std::get<next_level>(found);
+    fine.prolongator = packed(patterns.p, fine);
+    fine.restriction = packed(patterns.r, fine);
     fine.half_product = {exec_, patterns.ap};
-    const level& coarse = add_level(patterns.coarse, coarse_modes(exec_, fine, patterns.r, type_));
+    const level& coarse =
+        add_level(patterns.coarse, std::make_shared<nodal_modes>(std::move(modes)));
     last_ = take_coarse_values(exec_, fine, coarse, last_, std::move(patterns));
     return std::nullopt;
   }
 
+  /// Returns whether the matrix is Hermitian.
+  bool finish() {
+    if (levels_.size() == 1 && !asymmetry_) note_asymmetry(nullptr);
+    const std::size_t repeated = repeated_level();
+    // Linear elements cost little beside high-order ones, and are the harder to solve.
+    if (repeated + 1 < levels_.size() && !levels_[repeated].petrov)
+      levels_[repeated].visits = repeated == 1 && options_.smoother != amg_smoother::ilu
+                                     ? chebyshev_weights(3)
+                                     : std::vector<double>{1, 1};
+    return !levels_[0].normalised && asymmetry_ == 0;
+  }
+
  private:
+  std::variant<next_level, amg_ending> choose_next(level& fine) {
+    const plain_csr graph = graph_of_nodes(exec_, last_.a, fine.modes->nodes);
+    std::optional<next_level> on_mesh;
+    if (levels_.size() == 1)
+      on_mesh =
+          fine.modes->edges ? fields_under(fine, *fine.modes->edges) : vertices_under(fine, graph);
+    if (!on_mesh) return aggregate(fine, graph);
+    note_asymmetry(nullptr);
+    return std::move(*on_mesh);
+  }
+
+  std::optional<next_level> fields_under(level& fine, const edge_space& edges) const {
+    const csr_ref& a = last_.a;
+    const extent fields = edges.dimensions + 1;
+    std::optional<galerkin_patterns> patterns = find_patterns(
+        exec_, a, a, {exec_, edges.pattern()}, fine.modes->nodes,
+        node_map::uniform(fields * edges.vertices, fields), entries_left_ + few_entries, true);
+    require(patterns.has_value(), "the gradient's edges do not make a mesh with this matrix");
+    fine.onto = coarsening::fields;
+    fine.run = fields;
+    return next_level{std::move(patterns).value(), {node_map::uniform(fields * edges.vertices, 1)}};
+  }
+
+  std::optional<next_level> vertices_under(level& fine, const csr_ref& graph) {
+    std::optional<vertex_level> found = find_vertices(exec_, last_.a, graph, *fine.modes);
+    if (!found) return std::nullopt;
+    std::optional<galerkin_patterns> patterns =
+        find_patterns(exec_, last_.a, graph, std::move(found->pattern), fine.modes->nodes,
+                      found->modes.nodes, most_entries());
+    if (!patterns) return std::nullopt;
+    fine.onto = coarsening::vertices;
+    fine.links = std::move(found->sources);
+    fine.run = found->modes.nodes.run;
+    if (fine.has_scaled_pivots()) last_ = take_first_values(exec_, fine, std::move(last_.a));
+    return next_level{std::move(*patterns), std::move(found->modes)};
+  }
+
   /// Gives a level its aggregates, and finds the patterns that follow from them.
-  std::variant<galerkin_patterns, amg_ending> aggregate(level& fine, const csr_ref& a) const {
-    aggregation groups(exec_, a, last_.pivots, fine.modes, threshold());
+  std::variant<next_level, amg_ending> aggregate(level& fine, const csr_ref& graph) {
+    const csr_ref& a = last_.a;
+    const nodal_modes& modes = *fine.modes;
+    const bool is_first = !petrov_;
+    // Coarse rows spread their weight over more entries, unless it lies upwind.
+    const double threshold = options_.strength_threshold / (petrov_.value_or(true) ? 1 : 2);
+    aggregation groups(exec_, a, graph, last_.pivots, modes, threshold);
     if (groups.count() == 0) return amg_ending::no_strong_connections;
     plain_csr p = groups.prolongator_pattern(true);
-    if (levels_.size() == 1 && makes_crowded_rows(p)) {
+    if (is_first && makes_crowded_rows(p)) {
       groups.gather(true);
       p = groups.prolongator_pattern(true);
     }
-    if (static_cast<double>(groups.count() * fine.modes.count) >
+    nodal_modes coarse{node_map::uniform(groups.count() * modes.count, modes.count), modes.count};
+    if (static_cast<double>(coarse.nodes.unknowns) >
         slowest_coarsening * static_cast<double>(a.rows))
       return amg_ending::stalled;
-    const extent most = std::min(a.entries + a.entries / 4, entries_left_) + few_entries;
     std::optional<galerkin_patterns> patterns =
-        find_patterns(exec_, a, groups.graph(), fine.modes, std::move(p), most);
+        find_patterns(exec_, a, graph, std::move(p), modes.nodes, coarse.nodes, most_entries());
     if (!patterns)
-      patterns = find_patterns(exec_, a, groups.graph(), fine.modes,
-                               groups.prolongator_pattern(false), most);
+      patterns = find_patterns(exec_, a, graph, groups.prolongator_pattern(false), modes.nodes,
+                               coarse.nodes, most_entries());
     if (!patterns) return amg_ending::stalled;
-    fine.aggregates = kept_copy(exec_, groups.of_unknowns());
-    return std::move(*patterns);
+
+    fine.links = kept_copy(exec_, groups.of_unknowns());
+    fine.run = modes.count;
+    if (is_first) petrov_ = asymmetry_ != 0 && (note_asymmetry(fine.links.ref().memory) & 1) != 0;
+    fine.petrov = petrov_.value_or(false);
+    if (!modes.values.ref().empty()) {
+      coarse.values = {exec_, real_type(type_), coarse.nodes.unknowns * modes.count};
+      launch_by_row(exec_, {families::multigrid, type_}, "find_coarse_modes", patterns->r,
+                    groups.count(), modes.count, fine.links, modes.values, coarse.values);
+    }
+    return next_level{std::move(*patterns), std::move(coarse)};
   }
 
-  /// Coarse rows spread their weight over more entries, unless it lies upwind.
-  double threshold() const {
-    return options_.strength_threshold / (levels_.size() == 1 || levels_[0].petrov ? 1 : 2);
+  extent most_entries() const {
+    return std::min(last_.a.entries + last_.a.entries / 4, entries_left_) + few_entries;
   }
 
-  packed_matrix packed(const csr_ref& a) const {
-    return {exec_, a, type_, options_.single_precision};
+  /// A deep hierarchy loses accuracy on each level. Solving this one by several cycles regains most
+  /// of that, and costs little. Its matrix is never rounded, since the later cycles would magnify
+  /// the errors of the residuals between them.
+  std::size_t repeated_level() const {
+    if (levels_[0].onto == coarsening::vertices) return 1;
+    return levels_[0].onto == coarsening::fields ? 3 : 2;
   }
 
-  level& add_level(const csr_ref& a, nodal_modes modes) {
-    if (levels_.empty()) entries_left_ = most_complexity * a.entries;
+  /// Rounding would give the gradients of edge elements far more energy than they have.
+  packed_matrix packed(const csr_ref& a, const level& of, bool may_round = true) const {
+    return {exec_, a, type_, options_.single_precision && may_round && !of.modes->edges};
+  }
+
+  level& add_level(const csr_ref& a, std::shared_ptr<const nodal_modes> modes) {
     entries_left_ -= a.entries;
-    const bool single = options_.single_precision && levels_.size() != twice_visited_level;
-    return levels_.emplace_back(std::move(modes), device_array(exec_, type_, a.rows),
-                                packed_matrix(exec_, a, type_, single));
+    level& made = levels_.emplace_back(std::move(modes), device_array(exec_, type_, a.rows));
+    made.matrix = packed(a, made, levels_.size() - 1 != repeated_level());
+    return made;
   }
 
-  /// It is first asked for while the first level is the last.
-  std::int32_t asymmetry() {
-    if (!asymmetry_)
-      asymmetry_ =
-          found_in_sample(exec_, "find_asymmetry", last_.a, levels_[0].aggregates, last_.pivots);
-    return *asymmetry_;
+  template <class... More>
+  std::int32_t in_sample(std::string_view kernel, const More&... more) const {
+    return found_in_sample(exec_, {families::multigrid, type_}, kernel, last_.a, more...);
+  }
+
+  /// Of the last level, as asymmetry.cl gives it.
+  std::int32_t note_asymmetry(cl_mem aggregates) {
+    const std::int32_t found = in_sample("find_asymmetry", aggregates, last_.pivots);
+    if (levels_.size() == 1) asymmetry_ = found;
+    return found;
   }
 
   executor& exec_;
@@ -153,7 +216,9 @@ class builder {
   element_type type_;
   working_level last_;
   extent entries_left_ = 0;
+  /// Of the first level, and of the first that has aggregates.
   std::optional<std::int32_t> asymmetry_;
+  std::optional<bool> petrov_;
 };
 
 double complexity_of(const std::vector<extent>& sizes) {
@@ -164,8 +229,15 @@ double complexity_of(const std::vector<extent>& sizes) {
 
 }  // namespace
 
-hierarchy::hierarchy(executor& exec, plain_csr a, nodal_modes modes, const amg_options& options,
-                     const smoother_maker& make_smoother) {
+std::vector<double> chebyshev_weights(int degree) {
+  std::vector<double> weights;
+  for (int k = degree; k > 0; --k)
+    weights.push_back(std::pow(std::sin(std::numbers::pi * k / (2 * degree + 1)), -2));
+  return weights;
+}
+
+hierarchy::hierarchy(executor& exec, plain_csr a, std::shared_ptr<const nodal_modes> modes,
+                     const amg_options& options, const smoother_maker& make_smoother) {
   builder made(exec, levels_, options, std::move(a), std::move(modes));
   std::optional<amg_ending> ending;
   while (!ending) {
@@ -184,7 +256,7 @@ hierarchy::hierarchy(executor& exec, plain_csr a, nodal_modes modes, const amg_o
     ending = made.coarsen();
   }
   ending_ = *ending;
-  hermitian_ = made.is_hermitian();
+  hermitian_ = made.finish();
   floating_ = hermitian_ && download<std::int32_t>(exec, levels_[0].grounded.ref())[0] == 0;
 }
 
@@ -209,7 +281,7 @@ amg_hierarchy hierarchy::described() const {
     rows.push_back(l.rows());
     entries.push_back(l.matrix.entries());
   }
-  return {std::move(rows), std::move(entries), static_cast<int>(levels_.front().modes.node_size),
+  return {std::move(rows), std::move(entries), static_cast<int>(levels_.front().modes->nodes.size),
           ending_};
 }
 

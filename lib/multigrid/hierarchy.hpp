@@ -11,20 +11,19 @@ namespace clsolve::detail {
 /// Makes the factors that smooth a level, for `amg_smoother::ilu`.
 using smoother_maker = std::function<operator_ref(executor&, const csr_ref&)>;
 
-/// A deep hierarchy loses accuracy on each level. Solving this one by two cycles regains most of
-/// that, and costs little. Its matrix is never rounded, since the second cycle would magnify the
-/// errors of the residual between them.
-constexpr std::size_t twice_visited_level = 2;
+/// The reciprocals of the roots of Chebyshev's polynomial of the fourth kind, which Lottes showed
+/// to suit multigrid. It needs eigenvalues of at most 1, but no lower bound on them.
+std::vector<double> chebyshev_weights(int degree);
 
-/// The levels of smoothed aggregation, and their set-up.
+/// The levels of multigrid, and their set-up.
 ///
 /// Each coarse matrix is computed in the working precision and only then rounded for the cycle.
 /// Products of rounded matrices would lose the small eigenvalues that coarse levels are there for.
 class hierarchy {
  public:
   /// `a` is a `plain_csr` with rising rows, and is not empty. Waits.
-  hierarchy(executor& exec, plain_csr a, nodal_modes modes, const amg_options& options,
-            const smoother_maker& make_smoother);
+  hierarchy(executor& exec, plain_csr a, std::shared_ptr<const nodal_modes> modes,
+            const amg_options& options, const smoother_maker& make_smoother);
 
   /// Takes a matrix with the pattern of the first level's. Only enqueues.
   void refresh(executor& exec, plain_csr a);

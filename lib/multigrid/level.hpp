@@ -1,24 +1,40 @@
 #pragma once
 
-#include "multigrid/aggregation.hpp"
+#include "multigrid/modes.hpp"
 #include "operator/operator.hpp"
 #include "sparse/packed_matrix.hpp"
 
 namespace clsolve::detail {
 
+/// What the unknowns of the next level are. Only the first level has others than aggregates.
+enum class coarsening : std::uint8_t {
+  aggregates,
+  /// The vertices of high-order elements.
+  vertices,
+  /// Hiptmair and Xu's auxiliary spaces under edge elements: a potential and a vector at each
+  /// vertex. The next level leaves out what couples those fields.
+  fields
+};
+
 /// One level of a hierarchy. With D for its pivots, which pivots.cl defines, the cycle solves
-/// D^-1 A x = D^-1 b. No entry of that matrix is above 1, so single precision holds them all.
+/// D^-1 A x = D^-1 b. The entries of that matrix are in the range of single precision.
 struct level {
-  nodal_modes modes;
+  std::shared_ptr<const nodal_modes> modes;
   device_array pivots = {};
   /// D^-1 A.
   packed_matrix matrix = {};
   /// The inverse of that matrix, if the level is solved directly, or else perhaps its ILU0.
   device_array inverse = {};
   operator_ref factors = nullptr;
+  /// It is solved by a cycle for each of these, whose correction is multiplied by that.
+  std::vector<double> visits = {1};
 
   /// The rest leads to the next level, if there is one.
-  device_array aggregates = {};
+  coarsening onto = coarsening::aggregates;
+  /// The aggregate of each unknown, or the unknown that each coarse one is at a vertex.
+  device_array links = {};
+  /// The prolongator's columns come in runs of so many consecutive ones.
+  extent run = 1;
   packed_matrix prolongator = {};
   /// It takes D^-1 r to the next level's right-hand side.
   packed_matrix restriction = {};
@@ -32,10 +48,12 @@ struct level {
   bool normalised = false;
   device_array grounded = {};
 
+  /// High-order functions differ greatly in size, which the sums of the pivots then allow for.
+  bool has_scaled_pivots() const { return onto == coarsening::vertices && !normalised; }
   extent rows() const { return matrix.rows(); }
   extent bytes() const {
-    return bytes_of(modes.values) + bytes_of(pivots) + matrix.bytes() + bytes_of(inverse) +
-           (factors ? factors->bytes() : 0) + bytes_of(aggregates) + prolongator.bytes() +
+    return modes->bytes() + bytes_of(pivots) + matrix.bytes() + bytes_of(inverse) +
+           (factors ? factors->bytes() : 0) + bytes_of(links) + prolongator.bytes() +
            restriction.bytes() + half_product.bytes();
   }
 };

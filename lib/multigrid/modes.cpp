@@ -1,24 +1,16 @@
 #include "multigrid/modes.hpp"
 
-#include "core/fail.hpp"
 #include "core/list.hpp"
 #include "sparse/bsr.hpp"
 
 namespace clsolve::detail {
 namespace {
 
-constexpr extent most_modes = 12;
-
 /// A dense matrix on the host, row after row.
 struct row_table {
-  row_table(extent row_count, extent col_count)
-      : rows(row_count), cols(col_count), values(to_size(rows * cols)) {}
-  row_table(const host_matrix<double>& from, std::string_view name)
-      : row_table(from.rows(), from.cols()) {
-    from.for_each([&](extent i, extent j, double value) {
-      require(std::isfinite(value), "the {} have a value that is NaN or infinite", name);
-      at(i, j) = value;
-    });
+  explicit row_table(const host_matrix<double>& from)
+      : rows(from.rows()), cols(from.cols()), values(to_size(rows * cols)) {
+    from.for_each([&](extent i, extent j, double value) { at(i, j) = value; });
   }
 
   double& at(extent i, extent j) { return values[i * cols + j]; }
@@ -38,95 +30,134 @@ extent unknowns_at_a_place(const row_table& places) {
   return size <= largest_block ? size : 1;
 }
 
-row_table constants(extent rows, extent size, extent more = 0) {
-  row_table modes(rows, size + more);
-  for (extent i = 0; i < rows; ++i) modes.at(i, i % size) = 1;
-  return modes;
+/// The first row that is at the same place as each.
+index_list first_at_each_place(const row_table& places) {
+  list<std::pair<std::array<double, 3>, std::int32_t>> sorted(to_size(places.rows));
+  for (std::int32_t i = 0; i < places.rows; ++i) {
+    std::ranges::copy(places.row(i), sorted[i].first.begin());
+    sorted[i].second = i;
+  }
+  std::ranges::sort(sorted);
+  auto leaders = index_list::filled(places.rows);
+  for (extent k = 0, first = 0; k < places.rows; ++k) {
+    if (sorted[k].first != sorted[first].first) first = k;
+    leaders[sorted[k].second] = sorted[first].second;
+  }
+  return leaders;
 }
 
-/// The translations, and the rotations about the body's centre. A node has its displacements, and
-/// in a beam or a shell its rotations after them. Any other unknown gets a constant.
-row_table rigid_body_modes(row_table places, extent rows, extent size) {
-  const extent dimensions = places.cols;
-  const extent turns = dimensions == 2 ? 1 : 3;
-  const bool has_turns = size == dimensions + turns;
-  for (extent j = 0; j < dimensions; ++j) {
-    double centre = 0;
+node_map nodes_by_pattern(executor& exec, const csr_ref& a) {
+  // A node of two unknowns has longer rows than this, even in a plane.
+  constexpr extent short_row = 10;
+  const int size = find_block_size(exec, a);
+  if (size > 1 || a.entries < short_row * a.rows) return node_map::uniform(a.rows, size);
+  return nodes_of_equal_rows(exec, a);
+}
+
+node_map nodes_by_places(executor& exec, const csr_ref& a, const row_table& places) {
+  if (places.rows == a.rows) {
+    const extent size = unknowns_at_a_place(places);
+    return size > 1 ? node_map::uniform(a.rows, size)
+                    : nodes_led_by(exec, device_copy(exec, first_at_each_place(places)).ref());
+  }
+  // The unknowns are either node by node, or one component after another.
+  const extent size = a.rows / places.rows;
+  node_map found = nodes_by_pattern(exec, a);
+  return found.size == size ? std::move(found) : node_map::uniform(a.rows, size);
+}
+
+/// Moves the centre to the origin, and returns the largest coordinate then.
+double centre(row_table& places) {
+  double radius = 0;
+  for (extent j = 0; j < places.cols; ++j) {
+    double mean = 0;
     for (extent i = 0; i < places.rows; ++i)
-      centre += places.at(i, j) / static_cast<double>(places.rows);
-    for (extent i = 0; i < places.rows; ++i) places.at(i, j) -= centre;
+      mean += places.at(i, j) / static_cast<double>(places.rows);
+    for (extent i = 0; i < places.rows; ++i)
+      radius = std::max(radius, std::abs(places.at(i, j) -= mean));
   }
-  row_table modes = constants(rows, size, has_turns ? 0 : turns);
-  for (extent first = 0; first < rows; first += size) {
-    const extent place = places.rows == rows ? first : first / size;
-    for (extent turn = 0; turn < turns; ++turn) {
-      // It takes axis p towards axis q.
-      const extent p = dimensions == 2 ? 0 : (turn + 1) % 3;
-      const extent q = (p + 1) % dimensions;
-      modes.at(first + p, modes.cols - turns + turn) = -places.at(place, q);
-      modes.at(first + q, modes.cols - turns + turn) = places.at(place, p);
-    }
-  }
-  return modes;
+  return radius > 0 ? radius : 1;
+}
+
+device_array in_units_of(executor& exec, element_type type, list<double> values, double unit) {
+  for (double& value : values) value /= unit;
+  return device_copy(exec, type, values);
 }
 
 /// Each column gets a largest magnitude of 1, so that its squares are in range.
-nodal_modes on_device(executor& exec, element_type type, extent size, row_table modes) {
+void take_given(executor& exec, element_type type, row_table modes, nodal_modes& made) {
   for (extent j = 0; j < modes.cols; ++j) {
     double largest = 0;
     for (extent i = 0; i < modes.rows; ++i) largest = std::max(largest, std::abs(modes.at(i, j)));
     for (extent i = 0; i < modes.rows && largest > 0; ++i) modes.at(i, j) /= largest;
   }
-  if (size == 1 && std::ranges::count(modes.values, 1.0) == modes.rows && modes.cols == 1)
-    return {};
-  return {size, modes.cols, device_copy(exec, type, modes.values)};
+  made.count = modes.cols;
+  made.are_given = true;
+  if (!made.is_scalar() || std::ranges::count(modes.values, 1.0) < modes.rows)
+    made.values = device_copy(exec, type, modes.values);
 }
 
-row_table checked_places(const host_matrix<double>& given, extent rows) {
-  require(given.cols() == 2 || given.cols() == 3,
-          "the coordinates have {} columns, but they need one for each of 2 or 3 dimensions",
-          given.cols());
-  require(
-      given.rows() > 0 && rows % given.rows() == 0 && rows / given.rows() <= largest_block,
-      "the coordinates have {} rows, but they need one for each node or each of the {} unknowns",
-      given.rows(), rows);
-  return {given, "coordinates"};
+/// The constants, and with `places` the rotations about the body's centre. None is larger than 1.
+void make_rigid(executor& exec, const csr_ref& a, std::optional<row_table> places,
+                nodal_modes& made) {
+  const element_type type = a.values.type;
+  const node_map& nodes = made.nodes;
+  const extent dimensions = places ? places->cols : 0;
+  const extent turns = dimensions * (dimensions - 1) / 2;
+  const bool has_angles = nodes.size == dimensions + turns;
+  const double unit = std::max(places ? centre(*places) : 1, has_angles ? 1.0 : 0.0);
+  const extent place_count = places ? places->rows : a.rows;
+  made.count = nodes.size + (has_angles ? 0 : turns);
+  made.values = {exec, real_type(type), a.rows * made.count};
+  const program_key key(families::transfers, type);
+  const scratch guesses(exec, element_type::int32, a.rows);
+  launch_by_row(exec, key, "guess_components", a, a.rows, nodes.arrays(), nodes.size,
+                guesses.memory());
+  launch_by_row(exec, key, "make_modes", a, a.rows, nodes.arrays(), nodes.size, guesses.memory(),
+                places ? in_units_of(exec, type, places->values, unit) : device_array(), dimensions,
+                nodes.is_uniform() ? a.rows / place_count : 1, place_count,
+                argument(type, 1 / unit), made.count, made.values);
 }
 
-row_table checked_modes(const host_matrix<double>& given, extent rows) {
-  require(given.rows() == rows && given.cols() >= 1 && given.cols() <= most_modes,
-          "the near-null vectors are {} by {}, but they need {} rows and from 1 to {} columns",
-          given.rows(), given.cols(), rows, most_modes);
-  row_table modes(given, "near-null vectors");
-  require(std::ranges::any_of(modes.values, [](double v) { return v != 0; }),
-          "the near-null vectors are all zero");
-  return modes;
+edge_space edges_from(executor& exec, element_type type, const host_matrix<double>& gradient,
+                      row_table places) {
+  std::vector<triplet<double>> entries;
+  double largest = 0;
+  gradient.for_each([&](extent i, extent j, double value) {
+    if (value != 0)
+      entries.push_back({static_cast<std::int32_t>(i), static_cast<std::int32_t>(j), value});
+    largest = std::max(largest, std::abs(value));
+  });
+  const auto g = host_matrix<double>::sparse(gradient.rows(), gradient.cols(), entries);
+  const double radius = centre(places);
+  return {g.cols(),
+          places.cols,
+          device_copy(exec, g.offsets()),
+          device_copy(exec, g.columns()),
+          in_units_of(exec, type, g.values(), largest),
+          in_units_of(exec, type, places.values, radius)};
 }
 
 }  // namespace
 
 nodal_modes modes_for(executor& exec, const csr_ref& a, const amg_options& options) {
-  std::optional<row_table> places;
-  if (options.coordinates) places = checked_places(*options.coordinates, a.rows);
-  extent size = 0;
-  if (options.block_size) {
-    size = *options.block_size;
-  } else if (places) {
-    size = places->rows == a.rows ? unknowns_at_a_place(*places) : a.rows / places->rows;
-  } else {
-    size = find_block_size(exec, a);
-  }
-  check_block_size(size, 1, a);
-  require(!places || places->rows == a.rows || places->rows * size == a.rows,
-          "the coordinates need a row for each of the {} nodes or each of the {} unknowns",
-          a.rows / size, a.rows);
-
   const element_type type = a.values.type;
-  if (options.near_null)
-    return on_device(exec, type, size, checked_modes(*options.near_null, a.rows));
-  if (places && size >= places->cols)
-    return on_device(exec, type, size, rigid_body_modes(std::move(*places), a.rows, size));
-  return size == 1 ? nodal_modes() : on_device(exec, type, size, constants(a.rows, size));
+  std::optional<row_table> places;
+  if (options.coordinates) places.emplace(*options.coordinates);
+  nodal_modes made{node_map::uniform(a.rows, options.block_size.value_or(1))};
+  if (options.gradient && places) {
+    made.edges = edges_from(exec, type, *options.gradient, std::move(*places));
+    return made;
+  }
+  if (!options.block_size)
+    made.nodes = places ? nodes_by_places(exec, a, *places) : nodes_by_pattern(exec, a);
+  if (places && made.nodes.size < places->cols) places.reset();
+  if (options.near_null) {
+    take_given(exec, type, row_table(*options.near_null), made);
+  } else if (made.nodes.size > 1) {
+    make_rigid(exec, a, std::move(places), made);
+  }
+  return made;
 }
 
 }  // namespace clsolve::detail

@@ -93,12 +93,12 @@ class submatrix {
 /// The rows of A from a table that has a row for each unknown of K. Any other is left as it is.
 void keep_primal_rows(std::optional<host_matrix<double>>& table, const partition& parts) {
   if (!table || table->rows() != parts.places.count()) return;
-  const extent rows = parts.primal.count();
-  auto kept = list<double>::filled(rows * table->cols());
+  std::vector<triplet<double>> kept;
   table->for_each([&](extent i, extent j, double value) {
-    if (parts.places[i] >= 0) kept[parts.places[i] + j * rows] = value;
+    if (parts.places[i] >= 0)
+      kept.push_back({parts.places[i], static_cast<std::int32_t>(j), value});
   });
-  table = host_matrix<double>::dense(rows, table->cols(), std::move(kept));
+  table = host_matrix<double>::sparse(parts.primal.count(), table->cols(), kept);
 }
 
 /// Whether most rows of A are like a mass matrix's, which do not nearly annihilate a constant.
@@ -137,7 +137,7 @@ class block_diagonal final : public operator_base {
     whole_ = {exec, plain_csr(exec, k)};
     select(read_stored_pattern(exec, k), parts);
     keep_primal_rows(options.near_null, parts);
-    keep_primal_rows(options.coordinates, parts);
+    keep_primal_rows(options.gradient ? options.gradient : options.coordinates, parts);
     const plain_csr a = a_.with_values(exec, k.values);
     of_a_ = make.multigrid(exec, a, options);
 

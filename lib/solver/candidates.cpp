@@ -70,7 +70,10 @@ void add_last_resorts(std::vector<candidate>& all, const matrix_facts& facts) {
 }
 
 /// Multigrid needs a diagonal of one sign, or a saddle point whose first block it suits.
-std::optional<solver_step> multigrid_step(const matrix_facts& facts, const matrix_survey& survey) {
+std::optional<solver_step> multigrid_step(const matrix_facts& facts, const matrix_survey& survey,
+                                          bool has_edges) {
+  if (has_edges && facts.full_diagonal)
+    return solver_step{facts.hermitian ? cg : bicgstab, kind::amg};
   if (survey.oscillatory) return std::nullopt;
   if (facts.full_diagonal && survey.constraints == 0 && (survey.diffusive || facts.hermitian))
     return solver_step{facts.hermitian ? cg : bicgstab, kind::amg};
@@ -173,15 +176,16 @@ std::vector<std::string> unused_options(const solver_options& o, const krylov_op
   const bool pivots = made.is_complete && made.complete_kind != factorization::cholesky;
   const bool in_single = made.is_complete ? last.step.in_single : made.takes_single_precision();
   // A node needs an unknown for each dimension, and the same number as every other node.
-  const bool has_bodies =
-      last.hierarchy && given.coordinates &&
-      (given.near_null || last.hierarchy->block_size() >= given.coordinates->cols());
+  const bool has_bodies = last.hierarchy && given.coordinates &&
+                          (given.near_null || given.gradient ||
+                           last.hierarchy->block_size() >= given.coordinates->cols());
   std::vector<std::string> names;
   for (const auto& [name, is_unused] :
        {std::pair{"single_precision", o.single_precision == true && is_double(type) && !in_single},
         {"block_size", (o.block_size || given.block_size) && !made.has_nodes},
         {"coordinates", given.coordinates && !has_bodies},
         {"near_null", given.near_null && !made.has_levels},
+        {"gradient", given.gradient && !made.has_levels},
         {"smoother", given.smoother != usual.smoother && !made.has_levels},
         {"sweeps", given.sweeps != usual.sweeps && !made.has_levels},
         {"strength_threshold",
@@ -218,7 +222,8 @@ std::vector<candidate> candidates_for(matrix_analysis& matrix, const solver_opti
   const bool tries_cholesky =
       definite && !matrix.is_singular() && (facts.crowded() || !matrix.survey().oscillatory);
   if (free && !facts.crowded())
-    if (const auto step = multigrid_step(facts, matrix.survey())) all.push_back({*step});
+    if (const auto step = multigrid_step(facts, matrix.survey(), o.multigrid.gradient.has_value()))
+      all.push_back({*step});
   for (candidate r : sparse_candidates(facts, definite, tries_cholesky)) {
     if (!constrain(r, facts, o)) continue;
     if (std::exchange(colours_first, false) && !o.ordering && gains_from_colours(r.step)) {

@@ -148,6 +148,7 @@ class column_solver {
   void try_step(const planner::choice& chosen) {
     record_ = {.step = chosen.step, .reason = "", .rationale = chosen.rationale};
     was_left_ = false;
+    wasted_ = {};
     const solve_outcome outcome = last_outcome_ = set_up_and_solve(chosen);
     if (!was_left_) plan_.note_tried(chosen.step);
     if (outcome == solve_outcome::memory_limit)
@@ -176,12 +177,16 @@ class column_solver {
 
   solve_outcome set_up_and_solve(const planner::choice& chosen) {
     reciprocal_condition_.reset();
-    if ((!s_.current || s_.current->stale || job_.place.number > 0) &&
+    if ((!s_.current || !s_.current->is_up_to_date() || job_.place.number > 0) &&
         !ask(solve_stage::setting_up))
       return solve_outcome::cancelled;
     try {
       active_step& active = set_up(chosen.step);
       record_ = active.record(chosen.rationale);
+      if (active.renewal.is_behind()) {
+        record_.setup_seconds = seconds_of_step();
+        if (const std::optional<solve_outcome> outcome = solve_unrenewed(active)) return *outcome;
+      }
       reciprocal_condition_ = active.inverse->of_system()->notes().reciprocal_condition;
       const std::optional<std::string> fault = active.inverse->fault();
       record_.setup_seconds = seconds_of_step();
@@ -217,29 +222,69 @@ class column_solver {
 
   active_step& set_up(const solver_step& step) {
     if (s_.current) {
-      if (s_.current->stale) s_.current->inverse->refresh();
-      s_.current->stale = false;
-      return *s_.current;
+      active_step& kept = *s_.current;
+      // Complete factors that are up to date take the columns that follow in one pass.
+      const bool may_lag = is_plain() && (is_iterative(step.method) || job_.place.following == 0);
+      if (!kept.is_up_to_date() && !(may_lag && kept.renewal.keeps())) kept.renew();
+      kept.stale = false;
+      return kept;
     }
     const extent bytes =
         spend(s_.matrix.memory_limit() - s_.matrix.bytes(),
               bytes_for_vectors(type_, rows_, step.method, options_.restart), "the vectors");
-    return s_.current.emplace(
+    active_step& made = s_.current.emplace(
         active_step{.step = step,
                     .inverse = std::make_unique<step_inverse>(exec_, s_.matrix, step, s_.options,
                                                               bytes, phase_progress()),
                     .allowance = is_on_trial(step, s_.options) ? plan_.allowance_of(step)
                                                                : single_allowance()});
+    const operator_ref& m = made.inverse->of_system();
+    // GMRES's basis, and the earlier solutions with their products.
+    const extent vectors = options_.restart + 2 * earlier_solutions::most + 4;
+    if (bytes - m->bytes() >= vectors * rows_ * size_of(type_)) {
+      const planner::reuse_terms reuse = plan_.reuse_of(step, m->work());
+      made.renewal = renewal_policy(reuse.set_up);
+      made.remembers_solutions = reuse.remembers_solutions;
+    }
+    return made;
   }
 
-  solve_outcome solve_with(active_step& active) {
+  /// Whether this solve can draw on earlier ones.
+  bool is_plain() const { return !job_.transposed && !s_.matrix.is_singular(); }
+
+  solve_effort effort() const { return {record_.iterations, record_.checking_iterations}; }
+
+  /// Tries factors of earlier values. If they do not solve the system, it renews them and gives
+  /// nothing, and their iterations count against no limit.
+  std::optional<solve_outcome> solve_unrenewed(active_step& active) {
+    const scratch trial(exec_, type_, rows_);
+    const solve_summary end = certify(active, {trial.ref()});
+    if (is_ok(end) || (end.outcome == solve_outcome::cancelled && !was_left_)) {
+      record_.rationale += ", and its set-up for earlier values still repays";
+      if (is_ok(end)) note_solved(active, trial.ref());
+      keep_if_better(end, {trial.ref()});
+      return end.outcome;
+    }
+    limit_ += std::min(record_.iterations, std::numeric_limits<extent>::max() - limit_);
+    was_left_ = false;
+    active.renewal.note_failed();
+    active.renew();
+    wasted_ = effort();
+    return std::nullopt;
+  }
+
+  void note_solved(active_step& active, const matrix_ref& x) {
+    if (!is_plain()) return;
+    active.renewal.note_solved(
+        {record_.iterations - wasted_.on_x, record_.checking_iterations - wasted_.on_probe});
+    if (active.remembers_solutions) s_.earlier.add(exec_, x);
+  }
+
+  solve_summary certify(active_step& active, const paired_columns& trial) {
     linear_system system = s_.system_for(active, job_.transposed, options_.restart);
     system.low_parts = job_.low_parts;
     // The proof would be of the rounded matrix.
     if (job_.low_parts) system.m_matrix_sign = 0;
-    const scratch high(exec_, type_, rows_);
-    const scratch low(exec_, type_, job_.x.low.rows);
-    const paired_columns trial{high.ref(), low.ref()};
     certify_terms terms{
         .goal = job_.goal,
         .has_guess = system.iteration &&
@@ -248,10 +293,19 @@ class column_solver {
         .unreachable = job_.unreachable};
     terms.max_iterations =
         std::min(limit_ - iterations_, system.iteration ? limit_ : terms.max_iterations);
-    if (terms.has_guess) copy(job_.x, trial);
+    if (terms.has_guess) {
+      copy(job_.x, trial);
+    } else if (system.iteration && active.remembers_solutions && is_plain()) {
+      terms.has_guess = s_.earlier.make_guess(exec_, *system.a, job_.b.high, trial.high);
+    }
+    return certified_solve(system, job_.b, trial, terms, active.findings(job_.transposed)).front();
+  }
 
-    solve_summary end =
-        certified_solve(system, job_.b, trial, terms, active.findings(job_.transposed)).front();
+  solve_outcome solve_with(active_step& active) {
+    const scratch high(exec_, type_, rows_);
+    const scratch low(exec_, type_, job_.x.low.rows);
+    const paired_columns trial{high.ref(), low.ref()};
+    solve_summary end = certify(active, trial);
     ++active.solves;
     if (!is_ok(end) && end.outcome != solve_outcome::cancelled &&
         active.inverse->find_other_pivots(phase_progress())) {
@@ -266,7 +320,14 @@ class column_solver {
           fmt::format("too slow: the relative residual was {:.1e}", end.relative_residual);
     } else if (!is_ok(end)) {
       diagnose(active, end);
+    } else {
+      note_solved(active, trial.high);
     }
+    keep_if_better(end, trial);
+    return end.outcome;
+  }
+
+  void keep_if_better(const solve_summary& end, const paired_columns& trial) {
     // A step that got no further still knows best why the guess is not enough.
     if (best_.explanation.empty()) best_.explanation = end.explanation;
     if (is_better(end, best_)) {
@@ -274,7 +335,6 @@ class column_solver {
       best_ = end;
     }
     if (end.inconsistency) best_.inconsistency = end.inconsistency;
-    return end.outcome;
   }
 
   void copy(const paired_columns& from, const paired_columns& to) const {
@@ -352,7 +412,8 @@ class column_solver {
     if (!(now.is_probe ? ask(solve_stage::checking, std::nullopt, now.relative_residual)
                        : ask(solve_stage::iterating, gained, now.relative_residual)))
       return false;
-    if (!is_iterative(active.step.method)) return true;
+    was_left_ = active.renewal.is_overdue(effort());
+    if (!is_iterative(active.step.method) || active.renewal.is_behind()) return !was_left_;
     const extent allowed = now.is_probe ? default_iterations : limit_ - iterations_;
     has_stalled_ = now.rate.iterations() >= 50 && now.rate.remaining() > default_iterations;
     was_left_ =
@@ -387,6 +448,8 @@ class column_solver {
   attempt_summary record_;
   solve_outcome last_outcome_ = solve_outcome::stagnation;
   bool was_left_ = false;
+  /// What it spent before its factors were renewed.
+  solve_effort wasted_;
   std::optional<double> reciprocal_condition_;
   /// As in `failed_solve`.
   bool has_stalled_ = false;

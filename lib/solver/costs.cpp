@@ -9,6 +9,10 @@ namespace {
 /// The host's seconds for a row and for an entry, in an ordering by minimum degree.
 constexpr double ordering_row = 6e-7;
 constexpr double ordering_entry = 6e-8;
+/// It orders a graph of the nodes, which takes this for each entry to find.
+constexpr double compressing_entry = 8e-9;
+/// Multigrid on a system of equations takes this many times the iterations, even with its modes.
+constexpr double of_systems = 2;
 /// An iteration that does not suit the matrix is expected to take this many times as long.
 constexpr double unsuited = 5;
 
@@ -57,10 +61,10 @@ double cost_model::hoped_iterations(const solver_step& step, double digits) cons
         (step.ordering == ordering::multicolour ? 1.5 : 1) / std::sqrt(1 + std::min(step.fill, 4));
   }
   const bool is_scalar_diffusion =
-      survey.diffusive && survey.constraints == 0 && !survey.has_nodes && !has_blocks_;
-  const bool suits = is_scalar_diffusion || (made.kind == preconditioner_kind::amg && has_modes_);
-  return root * (suits ? 1 : unsuited) * digits * std::numbers::ln10 / 2 /
-         std::sqrt(entry_of(step.method).products);
+      survey.diffusive && survey.constraints == 0 && !survey.has_nodes() && !has_blocks_;
+  if (!is_scalar_diffusion)
+    root *= made.kind == preconditioner_kind::amg && has_modes_ ? of_systems : unsuited;
+  return root * digits * std::numbers::ln10 / 2 / std::sqrt(entry_of(step.method).products);
 }
 
 /// A GPU solves a triangle level by level.
@@ -83,9 +87,11 @@ step_cost cost_model::of_iteration(const solver_step& step, double iterations, d
                  1.0, std::max(rows_ / row, 1.0));
   const double passes = 1.5 + (work > 0 ? work / entries_ : made.apply * growth);
   const double launches = 8 + made.launches + launches_in_triangles(step);
+  // An incomplete factorization compares each row with those in it. The registry is for stencils.
+  const double compared = preconditioner_of(step).is_factorization ? std::max(row / 7, 1.0) : 1;
   step_cost cost{
       .analysis = step.match ? 2 * ordering_entry * entries_ : 0,
-      .set_up = made.set_up * (pass_ * growth * growth + 5 * launch_),
+      .set_up = made.set_up * (pass_ * compared * growth * growth + 5 * launch_),
       .iteration = entry_of(step.method).products * (passes * pass_ + launches * launch_)};
   // The probe takes about half a solve, and the verdict on each x a few passes.
   cost.set_up += iterations / 2 * cost.iteration;
@@ -112,7 +118,9 @@ step_cost cost_model::of_factors(const solver_step& step, factor_size size, bool
   if (is_dense(step.method)) return cost;
   // A GPU waits for the pivots on a path through the tree.
   if (!on_cpu_) cost.set_up += 3e-6 * std::cbrt(size.multiply_adds);
-  const double ordering = ordering_row * rows_ + ordering_entry * entries_;
+  const double node = matrix_.survey().node_size;
+  const double ordering = (ordering_row * rows_ + ordering_entry * entries_ / node) / node +
+                          compressing_entry * entries_ * (1 - 1 / node);
   const bool dissects = size.multiply_adds > 5000 * entries_;
   cost.analysis = ordering * (ordered ? 0.25 : 1 + (dissects ? 1.2 : 0) + (step.match ? 1 : 0));
   return cost;

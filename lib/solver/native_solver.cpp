@@ -125,7 +125,7 @@ class native_solver final : public automatic_solver {
   /// together. Returns false if the next column is left for `solve_one`.
   bool solve_block(bool transposed, const matrix_ref& b, const matrix_ref& x,
                    const krylov_options& options, std::vector<solver_report>& reports) {
-    if (!s_.current || s_.current->stale || is_iterative(s_.current->step.method) ||
+    if (!s_.current || !s_.current->is_up_to_date() || is_iterative(s_.current->step.method) ||
         s_.matrix.is_singular() || s_.current->is_worn_out_by(b.cols - std::ssize(reports)))
       return false;
     active_step& step = *s_.current;
@@ -140,9 +140,8 @@ class native_solver final : public automatic_solver {
     const scratch apart(exec_, type(), rows(), is_apart ? width : 0);
     const matrix_ref found = is_apart ? apart.ref() : col_range(x, first, width);
     const list<solve_summary> block = certified_solve(
-        s_.system_for(step, transposed, options.restart), {col_range(b, first, width)},
-        {found}, {.goal = s_.goal_for(options, type()), .max_iterations = 0},
-        step.findings(transposed));
+        s_.system_for(step, transposed, options.restart), {col_range(b, first, width)}, {found},
+        {.goal = s_.goal_for(options, type()), .max_iterations = 0}, step.findings(transposed));
     attempt_summary record = step.record("it solved the last system");
     record.seconds =
         std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count() /

@@ -10,10 +10,13 @@ namespace {
 
 /// Columns that stand for unknowns are scaled as those are.
 host_matrix<double> in_units_of(const paired_matrix& a, const host_matrix<double>& columns) {
-  std::vector<double> values;
-  columns.to_dense().for_each(
-      [&](extent i, extent /*j*/, double value) { values.push_back(value / a.scales(true)[i]); });
-  return host_matrix<double>::dense(columns.rows(), columns.cols(), std::move(values));
+  std::vector<triplet<double>> entries;
+  columns.for_each([&](extent i, extent j, double value) {
+    entries.push_back(
+        {static_cast<std::int32_t>(i), static_cast<std::int32_t>(j), value / a.scales(true)[i]});
+  });
+  const auto scaled = host_matrix<double>::sparse(columns.rows(), columns.cols(), entries);
+  return columns.is_dense() ? scaled.to_dense() : scaled;
 }
 
 class paired_solver final : public automatic_solver {
@@ -155,8 +158,8 @@ class paired_solver final : public automatic_solver {
     if (options.memory_limit)
       options.memory_limit = spend(*options.memory_limit, a_.bytes(), "the matrix as pairs");
     options.null_space = null_space_in_single(given_, rounded, a_, options.numbering);
-    std::optional<host_matrix<double>>& modes = options.multigrid.near_null;
-    if (modes && modes->rows() == order_of(given_)) modes = in_units_of(a_, *modes);
+    for (auto* modes : {&options.multigrid.near_null, &options.multigrid.gradient})
+      if (*modes && (*modes)->rows() == order_of(given_)) *modes = in_units_of(a_, **modes);
     return {ctx, std::move(rounded), options};
   }
 

@@ -109,6 +109,9 @@ bool planner::is_worth_finishing(const solver_step& step, double work, const pac
 
   surprise_of(step) =
       std::max((done + remaining) / costs_.hoped_iterations(step, terms_.digits), 1.0);
+  // Whatever has made a diagonal slow will do the same to triangles.
+  if (&surprise_of(step) == surprises_.data())
+    surprises_[1] = std::max(surprises_[1], surprises_[0]);
   const double spent = spent_ + costs_.of_iteration(step, 0, work).set_up + done * cost.iteration;
 
   // A weaker preconditioner does better only where a stronger one is unstable, and gets nowhere.
@@ -295,6 +298,24 @@ single_allowance planner::allowance_of(const solver_step& step) const {
           instead / (kept.solve - other.solve)};
 }
 
+planner::reuse_terms planner::reuse_of(const solver_step& step, double work) const {
+  // Factors of other values are a preconditioner for GMRES, which takes several iterations.
+  constexpr double fewest_for_factors = 12;
+  if (!options_.reuse || !options_.estimate_error || terms_.is_emulated) return {};
+  step_cost cost;
+  if (is_iterative(step.method)) {
+    cost = costs_.of_iteration(step, 0, work);
+    cost.solve = costs_.hoped_iterations(step, terms_.digits) * cost.iteration;
+  } else if (const auto size = free_ && is_sparse_direct(step.method)
+                                   ? matrix_.known_size_of_factors(in_full_precision(step))
+                                   : std::nullopt) {
+    cost = costs_.of_factors(step, *size, true);
+    if (cost.set_up < std::max(fewest_for_factors * cost.iteration, negligible_seconds)) return {};
+  }
+  return {cost.set_up > negligible_seconds ? cost.set_up / cost.iteration : 0,
+          std::max(cost.set_up, cost.solve) > negligible_seconds};
+}
+
 /// `first_factorization()`, if its `total` is below `rival`. The ordering is made if the guess says
 /// that it will be, or if it costs little beside the rival, since the guess may be far too high.
 std::optional<planner::offer> planner::factors_below(
@@ -302,7 +323,8 @@ std::optional<planner::offer> planner::factors_below(
   while (const std::optional<candidate> c = first_factorization()) {
     std::optional<priced_step> priced = cost_of_factors(*c, false);
     if (!priced) continue;
-    const double share = matrix_.survey().is_mesh() && matrix_.survey().diffusive ? 0.1 : 0.5;
+    const bool is_known = matrix_.survey().diffusive || options_.multigrid.gradient;
+    const double share = matrix_.survey().is_mesh() && is_known ? 0.1 : 0.5;
     if (total(priced->cost) > rival &&
         priced->cost.analysis > std::max(share * rival, negligible_seconds))
       return std::nullopt;

@@ -57,6 +57,14 @@ class planner {
   /// For factors in single precision that `next` has given.
   single_allowance allowance_of(const solver_step& step) const;
 
+  struct reuse_terms {
+    /// The cost of the set-up in iterations, or 0 if it is never worth sparing.
+    double set_up = 0;
+    bool remembers_solutions = false;
+  };
+  /// For a step that has been set up, with this work in its preconditioner.
+  reuse_terms reuse_of(const solver_step& step, double work) const;
+
   /// For a step that has ended, other than by being left.
   void note_tried(const solver_step& step);
   /// Makes all the steps available again.

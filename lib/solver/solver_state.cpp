@@ -15,6 +15,13 @@ attempt_summary active_step::record(std::string rationale) const {
   return made;
 }
 
+void active_step::renew() {
+  inverse->refresh();
+  renewal.note_renewed();
+  probed = {};
+  solves = 0;
+}
+
 void solver_state::keep_step_if_it_suits(const matrix_facts& before) {
   const matrix_facts& now = matrix.facts();
   const bool lost_structure = (before.hermitian && !now.hermitian) ||
@@ -66,9 +73,13 @@ linear_system solver_state::system_for(active_step& with, bool transposed, exten
                        .a = a.as_operator(),
                        .m = transposed ? with.inverse->of_transpose() : with.inverse->of_system(),
                        .residuals = a.residuals()};
-  if (is_iterative(with.step.method))
+  if (is_iterative(with.step.method)) {
     system.iteration = {entry_of(with.step.method).iteration, restart, true};
-  if (is_on_trial(with.step, options)) system.rounds_on_trial = with.allowance.rounds;
+  } else if (with.renewal.is_behind()) {
+    system.iteration = {entry_of(solver_method::gmres).iteration, restart, true};
+  } else if (is_on_trial(with.step, options)) {
+    system.rounds_on_trial = with.allowance.rounds;
+  }
   const null_space* null = matrix.null_vectors();
   if (null == nullptr) {
     system.m_matrix_sign = matrix.facts().m_matrix_sign;

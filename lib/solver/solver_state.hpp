@@ -2,6 +2,8 @@
 
 #include "accuracy/certify.hpp"
 #include "solver/costs.hpp"
+#include "solver/earlier_solutions.hpp"
+#include "solver/renewal.hpp"
 #include "solver/step_inverse.hpp"
 
 namespace clsolve::detail {
@@ -10,7 +12,7 @@ namespace clsolve::detail {
 struct active_step {
   solver_step step;
   std::unique_ptr<step_inverse> inverse;
-  /// Whether the factors are still those of earlier values.
+  /// Whether there have been new values since its last solve.
   bool stale = false;
   /// The iterations of its last solve.
   extent iterations = 0;
@@ -21,6 +23,12 @@ struct active_step {
   single_allowance allowance = {};
   double solves = 0;
 
+  renewal_policy renewal = {};
+  bool remembers_solutions = false;
+
+  bool is_up_to_date() const { return !stale && !renewal.is_behind(); }
+  /// Makes the factors those of the matrix's values.
+  void renew();
   bool is_worn_out_by(extent columns) const {
     return solves + static_cast<double>(columns) > std::max(allowance.solves, 1.0);
   }
@@ -43,7 +51,7 @@ struct solver_state {
   accuracy_goal goal_for(const krylov_options& given, element_type type) const;
   /// As in `null_space`, if there are such vectors, for a b on the host.
   out_of_reach bring_into_range(element_type type, void* b, double tolerance) const;
-  /// A or its transpose, with a step that is up to date.
+  /// A or its transpose, with a step that has been set up.
   linear_system system_for(active_step& with, bool transposed, extent restart);
   /// Adds what every report has from the solver.
   solver_report report_of(solve_summary summary, std::vector<solver_attempt> attempts,
@@ -55,6 +63,7 @@ struct solver_state {
   system_matrix matrix;
   /// What is being tried, or else what last solved a system.
   std::optional<active_step> current;
+  earlier_solutions earlier;
   /// The right-hand sides that took a step.
   extent solves = 0;
   /// Whether factors that were to replace a step that worked have done no better.

@@ -101,6 +101,19 @@ int sign_of_diagonal(const host_matrix<T>& a, extent row) {
   return std::real(diagonal) < 0 ? -1 : 1;
 }
 
+/// The unknowns in this row, up to a node's, that have the same columns.
+template <class T>
+double alike_in_row(const host_matrix<T>& a, extent row) {
+  constexpr double largest_node = 8;
+  constexpr std::size_t longest_row = 512;
+  const std::span<const std::int32_t> own = columns_in_row(a, row);
+  double count = 1;
+  if (own.size() > longest_row) return count;
+  for (const std::int32_t j : own)
+    if (j != row && count < largest_node && std::ranges::equal(own, columns_in_row(a, j))) ++count;
+  return count;
+}
+
 /// Of a row's entries off the diagonal, over the one on it.
 struct row_balance {
   double sum = 0;
@@ -138,20 +151,27 @@ void survey_rows(const host_matrix<T>& a, matrix_survey& found) {
   constexpr double noise = 1e-5;
   double falling = 0;
   double waving = 0;
-  double paired = 0;
+  double nodes = 0;
+  double entries = 0;
+  double falling_entries = 0;
   list<double> sums;
   for (const std::int32_t row : rows) {
     const auto [sum, weight] = balance_of(a, row, count < sampled);
     falling += 1 + sum < -noise * weight ? 1 : 0;
     waving += 1 + sum < -noise * weight && weight < 2 ? 1 : 0;
     sums.push_back(std::isfinite(sum) ? 1 + sum : 0);
-    if (row > 0 && std::ranges::equal(columns_in_row(a, row - 1), columns_in_row(a, row))) ++paired;
+    const auto length = static_cast<double>(columns_in_row(a, row).size());
+    entries += length;
+    falling_entries += 1 + sum < -noise * weight ? length : 0;
+    nodes += 1 / alike_in_row(a, row);
   }
-  found.diffusive = falling <= count / 8;
+  const bool are_vertices =
+      falling <= count / 3 && falling_entries * count > 1.5 * entries * falling;
+  found.diffusive = falling <= count / 8 || are_vertices;
   found.oscillatory = waving > 0.75 * count;
   std::ranges::sort(sums);
   if (found.diffusive && count == sampled) found.mass = std::max(sums[sums.count() / 2], 0.0);
-  found.has_nodes = paired > count / 3;
+  found.node_size = count / nodes;
 }
 
 template <class T>

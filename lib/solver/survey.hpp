@@ -19,18 +19,20 @@ struct matrix_survey {
   // The rest leave out the rows with no diagonal entry, and in a saddle point the entries that
   // couple its two blocks. Each row is divided by its diagonal entry.
 
-  /// Whether nearly all rows sum to zero or more, as those of diffusion and elasticity do.
+  /// Whether nearly all rows sum to zero or more, as those of diffusion and elasticity do. A mass
+  /// term in quadratic elements takes the vertices' rows below that, which are far the longest.
   bool diffusive = false;
   /// Whether most sum to a little less than zero, as those of waves do.
   bool oscillatory = false;
-  /// Whether rows often have the pattern of the one before, as the unknowns of a node do.
-  bool has_nodes = false;
+  /// The mean number of unknowns whose rows have the same columns, as those of a node do.
+  double node_size = 1;
   /// The median of the rows' sums, or 0. Where it is large, as in a mass matrix or a short time
   /// step, a constant is far from null, and an unknown feels only those near it.
   double mass = 0;
   /// The share of rows whose diagonal entry is zero or has the rarer sign.
   double constraints = 1;
 
+  bool has_nodes() const { return node_size > 1.5; }
   bool is_mesh() const { return growth < 0.78; }
 };
 

@@ -30,14 +30,11 @@ std::optional<preparation> matching_if_needed(const any_host_matrix& a, const ma
 }
 
 /// A wrong hint is refused even if multigrid is not chosen.
-void check_hints(executor& exec, const device_matrix& a, const solver_options& options) {
-  const amg_options& given = options.multigrid;
-  if (!leaves_all_choices(options) || a.csr().rows == 0 ||
-      (!options.block_size && !given.block_size && !given.near_null && !given.coordinates))
-    return;
-  amg_options hints = given;
+void check_all_hints(extent rows, const solver_options& options) {
+  if (!leaves_all_choices(options) || rows == 0) return;
+  amg_options hints = options.multigrid;
   if (options.block_size) hints.block_size = options.block_size;
-  (void)modes_for(exec, a.csr(), hints);
+  check_hints(hints, rows);
 }
 
 /// Element by element, so that the matrix keeps its array.
@@ -102,7 +99,7 @@ system_matrix::system_matrix(executor& exec, any_host_matrix a, const solver_opt
   check_choices(facts_, options);
   matching_ = matching_if_needed(host_, facts_, options);
   if (!device_) device_.emplace(exec, host_);
-  check_hints(exec, on_device(), options);
+  check_all_hints(facts_.size, options);
   null_ = null_space_of(exec, host_, facts_, options);
 }
 

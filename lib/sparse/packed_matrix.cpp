@@ -36,7 +36,8 @@ void packed_pattern::find_slices(executor& exec) {
   device_array sizes(exec, element_type::int32, count + 1);
   launch_loop(exec, patterns_key(), "measure_slices", count, {offsets_, rows(), count, sizes});
   const extent total = measure_rows(exec, sizes.ref()).total;
-  if (total > std::min(entries() + entries() / 3, max_index - 1)) return;
+  // The end of a row by itself is a branch that costs as much as several entries.
+  if (total > std::min(entries() + entries() / 3 + 6 * rows(), max_index - 1)) return;
   scan(exec, patterns_key(), sizes.ref());
   slices_ = std::move(sizes);
   places_ = total;

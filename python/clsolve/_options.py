@@ -7,9 +7,10 @@ from collections.abc import Mapping
 from typing import Any, TypedDict
 
 import numpy as np
+import scipy.sparse
 from numpy.typing import ArrayLike
 
-from . import _core
+from . import _arrays, _core
 
 
 class DeviceOptions(TypedDict, total=False):
@@ -45,6 +46,7 @@ class FactorOptions(DirectOptions, total=False):
     strength_threshold: float | None
     coordinates: ArrayLike | None
     near_null: ArrayLike | None
+    gradient: Any
 
 
 class PreconditionerOptions(FactorOptions, total=False):
@@ -56,6 +58,7 @@ class SolverOptions(FactorOptions, StopOptions, total=False):
     preconditioner: str | None
     null_space: ArrayLike | None
     estimate_error: bool | None
+    reuse: bool | None
 
 
 def check_names(options: Mapping[str, object], allowed: type, caller: str) -> None:
@@ -64,17 +67,23 @@ def check_names(options: Mapping[str, object], allowed: type, caller: str) -> No
         raise TypeError(f"{caller} has no option {name!r}; it takes {', '.join(names)}")
 
 
+def _real_matrix(name: str, value: Any) -> _core.Matrix:
+    table = value if scipy.sparse.issparse(value) else np.asarray(value)
+    if table.ndim not in (1, 2):
+        raise ValueError(f"{name} must have one or two dimensions, not {table.ndim}")
+    if not np.can_cast(table.dtype, np.float64, "same_kind"):
+        raise TypeError(f"{name} must be real, not {table.dtype}")
+    return _arrays.host_matrix(table if table.ndim == 2 else table[:, None], np.dtype(np.float64))
+
+
 def settings_from(options: Mapping[str, Any]) -> _core.Settings:
     """Convert them for the library. None stands for the default."""
     settings = _core.Settings()
     for name, value in options.items():
         if value is None or name == "queue":
             continue
-        if name in ("coordinates", "near_null", "null_space"):
-            table = np.asarray(value).astype(np.float64, order="F", casting="same_kind")
-            if table.ndim not in (1, 2):
-                raise ValueError(f"{name} must have one or two dimensions, not {table.ndim}")
-            settings.set_matrix(name, table if table.ndim == 2 else table[:, None])
+        if name in ("coordinates", "near_null", "null_space", "gradient"):
+            settings.set_matrix(name, _real_matrix(name, value))
         elif isinstance(value, bool | np.bool_):
             settings.set(name, str(value).lower())
         elif isinstance(value, float) and value.is_integer():

@@ -76,7 +76,9 @@ contest auto_multigrid(const context& ctx, int side) {
 
 /// Each solve, or each column, has the same b. It is the last x that is checked.
 entrant repeated(const context& ctx, const shared<sparse_work>& work, const std::string& name,
-                 const solver_options& options, bool as_columns) {
+                 solver_options options, bool as_columns) {
+  // Otherwise each solve would start from its own solution.
+  options.reuse = false;
   const auto x = std::make_shared<std::vector<double>>();
   const std::int64_t n = work->a.rows();
   std::vector<double> values;

@@ -51,3 +51,12 @@ complains 'would replace the coordinates'
 expect 2 solve convection3d:3 --method minres
 complains 'MINRES needs a symmetric matrix'
 finish
+
+# The three edges of a triangle.
+matrix edges.mtx 'coordinate real symmetric' '3 3 6' '1 1 2' '2 1 -1' '2 2 2' '3 1 1' '3 2 -1' '3 3 2'
+matrix gradient.mtx 'coordinate integer general' '3 3 6' '1 1 -1' '1 2 1' '2 1 -1' '2 3 1' '3 2 -1' '3 3 1'
+matrix corners.mtx 'array real general' '3 2' 0 1 0 0 0 1
+expect 0 solve edges.mtx --gradient gradient.mtx --coordinates corners.mtx --method cg --json
+json_has '.preconditioner == "amg" and .relative_error < 1e-8'
+expect 2 solve edges.mtx --gradient gradient.mtx
+complains 'a gradient needs coordinates'

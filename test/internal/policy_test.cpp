@@ -142,7 +142,7 @@ BOOST_AUTO_TEST_CASE(in_a_plane_it_factors_unless_multigrid_should_be_quick) {
   known.m_matrix_sign = 1;
   BOOST_TEST(first_step(*this) == "CG with AMG");
   BOOST_TEST(orderings == 0);
-  sample.has_nodes = true;
+  sample.node_size = 2;
   BOOST_TEST(first_step(*this).starts_with("sparse Cholesky"));
   floats = true;
   BOOST_TEST(first_step(*this).starts_with("sparse LDL^T"));
@@ -154,13 +154,13 @@ BOOST_AUTO_TEST_CASE(in_a_plane_it_factors_unless_multigrid_should_be_quick) {
 BOOST_AUTO_TEST_CASE(hints_and_further_right_hand_sides_change_the_choice) {
   make_definite();
   make_plane();
-  sample.has_nodes = true;
+  sample.node_size = 2;
   BOOST_TEST(first_step(*this).starts_with("sparse"));
   lu_work = 1e11;
   BOOST_TEST(first_step(*this, {.multigrid = {.coordinates = host_matrix<double>()}}) ==
              "CG with AMG");
   make_plane();
-  sample.has_nodes = false;
+  sample.node_size = 1;
   BOOST_TEST(!planner(*this, no_options, terms).instead_of(cg_with_amg, 10, false));
   terms.solves = 5;
   BOOST_TEST(first_step(*this).starts_with("sparse"));

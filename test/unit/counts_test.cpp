@@ -1,7 +1,7 @@
 #include <clsolve/detail/counts.hpp>
 
 #include "support/driver_calls.hpp"
-#include "support/sparse.hpp"
+#include "support/elements.hpp"
 
 #include "problems/krylov_methods.hpp"
 #include "problems/residual.hpp"
@@ -328,6 +328,26 @@ BOOST_AUTO_TEST_CASE(multigrid_is_set_up_on_the_device_and_cycles_in_few_launche
   buffer<float> x(ctx, std::vector<float>(a.rows(), 1));
   const queue_counts cycle = counts_of(ctx, [&] { m.value().apply(x); });
   BOOST_TEST((cycle.launches <= 30 && cycle.blocking_calls == 0));
+}
+
+BOOST_AUTO_TEST_CASE(so_is_multigrid_on_quadratic_elements_and_on_edges) {
+  const context ctx = like_a_large_gpu();
+  const auto launches_of = [&](const element_problem& p, const amg_options& hints) {
+    const csr_matrix<float> a(ctx, p.a.matrix<float>());
+    std::optional<amg<float>> m;
+    const queue_counts set_up = counts_of(ctx, [&] { m.emplace(ctx, a, hints); });
+    BOOST_TEST((set_up.bytes_from_device <= 100'000 && m.value().hierarchy().levels() >= 4));
+    buffer<float> x(ctx, std::vector<float>(a.rows(), 1));
+    const queue_counts cycle = counts_of(ctx, [&] { m.value().apply(x); });
+    BOOST_TEST(cycle.blocking_calls == 0);
+    return cycle.launches;
+  };
+  const element_problem body = quadratic_body(8, {3, basis::nodal, true, true});
+  BOOST_TEST(launches_of(body, {.coordinates = body.coordinates, .coarsest_size = 30}) <= 80);
+  const element_problem edges = edge_elements(12, 0.1);
+  BOOST_TEST(launches_of(edges, {.coordinates = edges.coordinates,
+                                 .coarsest_size = 30,
+                                 .gradient = edges.modes}) <= 200);
 }
 
 BOOST_AUTO_TEST_SUITE_END()

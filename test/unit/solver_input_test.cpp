@@ -137,6 +137,27 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(many_columns_with_each_kind_of_method, T, scalars)
   }
 }
 
+// The zeros of a unit vector are noise after one solve, so only those columns are refined.
+BOOST_AUTO_TEST_CASE(a_few_columns_that_need_refinement_return_to_their_places) {
+  if (!device_has<double>()) return;
+  const host_matrix<double> a = problems::convection3d<double>(6);
+  const extent n = a.rows();
+  constexpr extent count = 40;
+  std::vector<double> known;
+  std::vector<double> b;
+  for (extent j = 0; j < count; ++j) {
+    std::vector<double> column = random.vector<double>(n, 1, 2);
+    for (extent i = 0; i < n && j % 13 == 5; ++i) column[i] = i == j ? 1 : 0;
+    std::ranges::copy(column, std::back_inserter(known));
+    std::ranges::copy(problems::product(a, column), std::back_inserter(b));
+  }
+  host_matrix<double> x;
+  for (const solver_report& report : solver<double>(ctx, a, {solver_method::direct})
+                                         .solve_columns(host_matrix<double>::dense(n, count, b), x))
+    BOOST_TEST(report.ok(), report.message());
+  BOOST_TEST(problems::largest(problems::difference(x.values(), known)) <= 1e-12);
+}
+
 BOOST_AUTO_TEST_CASE(columns_on_the_device_in_place_and_cancelled) {
   const stored_rows<float> rows = random_rows<float>(random, 30, 30, 4, true);
   solver<float> s(ctx, to_host_matrix(rows));

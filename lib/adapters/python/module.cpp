@@ -73,8 +73,8 @@ void bind_inputs(nb::module_& module) {
   nb::class_<named_options>(module, "Settings")
       .def(nb::init<>())
       .def("set", &named_options::set)
-      .def("set_matrix", [](named_options& s, std::string_view name, const input_array& a) {
-        s.set_matrix(name, columns_in<double>(a));
+      .def("set_matrix", [](named_options& s, std::string_view name, any_matrix& given) {
+        s.set_matrix(name, std::get<host_matrix<double>>(std::move(given.a)));
       });
 }
 

@@ -1,0 +1,75 @@
+#include "core/fail.hpp"
+#include "core/list.hpp"
+#include "multigrid/modes.hpp"
+#include "sparse/bsr.hpp"
+
+namespace clsolve::detail {
+namespace {
+
+constexpr extent most_modes = 12;
+
+/// Returns whether any value is other than zero.
+bool check_finite(const host_matrix<double>& table, std::string_view name) {
+  require(std::ranges::all_of(table.values(), [](double v) { return std::isfinite(v); }),
+          "there is a value that is NaN or infinite in the {}", name);
+  return std::ranges::any_of(table.values(), [](double v) { return v != 0; });
+}
+
+void check_modes(const host_matrix<double>& given, extent rows) {
+  require(given.rows() == rows && given.cols() >= 1 && given.cols() <= most_modes,
+          "the near-null vectors are {} by {}, but they need {} rows and from 1 to {} columns",
+          given.rows(), given.cols(), rows, most_modes);
+  require(check_finite(given, "near-null vectors"), "the near-null vectors are all zero");
+}
+
+void check_places_of_nodes(const host_matrix<double>& given, std::optional<int> size, extent rows) {
+  require(
+      given.rows() > 0 && rows % given.rows() == 0 && rows / given.rows() <= largest_block,
+      "the coordinates have {} rows, but they need one for each node or each of the {} unknowns. "
+      "Nodes of several sizes need the latter, and edge elements need a gradient",
+      given.rows(), rows);
+  require(!size || given.rows() == rows || given.rows() * *size == rows,
+          "the coordinates need a row for each of the {} nodes or each of the {} unknowns",
+          rows / size.value_or(1), rows);
+}
+
+void check_gradient(const host_matrix<double>& g, const amg_options& options, extent rows) {
+  require(g.rows() == rows,
+          "the gradient is {} by {}, but it needs a row for each of the {} edges, and a column for "
+          "each vertex",
+          g.rows(), g.cols(), rows);
+  require(options.coordinates && options.coordinates->rows() == g.cols(),
+          "a gradient needs coordinates, with a row for each of its {} vertices", g.cols());
+  require(!options.near_null && options.block_size.value_or(1) == 1,
+          "a gradient goes with neither near-null vectors nor a block size");
+  require(check_finite(g, "gradient"), "the gradient is all zero");
+  auto counts = index_list::filled(rows);
+  auto firsts = list<double>::filled(rows);
+  g.for_each([&](extent i, extent /*j*/, double value) {
+    if (value == 0) return;
+    if (++counts[i] == 1) firsts[i] = value;
+    require(counts[i] == 1 || (counts[i] == 2 && std::abs(value / firsts[i] + 1) < 1e-4),
+            "row {} of the gradient, counted from 0, is not the difference of two vertices; only "
+            "edge elements of the lowest order are served",
+            i);
+  });
+}
+
+}  // namespace
+
+void check_hints(const amg_options& options, extent rows) {
+  csr_ref shape;
+  shape.rows = shape.cols = rows;
+  if (options.block_size) check_block_size(*options.block_size, 1, shape);
+  if (const auto& places = options.coordinates) {
+    require(places->cols() == 2 || places->cols() == 3,
+            "the coordinates have {} columns, but they need one for each of 2 or 3 dimensions",
+            places->cols());
+    check_finite(*places, "coordinates");
+    if (!options.gradient) check_places_of_nodes(*places, options.block_size, rows);
+  }
+  if (options.gradient) check_gradient(*options.gradient, options, rows);
+  if (options.near_null) check_modes(*options.near_null, rows);
+}
+
+}  // namespace clsolve::detail
