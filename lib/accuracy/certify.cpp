@@ -219,7 +219,7 @@ class certifier {
     std::ranges::copy_if(all, std::back_inserter(open), [&](extent j) {
       return !errors_[j].is_settled && (errors_[j].overall || !settles_unseen(j));
     });
-    if (loop_.corrections() == 0 && b_.count == 1 && 4 * open.count() <= x_.columns())
+    if (loop_.corrections() == 0 && b_.count == 1 && 4 * std::ssize(open) <= x_.columns())
       stragglers_.swap(open);
     if (open.empty()) return demands;
     estimate_errors(1);

@@ -117,10 +117,10 @@ class builder {
     std::optional<galerkin_patterns> patterns = find_patterns(
         exec_, a, a, {exec_, edges.pattern()}, fine.modes->nodes,
         node_map::uniform(fields * edges.vertices, fields), entries_left_ + few_entries, true);
-    require(patterns.has_value(), "the gradient's edges do not make a mesh with this matrix");
+    if (!patterns) return std::nullopt;
     fine.onto = coarsening::fields;
     fine.run = fields;
-    return next_level{std::move(patterns).value(), {node_map::uniform(fields * edges.vertices, 1)}};
+    return next_level{std::move(*patterns), {node_map::uniform(fields * edges.vertices, 1)}};
   }
 
   std::optional<next_level> vertices_under(level& fine, const csr_ref& graph) {
@@ -133,7 +133,10 @@ class builder {
     fine.onto = coarsening::vertices;
     fine.links = std::move(found->sources);
     fine.run = found->modes.nodes.run;
-    if (fine.has_scaled_pivots()) last_ = take_first_values(exec_, fine, std::move(last_.a));
+    if (fine.has_scaled_pivots()) {
+      last_ = take_first_values(exec_, fine, std::move(last_.a));
+      if (fine.factors) fine.factors->refresh(matrix_for_factors(exec_, last_).values);
+    }
     return next_level{std::move(*patterns), std::move(found->modes)};
   }
 

@@ -42,6 +42,8 @@ void check_gradient(const host_matrix<double>& g, const amg_options& options, ex
           "a gradient needs coordinates, with a row for each of its {} vertices", g.cols());
   require(!options.near_null && options.block_size.value_or(1) == 1,
           "a gradient goes with neither near-null vectors nor a block size");
+  require(options.smoother != amg_smoother::ilu,
+          "a gradient does not go with the smoother ilu, which is unstable on edge elements");
   require(check_finite(g, "gradient"), "the gradient is all zero");
   auto counts = index_list::filled(rows);
   auto firsts = list<double>::filled(rows);

@@ -63,7 +63,10 @@ node_map nodes_by_places(executor& exec, const csr_ref& a, const row_table& plac
   // The unknowns are either node by node, or one component after another.
   const extent size = a.rows / places.rows;
   node_map found = nodes_by_pattern(exec, a);
-  return found.size == size ? std::move(found) : node_map::uniform(a.rows, size);
+  const bool is_by_component =
+      found.size == size && !found.is_uniform() &&
+      download<std::int32_t>(exec, row_range(found.members.ref(), size - 1, 1))[0] >= places.rows;
+  return is_by_component ? std::move(found) : node_map::uniform(a.rows, size);
 }
 
 /// Moves the centre to the origin, and returns the largest coordinate then.

@@ -11,8 +11,8 @@
 namespace clsolve::detail {
 namespace {
 
-/// Nodes of this size and above are counted together. It is a prime.
-constexpr extent largest_counted = 97;
+/// No node is so large, and the work on one would grow as its square.
+constexpr extent largest_counted = 128;
 
 /// A node of high-order elements may hold several fields of each component. So this is the
 /// commonest size, unless a tenth of the nodes have one that divides it.
@@ -58,7 +58,8 @@ node_map nodes_led_by(executor& exec, const matrix_ref& leaders) {
               {made.count, members.offsets.memory, largest_counted, sizes.memory()});
   const index_list counts = download<std::int32_t>(exec, sizes.ref());
   made.size = made.run = usual_size(counts, made.count);
-  if (made.size == 1 || made.size > largest_block) return node_map::uniform(n, 1);
+  if (made.size == 1 || made.size > largest_block || counts.back() > 0)
+    return node_map::uniform(n, 1);
   for (extent size = 1; size <= largest_counted; ++size)
     if (counts[size] > 0) made.run = std::gcd(made.run, size);
   made.starts = kept_copy(exec, members.offsets);
@@ -90,7 +91,7 @@ plain_csr graph_of_nodes(executor& exec, const csr_ref& a, const node_map& nodes
   if (nodes.is_uniform())
     return nodes.size == 1 ? plain_csr(exec, a) : block_pattern(exec, a, nodes.size);
   const csr_ref members{nodes.count,      a.rows, nodes.starts.ref(), nodes.members.ref(), {},
-                        index_base::zero, a.rows, nodes.size};
+                        index_base::zero, a.rows, largest_counted};
   const plain_csr by_nodes = required(
       product_pattern(exec, a, transposed_pattern(exec, members), row_order::for_a_product));
   return required(product_pattern(exec, members, by_nodes, row_order::sorted));

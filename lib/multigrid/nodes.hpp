@@ -27,8 +27,8 @@ struct node_map {
 
 inline program_key nodes_key() { return {families::nodes, element_type::float32}; }
 
-/// `leaders` has the first unknown of each one's node. If most nodes have one unknown, or more than
-/// a block can, each unknown becomes a node. These wait.
+/// `leaders` has the first unknown of each one's node. If most nodes have one unknown or more than
+/// a block can, or if any is huge, each unknown becomes a node. These wait.
 node_map nodes_led_by(executor& exec, const matrix_ref& leaders);
 /// The same for unknowns whose rows have nearly the same columns.
 node_map nodes_of_equal_rows(executor& exec, const csr_ref& a);

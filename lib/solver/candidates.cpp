@@ -113,7 +113,10 @@ bool constrain(candidate& r, const matrix_facts& facts, const solver_options& o)
   const preconditioner_entry& made = entry_of(step.preconditioner);
   if (!made.is_factorization)
     step = {step.method, step.preconditioner, 0, ordering::natural, step.match};
-  step.ordering = o.ordering.value_or(step.ordering);
+  // Multigrid's hints are for the matrix in its own order.
+  const amg_options& hints = o.multigrid;
+  if (!made.has_levels || (!hints.near_null && !hints.coordinates))
+    step.ordering = o.ordering.value_or(step.ordering);
   step.match = o.match.value_or(step.match);
   if (made.takes_matching) return !hermitian_method || !step.match;
   step.match = false;
@@ -186,6 +189,7 @@ std::vector<std::string> unused_options(const solver_options& o, const krylov_op
         {"coordinates", given.coordinates && !has_bodies},
         {"near_null", given.near_null && !made.has_levels},
         {"gradient", given.gradient && !made.has_levels},
+        {"ordering", made.has_levels && o.ordering && o.ordering != last.step.ordering},
         {"smoother", given.smoother != usual.smoother && !made.has_levels},
         {"sweeps", given.sweeps != usual.sweeps && !made.has_levels},
         {"strength_threshold",

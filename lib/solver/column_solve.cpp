@@ -165,7 +165,7 @@ class column_solver {
     if (record_.reason.empty() && !solve_report({outcome}).ok()) record_.reason = describe(outcome);
     record_.seconds = seconds_of_step();
     start_ = clock::now();
-    if (s_.current) s_.current->iterations = record_.iterations;
+    if (s_.current) s_.current->iterations = record_.iterations - wasted_.on_x;
     attempts_.emplace_back(std::move(record_));
   }
 
@@ -225,7 +225,8 @@ class column_solver {
       active_step& kept = *s_.current;
       // Complete factors that are up to date take the columns that follow in one pass.
       const bool may_lag = is_plain() && (is_iterative(step.method) || job_.place.following == 0);
-      if (!kept.is_up_to_date() && !(may_lag && kept.renewal.keeps())) kept.renew();
+      if (!kept.is_up_to_date() && !(may_lag && kept.renewal.keeps(kept.stale, limit_)))
+        kept.renew();
       kept.stale = false;
       return kept;
     }
@@ -255,7 +256,7 @@ class column_solver {
   solve_effort effort() const { return {record_.iterations, record_.checking_iterations}; }
 
   /// Tries factors of earlier values. If they do not solve the system, it renews them and gives
-  /// nothing, and their iterations count against no limit.
+  /// nothing.
   std::optional<solve_outcome> solve_unrenewed(active_step& active) {
     const scratch trial(exec_, type_, rows_);
     const solve_summary end = certify(active, {trial.ref()});
@@ -265,19 +266,25 @@ class column_solver {
       keep_if_better(end, {trial.ref()});
       return end.outcome;
     }
-    limit_ += std::min(record_.iterations, std::numeric_limits<extent>::max() - limit_);
     was_left_ = false;
     active.renewal.note_failed();
     active.renew();
     wasted_ = effort();
+    record_ = active.record(std::move(record_.rationale));
+    record_.iterations = wasted_.on_x;
+    record_.checking_iterations = wasted_.on_probe;
     return std::nullopt;
   }
 
   void note_solved(active_step& active, const matrix_ref& x) {
-    if (!is_plain()) return;
-    active.renewal.note_solved(
-        {record_.iterations - wasted_.on_x, record_.checking_iterations - wasted_.on_probe});
-    if (active.remembers_solutions) s_.earlier.add(exec_, x);
+    const extent own = record_.iterations - wasted_.on_x;
+    active.renewal.note_solved({own, record_.checking_iterations - wasted_.on_probe});
+    // Earlier solutions do harm where they are large and this one is tiny.
+    if (!is_from_earlier_) active.without_earlier = std::max(active.without_earlier, own);
+    if (!active.renewal.is_behind() &&
+        own > active.without_earlier + active.without_earlier / 4 + 1)
+      active.remembers_solutions = false;
+    if (active.remembers_solutions && is_plain()) s_.earlier.add(exec_, x);
   }
 
   solve_summary certify(active_step& active, const paired_columns& trial) {
@@ -293,11 +300,11 @@ class column_solver {
         .unreachable = job_.unreachable};
     terms.max_iterations =
         std::min(limit_ - iterations_, system.iteration ? limit_ : terms.max_iterations);
-    if (terms.has_guess) {
-      copy(job_.x, trial);
-    } else if (system.iteration && active.remembers_solutions && is_plain()) {
-      terms.has_guess = s_.earlier.make_guess(exec_, *system.a, job_.b.high, trial.high);
-    }
+    if (terms.has_guess) copy(job_.x, trial);
+    is_from_earlier_ = !terms.has_guess && system.iteration && active.remembers_solutions &&
+                       is_plain() &&
+                       s_.earlier.make_guess(exec_, *system.a, job_.b.high, trial.high);
+    terms.has_guess = terms.has_guess || is_from_earlier_;
     return certified_solve(system, job_.b, trial, terms, active.findings(job_.transposed)).front();
   }
 
@@ -450,6 +457,7 @@ class column_solver {
   bool was_left_ = false;
   /// What it spent before its factors were renewed.
   solve_effort wasted_;
+  bool is_from_earlier_ = false;
   std::optional<double> reciprocal_condition_;
   /// As in `failed_solve`.
   bool has_stalled_ = false;

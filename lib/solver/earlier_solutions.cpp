@@ -48,7 +48,7 @@ void eliminate(complex_list& g, extent n, double epsilon) {
 
 void earlier_solutions::add(executor& exec, const matrix_ref& x) {
   if (std::ssize(kept_) < most) kept_.emplace_back(exec, x.type, x.rows);
-  std::rotate(kept_.begin(), kept_.end() - 1, kept_.end());
+  std::ranges::rotate(kept_, kept_.end() - 1);
   assign(exec, x, kept_.front().ref());
 }
 

@@ -4,12 +4,17 @@
 
 namespace clsolve::detail {
 
-bool renewal_policy::keeps() {
+bool renewal_policy::keeps(bool has_new_values, extent allowed) {
   if (pause_ > 0) {
     --pause_;
     return false;
   }
-  is_behind_ = solves_ > 0 && last_waste_ * solves_ < set_up_ + waste_ && set_up_ > 0;
+  if (has_new_values) waste_on_these_values_ = 0;
+  // A failure must leave most of the iterations for the solve after it.
+  const bool has_room =
+      4 * (static_cast<double>(when_new_.on_x) + set_up_) <= static_cast<double>(allowed);
+  is_behind_ = solves_ > 0 && has_room && waste_on_these_values_ < set_up_ &&
+               last_waste_ * solves_ < set_up_ + waste_;
   return is_behind_;
 }
 
@@ -17,6 +22,7 @@ void renewal_policy::note_solved(solve_effort effort) {
   if (is_behind_) {
     last_waste_ = waste_of(effort);
     waste_ += last_waste_;
+    waste_on_these_values_ += last_waste_;
     next_pause_ = 1;
   } else if (solves_ == 0) {
     when_new_ = effort;

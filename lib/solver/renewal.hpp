@@ -23,9 +23,9 @@ class renewal_policy {
   /// Whether they are of earlier values than the matrix's.
   bool is_behind() const { return is_behind_; }
 
-  /// Before each solve with values that they were not made from. If it returns false, the caller
-  /// renews them.
-  bool keeps();
+  /// Before each solve with values that they were not made from, which may take so many iterations.
+  /// If it returns false, the caller renews them.
+  bool keeps(bool has_new_values, extent allowed);
   /// Whether a solve that is under way has wasted more than a set-up costs.
   bool is_overdue(solve_effort so_far) const { return is_behind_ && waste_of(so_far) > set_up_; }
 
@@ -45,6 +45,8 @@ class renewal_policy {
   double solves_ = 0;
   double waste_ = 0;
   double last_waste_ = 0;
+  /// Values that stay would repay a set-up for ever.
+  double waste_on_these_values_ = 0;
   extent pause_ = 0;
   extent next_pause_ = 1;
 };

@@ -25,6 +25,8 @@ struct active_step {
 
   renewal_policy renewal = {};
   bool remembers_solutions = false;
+  /// The most iterations of a solve that did not start from earlier solutions.
+  extent without_earlier = 0;
 
   bool is_up_to_date() const { return !stale && !renewal.is_behind(); }
   /// Makes the factors those of the matrix's values.

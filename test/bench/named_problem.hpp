@@ -9,7 +9,7 @@
 namespace clsolve::bench {
 
 /// A system by a name that another process can take too: `poisson2d:SIDE`, `poisson3d:SIDE` or
-/// `convection3d:SIDE`, with b all ones, or a folder that problems.py wrote.
+/// `convection3d:SIDE`, with b all ones, or a folder that problems.py or applications.py wrote.
 struct named_problem {
   explicit named_problem(const std::string& name) {
     for (const auto& [prefix, make] : {std::pair{"poisson2d:", &problems::poisson2d<double>},
@@ -23,16 +23,27 @@ struct named_problem {
     const std::filesystem::path folder(name);
     a = read_matrix_market<double>(folder / "A.mtx");
     b = read_matrix_market<double>(folder / "b.mtx").values();
-    if (exists(folder / "near_null.mtx"))
-      near_null = read_matrix_market<double>(folder / "near_null.mtx");
+    for (const auto& [file, hint] : {std::pair{"near_null.mtx", &near_null},
+                                     {"coordinates.mtx", &coordinates},
+                                     {"gradient.mtx", &gradient}})
+      if (exists(folder / file)) *hint = read_matrix_market<double>(folder / file);
   }
 
-  /// Six modes are those of an elastic solid.
-  int block_size() const { return near_null && near_null->cols() == 6 ? 3 : 1; }
+  /// Six modes are those of an elastic solid. The first shows whether each node has its three
+  /// unknowns in a row.
+  int block_size() const {
+    if (!near_null || near_null->cols() != 6 || a.rows() % 3 != 0) return 1;
+    const double* mode = near_null->values().data();
+    for (std::int64_t i = 0; i < a.rows(); ++i)
+      if (i % 3 != 0 && mode[i] != 0) return 1;
+    return 3;
+  }
 
   host_matrix<double> a;
   std::vector<double> b;
   std::optional<host_matrix<double>> near_null;
+  std::optional<host_matrix<double>> coordinates;
+  std::optional<host_matrix<double>> gradient;
 };
 
 }  // namespace clsolve::bench

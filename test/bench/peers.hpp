@@ -57,6 +57,7 @@ entrant petsc_entrant(const shared<sparse_work>& work, const std::string& proble
 peer petsc_solve(const shared<sparse_work>& work, int side, bool symmetric);
 peer petsc_multigrid(const shared<sparse_work>& work, const std::string& problem, bool symmetric,
                      bool elastic);
+peer petsc_auxiliary_spaces(const shared<sparse_work>& work, const std::string& problem);
 
 peer clblast_trsm(const context& ctx, const shared<triangular_work<double>>& work);
 

@@ -84,4 +84,12 @@ peer petsc_multigrid(const shared<sparse_work>& work, const std::string& problem
   return all;
 }
 
+peer petsc_auxiliary_spaces(const shared<sparse_work>& work, const std::string& problem) {
+  if (!fs::exists(program())) return {"petsc", {}};
+  entrant ams = petsc_entrant(work, problem, std::thread::hardware_concurrency(),
+                              {"-ksp_type", "cg", "-pc_type", "hypre", "-pc_hypre_type", "ams"});
+  ams.settings = "AMS";
+  return {"petsc", {ams}};
+}
+
 }  // namespace clsolve::bench

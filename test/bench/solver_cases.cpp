@@ -61,15 +61,23 @@ contest auto_choice(const context& ctx, int side) {
   return all;
 }
 
-/// The peers keep their near-null vectors.
+/// The peers get the problem's hints in either case.
+template <bool Hinted>
 contest auto_multigrid(const context& ctx, int side) {
   contest all;
   for (const std::string& name : multigrid_problems(side)) {
     const shared<sparse_work> work = work_named(name, 10 * sparse_work::tolerance);
     const bool symmetric = !matrix_properties(work->a).first_unmirrored();
+    const named_problem given(name);
+    solver_options options;
+    if (Hinted)
+      options.multigrid = {.near_null = given.near_null,
+                           .coordinates = given.coordinates,
+                           .gradient = given.gradient};
     all.parts.push_back(
-        {automatic(ctx, work, std::filesystem::path(name).filename()),
-         {petsc_multigrid(work, name, symmetric, named_problem(name).block_size() > 1)}});
+        {automatic(ctx, work, std::filesystem::path(name).filename(), options),
+         {given.gradient ? petsc_auxiliary_spaces(work, name)
+                         : petsc_multigrid(work, name, symmetric, given.block_size() > 1)}});
   }
   return all;
 }
@@ -208,7 +216,8 @@ contest auto_real(const context& ctx, int /*size*/) {
 
 std::vector<bench_case> solver_cases() {
   return {{"auto", 100, auto_choice, sized_by::side, counting::none},
-          {"auto-amg", 100, auto_multigrid, sized_by::side, counting::none},
+          {"auto-amg", 100, auto_multigrid<false>, sized_by::side, counting::none},
+          {"auto-hinted", 100, auto_multigrid<true>, sized_by::side, counting::none},
           {"auto-steps", 0, auto_repeated<false>, sized_by::nothing, counting::none},
           {"auto-columns", 0, auto_repeated<true>, sized_by::nothing, counting::none},
           {"auto-no-solution", 0, auto_no_solution, sized_by::nothing, counting::none},

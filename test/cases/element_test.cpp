@@ -70,16 +70,46 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(edge_elements_take_as_many_cycles_on_a_finer_mesh,
   }
 }
 
+BOOST_AUTO_TEST_CASE(factors_that_smooth_quadratic_elements_are_the_same_after_a_refresh) {
+  if (tiny()) return;
+  const csr_matrix<float> a(ctx, quadratic_body(4).a.matrix<float>());
+  amg<float> m(ctx, a, {.smoother = amg_smoother::ilu});
+  const buffer<float> b(ctx, random.vector<float>(a.rows()));
+  buffer<float> x(ctx, a.rows());
+  m.apply(b, x);
+  const std::vector<float> first = x.read();
+  m.refresh(a.view().values());
+  m.apply(b, x);
+  BOOST_TEST(same_bits(x.read(), first));
+}
+
+BOOST_AUTO_TEST_CASE(nodes_are_found_where_some_entries_were_dropped) {
+  if (tiny() || !device_has<double>()) return;
+  const element_problem p = quadratic_body(6, {3, basis::nodal, false, true});
+  assembly thinned(p.modes.rows());
+  p.a.matrix<double>().for_each([&](extent i, extent j, double value) {
+    if (std::abs(value) > 1e-4) thinned.add(i, j, value);
+    if (std::abs(value) <= 1e-4) thinned.add(i, i, std::abs(value));
+  });
+  mesh_system<double> s(ctx, random, thinned.matrix<double>());
+  BOOST_TEST(s.a.entries() < std::ssize(p.a.matrix<double>().values()));
+  const amg<double> m(ctx, s.a, {.near_null = p.modes});
+  BOOST_TEST((m.hierarchy().block_size() == 3 && cycles_for(s, m) <= 35));
+}
+
 BOOST_AUTO_TEST_CASE(a_solver_takes_eddy_currents_with_their_gradient) {
   using T = std::complex<double>;
   if (tiny() || !device_has<T>()) return;
   const element_problem p = edge_elements(8, {1e-3, 0.5});
   mesh_system<T> s(ctx, random, p.a.matrix<T>());
-  const solver_report report =
-      solver<T>(ctx, s.a, {.preconditioner = preconditioner_kind::amg, .multigrid = for_edges(p)})
-          .solve(s.b, s.x);
+  const solver_report report = solver<T>(ctx, s.a,
+                                         {.preconditioner = preconditioner_kind::amg,
+                                          .ordering = ordering::reverse_cuthill_mckee,
+                                          .multigrid = for_edges(p)})
+                                   .solve(s.b, s.x);
   BOOST_TEST((report.ok() && report.iterations() <= 30), report.message());
-  BOOST_TEST((report.unused_options().empty() && s.error() <= mesh_error<T>));
+  BOOST_TEST((report.unused_options() == std::vector<std::string>{"ordering"} &&
+              s.error() <= mesh_error<T>));
 }
 
 BOOST_AUTO_TEST_CASE(a_gradient_that_cannot_be_used_is_an_error_that_says_why) {
@@ -99,6 +129,8 @@ BOOST_AUTO_TEST_CASE(a_gradient_that_cannot_be_used_is_an_error_that_says_why) {
            {{.coordinates = p.coordinates}, "edge elements need a gradient"},
            {{.coordinates = p.coordinates, .gradient = p.coordinates}, "each of the 14 edges"},
            {{.block_size = 2, .coordinates = p.coordinates, .gradient = p.modes}, "block size"},
+           {{.coordinates = p.coordinates, .smoother = amg_smoother::ilu, .gradient = p.modes},
+            "smoother ilu"},
            {with_gradient([](extent, double) { return 0; }), "all zero"},
            {with_gradient([](extent, double) { return NAN; }), "NaN"},
            {with_gradient([](extent, double v) { return std::abs(v); }), "not the difference"},

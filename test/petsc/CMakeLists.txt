@@ -13,3 +13,15 @@ foreach(part agreement conventions)
                    $<TARGET_FILE:clsolve_petsc> $<TARGET_FILE:clsolve-test-transfers>)
 endforeach()
 set_tests_properties(petsc.agreement PROPERTIES LABELS long)
+
+# PETSc has the call for a gradient only if it was built with hypre.
+include(CheckSymbolExists)
+set(CMAKE_REQUIRED_LIBRARIES PkgConfig::PETSc)
+check_symbol_exists(PETSC_HAVE_HYPRE petscconf.h CLSOLVE_PETSC_HAS_HYPRE)
+if(CLSOLVE_PETSC_HAS_HYPRE)
+  add_executable(clsolve-test-petsc-edges edges.cpp)
+  target_compile_definitions(clsolve-test-petsc-edges PRIVATE OMPI_SKIP_MPICXX)
+  target_link_libraries(clsolve-test-petsc-edges PRIVATE PkgConfig::PETSc)
+  add_test(NAME petsc.edges COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/edges_test.sh"
+                                    $<TARGET_FILE:clsolve-test-petsc-edges> $<TARGET_FILE:clsolve_petsc>)
+endif()

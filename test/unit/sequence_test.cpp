@@ -75,6 +75,11 @@ BOOST_AUTO_TEST_CASE(a_set_up_is_kept_while_it_repays_and_renewed_after_a_sudden
   BOOST_TEST(sudden.iterations() <= 6 * when_new);
   BOOST_TEST(!was_kept(step(1e3)));
   BOOST_TEST(was_kept(step(1e3)));
+
+  s.refresh(uneven_plate(1.01e3));
+  std::vector<double> x;
+  const solver_report limited = s.solve(random.vector<double>(s.size()), x, {.max_iterations = 9});
+  BOOST_TEST((!was_kept(limited) && limited.iterations() == 9));
 }
 
 BOOST_AUTO_TEST_CASE(factors_of_earlier_values_serve_unless_the_caller_asked_for_factors) {
@@ -89,6 +94,10 @@ BOOST_AUTO_TEST_CASE(factors_of_earlier_values_serve_unless_the_caller_asked_for
     s.refresh(body.matrix<double>(1.01));
     const solver_report report = solve_for(s, random.vector<double>(s.size()));
     BOOST_TEST(was_kept(report) == !method.has_value(), report.message());
+
+    // Values that stay get factors of their own in the end.
+    for (int solves = 0; solves < 40; ++solves) (void)solve_for(s, random.vector<double>(s.size()));
+    BOOST_TEST(solve_for(s, random.vector<double>(s.size())).iterations() == 0);
 
     // Old factors must not hide that unknown 7 has become a copy of unknown 6.
     assembly broken(s.size());

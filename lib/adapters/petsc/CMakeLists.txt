@@ -16,8 +16,8 @@ if(NOT PETSc_FOUND OR NOT CMAKE_SYSTEM_NAME STREQUAL Linux OR CMAKE_CROSSCOMPILI
   return()
 endif()
 
-add_library(clsolve_petsc SHARED block_factors.cpp complete_factors.cpp options.cpp preconditioner.cpp
-            rank_device.cpp solver_type.cpp)
+add_library(clsolve_petsc SHARED block_factors.cpp complete_factors.cpp hints.cpp options.cpp
+            preconditioner.cpp rank_device.cpp solver_type.cpp)
 add_library(clsolve::petsc ALIAS clsolve_petsc)
 set_target_properties(clsolve_petsc PROPERTIES CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 target_include_directories(clsolve_petsc PUBLIC "${PROJECT_SOURCE_DIR}/include")

@@ -29,6 +29,8 @@ any_preconditioner<scalar> factor(const context& ctx, const block_arrays& a,
   if (!chosen.block_size && a.block_size > 1 && a.block_size <= largest_block)
     chosen.block_size = a.block_size;
   chosen.multigrid.near_null = a.near_null;
+  chosen.multigrid.coordinates = a.coordinates;
+  chosen.multigrid.gradient = a.gradient;
   return make_preconditioner(
       ctx, options.preconditioner,
       csr_view<const scalar>::wrap(ctx, a.size(), a.size(), offsets, columns, values), chosen);

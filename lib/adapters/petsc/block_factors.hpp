@@ -15,6 +15,8 @@ struct block_arrays {
   std::span<const PetscScalar> values;
   PetscInt block_size = 1;
   std::optional<host_matrix<double>> near_null = std::nullopt;
+  std::optional<host_matrix<double>> coordinates = std::nullopt;
+  std::optional<host_matrix<double>> gradient = std::nullopt;
 
   std::int64_t size() const { return std::ssize(offsets) - 1; }
 };

@@ -5,6 +5,7 @@
 
 #include "block_factors.hpp"
 #include "guarded.hpp"
+#include "hints.hpp"
 #include "options.hpp"
 #include "rank_device.hpp"
 #include "rows.hpp"
@@ -26,6 +27,9 @@ struct preconditioner {
   named_options options = options_from(given);
   /// Null before the first set-up, and after one that ran out of memory.
   std::unique_ptr<block_factors> factors;
+  hint coordinates;
+  hint gradient;
+  bool has_new_hints = false;
   std::size_t pattern = 0;
   int analyses = 0;
   int refreshes = 0;
@@ -74,6 +78,7 @@ std::size_t hash_of_pattern(const block_arrays& a) {
 
 failure factor(preconditioner& p, const block_arrays& a) try {
   const std::size_t pattern = hash_of_pattern(a);
+  if (std::exchange(p.has_new_hints, false)) p.factors.reset();
   if (std::exchange(p.pattern, pattern) == pattern && p.factors) {
     p.factors->refresh(a);
     ++p.refreshes;
@@ -97,37 +102,32 @@ failure factor(preconditioner& p, const block_arrays& a) try {
   return {PC_FACTOR_OUTMEMORY, e.what()};
 }
 
-/// The real parts of the matrix's near-null vectors, if it has any.
-PetscErrorCode read_near_null(Mat a, std::optional<host_matrix<double>>& modes) {
-  MatNullSpace space = nullptr;
-  PetscBool has_constant = PETSC_FALSE;
-  PetscInt rows = 0;
-  PetscInt count = 0;
-  const Vec* vectors = nullptr;
-  std::vector<double> values;
+PetscErrorCode set_coordinates(PC pc, PetscInt dimensions, PetscInt nodes, PetscReal* given) {
+  preconditioner& p = data_of(pc);
+  p.has_new_hints = true;
+  return read_coordinates(dimensions, nodes, given, p.coordinates);
+}
+
+PetscErrorCode set_gradient(PC pc, Mat g) {
+  preconditioner& p = data_of(pc);
+  p.has_new_hints = true;
+  return read_gradient(g, p.gradient);
+}
+
+/// A program that was written for GAMG or for hypre's AMS gives its hints by these calls.
+PetscErrorCode accept_hints(PC pc, bool accepts) {
   PetscFunctionBegin;
-  PetscCall(MatGetNearNullSpace(a, &space));
-  if (space == nullptr) PetscFunctionReturn(0);
-  PetscCall(MatGetSize(a, &rows, nullptr));
-  PetscCall(MatNullSpaceGetVecs(space, &has_constant, &count, &vectors));
-  const std::int64_t cols = count + (has_constant == PETSC_TRUE ? 1 : 0);
-  PetscCall(guarded([&] { values.assign(static_cast<std::size_t>(rows * cols), 1); }));
-  for (std::int64_t j = 0; j < count; ++j) {
-    const PetscScalar* from = nullptr;
-    PetscCall(VecGetArrayRead(vectors[j], &from));
-    std::transform(from, from + rows, values.begin() + j * rows,
-                   [](PetscScalar value) { return PetscRealPart(value); });
-    PetscCall(VecRestoreArrayRead(vectors[j], &from));
-  }
-  if (cols == 0) PetscFunctionReturn(0);
-  PetscFunctionReturn(
-      guarded([&] { modes = host_matrix<double>::dense(rows, cols, std::move(values)); }));
+  PetscCall(PetscObjectComposeFunction(object(pc), "PCSetCoordinates_C",
+                                       (accepts ? set_coordinates : nullptr)));
+  PetscCall(PetscObjectComposeFunction(object(pc), "PCHYPRESetDiscreteGradient_C",
+                                       (accepts ? set_gradient : nullptr)));
+  PetscFunctionReturn(0);
 }
 
 PetscErrorCode set_up(PC pc) {
   Mat block = nullptr;
   PetscInt block_size = 1;
-  std::optional<host_matrix<double>> near_null;
+  hint near_null;
   failure failed;
   PetscFunctionBegin;
   PetscCall(sequential_block(pc, block));
@@ -136,6 +136,8 @@ PetscErrorCode set_up(PC pc) {
   PetscCall(with_rows(block, [&](block_arrays a) {
     a.block_size = block_size;
     a.near_null = std::move(near_null);
+    a.coordinates = data_of(pc).coordinates;
+    a.gradient = data_of(pc).gradient;
     failed = factor(data_of(pc), a);
   }));
 
@@ -256,9 +258,9 @@ PetscErrorCode create(PC pc) {
   };
   pc->ops->destroy = [](PC self) -> PetscErrorCode {
     delete static_cast<preconditioner*>(std::exchange(self->data, nullptr));
-    return 0;
+    return accept_hints(self, false);
   };
-  PetscFunctionReturn(0);
+  PetscFunctionReturn(accept_hints(pc, true));
 }
 
 bool registered = false;

@@ -65,13 +65,55 @@ PetscErrorCode set_near_null(Mat a, const clsolve::host_matrix<double>& modes) {
   return MatSetNearNullSpace(a, space);
 }
 
-PetscErrorCode solve(Mat a, Vec b, Vec x, PetscInt most_iterations) {
+/// What hypre's AMS needs, for this rank's edges and vertices.
+struct edge_hints {
+  Mat gradient = nullptr;
+  PetscInt dimensions = 0;
+  std::vector<PetscReal> places;
+};
+
+PetscErrorCode make_edge_hints(Mat a, const clsolve::host_matrix<double>& gradient,
+                               const clsolve::host_matrix<double>& coordinates, edge_hints& made) {
+  PetscInt first = 0;
+  PetscInt end = 0;
+  PetscCall(MatGetOwnershipRange(a, &first, &end));
+  PetscCall(MatCreateAIJ(PETSC_COMM_WORLD, end - first, PETSC_DECIDE, PETSC_DECIDE,
+                         static_cast<PetscInt>(gradient.cols()), 2, nullptr, 2, nullptr,
+                         &made.gradient));
+  for (PetscInt i = first; i < end; ++i) {
+    const PetscInt start = gradient.offsets()[i];
+    PetscCall(MatSetValues(made.gradient, 1, &i, gradient.offsets()[i + 1] - start,
+                           &gradient.columns()[start], &gradient.values()[start], INSERT_VALUES));
+  }
+  PetscCall(MatAssemblyBegin(made.gradient, MAT_FINAL_ASSEMBLY));
+  PetscCall(MatAssemblyEnd(made.gradient, MAT_FINAL_ASSEMBLY));
+  PetscCall(MatGetOwnershipRangeColumn(made.gradient, &first, &end));
+  made.dimensions = static_cast<PetscInt>(coordinates.cols());
+  for (PetscInt v = first; v < end; ++v)
+    for (PetscInt d = 0; d < made.dimensions; ++d)
+      made.places.push_back(coordinates.values()[v + d * coordinates.rows()]);
+  return 0;
+}
+
+PetscErrorCode give([[maybe_unused]] KSP ksp, [[maybe_unused]] edge_hints& hints) {
+#ifdef PETSC_HAVE_HYPRE
+  PC pc = nullptr;
+  PetscCall(KSPGetPC(ksp, &pc));
+  PetscCall(PCHYPRESetDiscreteGradient(pc, hints.gradient));
+  const PetscInt vertices = static_cast<PetscInt>(hints.places.size()) / hints.dimensions;
+  PetscCall(PCSetCoordinates(pc, hints.dimensions, vertices, hints.places.data()));
+#endif
+  return 0;
+}
+
+PetscErrorCode solve(Mat a, edge_hints& hints, Vec b, Vec x, PetscInt most_iterations) {
   KSP ksp = nullptr;
   PetscCall(KSPCreate(PETSC_COMM_WORLD, &ksp));
   PetscCall(KSPSetOperators(ksp, a, a));
   PetscCall(KSPSetTolerances(ksp, 1e-8, 0, PETSC_DEFAULT, most_iterations));
   PetscCall(KSPSetNormType(ksp, KSP_NORM_UNPRECONDITIONED));
   PetscCall(KSPSetFromOptions(ksp));
+  if (hints.gradient != nullptr) PetscCall(give(ksp, hints));
   PetscCall(KSPSolve(ksp, b, x));
   return KSPDestroy(&ksp);
 }
@@ -106,11 +148,14 @@ int main(int argc, char** argv) {
   PetscCall(make_vector(a, problem.b.data(), b));
   PetscCall(VecDuplicate(b, &x));
   if (problem.near_null) PetscCall(set_near_null(a, *problem.near_null));
+  edge_hints hints;
+  if (problem.gradient && problem.coordinates)
+    PetscCall(make_edge_hints(a, *problem.gradient, *problem.coordinates, hints));
   // Two iterations warm it up, as earlier runs do for the other entrants.
-  PetscCall(solve(a, b, x, 2));
+  PetscCall(solve(a, hints, b, x, 2));
   MPI_Barrier(PETSC_COMM_WORLD);
   const double start = MPI_Wtime();
-  PetscCall(solve(a, b, x, 1000));
+  PetscCall(solve(a, hints, b, x, 1000));
   PetscCall(save(MPI_Wtime() - start, x, argv[2]));
   return PetscFinalize();
 }
