@@ -109,8 +109,8 @@ bool planner::is_worth_finishing(const solver_step& step, double work, const pac
 
   surprise_of(step) =
       std::max((done + remaining) / costs_.hoped_iterations(step, terms_.digits), 1.0);
-  // Whatever has made a diagonal slow will do the same to triangles.
-  if (&surprise_of(step) == surprises_.data())
+  // If a diagonal was expected to do and is slow, the survey has misjudged triangles too.
+  if (tried_.empty() && &surprise_of(step) == surprises_.data())
     surprises_[1] = std::max(surprises_[1], surprises_[0]);
   const double spent = spent_ + costs_.of_iteration(step, 0, work).set_up + done * cost.iteration;
 

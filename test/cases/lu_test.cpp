@@ -22,8 +22,9 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(square_tall_and_wide, T, scalars) {
 
 BOOST_AUTO_TEST_CASE(every_layout_with_small_blocks) {
   const context small = with_profile(small_blocks(ctx.profile()));
+  // Even the tiny columns are longer than the widest vector.
   for (extent k = 0; k < 4; ++k)
-    check_random_lu<float>(small, random, sized(83, 15), sized(77, 13), nth_placing(k));
+    check_random_lu<float>(small, random, sized(83, 23), sized(77, 13), nth_placing(k));
 }
 
 // With small blocks the GPU shape's registers hold 256 rows. Taller panels go column by column.
