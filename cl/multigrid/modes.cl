@@ -12,10 +12,25 @@ INLINE long rank_in_node(node_map n, long i) {
   return rank;
 }
 
-// Which of a usual node's unknowns this one is like. A row nearly annihilates each constant field,
-// so its entries in the other nodes mostly make up for its diagonal only in its own component.
+// Whether the usual nodes in this row have consecutive unknowns.
+INLINE bool is_node_by_node(plain a, node_map n, long i) {
+  int apart = 0;
+  FOR_ROW(e, a, i) {
+    const long node = node_of(n, a.columns[e]);
+    if (size_of_node(n, node) == n.size)
+      apart |= member_at(n, first_place(n, node) + n.size - 1) - first_member(n, node) >= n.size;
+  }
+  return !apart;
+}
+
+// Which of a usual node's unknowns this one is like. A multiple of that size is several nodes in the
+// same elements. Otherwise, since a row nearly annihilates each constant field, its entries in the
+// other nodes mostly make up for its diagonal only in its own component.
 INLINE long likely_component(plain a, node_map n, long i) {
-  if (size_of_node(n, node_of(n, i)) == n.size) return rank_in_node(n, i);
+  const uint size = (uint)size_of_node(n, node_of(n, i)), usual = (uint)n.size;
+  const uint rank = (uint)rank_in_node(n, i);
+  if (size == usual) return rank;
+  if (size % usual == 0) return is_node_by_node(a, n, i) ? rank % usual : rank / (size / usual);
   long best = 0;
   const long diagonal = position_in(a, i, (int)i);
   const scalar phase = diagonal < 0 ? ONE : conjugate(a.values[diagonal]) * scale_of(a, i);
@@ -47,7 +62,7 @@ INLINE long component_of(plain a, node_map n, global const int* guesses, long i)
   const long size = size_of_node(n, node_of(n, i)), rank = rank_in_node(n, i);
   long best = guesses[i], most = 0;
   ROLLED
-  for (long c = 0; c < (size == n.size ? 0 : n.size); ++c) {
+  for (long c = 0; c < ((uint)size % (uint)n.size == 0 ? 0 : n.size); ++c) {
     long votes = 0;
     FOR_ROW(e, a, i) {
       const long j = a.columns[e];
