@@ -74,18 +74,24 @@ INLINE long component_of(plain a, node_map n, global const int* guesses, long i)
   return best;
 }
 
-// A constant for each component, and with `places` the rotations in the last columns. A node has its
-// displacements first, and then in a beam or a shell its angles, which a rotation changes by `turn`.
-// Unknown i is at place i / `sharing` % `place_count`.
-KERNEL make_modes(PLAIN(a), long rows, NODES(n), global const int* guesses,
-                  global const real* places, long dimensions, long sharing, long place_count,
-                  scalar turn, long count, global real* modes) {
+KERNEL vote_on_components(PLAIN(a), long rows, NODES(n), global const int* guesses,
+                          global int* better) {
   if (is_extra_item()) return;
   OPEN(a);
   OPEN_NODES(n);
+  FOR_EACH(i, rows) better[i] = (int)component_of(a, n, guesses, i);
+}
+
+// A constant for each component, and with `places` the rotations in the last columns. A node has its
+// displacements first, and then in a beam or a shell its angles, which a rotation changes by `turn`.
+// Unknown i is at place i / `sharing` % `place_count`.
+KERNEL make_modes(long rows, global const int* components, global const real* places,
+                  long dimensions, long sharing, long place_count, scalar turn, long count,
+                  global real* modes) {
+  if (is_extra_item()) return;
   const long turns = !places ? 0 : dimensions == 2 ? 1 : 3;
   FOR_EACH(i, rows) {
-    const long c = component_of(a, n, guesses, i);
+    const long c = components[i];
     global real* row = modes + i * count;
     ROLLED
     for (long m = 0; m < count; ++m) row[m] = m != c ? 0 : m < count - turns ? 1 : real_part(turn);

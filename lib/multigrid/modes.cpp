@@ -114,12 +114,20 @@ void make_rigid(executor& exec, const csr_ref& a, std::optional<row_table> place
   made.values = {exec, real_type(type), a.rows * made.count};
   const program_key key(families::transfers, type);
   const scratch guesses(exec, element_type::int32, a.rows);
-  launch_by_row(exec, key, "guess_components", a, a.rows, nodes.arrays(), nodes.size,
-                guesses.memory());
-  launch_by_row(exec, key, "make_modes", a, a.rows, nodes.arrays(), nodes.size, guesses.memory(),
-                places ? in_units_of(exec, type, places->values, unit) : device_array(), dimensions,
-                nodes.is_uniform() ? a.rows / place_count : 1, place_count,
-                argument(type, 1 / unit), made.count, made.values);
+  const scratch others(exec, element_type::int32, a.rows);
+  const auto on_rows = [&](std::string_view kernel, const auto&... more) {
+    launch_by_row(exec, key, kernel, a, a.rows, nodes.arrays(), nodes.size, more...);
+  };
+  on_rows("guess_components", guesses.memory());
+  if (!nodes.is_uniform()) {
+    on_rows("vote_on_components", guesses.memory(), others.memory());
+    on_rows("vote_on_components", others.memory(), guesses.memory());
+  }
+  launch_loop(exec, key, "make_modes", a.rows,
+              {a.rows, guesses.memory(),
+               places ? in_units_of(exec, type, places->values, unit) : device_array(), dimensions,
+               nodes.is_uniform() ? a.rows / place_count : 1, place_count, argument(type, 1 / unit),
+               made.count, made.values});
 }
 
 edge_space edges_from(executor& exec, element_type type, const host_matrix<double>& gradient,
