@@ -223,8 +223,10 @@ class column_solver {
   active_step& set_up(const solver_step& step) {
     if (s_.current) {
       active_step& kept = *s_.current;
-      // Complete factors that are up to date take the columns that follow in one pass.
-      const bool may_lag = is_plain() && (is_iterative(step.method) || job_.place.following == 0);
+      // Only complete factors that are up to date take several columns in a pass, or give x to its
+      // last digit.
+      const bool needs_exact = job_.place.following > 0 || tolerance_ < 50 * epsilon_of(type_);
+      const bool may_lag = is_plain() && (is_iterative(step.method) || !needs_exact);
       if (!kept.is_up_to_date() && !(may_lag && kept.renewal.keeps(kept.stale, limit_)))
         kept.renew();
       kept.stale = false;

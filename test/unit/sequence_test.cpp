@@ -99,6 +99,13 @@ BOOST_AUTO_TEST_CASE(factors_of_earlier_values_serve_unless_the_caller_asked_for
     for (int solves = 0; solves < 40; ++solves) (void)solve_for(s, random.vector<double>(s.size()));
     BOOST_TEST(solve_for(s, random.vector<double>(s.size())).iterations() == 0);
 
+    s.refresh(body.matrix<double>(1.02));
+    std::vector<double> x;
+    BOOST_TEST(
+        !was_kept(s.solve(random.vector<double>(s.size()), x, {.relative_tolerance = 1e-15})));
+    s.refresh(body.matrix<double>());
+    BOOST_TEST(solve_for(s, random.vector<double>(s.size())).ok());
+
     // Old factors must not hide that unknown 7 has become a copy of unknown 6.
     assembly broken(s.size());
     s.matrix().for_each([&](extent i, extent j, double value) {
@@ -108,7 +115,6 @@ BOOST_AUTO_TEST_CASE(factors_of_earlier_values_serve_unless_the_caller_asked_for
           if ((row == i || row == 7) && (col == j || col == 7)) broken.add(row, col, value);
     });
     const std::vector<double> b = random.vector<double>(s.size());
-    std::vector<double> x;
     s.refresh(broken.matrix<double>());
     BOOST_TEST(!s.solve(b, x).ok());
   }
