@@ -114,12 +114,12 @@ void make_rigid(executor& exec, const csr_ref& a, std::optional<row_table> place
   made.values = {exec, real_type(type), a.rows * made.count};
   const program_key key(families::transfers, type);
   const scratch guesses(exec, element_type::int32, a.rows);
-  const scratch others(exec, element_type::int32, a.rows);
   const auto on_rows = [&](std::string_view kernel, const auto&... more) {
     launch_by_row(exec, key, kernel, a, a.rows, nodes.arrays(), nodes.size, more...);
   };
   on_rows("guess_components", guesses.memory());
   if (!nodes.is_uniform()) {
+    const scratch others(exec, element_type::int32, a.rows);
     on_rows("vote_on_components", guesses.memory(), others.memory());
     on_rows("vote_on_components", others.memory(), guesses.memory());
   }

@@ -23,20 +23,19 @@ extent usual_size(const index_list& counts, extent nodes) {
   return size;
 }
 
-/// A matrix with an entry in each row, which has no columns yet.
-plain_csr one_in_each_row(executor& exec, extent rows, extent cols) {
-  plain_csr a(exec, rows, cols);
-  a.entries = rows;
-  a.longest_row = 1;
-  return a;
-}
-
 plain_csr required(std::optional<plain_csr> pattern) {
   if (!pattern) fail(error_code::unsupported, "a level is limited to {} entries", max_index);
   return std::move(*pattern);
 }
 
 }  // namespace
+
+plain_csr one_in_each_row(executor& exec, extent rows, extent cols) {
+  plain_csr a(exec, rows, cols);
+  a.entries = rows;
+  a.longest_row = 1;
+  return a;
+}
 
 node_map nodes_led_by(executor& exec, const matrix_ref& leaders) {
   const extent n = leaders.rows;

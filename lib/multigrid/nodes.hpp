@@ -27,6 +27,9 @@ struct node_map {
 
 inline program_key nodes_key() { return {families::nodes, element_type::float32}; }
 
+/// A matrix with an entry in each row, which has no columns yet.
+plain_csr one_in_each_row(executor& exec, extent rows, extent cols);
+
 /// `leaders` has the first unknown of each one's node. If most nodes have one unknown or more than
 /// a block can, or if any is huge, each unknown becomes a node. These wait.
 node_map nodes_led_by(executor& exec, const matrix_ref& leaders);

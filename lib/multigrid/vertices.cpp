@@ -13,9 +13,7 @@ constexpr extent short_row_of_nodes = 9;
 /// The kept nodes' unknowns, and their modes.
 void make_coarse_level(executor& exec, const nodal_modes& fine, cl_mem numbers, extent kept,
                        element_type type, vertex_level& made) {
-  plain_csr nodes(exec, kept, fine.nodes.count);
-  nodes.entries = kept;
-  nodes.longest_row = 1;
+  plain_csr nodes = one_in_each_row(exec, kept, fine.nodes.count);
   nodes.borrow_columns(exec);
   launch_loop(exec, nodes_key(), "list_kept", fine.nodes.count,
               {fine.nodes.count, numbers, nodes.offsets.memory, nodes.columns.memory});

@@ -114,9 +114,7 @@ bool constrain(candidate& r, const matrix_facts& facts, const solver_options& o)
   if (!made.is_factorization)
     step = {step.method, step.preconditioner, 0, ordering::natural, step.match};
   // Multigrid's hints are for the matrix in its own order.
-  const amg_options& hints = o.multigrid;
-  if (!made.has_levels || (!hints.near_null && !hints.coordinates))
-    step.ordering = o.ordering.value_or(step.ordering);
+  if (!made.has_levels || !has_modes(o)) step.ordering = o.ordering.value_or(step.ordering);
   step.match = o.match.value_or(step.match);
   if (made.takes_matching) return !hermitian_method || !step.match;
   step.match = false;
@@ -178,7 +176,7 @@ std::vector<std::string> unused_options(const solver_options& o, const krylov_op
   const amg_options usual;
   const bool pivots = made.is_complete && made.complete_kind != factorization::cholesky;
   const bool in_single = made.is_complete ? last.step.in_single : made.takes_single_precision();
-  // A node needs an unknown for each dimension, and the same number as every other node.
+  // A node needs an unknown for each dimension.
   const bool has_bodies = last.hierarchy && given.coordinates &&
                           (given.near_null || given.gradient ||
                            last.hierarchy->block_size() >= given.coordinates->cols());

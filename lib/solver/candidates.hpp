@@ -21,6 +21,10 @@ std::vector<std::string> unused_options(const solver_options& options,
                                         element_type type);
 
 bool leaves_all_choices(const solver_options& options);
+/// Whether multigrid has near-null vectors from the caller, or coordinates to make them from.
+inline bool has_modes(const solver_options& options) {
+  return options.multigrid.near_null || options.multigrid.coordinates;
+}
 
 /// The steps that could solve the system, for options that have been checked. Those of one form are
 /// in order of preference. With `colours_first`, the first iteration with triangles also comes in

@@ -1,5 +1,7 @@
 #include "solver/costs.hpp"
 
+#include "solver/candidates.hpp"
+
 #include <algorithm>
 #include <numbers>
 
@@ -27,7 +29,7 @@ double usual_launch(bool on_cpu) { return on_cpu ? 2e-5 : 6e-6; }
 cost_model::cost_model(matrix_analysis& matrix, const solver_options& options,
                        const device_profile& p, element_type type)
     : matrix_(matrix),
-      has_modes_(options.multigrid.near_null || options.multigrid.coordinates),
+      has_modes_(has_modes(options)),
       has_blocks_(options.block_size.value_or(options.multigrid.block_size.value_or(1)) > 1),
       on_cpu_(p.shape == kernel_shape::cpu),
       rows_(static_cast<double>(matrix.facts().size)),

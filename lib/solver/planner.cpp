@@ -104,8 +104,7 @@ bool planner::is_worth_finishing(const solver_step& step, double work, const pac
   if (remaining == 0) return true;
   const auto done = static_cast<double>(rate.iterations());
   // The residual of elasticity rises at first, even where its modes make multigrid quick.
-  const bool has_modes = options_.multigrid.near_null || options_.multigrid.coordinates;
-  if (has_modes && step.preconditioner == preconditioner_kind::amg &&
+  if (has_modes(options_) && step.preconditioner == preconditioner_kind::amg &&
       1.5 * done < costs_.hoped_iterations(step, terms_.digits))
     return true;
   const step_cost cost = costs_.of_iteration(step, done + remaining, work);

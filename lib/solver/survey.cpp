@@ -157,12 +157,13 @@ void survey_rows(const host_matrix<T>& a, matrix_survey& found) {
   list<double> sums;
   for (const std::int32_t row : rows) {
     const auto [sum, weight] = balance_of(a, row, count < sampled);
-    falling += 1 + sum < -noise * weight ? 1 : 0;
-    waving += 1 + sum < -noise * weight && weight < 2 ? 1 : 0;
+    const bool falls = 1 + sum < -noise * weight;
+    falling += falls ? 1 : 0;
+    waving += falls && weight < 2 ? 1 : 0;
     sums.push_back(std::isfinite(sum) ? 1 + sum : 0);
     const auto length = static_cast<double>(columns_in_row(a, row).size());
     entries += length;
-    falling_entries += 1 + sum < -noise * weight ? length : 0;
+    falling_entries += falls ? length : 0;
     nodes += 1 / alike_in_row(a, row);
   }
   const bool are_vertices =
