@@ -45,23 +45,30 @@ KERNEL compare_scalings(PLAIN(a), long samples, long spacing, global const scala
   if (count != 0) atomic_add(balance, count);
 }
 
-// For a matrix that is not Hermitian. Gives `mirrors` the adjoint's values on A's pattern, and each
-// row a share of omega. Where convection rules, smoothing in full would make coarse levels
-// unstable.
-KERNEL mirror_rows(PLAIN(a), long rows, global const scalar* pivots, global scalar* mirrors,
-                   global real* shares) {
+// Adds to *balance twice the sampled rows in which convection rules, less the others. Pure
+// convection by upwind differences has a skew part as large as the pivot, and these a third of that.
+KERNEL weigh_convection(PLAIN(a), long samples, long spacing, global const scalar* pivots,
+                        global int* balance) {
   if (is_extra_item()) return;
   OPEN(a);
-  FOR_EACH(i, rows) {
+  int count = 0;
+  FOR_EACH(k, samples) {
+    const long i = sampled_row(k, spacing);
     real skew = 0;
     FOR_ROW(e, a, i) {
-      const scalar mirror = mirrors[e] = mirror_of(a, i, e);
+      const scalar mirror = mirror_of(a, i, e);
       const real one = magnitude(a.values[e] - mirror);
       const real other = magnitude(a.values[e] - conjugate(mirror));
       skew += one < other ? one : other;
     }
-    const real ratio = skew / (2 * magnitude(pivots[i]));
-    const real share = 1 - 1.5f * ratio * ratio;
-    shares[i] = share > 0 ? share : 0;
+    count += 3 * skew > magnitude(pivots[i]) ? 2 : -1;
   }
+  if (count != 0) atomic_add(balance, count);
+}
+
+// Gives `mirrors` the adjoint's values on A's pattern.
+KERNEL mirror_rows(PLAIN(a), long rows, global scalar* mirrors) {
+  if (is_extra_item()) return;
+  OPEN(a);
+  FOR_EACH(i, rows) FOR_ROW(e, a, i) mirrors[e] = mirror_of(a, i, e);
 }

@@ -66,15 +66,14 @@ INLINE void divide_by_triangle(global scalar* row, global const real* t, long co
 // A neighbour whose aggregate is not in the row's pattern counts as a member of the row's own, so
 // P still reproduces the modes. With `mirrors` it smooths by the adjoint, for the restriction.
 KERNEL smooth_prolongator(PLAIN(a), PLAIN(p), long rows, global const int* aggregates,
-                          global const scalar* pivots, scalar omega, global const real* shares,
-                          global const scalar* mirrors, long count, global const real* modes,
-                          global const real* coarse_modes) {
+                          global const scalar* pivots, scalar omega, global const scalar* mirrors,
+                          long count, global const real* modes, global const real* coarse_modes) {
   if (is_extra_item()) return;
   OPEN(a);
   OPEN(p);
   FOR_EACH(i, rows) {
     if (aggregates[i] < 0) continue;
-    const scalar factor = divide(-omega, pivots[i]) * (shares ? shares[i] : 1);
+    const scalar factor = divide(-omega, pivots[i]);
     const long own = place_of(p, i, aggregates[i] * count, count, 0);
     FOR_ROW(f, p, i) p.values[f] = ZERO;
     add_modes(p.values + own, ONE, modes, i, count);

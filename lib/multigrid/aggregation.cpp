@@ -7,6 +7,8 @@ namespace {
 
 /// The most aggregates that a node's value is interpolated from.
 constexpr int most_reach = 12;
+/// Aggregates with fewer nodes than this lie along lines.
+constexpr extent small_aggregate = 5;
 
 program_key aggregates_key() { return {families::aggregates, element_type::float32}; }
 
@@ -96,8 +98,9 @@ void aggregation::number_aggregates(cl_mem owners) {
 }
 
 plain_csr aggregation::prolongator_pattern(bool smoothed) const {
-  // Weaker connections would only widen the coarse rows.
-  const auto least = static_cast<extent>(1 + threshold_ * (top_grade - 1));
+  // Weaker connections would only widen the coarse rows, which small aggregates make many.
+  const double share = graph_.rows < small_aggregate * count_ ? 0.5 : threshold_;
+  const auto least = static_cast<extent>(1 + share * (top_grade - 1));
   plain_csr p(exec_, graph_.rows, count_);
   const scratch lists(exec_, element_type::int32, graph_.entries);
   on_nodes("list_aggregates", modes_.nodes.arrays(), modes_.nodes.size, grades_.memory(), least,

@@ -7,21 +7,20 @@ namespace clsolve::detail {
 /// Applies a hierarchy. It smooths alike on the way down and on the way up, so it is symmetric.
 class multigrid_cycle {
  public:
-  explicit multigrid_cycle(const amg_options& options);
+  explicit multigrid_cycle(const amg_options& options)
+      : smoother_(options.smoother), sweeps_(options.sweeps) {}
 
   /// x = M^-1 b, for any two vectors. Only enqueues.
   void apply(executor& exec, const hierarchy& levels, const matrix_ref& b,
              const matrix_ref& x) const;
   /// Its multiply-adds.
   double work(const hierarchy& levels) const;
-  /// Of each sweep. The smoother has more to do above linear elements, and gets one more.
-  const std::vector<double>& weights_for(const level& l) const {
-    return l.onto == coarsening::vertices ? of_high_order_ : weights_;
-  }
+  /// Of each sweep on one of the levels.
+  std::vector<double> weights_for(const hierarchy& levels, const level& l) const;
 
  private:
-  std::vector<double> weights_;
-  std::vector<double> of_high_order_;
+  amg_smoother smoother_;
+  int sweeps_;
 };
 
 }  // namespace clsolve::detail

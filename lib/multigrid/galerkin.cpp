@@ -67,15 +67,13 @@ void smooth_transfers(executor& exec, const level& fine, const level& coarse,
   const csr_ref& a = from.a;
   const program_key key = key_for(a);
   const scratch mirrors(exec, key.scalar, fine.petrov ? a.entries : 0);
-  const scratch shares(exec, real_type(key.scalar), fine.petrov ? a.rows : 0);
   const auto smooth = [&](cl_mem by) {
     launch_by_row(exec, key, "smooth_prolongator", a, plain(p), a.rows, fine.links, from.pivots,
-                  argument(key.scalar, omega), shares.memory(), by, fine.modes->count,
+                  argument(key.scalar, omega), by, fine.modes->count,
                   fine.modes->values, coarse.modes->values);
   };
   if (fine.petrov)
-    launch_by_row(exec, key, "mirror_rows", a, a.rows, from.pivots, mirrors.memory(),
-                  shares.memory());
+    launch_by_row(exec, key, "mirror_rows", a, a.rows, mirrors.memory());
   smooth(mirrors.memory());
   take_adjoint(exec, p, r, fine.run);
   if (fine.petrov) smooth(nullptr);

@@ -67,6 +67,7 @@ class builder {
     // Equations that were each multiplied by a factor would otherwise be taken for convection.
     first.normalised = in_sample("compare_scalings", last_.pivots) > 0;
     if (first.normalised) normalise(exec, first, last_);
+    is_convective_ = in_sample("weigh_convection", last_.pivots) > 0;
   }
 
   const working_level& last() const { return last_; }
@@ -92,12 +93,15 @@ class builder {
     if (levels_.size() == 1 && !asymmetry_) note_asymmetry(nullptr);
     const std::size_t repeated = repeated_level();
     // Linear elements cost little beside high-order ones, and are the harder to solve.
-    if (repeated + 1 < levels_.size() && !levels_[repeated].petrov)
+    if (repeated + 1 < levels_.size() && (is_convective_ || !is_skew()))
       levels_[repeated].visits = repeated == 1 && options_.smoother != amg_smoother::ilu
                                      ? chebyshev_weights(3)
                                      : std::vector<double>{1, 1};
     return !levels_[0].normalised && asymmetry_ == 0;
   }
+
+  /// Once it has finished.
+  bool is_skew() const { return petrov_.value_or(asymmetry_ != 0); }
 
  private:
   std::variant<next_level, amg_ending> choose_next(level& fine) {
@@ -124,6 +128,8 @@ class builder {
   }
 
   std::optional<next_level> vertices_under(level& fine, const csr_ref& graph) {
+    // Linear elements need more streamline diffusion than they would inherit.
+    if (is_convective_) return std::nullopt;
     std::optional<vertex_level> found = find_vertices(exec_, last_.a, graph, *fine.modes);
     if (!found) return std::nullopt;
     std::optional<galerkin_patterns> patterns =
@@ -145,9 +151,7 @@ class builder {
     const csr_ref& a = last_.a;
     const nodal_modes& modes = *fine.modes;
     const bool is_first = !petrov_;
-    // Coarse rows spread their weight over more entries, unless it lies upwind.
-    const double threshold = options_.strength_threshold / (petrov_.value_or(true) ? 1 : 2);
-    aggregation groups(exec_, a, graph, last_.pivots, modes, threshold);
+    aggregation groups(exec_, a, graph, last_.pivots, modes, threshold());
     if (groups.count() == 0) return amg_ending::no_strong_connections;
     plain_csr p = groups.prolongator_pattern(true);
     if (is_first && makes_crowded_rows(p)) {
@@ -175,6 +179,14 @@ class builder {
                     groups.count(), modes.count, fine.links, modes.values, coarse.values);
     }
     return next_level{std::move(*patterns), std::move(coarse)};
+  }
+
+  /// Where convection rules, aggregates should follow the flow. Otherwise coarse rows spread their
+  /// weight over more entries, unless it lies upwind.
+  double threshold() const {
+    const double given = options_.strength_threshold;
+    if (is_convective_) return (given + 1) / 2;
+    return petrov_.value_or(true) ? given : given / 2;
   }
 
   extent most_entries() const {
@@ -222,6 +234,7 @@ class builder {
   /// Of the first level, and of the first that has aggregates.
   std::optional<std::int32_t> asymmetry_;
   std::optional<bool> petrov_;
+  bool is_convective_ = false;
 };
 
 double complexity_of(const std::vector<extent>& sizes) {
@@ -260,6 +273,7 @@ hierarchy::hierarchy(executor& exec, plain_csr a, std::shared_ptr<const nodal_mo
   }
   ending_ = *ending;
   hermitian_ = made.finish();
+  skew_ = made.is_skew();
   floating_ = hermitian_ && download<std::int32_t>(exec, levels_[0].grounded.ref())[0] == 0;
 }
 
