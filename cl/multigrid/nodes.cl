@@ -92,3 +92,16 @@ KERNEL spread_diagonals(PLAIN(g), long nodes, long size, global int* offsets, gl
     offsets[i + 1] = (int)next;
   }
 }
+
+// Cuts the nodes into bundles of at most `height` unknowns. With no `members`, it only counts them.
+KERNEL bundle_nodes(long nodes, NODES(n), long height, global int* numbers, global int* members) {
+  if (is_extra_item()) return;
+  OPEN_NODES(n);
+  FOR_EACH(v, nodes) {
+    const long size = size_of_node(n, v), count = (uint)(size + height - 1) / (uint)height;
+    if (!members) numbers[v] = (int)count;
+    ROLLED
+    for (long k = 0; members && k < count * height; ++k)
+      members[numbers[v] * height + k] = k < size ? (int)member_at(n, first_place(n, v) + k) : -1;
+  }
+}

@@ -1,5 +1,9 @@
-// A matrix that is stored for a product that reads few bytes: in the layout of layout.cl, and with
-// `stored` scalars for its values.
+// A matrix that is stored for a product that reads few bytes: in the layout of layout.cl and
+// bundles.cl, and with `stored` scalars for its values.
+
+INLINE stored scaled_entry(plain a, long e, scalar factor, global const scalar* right) {
+  return to_stored(times(a.values[e], right ? times(right[a.columns[e]], factor) : factor));
+}
 
 // Sets entry (i, j) to A's, divided by left[i] and multiplied by right[j]. Either may be null.
 KERNEL pack_values(PLAIN(a), long rows, long team_wanted, global const int* slices,
@@ -13,13 +17,26 @@ KERNEL pack_values(PLAIN(a), long rows, long team_wanted, global const int* slic
     const scalar factor = left && i < rows ? divide(ONE, left[i]) : ONE;
     long k = place_in(team);
     ROLLED
-    for (; k < count; k += team) {
-      const long e = a.offsets[i] + k;
-      values[to.start + k * to.stride] =
-          to_stored(times(a.values[e], right ? times(right[a.columns[e]], factor) : factor));
-    }
+    for (; k < count; k += team)
+      values[to.start + k * to.stride] = scaled_entry(a, a.offsets[i] + k, factor, right);
     ROLLED
     for (; k < to.room; k += team) values[to.start + k * to.stride] = to_stored(ZERO);
+  }
+}
+
+// The same for rows in bundles, whose lists start at `starts`. A work-item takes a row.
+KERNEL pack_bundles(PLAIN(a), BUNDLES(n), global const int* starts, global const uchar* masks,
+                    global const scalar* left, global const scalar* right, global stored* values) {
+  if (is_extra_item()) return;
+  OPEN(a);
+  OPEN_BUNDLES(n);
+  FOR_EACH(slot, n.count * n.height) {
+    const long k = bundle_of(n, slot), r = slot - k * n.height, i = row_in(n, k, r);
+    const scalar factor = left && i >= 0 ? divide(ONE, left[i]) : ONE;
+    long e = i >= 0 ? a.offsets[i] : 0;
+    ROLLED
+    for (long f = starts[k], end = starts[k + 1]; f < end; ++f)
+      values[f * n.height + r] = masks[f] >> r & 1 ? scaled_entry(a, e++, factor, right) : to_stored(ZERO);
   }
 }
 
@@ -30,9 +47,8 @@ typedef struct {
   global const SCATTERED scalar* x;
 } terms;
 
-INLINE scalar plus_term(scalar sum, terms t, long e, const bool narrow) {
-  const long j = narrow ? ((global const ushort*)t.columns)[e] : t.columns[e];
-  return plus_product(sum, from_stored(t.values[e]), t.x[j]);
+INLINE scalar x_at(terms t, long e, const bool narrow) {
+  return t.x[narrow ? ((global const ushort*)t.columns)[e] : t.columns[e]];
 }
 
 // The product is y = alpha A x + beta u + gamma b. Either of u and b may be null, and u may be y.
@@ -51,7 +67,7 @@ INLINE void store_row(update to, long i, scalar sum) {
 
 #define PRODUCT_PARAMETERS                                                                     \
   global const int* offsets, global const int* slices, global const int* anchors,              \
-      global const int* columns, global const stored* values, long rows, long team_wanted,     \
+      global const int* columns, global const stored* values, BUNDLES(n), long team_wanted,    \
       scalar alpha, global const scalar* x, long first_x, scalar beta, global const scalar* u, \
       long first_u, scalar gamma, global const scalar* b, long first_b, global scalar* y,      \
       long first_y

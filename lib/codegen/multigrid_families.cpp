@@ -18,6 +18,12 @@ void write_nodes(program_writer& out) {
   out.include("multigrid/node_map.cl");
 }
 
+void write_bundles(program_writer& out) {
+  write_layout(out);
+  out.constants({{"BUNDLE_ROWS", bundle_rows}});
+  out.include("sparse/bundles.cl");
+}
+
 void write_grades(program_writer& out) {
   out.constants({{"TOP_GRADE", top_grade}, {"STRONG", strong_grade}});
 }
@@ -26,9 +32,10 @@ bool reads_no_values(const kernel_target& target) { return target.scalar == elem
 
 void generate_patterns(program_writer& out) {
   write_plain(out);
-  write_layout(out);
-  for (const char* file : {"common/clear.cl", "sparse/scan.cl", "sparse/patterns.cl",
-                           "sparse/pack_pattern.cl", "sparse/product_pattern.cl"})
+  write_bundles(out);
+  for (const char* file :
+       {"common/clear.cl", "sparse/scan.cl", "sparse/patterns.cl", "sparse/pack_pattern.cl",
+        "sparse/share_columns.cl", "sparse/product_pattern.cl"})
     out.include(file);
   if (!out.cpu()) return;
   out.include("common/tickets.cl");
@@ -63,7 +70,7 @@ void generate_spgemm(program_writer& out) {
 void generate_packed(program_writer& out) {
   write_plain(out);
   write_stored(out, is_double(out.target().scalar) && out.flag("single"));
-  write_layout(out);
+  write_bundles(out);
   out.include("sparse/packed.cl");
   out.include(out.cpu() ? "sparse/packed_cpu.cl" : "sparse/packed_gpu.cl");
 }

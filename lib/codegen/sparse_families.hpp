@@ -25,6 +25,8 @@ inline constexpr tunable sptrsv_group =
 /// The rows of a packed matrix that share an anchor, and those of a slice. See layout.cl.
 inline constexpr int anchor_rows = 32;
 inline constexpr int slice_rows = 8;
+/// As in bundles.cl.
+inline constexpr int bundle_rows = 4;
 void write_layout(program_writer& out);
 
 /// Includes the triangles and their schedules.

@@ -24,16 +24,15 @@ void check_amg_options(const amg_options& o) {
 
 class multigrid_operator final : public operator_base {
  public:
-  multigrid_operator(executor& exec, const csr_ref& a, amg_options options, smoother_maker maker)
+  multigrid_operator(executor& exec, const csr_ref& a, const amg_options& options,
+                     smoother_maker maker)
       : operator_base(a.rows, a.rows, exec.shared_from_this()),
         entries_(a.entries),
-        options_(std::move(options)),
+        options_(level_options::of(options)),
         make_smoother_(std::move(maker)),
-        cycle_(options_),
+        cycle_(options),
         fault_code_(exec, element_type::uint32, 1),
-        levels_(first_hierarchy(a)) {
-    options_.near_null = options_.coordinates = options_.gradient = std::nullopt;
-  }
+        levels_(first_hierarchy(a, options)) {}
 
   void apply(executor& exec, const matrix_ref& b, const matrix_ref& x) override {
     for (extent j = 0; j < b.cols; ++j)
@@ -73,7 +72,7 @@ class multigrid_operator final : public operator_base {
  private:
   const level& first() const { return levels_.levels().front(); }
 
-  hierarchy first_hierarchy(const csr_ref& given) {
+  hierarchy first_hierarchy(const csr_ref& given, const amg_options& options) {
     executor& exec = *owner();
     const passing_workspace temporaries(exec);
     plain_csr a(exec, given);
@@ -83,7 +82,7 @@ class multigrid_operator final : public operator_base {
       given_.emplace(exec, a);
       a = merged(a, block_pattern(exec, a, 1));
     }
-    auto modes = std::make_shared<nodal_modes>(modes_for(exec, a, options_));
+    auto modes = std::make_shared<nodal_modes>(modes_for(exec, a, options));
     return {exec, std::move(a), std::move(modes), options_, make_smoother_};
   }
 
@@ -104,7 +103,7 @@ class multigrid_operator final : public operator_base {
   }
 
   extent entries_;
-  amg_options options_;
+  level_options options_;
   smoother_maker make_smoother_;
   multigrid_cycle cycle_;
   device_array fault_code_;

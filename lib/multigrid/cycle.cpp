@@ -110,8 +110,10 @@ class descent {
 }  // namespace
 
 std::vector<double> multigrid_cycle::weights_for(const hierarchy& levels, const level& l) const {
-  // The smoother has more to do above linear elements.
-  const int sweeps = sweeps_ + (l.onto == coarsening::vertices ? 1 : 0);
+  // The smoother has more to do above linear elements, and more again under cubics, which have
+  // over ten unknowns for each at a vertex.
+  int sweeps = sweeps_;
+  if (l.onto == coarsening::vertices) sweeps += l.rows() > 10 * l.restriction.rows() ? 2 : 1;
   if (smoother_ != amg_smoother::chebyshev) return std::vector<double>(to_size(sweeps), 1);
   std::vector<double> weights = chebyshev_weights(sweeps);
   // Convection spreads the eigenvalues over the disc whose diameter is from 0 to 1. A weight over 2

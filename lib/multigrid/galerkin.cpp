@@ -69,11 +69,10 @@ void smooth_transfers(executor& exec, const level& fine, const level& coarse,
   const scratch mirrors(exec, key.scalar, fine.petrov ? a.entries : 0);
   const auto smooth = [&](cl_mem by) {
     launch_by_row(exec, key, "smooth_prolongator", a, plain(p), a.rows, fine.links, from.pivots,
-                  argument(key.scalar, omega), by, fine.modes->count,
-                  fine.modes->values, coarse.modes->values);
+                  argument(key.scalar, omega), by, fine.modes->count, fine.modes->values,
+                  coarse.modes->values);
   };
-  if (fine.petrov)
-    launch_by_row(exec, key, "mirror_rows", a, a.rows, mirrors.memory());
+  if (fine.petrov) launch_by_row(exec, key, "mirror_rows", a, a.rows, mirrors.memory());
   smooth(mirrors.memory());
   take_adjoint(exec, p, r, fine.run);
   if (fine.petrov) smooth(nullptr);
@@ -111,6 +110,7 @@ working_level take_coarse_values(executor& exec, const level& fine, const level&
   p.drop_values();
   coarse_matrix.borrow_values(exec, type);
   multiply_values(exec, r, ap, coarse_matrix, fine.run);
+  ap = {};
   working_level next =
       take_values(exec, coarse, std::move(coarse_matrix), r, from.masses->memory());
   fine.restriction.take_values(exec, r, next.pivots, from.pivots);

@@ -57,7 +57,7 @@ struct next_level {
 /// Adds levels to a list, one by one.
 class builder {
  public:
-  builder(executor& exec, std::deque<level>& levels, const amg_options& options, plain_csr a,
+  builder(executor& exec, std::deque<level>& levels, const level_options& options, plain_csr a,
           std::shared_ptr<const nodal_modes> modes)
       : exec_(exec), levels_(levels), options_(options), type_(a.values.type) {
     entries_left_ = most_complexity * a.entries;
@@ -79,11 +79,11 @@ class builder {
     auto found = choose_next(fine);
     if (const auto* ending = std::get_if<amg_ending>(&found)) return *ending;
     auto& [patterns, modes] = std::get<next_level>(found);
-    fine.prolongator = packed(patterns.p, fine);
-    fine.restriction = packed(patterns.r, fine);
-    fine.half_product = {exec_, patterns.ap};
     const level& coarse =
         add_level(patterns.coarse, std::make_shared<nodal_modes>(std::move(modes)));
+    fine.prolongator = packed(patterns.p, fine, !fine.modes->edges);
+    fine.restriction = packed(patterns.r, coarse, !fine.modes->edges);
+    fine.half_product = {exec_, patterns.ap, fine.bundles};
     last_ = take_coarse_values(exec_, fine, coarse, last_, std::move(patterns));
     return std::nullopt;
   }
@@ -201,15 +201,18 @@ class builder {
     return levels_[0].onto == coarsening::fields ? 3 : 2;
   }
 
-  /// Rounding would give the gradients of edge elements far more energy than they have.
-  packed_matrix packed(const csr_ref& a, const level& of, bool may_round = true) const {
-    return {exec_, a, type_, options_.single_precision && may_round && !of.modes->edges};
+  /// For a matrix with the rows of a level.
+  packed_matrix packed(const csr_ref& a, const level& of, bool may_round) const {
+    return {exec_, a, of.bundles, type_, options_.single_precision && may_round};
   }
 
   level& add_level(const csr_ref& a, std::shared_ptr<const nodal_modes> modes) {
     entries_left_ -= a.entries;
-    level& made = levels_.emplace_back(std::move(modes), device_array(exec_, type_, a.rows));
-    made.matrix = packed(a, made, levels_.size() - 1 != repeated_level());
+    auto bundles = std::make_shared<row_bundles>(bundles_of(exec_, modes->nodes));
+    level& made = levels_.emplace_back(std::move(modes), std::move(bundles),
+                                       device_array(exec_, type_, a.rows));
+    // Rounding would give the gradients of edge elements far more energy than they have.
+    made.matrix = packed(a, made, !made.modes->edges && levels_.size() - 1 != repeated_level());
     return made;
   }
 
@@ -227,7 +230,7 @@ class builder {
 
   executor& exec_;
   std::deque<level>& levels_;
-  const amg_options& options_;
+  const level_options& options_;
   element_type type_;
   working_level last_;
   extent entries_left_ = 0;
@@ -253,7 +256,7 @@ std::vector<double> chebyshev_weights(int degree) {
 }
 
 hierarchy::hierarchy(executor& exec, plain_csr a, std::shared_ptr<const nodal_modes> modes,
-                     const amg_options& options, const smoother_maker& make_smoother) {
+                     const level_options& options, const smoother_maker& make_smoother) {
   builder made(exec, levels_, options, std::move(a), std::move(modes));
   std::optional<amg_ending> ending;
   while (!ending) {

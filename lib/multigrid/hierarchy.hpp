@@ -15,6 +15,19 @@ using smoother_maker = std::function<operator_ref(executor&, const csr_ref&)>;
 /// to suit multigrid. It needs eigenvalues of at most 1, but no lower bound on them.
 std::vector<double> chebyshev_weights(int degree);
 
+/// Those of `amg_options` that a set-up needs besides the modes. The hints are large.
+struct level_options {
+  static level_options of(const amg_options& o) {
+    return {o.smoother, o.strength_threshold, o.coarsest_size, o.single_precision, o.memory_limit};
+  }
+
+  amg_smoother smoother;
+  double strength_threshold;
+  extent coarsest_size;
+  bool single_precision;
+  std::optional<extent> memory_limit;
+};
+
 /// The levels of multigrid, and their set-up.
 ///
 /// Each coarse matrix is computed in the working precision and only then rounded for the cycle.
@@ -23,7 +36,7 @@ class hierarchy {
  public:
   /// `a` is a `plain_csr` with rising rows, and is not empty. Waits.
   hierarchy(executor& exec, plain_csr a, std::shared_ptr<const nodal_modes> modes,
-            const amg_options& options, const smoother_maker& make_smoother);
+            const level_options& options, const smoother_maker& make_smoother);
 
   /// Takes a matrix with the pattern of the first level's. Only enqueues.
   void refresh(executor& exec, plain_csr a);
@@ -34,7 +47,8 @@ class hierarchy {
   /// Whether its eigenvalues may be complex. Scaled equations and rows of the identity leave them
   /// real.
   bool is_skew() const { return skew_; }
-  /// Whether it is Hermitian, and the constant was a null vector of the values that it was made from.
+  /// Whether it is Hermitian, and the constant was a null vector of the values that it was made
+  /// from.
   bool is_floating() const { return floating_; }
   amg_hierarchy described() const;
   extent bytes() const;

@@ -20,6 +20,7 @@ enum class coarsening : std::uint8_t {
 /// D^-1 A x = D^-1 b. The entries of that matrix are in the range of single precision.
 struct level {
   std::shared_ptr<const nodal_modes> modes;
+  std::shared_ptr<const row_bundles> bundles;
   device_array pivots = {};
   /// D^-1 A.
   packed_matrix matrix = {};
@@ -39,7 +40,7 @@ struct level {
   /// It takes D^-1 r to the next level's right-hand side.
   packed_matrix restriction = {};
   /// That of A P, which `refresh` needs.
-  packed_pattern half_product = {};
+  bundled_pattern half_product = {};
   /// Whether the restriction is smoothed by A's adjoint, and so is not the prolongator's.
   bool petrov = false;
 
@@ -52,9 +53,9 @@ struct level {
   bool has_scaled_pivots() const { return onto == coarsening::vertices && !normalised; }
   extent rows() const { return matrix.rows(); }
   extent bytes() const {
-    return modes->bytes() + bytes_of(pivots) + matrix.bytes() + bytes_of(inverse) +
-           (factors ? factors->bytes() : 0) + bytes_of(links) + prolongator.bytes() +
-           restriction.bytes() + half_product.bytes();
+    return modes->bytes() + bytes_of(bundles->members) + bytes_of(pivots) + matrix.bytes() +
+           bytes_of(inverse) + (factors ? factors->bytes() : 0) + bytes_of(links) +
+           prolongator.bytes() + restriction.bytes() + half_product.bytes();
   }
 };
 

@@ -86,6 +86,23 @@ node_map nodes_like(executor& exec, const node_map& usual, const matrix_ref& sta
   return made;
 }
 
+row_bundles bundles_of(executor& exec, const node_map& nodes) {
+  const extent height = bundle_height(nodes.size);
+  row_bundles made{nodes.unknowns / height, height};
+  if (nodes.is_uniform() || height == 1) return made;
+  const scratch numbers(exec, element_type::int32, nodes.count + 1);
+  const auto run = [&] {
+    launch_loop(exec, nodes_key(), "bundle_nodes", nodes.count,
+                {nodes.count, nodes.arrays(), nodes.size, height, numbers.memory(), made.members});
+  };
+  run();
+  made.count = measure_rows(exec, numbers.ref()).total;
+  scan(exec, patterns_key(), numbers.ref());
+  made.members = {exec, element_type::int32, made.count * height};
+  run();
+  return made;
+}
+
 plain_csr graph_of_nodes(executor& exec, const csr_ref& a, const node_map& nodes) {
   if (nodes.is_uniform())
     return nodes.size == 1 ? plain_csr(exec, a) : block_pattern(exec, a, nodes.size);

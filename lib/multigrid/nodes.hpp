@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sparse/plain_csr.hpp"
+#include "sparse/bundled_pattern.hpp"
 
 namespace clsolve::detail {
 
@@ -39,6 +39,9 @@ node_map nodes_of_equal_rows(executor& exec, const csr_ref& a);
 /// For unknowns that are numbered node by node, from these `starts`. Only enqueues.
 node_map nodes_like(executor& exec, const node_map& usual, const matrix_ref& starts,
                     extent unknowns);
+
+/// Each node is one bundle or more. Waits.
+row_bundles bundles_of(executor& exec, const node_map& nodes);
 
 /// A's pattern with a sorted row for each node. Waits.
 plain_csr graph_of_nodes(executor& exec, const csr_ref& a, const node_map& nodes);

@@ -3,7 +3,7 @@
 #include "blas/vector.hpp"
 #include "core/fail.hpp"
 #include "operator/permuted.hpp"
-#include "sparse/packed_matrix.hpp"
+#include "sparse/packed_pattern.hpp"
 #include "sparse/pattern.hpp"
 #include "sparse/spgemm.hpp"
 

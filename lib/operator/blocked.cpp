@@ -1,7 +1,7 @@
 #include "operator/blocked.hpp"
 
 #include "sparse/bsr.hpp"
-#include "sparse/packed_matrix.hpp"
+#include "sparse/packed_pattern.hpp"
 #include "sparse/spgemm.hpp"
 
 namespace clsolve::detail {

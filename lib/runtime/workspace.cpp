@@ -10,6 +10,9 @@ namespace clsolve::detail {
 
 namespace {
 
+/// A passing workspace keeps no array this large idle, since that would raise the peak.
+constexpr extent large_words = 1 << 20;
+
 /// Columns a large power of two apart would compete for the same cache sets.
 extent padded(extent rows) { return rows < 128 ? rows : round_up(rows, 32) + 16; }
 
@@ -66,7 +69,8 @@ scratch::scratch(executor& exec, element_type type, extent size) : exec_(exec) {
   if (best->words.ref().rows < words) {
     best->words = {};
     best->words = device_array(exec, element_type::int32, words);
-    if (exec.workspace().passing_) ask_for_huge_pages(exec, best->words);
+    best->released = exec.workspace().passing_ && words >= large_words;
+    if (best->released) ask_for_huge_pages(exec, best->words);
   }
   best->lent = true;
   slot_ = to_size(best - slots.begin());

@@ -59,8 +59,8 @@ class workspace {
 };
 
 /// While it lives, arrays are borrowed from a workspace of its own, which goes when it does. It is
-/// for a set-up whose large temporaries nothing later needs. None may outlive it, and borrowing may
-/// wait.
+/// for a set-up whose large temporaries nothing later needs. Large arrays are freed as they come
+/// back. None may outlive it, and borrowing may wait.
 class passing_workspace {
  public:
   explicit passing_workspace(executor& exec);

@@ -92,9 +92,9 @@ void step_inverse::factor_sparse(const solver_options& chosen, extent bytes,
     of_factored_ = make_fronts(chosen, bytes, progress);
   } else if (is_iterative(step_.method)) {
     const bool scaled = preparation_ && is_scaled(step_);
-    const preconditioner_options options = options_for(step_, type, scaled, bytes, chosen);
+    preconditioner_options options = options_for(step_, type, scaled, bytes, chosen);
     of_factored_ = preconditioner_of(step_).make(exec_, a, options);
-    if (preconditioner_of(step_).has_levels) of_levels_ = options;
+    if (preconditioner_of(step_).has_levels) of_levels_ = std::move(options);
   } else {
     spend(bytes, factor_bytes(type, a.rows, a.entries), "the triangle");
     of_factored_ = make_triangular_factor(exec_, a, {.upper = !a_.facts().lower_triangular});

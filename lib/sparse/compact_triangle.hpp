@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sparse/packed_matrix.hpp"
+#include "sparse/packed_pattern.hpp"
 #include "sparse/triangle.hpp"
 
 namespace clsolve::detail {

@@ -1,7 +1,8 @@
 #include "sparse/packed_matrix.hpp"
 
 #include "codegen/snippets.hpp"
-#include "sparse/scan.hpp"
+#include "codegen/sparse_families.hpp"
+#include "runtime/transfer.hpp"
 
 namespace clsolve::detail {
 namespace {
@@ -17,58 +18,6 @@ bool rows_fill_device(const executor& exec, extent rows) {
 
 }  // namespace
 
-packed_pattern::packed_pattern(executor& exec, const csr_ref& a, bool may_slice)
-    : shape_(a), places_(a.entries), offsets_(kept_copy(exec, a.offsets)) {
-  shape_.offsets = offsets_.ref();
-  shape_.columns = shape_.values = {.type = element_type::int32};
-  if (a.entries == 0) return;
-  if (may_slice) find_slices(exec);
-  find_anchors(exec, a);
-  columns_ = {exec, element_type::int32, anchors() != nullptr ? ceil_div(places_, 2) : places_};
-  ask_for_huge_pages(exec, columns_);
-  const row_teams teams(exec, families::patterns, a);
-  launch(exec, patterns_key(), "pack_columns", {teams.groups},
-         {plain(a), a.rows, teams.team, slices_, anchors_, columns_});
-}
-
-void packed_pattern::find_slices(executor& exec) {
-  const extent count = ceil_div(rows(), slice_rows);
-  device_array sizes(exec, element_type::int32, count + 1);
-  launch_loop(exec, patterns_key(), "measure_slices", count, {offsets_, rows(), count, sizes});
-  const extent total = measure_rows(exec, sizes.ref()).total;
-  // The end of a row by itself is a branch that costs as much as several entries.
-  if (total > std::min(entries() + entries() / 3 + 6 * rows(), max_index - 1)) return;
-  scan(exec, patterns_key(), sizes.ref());
-  slices_ = std::move(sizes);
-  places_ = total;
-}
-
-void packed_pattern::find_anchors(executor& exec, const csr_ref& a) {
-  const extent count = ceil_div(a.rows, anchor_rows);
-  anchors_ = {exec, element_type::int32, count};
-  const scratch too_far(exec, element_type::int32, 1);
-  clear(exec, patterns_key(), too_far.ref());
-  launch_loop(
-      exec, patterns_key(), "find_anchors",
-      exec.target(element_type::float32).cpu() ? a.entries : count,
-      {offsets_, argument(a.columns.memory, a.entries), a.rows, count, anchors_, too_far.memory()});
-  if (a.cols > UINT16_MAX && download<std::int32_t>(exec, too_far.ref())[0] != 0) anchors_ = {};
-}
-
-plain_csr packed_pattern::unpacked(executor& exec) const {
-  plain_csr a(exec, shape_);
-  if (anchors() == nullptr && slices() == nullptr) {
-    a.columns = columns_.ref();
-    return a;
-  }
-  a.borrow_columns(exec);
-  const row_teams teams(exec, families::patterns, a);
-  launch(exec, patterns_key(), "unpack_columns", {teams.groups},
-         {offsets_, argument(a.columns.memory, a.entries), a.rows, teams.team, slices_, anchors_,
-          columns_});
-  return a;
-}
-
 void pack_values(const executor& exec, const csr_ref& a, cl_mem slices, cl_mem left, cl_mem right,
                  const matrix_ref& to) {
   const row_teams teams(exec, families::packed, a);
@@ -76,24 +25,39 @@ void pack_values(const executor& exec, const csr_ref& a, cl_mem slices, cl_mem l
          {plain(a), a.rows, teams.team, slices, left, right, to.memory});
 }
 
-packed_matrix::packed_matrix(executor& exec, const csr_ref& a, element_type type,
+packed_matrix::packed_matrix(executor& exec, const csr_ref& a,
+                             std::shared_ptr<const row_bundles> bundles, element_type type,
                              bool single_precision)
-    : packed_pattern(exec, a, exec.target(type).cpu() || rows_fill_device(exec, a.rows)),
-      values_(exec, single_precision ? single_type(type) : type, places()) {
+    : bundled_pattern(exec, a, std::move(bundles),
+                      exec.target(type).cpu() || rows_fill_device(exec, a.rows)),
+      // A product reads a full bundle's values at the last column too.
+      values_(exec, single_precision ? single_type(type) : type,
+              lists().places() * this->bundles().height + (masks() != nullptr ? bundle_rows : 0)) {
   ask_for_huge_pages(exec, values_);
+}
+
+void packed_matrix::take_values(const executor& exec, const csr_ref& a, cl_mem left,
+                                cl_mem right) const {
+  if (masks() == nullptr) return pack_values(exec, a, lists().slices(), left, right, values_.ref());
+  launch_by_row(exec, packed_key(a.values.type, values_.ref()), "pack_bundles", a,
+                bundles().members, bundles().count, bundles().height,
+                lists().shape().offsets.memory, masks(), left, right, values_);
 }
 
 void packed_matrix::multiply(const executor& exec, const matrix_ref& y, const multiple& x,
                              const multiple& u, const multiple& b) const {
-  const row_teams teams(exec, families::packed, shape(), slices() != nullptr ? max_index : 2);
+  const packed_pattern& stored = lists();
+  const row_teams teams(exec, families::packed, shape(),
+                        stored.slices() != nullptr ? max_index : 2);
   const extent items = teams.groups * exec.target(y.type).group(families::packed);
   launch(exec, packed_key(y.type, values_.ref()), "packed_product",
          {.x = teams.groups,
           .barriers = ceil_div(rows() * teams.team, items) * team_sum_barriers(teams.team)},
-         {shape().offsets.memory, slices(), anchors(), columns(),
-          argument(values_.ref().memory, places()), rows(), teams.team, argument(y.type, x.factor),
-          argument::array(x.vector), argument(y.type, u.factor), argument::array(u.vector),
-          argument(y.type, b.factor), argument::array(b.vector), argument::array(y)});
+         {stored.shape().offsets.memory, stored.slices(), stored.anchors(), stored.columns(),
+          argument(values_.ref().memory, values_.ref().rows), bundles().members, bundles().count,
+          bundles().height, teams.team, argument(y.type, x.factor), argument::array(x.vector),
+          argument(y.type, u.factor), argument::array(u.vector), argument(y.type, b.factor),
+          argument::array(b.vector), argument::array(y)});
 }
 
 }  // namespace clsolve::detail

@@ -39,8 +39,11 @@ struct dense_rows {
 bool mark_columns(executor& exec, const csr_ref& a, const csr_ref& b, plain_csr& c, extent most) {
   const dense_rows plan(exec, a, b);
   const scratch marks(exec, element_type::int32, plan.groups * (2 * b.cols + 1));
-  // Few products have more entries than this.
-  const extent share = 3 * (a.entries + b.entries) / (2 * plan.tasks);
+  // Few products have more entries than this, and large operands with long rows give far fewer.
+  const extent operands = a.entries + b.entries;
+  const extent share =
+      std::min(3 * operands / 2, std::max({32 * a.rows, operands / 3, extent{1} << 22})) /
+      plan.tasks;
   const scratch pool(exec, element_type::int32, plan.tasks * share);
   const auto run = [&] {
     launch(exec, patterns_key(), "mark_columns", plan.launched(),
