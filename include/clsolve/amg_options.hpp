@@ -10,7 +10,7 @@ namespace clsolve {
 enum class amg_smoother {
   chebyshev,  ///< A polynomial in the matrix, with each row divided by the sum of its magnitudes.
   l1_jacobi,  ///< Plain sweeps with that same diagonal.
-  ilu         ///< ILU0 in a multicolour order. It helps with strong convection.
+  ilu         ///< ILU0 in a multicolour order.
 };
 
 /// Scalar diffusion needs none of these. docs/multigrid.md has the rules.
@@ -24,8 +24,7 @@ struct amg_options {
   /// `near_null`, they give the rigid-body modes of an elastic body.
   std::optional<host_matrix<double>> coordinates = std::nullopt;
   amg_smoother smoother = amg_smoother::chebyshev;
-  /// Before the coarse correction, and again after it: from 1 to 8. High-order elements get one
-  /// more.
+  /// Before the coarse correction, and again after it: from 1 to 8. High-order elements get more.
   int sweeps = 2;
   /// The share of its nodes' strongest connections that makes a connection strong, from 0 to 1.
   double strength_threshold = 0.35;

@@ -148,7 +148,7 @@ class column_solver {
   void try_step(const planner::choice& chosen) {
     record_ = {.step = chosen.step, .reason = "", .rationale = chosen.rationale};
     was_left_ = false;
-    wasted_ = {};
+    effort_ = {};
     const solve_outcome outcome = last_outcome_ = set_up_and_solve(chosen);
     if (!was_left_) plan_.note_tried(chosen.step);
     if (outcome == solve_outcome::memory_limit)
@@ -165,7 +165,7 @@ class column_solver {
     if (record_.reason.empty() && !solve_report({outcome}).ok()) record_.reason = describe(outcome);
     record_.seconds = seconds_of_step();
     start_ = clock::now();
-    if (s_.current) s_.current->iterations = record_.iterations - wasted_.on_x;
+    if (s_.current) s_.current->iterations = effort_.on_x;
     attempts_.emplace_back(std::move(record_));
   }
 
@@ -247,15 +247,13 @@ class column_solver {
     if (bytes - m->bytes() >= vectors * rows_ * size_of(type_)) {
       const planner::reuse_terms reuse = plan_.reuse_of(step, m->work());
       made.renewal = renewal_policy(reuse.set_up);
-      made.remembers_solutions = reuse.remembers_solutions;
+      made.guessing = guess_policy(reuse.guesses);
     }
     return made;
   }
 
   /// Whether this solve can draw on earlier ones.
   bool is_plain() const { return !job_.transposed && !s_.matrix.is_singular(); }
-
-  solve_effort effort() const { return {record_.iterations, record_.checking_iterations}; }
 
   /// Tries factors of earlier values. If they do not solve the system, it renews them and gives
   /// nothing.
@@ -271,22 +269,16 @@ class column_solver {
     was_left_ = false;
     active.renewal.note_failed();
     active.renew();
-    wasted_ = effort();
     record_ = active.record(std::move(record_.rationale));
-    record_.iterations = wasted_.on_x;
-    record_.checking_iterations = wasted_.on_probe;
+    record_.iterations = effort_.on_x;
+    record_.checking_iterations = effort_.on_probe;
     return std::nullopt;
   }
 
   void note_solved(active_step& active, const matrix_ref& x) {
-    const extent own = record_.iterations - wasted_.on_x;
-    active.renewal.note_solved({own, record_.checking_iterations - wasted_.on_probe});
-    // Earlier solutions do harm where they are large and this one is tiny.
-    if (!is_from_earlier_) active.without_earlier = std::max(active.without_earlier, own);
-    if (!active.renewal.is_behind() &&
-        own > active.without_earlier + active.without_earlier / 4 + 1)
-      active.remembers_solutions = false;
-    if (active.remembers_solutions && is_plain()) s_.earlier.add(exec_, x);
+    active.renewal.note_solved(effort_);
+    active.guessing.note_solved(effort_.on_x, !active.renewal.is_behind());
+    if (active.guessing.guesses() && is_plain()) s_.earlier.add(exec_, x);
   }
 
   solve_summary certify(active_step& active, const paired_columns& trial) {
@@ -303,10 +295,12 @@ class column_solver {
     terms.max_iterations =
         std::min(limit_ - iterations_, system.iteration ? limit_ : terms.max_iterations);
     if (terms.has_guess) copy(job_.x, trial);
-    is_from_earlier_ = !terms.has_guess && system.iteration && active.remembers_solutions &&
-                       is_plain() &&
-                       s_.earlier.make_guess(exec_, *system.a, job_.b.high, trial.high);
-    terms.has_guess = terms.has_guess || is_from_earlier_;
+    const bool is_from_earlier = !terms.has_guess && system.iteration &&
+                                 active.guessing.guesses() && is_plain() &&
+                                 s_.earlier.make_guess(exec_, *system.a, job_.b.high, trial.high);
+    active.guessing.note_start(is_from_earlier);
+    terms.has_guess = terms.has_guess || is_from_earlier;
+    effort_ = {};
     return certified_solve(system, job_.b, trial, terms, active.findings(job_.transposed)).front();
   }
 
@@ -415,13 +409,14 @@ class column_solver {
   /// Counts an iteration, and asks the caller and the planner.
   bool keep_going(const active_step& active, const solve_news& now) {
     ++(now.is_probe ? record_.checking_iterations : record_.iterations);
+    ++(now.is_probe ? effort_.on_probe : effort_.on_x);
     iterations_ += now.is_probe ? 0 : 1;
     const double goal = std::clamp(tolerance_, epsilon_of(type_), 0.5);
     const double gained = std::clamp(std::log(now.relative_residual) / std::log(goal), 0.0, 1.0);
     if (!(now.is_probe ? ask(solve_stage::checking, std::nullopt, now.relative_residual)
                        : ask(solve_stage::iterating, gained, now.relative_residual)))
       return false;
-    was_left_ = active.renewal.is_overdue(effort());
+    was_left_ = active.renewal.is_overdue(effort_);
     if (!is_iterative(active.step.method) || active.renewal.is_behind()) return !was_left_;
     const extent allowed = now.is_probe ? default_iterations : limit_ - iterations_;
     has_stalled_ = now.rate.iterations() >= 50 && now.rate.remaining() > default_iterations;
@@ -457,9 +452,8 @@ class column_solver {
   attempt_summary record_;
   solve_outcome last_outcome_ = solve_outcome::stagnation;
   bool was_left_ = false;
-  /// What it spent before its factors were renewed.
-  solve_effort wasted_;
-  bool is_from_earlier_ = false;
+  /// Of its last try. The record also counts any before its factors were renewed.
+  solve_effort effort_;
   std::optional<double> reciprocal_condition_;
   /// As in `failed_solve`.
   bool has_stalled_ = false;

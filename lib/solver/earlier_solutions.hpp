@@ -23,4 +23,24 @@ class earlier_solutions {
   std::deque<device_array> kept_;
 };
 
+/// Decides whether a step's solves start from earlier solutions. Those do harm where they are large
+/// and the new one is tiny, so they are given up once they have made a solve much longer.
+class guess_policy {
+ public:
+  explicit guess_policy(bool guesses = false) : guesses_(guesses) {}
+
+  bool guesses() const { return guesses_; }
+  void note_start(bool from_earlier) { is_from_earlier_ = from_earlier; }
+  /// A preconditioner of earlier values could be to blame for a long solve.
+  void note_solved(extent iterations, bool is_up_to_date) {
+    if (!is_from_earlier_) most_without_ = std::max(most_without_, iterations);
+    if (is_up_to_date && iterations > most_without_ + most_without_ / 4 + 1) guesses_ = false;
+  }
+
+ private:
+  bool guesses_;
+  bool is_from_earlier_ = false;
+  extent most_without_ = 0;
+};
+
 }  // namespace clsolve::detail

@@ -24,9 +24,7 @@ struct active_step {
   double solves = 0;
 
   renewal_policy renewal = {};
-  bool remembers_solutions = false;
-  /// The most iterations of a solve that did not start from earlier solutions.
-  extent without_earlier = 0;
+  guess_policy guessing = guess_policy();
 
   bool is_up_to_date() const { return !stale && !renewal.is_behind(); }
   /// Makes the factors those of the matrix's values.

@@ -82,6 +82,68 @@ contest auto_multigrid(const context& ctx, int side) {
   return all;
 }
 
+/// Twelve implicit steps from a state of zero, whose matrices are M + 2 (1 + i / 100) K.
+shared<std::vector<sparse_work>> steps_of(const context& ctx, const std::filesystem::path& folder) {
+  const named_problem k(folder);
+  const auto mass = read_matrix_market<double>(folder / "mass.mtx");
+  const auto steps = std::make_shared<std::vector<sparse_work>>();
+  std::vector<double> x(k.b.size());
+  for (int step = 0; step < 12; ++step) {
+    std::vector<triplet<double>> entries;
+    const auto add = [&](const host_matrix<double>& part, double factor) {
+      part.for_each([&](std::int64_t i, std::int64_t j, double value) {
+        entries.push_back({static_cast<int>(i), static_cast<int>(j), factor * value});
+      });
+    };
+    add(mass, 1);
+    add(k.a, 2 + step / 50.0);
+    std::vector<double> b = k.b;
+    for (double& load : b) load *= 2;
+    mass.for_each([&](std::int64_t i, std::int64_t j, double value) { b[i] += value * x[j]; });
+    steps->emplace_back(host_matrix<double>::sparse(mass.rows(), mass.cols(), entries), b);
+    (void)solver<double>(ctx, steps->back().a).solve(b, x);
+  }
+  return steps;
+}
+
+/// Beside CG with the first step's multigrid, which starts from the last x.
+contest auto_transient(const context& ctx, int /*size*/) {
+  contest all;
+  for (const std::filesystem::path& folder : problem_folders()) {
+    if (!exists(folder / "mass.mtx")) continue;
+    const shared<std::vector<sparse_work>> steps = steps_of(ctx, folder);
+    const auto x = std::make_shared<std::vector<double>>();
+    const auto entered = [&](const std::string& name, const std::function<void()>& run) {
+      return entrant{name, [=] { x->assign(steps->back().b.size(), 0); }, run,
+                     [=] { return steps->back().is_solved_by(*x); }};
+    };
+    const auto by_hand = [&](krylov_options options) {
+      options.use_initial_guess = true;
+      return entered("", [=] {
+        device_system s(ctx, steps->front());
+        const amg<double> m(ctx, s.a);
+        s.x.write(*x);
+        for (const sparse_work& step : *steps) {
+          s.a.write_values(step.a.values());
+          s.b.write(step.b);
+          (void)cg(ctx, s.a, m, s.b, s.x, options);
+          *x = s.x.read();
+        }
+      });
+    };
+    const auto run = [=] {
+      solver<double> s(ctx, steps->front().a);
+      for (const sparse_work& step : *steps) {
+        if (&step != steps->data()) s.refresh(step.a);
+        (void)s.solve(step.b, *x);
+      }
+    };
+    all.parts.push_back({entered(folder.filename(), run),
+                         {{"by-hand", {by_hand({})}}, {"plain", {by_hand(plain_test)}}}});
+  }
+  return all;
+}
+
 /// Each solve, or each column, has the same b. It is the last x that is checked.
 entrant repeated(const context& ctx, const shared<sparse_work>& work, const std::string& name,
                  solver_options options, bool as_columns) {
@@ -218,6 +280,7 @@ std::vector<bench_case> solver_cases() {
   return {{"auto", 100, auto_choice, sized_by::side, counting::none},
           {"auto-amg", 100, auto_multigrid<false>, sized_by::side, counting::none},
           {"auto-hinted", 100, auto_multigrid<true>, sized_by::side, counting::none},
+          {"auto-transient", 0, auto_transient, sized_by::nothing, counting::none},
           {"auto-steps", 0, auto_repeated<false>, sized_by::nothing, counting::none},
           {"auto-columns", 0, auto_repeated<true>, sized_by::nothing, counting::none},
           {"auto-no-solution", 0, auto_no_solution, sized_by::nothing, counting::none},

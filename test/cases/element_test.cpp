@@ -95,6 +95,43 @@ BOOST_AUTO_TEST_CASE(nodes_are_found_where_some_entries_were_dropped) {
   BOOST_TEST(s.a.entries() < std::ssize(p.a.matrix<double>().values()));
   const amg<double> m(ctx, s.a, {.near_null = p.modes});
   BOOST_TEST((m.hierarchy().block_size() == 3 && cycles_for(s, m) <= 35));
+  BOOST_TEST(m.bytes() <= 12 * s.a.entries());
+}
+
+BOOST_AUTO_TEST_CASE(coordinates_of_nodes_serve_unknowns_that_come_one_component_after_another) {
+  if (tiny() || !device_has<double>()) return;
+  const element_problem p = quadratic_body(5, {3, basis::nodal, true});
+  const extent nodes = p.coordinates.rows() / 3;
+  std::vector<double> places;
+  p.coordinates.for_each([&](extent i, extent /*j*/, double value) {
+    if (i < nodes) places.push_back(value);
+  });
+  mesh_system<double> s(ctx, random, p.a.matrix<double>());
+  const amg<double> by_node(ctx, s.a,
+                            {.coordinates = host_matrix<double>::dense(nodes, 3, places)});
+  const amg<double> by_unknown(ctx, s.a, {.coordinates = p.coordinates});
+  BOOST_TEST(std::abs(cycles_for(s, by_node) - cycles_for(s, by_unknown)) <= 1);
+}
+
+BOOST_AUTO_TEST_CASE(many_unknowns_at_one_place_are_not_taken_for_a_node) {
+  if (tiny() || !device_has<double>()) return;
+  const element_problem p = quadratic_body(4, {3, basis::nodal, true});
+  const extent n = p.coordinates.rows();
+  std::vector<double> places = p.coordinates.values();
+  for (extent k = 0; k < 3 * n; ++k)
+    if (k % (n / 3) < 100) places[k] = 0;
+  const csr_matrix<double> a(ctx, p.a.matrix<double>());
+  const amg<double> m(ctx, a, {.coordinates = host_matrix<double>::dense(n, 3, places)});
+  BOOST_TEST(m.hierarchy().block_size() == 1);
+}
+
+BOOST_AUTO_TEST_CASE(edges_that_are_coupled_to_no_others_are_solved_by_the_smoother) {
+  if (tiny()) return;
+  const element_problem p = edge_elements(3, 1);
+  assembly diagonal(p.modes.rows());
+  for (extent i = 0; i < p.modes.rows(); ++i) diagonal.add(i, i, random.uniform(1, 2));
+  mesh_system<float> s(ctx, random, diagonal.matrix<float>());
+  BOOST_TEST(cycles_for(s, amg<float>(ctx, s.a, for_edges(p))) <= 2);
 }
 
 BOOST_AUTO_TEST_CASE(a_solver_takes_eddy_currents_with_their_gradient) {

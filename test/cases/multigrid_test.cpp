@@ -51,6 +51,25 @@ host_matrix<double> scaled(const assembly& a, const std::function<double(extent,
   return to_host_matrix(rows);
 }
 
+/// Upwind differences for a wind that goes round the middle of a square, whose sides are held.
+assembly whirl(extent side, double diffusivity) {
+  assembly a(side * side);
+  const auto place = [&](extent k) {
+    return static_cast<double>(k + 1) / static_cast<double>(side + 1);
+  };
+  for (extent i = 0; i < side * side; ++i) {
+    for (const extent step : {extent{1}, side}) {
+      const extent k = i / step % side;
+      const double across = step == 1 ? 2 * place(i / side) - 1 : 1 - 2 * place(i % side);
+      const double wind = place(k) * (1 - place(k)) * across;
+      a.add(i, i, std::abs(wind) + 2 * diffusivity);
+      if (k > 0) a.add(i, i - step, -std::max(wind, 0.0) - diffusivity);
+      if (k < side - 1) a.add(i, i + step, std::min(wind, 0.0) - diffusivity);
+    }
+  }
+  return a;
+}
+
 bool has_large_doubles() { return !tiny() && device_has<double>(); }
 
 }  // namespace
@@ -109,8 +128,9 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(any_storage_and_a_refresh_give_the_same_cycle, T, 
 
   // Each row is reversed, and each entry stored as two halves.
   stored_rows<T> rows(side * side);
-  grid.for_each(
-      [&](extent i, extent j, T value) { rows[i].insert(rows[i].begin(), 2, {j, value / T(2)}); });
+  grid.for_each([&](extent i, extent j, T value) {
+    rows[i].insert(rows[i].begin(), 2, {j, value / T(2)});
+  });
   const csr_operand<T, index_for<T>> a(ctx, rows, side * side, base_for<T>);
   amg<T> m(ctx, a.view, options);
   BOOST_TEST(same_bits(cycle_of(ctx, m, b), expected));
@@ -190,6 +210,44 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(convection_from_weak_to_overwhelming, T, scalars) 
     BOOST_TEST((report.ok() && report.iterations() <= 28), report.iterations());
     BOOST_TEST(s.error() <= mesh_error<T>);
     check_throws([&] { (void)m.transposed(); }, "Hermitian", error_code::unsupported);
+  }
+}
+
+BOOST_AUTO_TEST_CASE_TEMPLATE(a_recirculating_wind_with_any_number_of_sweeps, T, scalars) {
+  if (!device_has<T>()) return;
+  mesh_system<T> s(ctx, random, whirl(sized(128, 6), 2e-4).matrix<T>());
+  for (const int sweeps : {2, 3, 5}) {
+    const amg<T> m(ctx, s.a, {.sweeps = sweeps, .coarsest_size = sized(200, 12)});
+    const solve_report report = bicgstab(ctx, s.a, m, s.b, s.x, {.max_iterations = 50});
+    BOOST_TEST((report.ok() && report.iterations() <= 16), report.iterations());
+    BOOST_TEST(s.error() <= mesh_error<T>);
+    if (tiny()) return;
+  }
+}
+
+// The diagonal dominates, so the cycle is a polynomial in the matrix whatever its nodes are.
+BOOST_AUTO_TEST_CASE_TEMPLATE(rows_that_share_their_columns_give_the_same_products, T, scalars) {
+  if (!device_has<T>()) return;
+  for (const int size : {3, 2, 4, 5, 6, 8}) {
+    const extent n = extent{size} * sized(40, 4);
+    assembly a(n);
+    for (extent i = 0; i < n; ++i) {
+      a.add(i, i, 200);
+      for (extent j = 0; j < n; ++j)
+        if (std::abs(i / size - j / size) <= 1 && random.uniform(0, 1) < 0.9)
+          a.add(i, j, {random.uniform(-1, 1), random.uniform(-1, 1)});
+    }
+    const csr_matrix<T> earlier(ctx, a.matrix<T>(3));
+    const csr_matrix<T> later(ctx, a.matrix<T>());
+    amg<T> shared(ctx, earlier, {.block_size = size, .coarsest_size = 1});
+    shared.refresh(later.view().values());
+    const amg<T> alone(ctx, later, {.block_size = 1, .coarsest_size = 1});
+    BOOST_TEST((shared.hierarchy().levels() == 1 && alone.hierarchy().levels() == 1));
+    const std::vector<T> b = random.vector<T>(n);
+    const std::vector<T> expected = cycle_of<T>(ctx, alone, b);
+    BOOST_TEST(problems::largest(problems::difference(cycle_of<T>(ctx, shared, b), expected)) <=
+               16 * epsilon<T> * problems::largest(expected));
+    if (tiny()) return;
   }
 }
 

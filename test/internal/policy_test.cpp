@@ -2,6 +2,7 @@
 
 #include "accuracy/pace.hpp"
 #include "methods/memory.hpp"
+#include "solver/earlier_solutions.hpp"
 #include "solver/explain.hpp"
 #include "solver/planner.hpp"
 
@@ -314,6 +315,19 @@ BOOST_AUTO_TEST_CASE(gmres_is_charged_for_its_two_bases) {
   BOOST_TEST(vectors(solver_method::gmres, 40) - vectors(solver_method::gmres, 30) == 20);
   BOOST_TEST(vectors(solver_method::gmres, 5000) == vectors(solver_method::gmres, 984));
   BOOST_TEST(vectors(solver_method::cg, 40) == vectors(solver_method::cg, 30));
+}
+
+BOOST_AUTO_TEST_CASE(guesses_are_given_up_once_they_have_made_a_solve_much_longer) {
+  guess_policy policy(true);
+  const auto guesses_after = [&](bool from_earlier, extent iterations, bool is_up_to_date) {
+    policy.note_start(from_earlier);
+    policy.note_solved(iterations, is_up_to_date);
+    return policy.guesses();
+  };
+  BOOST_TEST(guesses_after(false, 40, true));
+  BOOST_TEST(guesses_after(true, 45, true));
+  BOOST_TEST(guesses_after(true, 80, false));
+  BOOST_TEST(!guesses_after(true, 80, true));
 }
 
 BOOST_AUTO_TEST_SUITE_END()
