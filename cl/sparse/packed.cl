@@ -37,6 +37,9 @@ KERNEL pack_bundles(PLAIN(a), BUNDLES(n), global const int* starts, global const
     ROLLED
     for (long f = starts[k], end = starts[k + 1]; f < end; ++f)
       values[f * n.height + r] = masks[f] >> r & 1 ? scaled_entry(a, e++, factor, right) : to_stored(ZERO);
+    // A product reads past the last column.
+    if (slot > 0) continue;
+    UNROLLED(past, BUNDLE_ROWS) values[starts[n.count] * n.height + past] = to_stored(ZERO);
   }
 }
 
