@@ -45,13 +45,14 @@ KERNEL compare_scalings(PLAIN(a), long samples, long spacing, global const scala
   if (count != 0) atomic_add(balance, count);
 }
 
-// Adds to *balance twice the sampled rows in which convection rules, less the others. Pure
-// convection by upwind differences has a skew part as large as the pivot, and these a third of that.
+// Pure convection by upwind differences has a skew part as large as the pivot. This sets bit 0 of
+// *balance if a sampled row has a third of that. Above that bit it adds twice the rows that have two
+// thirds, less the others.
 KERNEL weigh_convection(PLAIN(a), long samples, long spacing, global const scalar* pivots,
                         global int* balance) {
   if (is_extra_item()) return;
   OPEN(a);
-  int count = 0;
+  int count = 0, any_skew = 0;
   FOR_EACH(k, samples) {
     const long i = sampled_row(k, spacing);
     real skew = 0;
@@ -61,9 +62,11 @@ KERNEL weigh_convection(PLAIN(a), long samples, long spacing, global const scala
       const real other = magnitude(a.values[e] - conjugate(mirror));
       skew += one < other ? one : other;
     }
-    count += 3 * skew > magnitude(pivots[i]) ? 2 : -1;
+    count += 3 * skew > 2 * magnitude(pivots[i]) ? 2 : -1;
+    any_skew |= 3 * skew > magnitude(pivots[i]);
   }
-  if (count != 0) atomic_add(balance, count);
+  if (count != 0) atomic_add(balance, 2 * count);
+  if (any_skew) atomic_or(balance, 1);
 }
 
 // Gives `mirrors` the adjoint's values on A's pattern.

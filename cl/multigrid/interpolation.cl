@@ -122,6 +122,26 @@ KERNEL interpolate_vertices(PLAIN(p), long nodes, NODES(n), global const int* so
   }
 }
 
+// Adds to *balance the sampled edges that are coupled to others but meet none of them in G, less
+// those that do meet one.
+KERNEL sample_edges(PLAIN(a), long samples, long spacing, PLAIN(g), global int* balance) {
+  if (is_extra_item()) return;
+  OPEN(a);
+  OPEN(g);
+  int count = 0;
+  FOR_EACH(k, samples) {
+    const long i = sampled_row(k, spacing);
+    int others = 0, met = 0;
+    FOR_ROW(e, a, i) {
+      const long j = a.columns[e];
+      others |= j != i;
+      FOR_ROW(f, g, i) met |= j != i && position_in(g, j, g.columns[f]) >= 0;
+    }
+    count += met ? -1 : g.offsets[i + 1] > g.offsets[i] && others;
+  }
+  if (count != 0) atomic_add(balance, count);
+}
+
 // A vertex has a potential, of which an edge takes the gradient, and then a vector, of which it
 // takes the integral along itself. An edge with one end has no known direction.
 KERNEL interpolate_edges(PLAIN(p), long edges, global const int* offsets, global const int* ends,

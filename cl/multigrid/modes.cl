@@ -82,6 +82,35 @@ KERNEL vote_on_components(PLAIN(a), long rows, NODES(n), global const int* guess
   FOR_EACH(i, rows) better[i] = (int)component_of(a, n, guesses, i);
 }
 
+INLINE real distance_of(global const real* places, long dimensions, long p, long q) {
+  real sum = 0;
+  ROLLED
+  for (long d = 0; d < dimensions; ++d)
+    sum += fabs(places[p * dimensions + d] - places[q * dimensions + d]);
+  return sum;
+}
+
+// There is a place for each of so many `nodes`. Adds to *balance the sampled rows whose entries join
+// nearer places if the unknowns come one component after another, less those that do so if they
+// come node by node.
+KERNEL sample_layouts(PLAIN(a), long samples, long spacing, long nodes, long size,
+                      global const real* places, long dimensions, global int* balance) {
+  if (is_extra_item()) return;
+  OPEN(a);
+  int count = 0;
+  FOR_EACH(k, samples) {
+    const uint i = (uint)sampled_row(k, spacing);
+    real gain = 0;
+    FOR_ROW(e, a, i) {
+      const uint j = a.columns[e];
+      gain += distance_of(places, dimensions, i / (uint)size, j / (uint)size) -
+              distance_of(places, dimensions, i % (uint)nodes, j % (uint)nodes);
+    }
+    count += (gain > 0) - (gain < 0);
+  }
+  if (count != 0) atomic_add(balance, count);
+}
+
 // A constant for each component, and with `places` the rotations in the last columns. A node has its
 // displacements first, and then in a beam or a shell its angles, which a rotation changes by `turn`.
 // Unknown i is at place i / `sharing` % `place_count`.

@@ -45,7 +45,7 @@ class descent {
     const scratch spare(exec_, x.type, x.rows);
     if (here.factors) return solve_by_factors(number, b, x, spare.ref());
 
-    const std::vector<double> weights = cycle_.weights_for(all_, here);
+    const std::vector<double> weights = cycle_.weights_for(here);
     // Each sweep writes to the other vector, and the last must write to x.
     const bool one_sweep = weights.size() == 1;
     matrix_ref now = one_sweep ? spare.ref() : x;
@@ -69,7 +69,7 @@ class descent {
   void solve_by_factors(std::size_t number, const matrix_ref& b, const matrix_ref& x,
                         const matrix_ref& r) const {
     const level& here = all_.levels()[number];
-    const std::size_t sweeps = cycle_.weights_for(all_, here).size();
+    const std::size_t sweeps = cycle_.weights_for(here).size();
     here.factors->apply(exec_, b, x);
     for (std::size_t k = 1; k < 2 * sweeps; ++k) {
       if (k == sweeps) correct(number, b, x, r);
@@ -109,7 +109,7 @@ class descent {
 
 }  // namespace
 
-std::vector<double> multigrid_cycle::weights_for(const hierarchy& levels, const level& l) const {
+std::vector<double> multigrid_cycle::weights_for(const level& l) const {
   // The smoother has more to do above linear elements, and more again under cubics, which have
   // over ten unknowns for each at a vertex.
   int sweeps = sweeps_;
@@ -117,9 +117,9 @@ std::vector<double> multigrid_cycle::weights_for(const hierarchy& levels, const 
   if (smoother_ != amg_smoother::chebyshev) return std::vector<double>(to_size(sweeps), 1);
   std::vector<double> weights = chebyshev_weights(sweeps);
   // Convection spreads the eigenvalues over the disc whose diameter is from 0 to 1. A weight over 2
-  // would magnify some errors there.
-  if (levels.is_skew())
-    for (double& weight : weights) weight = std::min(weight, 2.0);
+  // would magnify some errors there, and coarse levels need a margin below that.
+  if (l.is_skew)
+    for (double& weight : weights) weight = std::min(weight, 1.6);
   return weights;
 }
 
@@ -149,7 +149,7 @@ double multigrid_cycle::work(const hierarchy& levels) const {
   extent visits = 1;
   for (const level& l : levels.levels()) {
     visits *= std::ssize(l.visits);
-    const extent sweeps = 2 * std::ssize(weights_for(levels, l));
+    const extent sweeps = 2 * std::ssize(weights_for(l));
     const extent smoothing = sweeps * l.matrix.entries() * (l.factors ? 2 : 1);
     total += visits * (l.inverse.ref().empty() ? smoothing + 2 * l.prolongator.entries()
                                                : l.inverse.ref().rows);

@@ -16,7 +16,7 @@ class multigrid_cycle {
   /// Its multiply-adds.
   double work(const hierarchy& levels) const;
   /// Of each sweep on one of the levels.
-  std::vector<double> weights_for(const hierarchy& levels, const level& l) const;
+  std::vector<double> weights_for(const level& l) const;
 
  private:
   amg_smoother smoother_;

@@ -63,7 +63,8 @@ void interpolate(executor& exec, const level& fine, const level& coarse, const c
 void smooth_transfers(executor& exec, const level& fine, const level& coarse,
                       const working_level& from, const csr_ref& p, const csr_ref& r) {
   // The usual 4/3 is for a matrix whose largest eigenvalue is 1, and most are well below that.
-  constexpr double omega = 1.6;
+  // Under convection, more than 1.4 can make coarse levels unstable.
+  const double omega = fine.petrov && fine.is_skew ? 1.4 : 1.6;
   const csr_ref& a = from.a;
   const program_key key = key_for(a);
   const scratch mirrors(exec, key.scalar, fine.petrov ? a.entries : 0);

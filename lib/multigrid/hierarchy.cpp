@@ -67,7 +67,9 @@ class builder {
     // Equations that were each multiplied by a factor would otherwise be taken for convection.
     first.normalised = in_sample("compare_scalings", last_.pivots) > 0;
     if (first.normalised) normalise(exec, first, last_);
-    is_convective_ = in_sample("weigh_convection", last_.pivots) > 0;
+    const std::int32_t convection = in_sample("weigh_convection", last_.pivots);
+    is_convective_ = convection > 1;
+    first.is_skew = (convection & 1) != 0;
   }
 
   const working_level& last() const { return last_; }
@@ -93,15 +95,15 @@ class builder {
     if (levels_.size() == 1 && !asymmetry_) note_asymmetry(nullptr);
     const std::size_t repeated = repeated_level();
     // Linear elements cost little beside high-order ones, and are the harder to solve.
-    if (repeated + 1 < levels_.size() && (is_convective_ || !is_skew()))
+    // Scaled equations and rows of the identity leave the eigenvalues real.
+    if (!petrov_.value_or(asymmetry_ != 0))
+      for (level& l : levels_) l.is_skew = false;
+    if (repeated + 1 < levels_.size() && (is_convective_ || !levels_[repeated].is_skew))
       levels_[repeated].visits = repeated == 1 && options_.smoother != amg_smoother::ilu
                                      ? chebyshev_weights(3)
                                      : std::vector<double>{1, 1};
     return !levels_[0].normalised && asymmetry_ == 0;
   }
-
-  /// Once it has finished.
-  bool is_skew() const { return petrov_.value_or(asymmetry_ != 0); }
 
  private:
   std::variant<next_level, amg_ending> choose_next(level& fine) {
@@ -117,6 +119,10 @@ class builder {
 
   std::optional<next_level> fields_under(level& fine, const edge_space& edges) const {
     const csr_ref& a = last_.a;
+    require(found_in_sample(exec_, {families::transfers, type_}, "sample_edges", a,
+                            plain(edges.pattern())) <= 0,
+            "most edges share no vertex with those that the matrix couples them to, so the "
+            "gradient's rows are not in the order of the unknowns");
     const extent fields = edges.dimensions + 1;
     std::optional<galerkin_patterns> patterns = find_patterns(
         exec_, a, a, {exec_, edges.pattern()}, fine.modes->nodes,
@@ -276,7 +282,6 @@ hierarchy::hierarchy(executor& exec, plain_csr a, std::shared_ptr<const nodal_mo
   }
   ending_ = *ending;
   hermitian_ = made.finish();
-  skew_ = made.is_skew();
   floating_ = hermitian_ && download<std::int32_t>(exec, levels_[0].grounded.ref())[0] == 0;
 }
 

@@ -44,10 +44,7 @@ class hierarchy {
   const std::deque<level>& levels() const { return levels_; }
   /// Judged by some of its rows.
   bool is_hermitian() const { return hermitian_; }
-  /// Whether its eigenvalues may be complex. Scaled equations and rows of the identity leave them
-  /// real.
-  bool is_skew() const { return skew_; }
-  /// Whether it is Hermitian, and the constant was a null vector of the values that it was made
+  /// Whether it is, and the constant was a null vector of the values that it was made
   /// from.
   bool is_floating() const { return floating_; }
   amg_hierarchy described() const;
@@ -57,7 +54,6 @@ class hierarchy {
   std::deque<level> levels_;
   amg_ending ending_ = amg_ending::solved_directly;
   bool hermitian_ = true;
-  bool skew_ = false;
   bool floating_ = false;
 };
 

@@ -27,6 +27,8 @@ struct level {
   /// The inverse of that matrix, if the level is solved directly, or else perhaps its ILU0.
   device_array inverse = {};
   operator_ref factors = nullptr;
+  /// Whether its eigenvalues may be far from real. Each coarser level has more of any convection.
+  bool is_skew = true;
   /// It is solved by a cycle for each of these, whose correction is multiplied by that.
   std::vector<double> visits = {1};
 

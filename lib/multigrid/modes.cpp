@@ -30,7 +30,7 @@ extent unknowns_at_a_place(const row_table& places) {
   return size <= largest_block ? size : 1;
 }
 
-/// The first row that is at the same place as each.
+/// The first row that is at the same place as each. Too many for a node each stay by themselves.
 index_list first_at_each_place(const row_table& places) {
   list<std::pair<std::array<double, 3>, std::int32_t>> sorted(to_size(places.rows));
   for (std::int32_t i = 0; i < places.rows; ++i) {
@@ -39,9 +39,10 @@ index_list first_at_each_place(const row_table& places) {
   }
   std::ranges::sort(sorted);
   auto leaders = index_list::filled(places.rows);
-  for (extent k = 0, first = 0; k < places.rows; ++k) {
-    if (sorted[k].first != sorted[first].first) first = k;
-    leaders[sorted[k].second] = sorted[first].second;
+  for (extent first = 0, end = 0; first < places.rows; first = end) {
+    while (end < places.rows && sorted[end].first == sorted[first].first) ++end;
+    for (extent k = first; k < end; ++k)
+      leaders[sorted[k].second] = sorted[end - first < largest_node ? first : k].second;
   }
   return leaders;
 }
@@ -52,21 +53,6 @@ node_map nodes_by_pattern(executor& exec, const csr_ref& a) {
   const int size = find_block_size(exec, a);
   if (size > 1 || a.entries < short_row * a.rows) return node_map::uniform(a.rows, size);
   return nodes_of_equal_rows(exec, a);
-}
-
-node_map nodes_by_places(executor& exec, const csr_ref& a, const row_table& places) {
-  if (places.rows == a.rows) {
-    const extent size = unknowns_at_a_place(places);
-    return size > 1 ? node_map::uniform(a.rows, size)
-                    : nodes_led_by(exec, device_copy(exec, first_at_each_place(places)).ref());
-  }
-  // The unknowns are either node by node, or one component after another.
-  const extent size = a.rows / places.rows;
-  node_map found = nodes_by_pattern(exec, a);
-  const bool is_by_component =
-      found.size == size && !found.is_uniform() &&
-      download<std::int32_t>(exec, row_range(found.members.ref(), size - 1, 1))[0] >= places.rows;
-  return is_by_component ? std::move(found) : node_map::uniform(a.rows, size);
 }
 
 /// Moves the centre to the origin, and returns the largest coordinate then.
@@ -85,6 +71,26 @@ double centre(row_table& places) {
 device_array in_units_of(executor& exec, element_type type, list<double> values, double unit) {
   for (double& value : values) value /= unit;
   return device_copy(exec, type, values);
+}
+
+/// For a place for each node, whose unknowns are either consecutive or a component apart.
+node_map nodes_at(executor& exec, const csr_ref& a, row_table places) {
+  const element_type type = a.values.type;
+  const extent size = a.rows / places.rows;
+  const double radius = centre(places);
+  if (found_in_sample(exec, {families::transfers, type}, "sample_layouts", a, places.rows, size,
+                      in_units_of(exec, type, std::move(places.values), radius), places.cols) <= 0)
+    return node_map::uniform(a.rows, size);
+  index_list leaders = counting_up(static_cast<std::int32_t>(a.rows));
+  for (std::int32_t& i : leaders) i %= static_cast<std::int32_t>(places.rows);
+  return nodes_led_by(exec, device_copy(exec, leaders).ref());
+}
+
+node_map nodes_by_places(executor& exec, const csr_ref& a, const row_table& places) {
+  if (places.rows < a.rows) return nodes_at(exec, a, places);
+  const extent size = unknowns_at_a_place(places);
+  return size > 1 ? node_map::uniform(a.rows, size)
+                  : nodes_led_by(exec, device_copy(exec, first_at_each_place(places)).ref());
 }
 
 /// Each column gets a largest magnitude of 1, so that its squares are in range.

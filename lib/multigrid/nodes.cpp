@@ -11,9 +11,6 @@
 namespace clsolve::detail {
 namespace {
 
-/// No node is so large, and the work on one would grow as its square.
-constexpr extent largest_counted = 128;
-
 /// A node of high-order elements may hold several fields of each component. So this is the
 /// commonest size, unless a tenth of the nodes have one that divides it.
 extent usual_size(const index_list& counts, extent nodes) {
@@ -51,15 +48,15 @@ node_map nodes_led_by(executor& exec, const matrix_ref& leaders) {
   launch_loop(exec, nodes_key(), "number_nodes", n,
               {n, leaders.memory, numbers.memory(), to_nodes.offsets.memory, made.owners});
   const plain_csr members = transposed_pattern(exec, to_nodes);
-  const scratch sizes(exec, element_type::int32, largest_counted + 1);
+  const scratch sizes(exec, element_type::int32, largest_node + 1);
   clear(exec, patterns_key(), sizes.ref());
   launch_loop(exec, nodes_key(), "count_sizes", made.count,
-              {made.count, members.offsets.memory, largest_counted, sizes.memory()});
+              {made.count, members.offsets.memory, largest_node, sizes.memory()});
   const index_list counts = download<std::int32_t>(exec, sizes.ref());
   made.size = made.run = usual_size(counts, made.count);
   if (made.size == 1 || made.size > largest_block || counts.back() > 0)
     return node_map::uniform(n, 1);
-  for (extent size = 1; size <= largest_counted; ++size)
+  for (extent size = 1; size <= largest_node; ++size)
     if (counts[size] > 0) made.run = std::gcd(made.run, size);
   made.starts = kept_copy(exec, members.offsets);
   made.members = kept_copy(exec, members.columns);
@@ -107,7 +104,7 @@ plain_csr graph_of_nodes(executor& exec, const csr_ref& a, const node_map& nodes
   if (nodes.is_uniform())
     return nodes.size == 1 ? plain_csr(exec, a) : block_pattern(exec, a, nodes.size);
   const csr_ref members{nodes.count,      a.rows, nodes.starts.ref(), nodes.members.ref(), {},
-                        index_base::zero, a.rows, largest_counted};
+                        index_base::zero, a.rows, largest_node};
   const plain_csr by_nodes = required(
       product_pattern(exec, a, transposed_pattern(exec, members), row_order::for_a_product));
   return required(product_pattern(exec, members, by_nodes, row_order::sorted));

@@ -4,6 +4,9 @@
 
 namespace clsolve::detail {
 
+/// No node is so large, and the work on one would grow as its square.
+inline constexpr extent largest_node = 128;
+
 /// The unknowns of each node of a level, as in node_map.cl.
 struct node_map {
   static node_map uniform(extent unknowns, extent size) {

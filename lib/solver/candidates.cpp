@@ -114,7 +114,8 @@ bool constrain(candidate& r, const matrix_facts& facts, const solver_options& o)
   if (!made.is_factorization)
     step = {step.method, step.preconditioner, 0, ordering::natural, step.match};
   // Multigrid's hints are for the matrix in its own order.
-  if (!made.has_levels || !has_modes(o)) step.ordering = o.ordering.value_or(step.ordering);
+  const bool has_hints = has_modes(o) || o.block_size || o.multigrid.block_size;
+  if (!made.has_levels || !has_hints) step.ordering = o.ordering.value_or(step.ordering);
   step.match = o.match.value_or(step.match);
   if (made.takes_matching) return !hermitian_method || !step.match;
   step.match = false;

@@ -52,7 +52,8 @@ void packed_matrix::multiply(const executor& exec, const matrix_ref& y, const mu
   const extent items = teams.groups * exec.target(y.type).group(families::packed);
   launch(exec, packed_key(y.type, values_.ref()), "packed_product",
          {.x = teams.groups,
-          .barriers = ceil_div(rows() * teams.team, items) * team_sum_barriers(teams.team)},
+          .barriers = ceil_div(bundles().count * bundles().height * teams.team, items) *
+                      team_sum_barriers(teams.team)},
          {stored.shape().offsets.memory, stored.slices(), stored.anchors(), stored.columns(),
           argument(values_.ref().memory, values_.ref().rows), bundles().members, bundles().count,
           bundles().height, teams.team, argument(y.type, x.factor), argument::array(x.vector),

@@ -14,6 +14,17 @@ extent cycles_for(mesh_system<T>& s, const amg<T>& m) {
   return report.iterations();
 }
 
+/// The entries up to this size are moved to the diagonal.
+host_matrix<double> thinned(const assembly& full, double small) {
+  const host_matrix<double> given = full.matrix<double>();
+  assembly a(given.rows());
+  given.for_each([&](extent i, extent j, double value) {
+    const bool stays = std::abs(value) > small;
+    a.add(i, stays ? j : i, stays ? value : std::abs(value));
+  });
+  return a.matrix<double>();
+}
+
 amg_options for_edges(const element_problem& p) {
   return {.coordinates = p.coordinates, .coarsest_size = sized(40, 8), .gradient = p.modes};
 }
@@ -86,43 +97,68 @@ BOOST_AUTO_TEST_CASE(factors_that_smooth_quadratic_elements_are_the_same_after_a
 BOOST_AUTO_TEST_CASE(nodes_are_found_where_some_entries_were_dropped) {
   if (tiny() || !device_has<double>()) return;
   const element_problem p = quadratic_body(6, {3, basis::nodal, false, true});
-  assembly thinned(p.modes.rows());
-  p.a.matrix<double>().for_each([&](extent i, extent j, double value) {
-    if (std::abs(value) > 1e-4) thinned.add(i, j, value);
-    if (std::abs(value) <= 1e-4) thinned.add(i, i, std::abs(value));
-  });
-  mesh_system<double> s(ctx, random, thinned.matrix<double>());
+  mesh_system<double> s(ctx, random, thinned(p.a, 1e-4));
   BOOST_TEST(s.a.entries() < std::ssize(p.a.matrix<double>().values()));
   const amg<double> m(ctx, s.a, {.near_null = p.modes});
   BOOST_TEST((m.hierarchy().block_size() == 3 && cycles_for(s, m) <= 35));
   BOOST_TEST(m.bytes() <= 12 * s.a.entries());
 }
 
-BOOST_AUTO_TEST_CASE(coordinates_of_nodes_serve_unknowns_that_come_one_component_after_another) {
-  if (tiny() || !device_has<double>()) return;
-  const element_problem p = quadratic_body(5, {3, basis::nodal, true});
-  const extent nodes = p.coordinates.rows() / 3;
-  std::vector<double> places;
-  p.coordinates.for_each([&](extent i, extent /*j*/, double value) {
-    if (i < nodes) places.push_back(value);
-  });
-  mesh_system<double> s(ctx, random, p.a.matrix<double>());
-  const amg<double> by_node(ctx, s.a,
-                            {.coordinates = host_matrix<double>::dense(nodes, 3, places)});
-  const amg<double> by_unknown(ctx, s.a, {.coordinates = p.coordinates});
-  BOOST_TEST(std::abs(cycles_for(s, by_node) - cycles_for(s, by_unknown)) <= 1);
+BOOST_AUTO_TEST_CASE(coordinates_of_nodes_serve_unknowns_in_either_layout) {
+  if (!device_has<double>()) return;
+  for (const bool by_component : {true, false}) {
+    const element_problem p = quadratic_body(sized(5, 1), {3, basis::nodal, by_component});
+    const extent nodes = p.coordinates.rows() / 3;
+    std::vector<double> places;
+    p.coordinates.for_each([&](extent i, extent /*j*/, double value) {
+      if (by_component ? i < nodes : i % 3 == 0) places.push_back(value);
+    });
+    mesh_system<double> s(ctx, random, thinned(p.a, 0.02));
+    const amg<double> by_node(
+        ctx, s.a,
+        {.coordinates = host_matrix<double>::dense(nodes, 3, places), .coarsest_size = 40});
+    if (tiny()) return;
+    const amg<double> by_unknown(ctx, s.a, {.coordinates = p.coordinates, .coarsest_size = 40});
+    BOOST_TEST(std::abs(cycles_for(s, by_node) - cycles_for(s, by_unknown)) <= 1);
+  }
 }
 
-BOOST_AUTO_TEST_CASE(many_unknowns_at_one_place_are_not_taken_for_a_node) {
+BOOST_AUTO_TEST_CASE(many_unknowns_at_one_place_spoil_no_other_node) {
   if (tiny() || !device_has<double>()) return;
-  const element_problem p = quadratic_body(4, {3, basis::nodal, true});
+  const element_problem p = quadratic_body(6, {3, basis::nodal, true});
   const extent n = p.coordinates.rows();
   std::vector<double> places = p.coordinates.values();
   for (extent k = 0; k < 3 * n; ++k)
-    if (k % (n / 3) < 100) places[k] = 0;
-  const csr_matrix<double> a(ctx, p.a.matrix<double>());
-  const amg<double> m(ctx, a, {.coordinates = host_matrix<double>::dense(n, 3, places)});
-  BOOST_TEST(m.hierarchy().block_size() == 1);
+    if (k % (n / 3) < 45) places[k] = 0;
+  mesh_system<double> s(ctx, random, p.a.matrix<double>());
+  const amg<double> m(ctx, s.a, {.coordinates = host_matrix<double>::dense(n, 3, places)});
+  BOOST_TEST(m.hierarchy().block_size() == 3);
+  BOOST_TEST(cycles_for(s, m) <= 60);
+}
+
+BOOST_AUTO_TEST_CASE(an_ordering_does_not_break_up_blocks_that_were_given) {
+  if (tiny() || !device_has<double>()) return;
+  mesh_system<double> s(ctx, random, quadratic_body(3, {3}).a.matrix<double>());
+  const solver_report report = solver<double>(ctx, s.a,
+                                              {.preconditioner = preconditioner_kind::amg,
+                                               .ordering = ordering::reverse_cuthill_mckee,
+                                               .block_size = 3})
+                                   .solve(s.b, s.x);
+  BOOST_TEST((report.unused_options() == std::vector<std::string>{"ordering"} &&
+              s.error() <= mesh_error<double>));
+}
+
+BOOST_AUTO_TEST_CASE(a_gradient_whose_rows_are_in_another_order_is_an_error) {
+  const element_problem p = edge_elements(sized(8, 5), 1);
+  std::vector<triplet<double>> entries;
+  p.modes.for_each([&](extent i, extent j, double value) {
+    entries.push_back({static_cast<std::int32_t>(i * 1009 % p.modes.rows()),
+                       static_cast<std::int32_t>(j), value});
+  });
+  amg_options hints = for_edges(p);
+  hints.gradient = host_matrix<double>::sparse(p.modes.rows(), p.modes.cols(), entries);
+  const csr_matrix<float> a(ctx, p.a.matrix<float>());
+  check_throws([&] { (void)amg<float>(ctx, a, hints); }, "not in the order of the unknowns");
 }
 
 BOOST_AUTO_TEST_CASE(edges_that_are_coupled_to_no_others_are_solved_by_the_smoother) {

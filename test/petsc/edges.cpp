@@ -70,16 +70,27 @@ int main(int argc, char** argv) {
   PetscCall(KSPSetOperators(ksp, a, a));
   PetscCall(KSPSetFromOptions(ksp));
   PetscCall(KSPGetPC(ksp, &pc));
-  PetscCall(give_hints(pc));
   for (Vec& v : vectors) PetscCall(MatCreateVecs(a, &v, nullptr));
   PetscCall(VecSetRandom(wanted, nullptr));
   PetscCall(MatMult(a, wanted, b));
+  // Hints must replace a set-up that was made without them.
+  PetscCall(KSPSetUp(ksp));
+  PetscCall(give_hints(pc));
   PetscCall(KSPSolve(ksp, b, x));
   PetscCall(KSPGetIterationNumber(ksp, &iterations));
   PetscCall(VecAXPY(x, -1, wanted));
   PetscCall(VecNorm(x, NORM_INFINITY, &error));
   PetscCall(PetscPrintf(PETSC_COMM_SELF, "{\"iterations\": %d, \"error\": %.9e}\n",
                         static_cast<int>(iterations), error));
+  // After a reset they must not be held against a matrix of another size.
+  PetscCall(KSPReset(ksp));
+  PetscCall(MatDestroy(&a));
+  PetscCall(MatCreateSeqAIJ(PETSC_COMM_SELF, 1, 1, 1, nullptr, &a));
+  PetscCall(MatSetValue(a, 0, 0, 1, INSERT_VALUES));
+  PetscCall(MatAssemblyBegin(a, MAT_FINAL_ASSEMBLY));
+  PetscCall(MatAssemblyEnd(a, MAT_FINAL_ASSEMBLY));
+  PetscCall(KSPSetOperators(ksp, a, a));
+  PetscCall(KSPSetUp(ksp));
   for (Vec& v : vectors) PetscCall(VecDestroy(&v));
   PetscCall(KSPDestroy(&ksp));
   PetscCall(MatDestroy(&a));

@@ -248,7 +248,7 @@ BOOST_AUTO_TEST_CASE(a_whole_solve_keeps_to_its_budget) {
   std::optional<solver<double>> s;
   // Left to itself it takes multigrid, whose set-up reads the sizes of each level.
   for (const auto& [options, launches, reads] :
-       {std::tuple{solver_options{.fill = 0}, 3000, 50}, {solver_options{}, 1000, 80}}) {
+       {std::tuple{solver_options{.fill = 0}, 3000, 50}, {solver_options{}, 1100, 80}}) {
     const queue_counts solve = counts_of(
         ctx, [&] { iterations = s.emplace(ctx, grid, options).solve(b, x).iterations(); });
     BOOST_TEST(problems::accuracy_of(grid, x, b).relative_residual <= 1e-8);

@@ -29,7 +29,6 @@ struct preconditioner {
   std::unique_ptr<block_factors> factors;
   hint coordinates;
   hint gradient;
-  bool has_new_hints = false;
   std::size_t pattern = 0;
   int analyses = 0;
   int refreshes = 0;
@@ -78,7 +77,6 @@ std::size_t hash_of_pattern(const block_arrays& a) {
 
 failure factor(preconditioner& p, const block_arrays& a) try {
   const std::size_t pattern = hash_of_pattern(a);
-  if (std::exchange(p.has_new_hints, false)) p.factors.reset();
   if (std::exchange(p.pattern, pattern) == pattern && p.factors) {
     p.factors->refresh(a);
     ++p.refreshes;
@@ -102,15 +100,20 @@ failure factor(preconditioner& p, const block_arrays& a) try {
   return {PC_FACTOR_OUTMEMORY, e.what()};
 }
 
+/// The next solve then makes another, even for the same matrix.
+preconditioner& with_no_set_up(PC pc) {
+  pc->setupcalled = PETSC_FALSE;
+  data_of(pc).factors.reset();
+  return data_of(pc);
+}
+
 PetscErrorCode set_coordinates(PC pc, PetscInt dimensions, PetscInt nodes, PetscReal* given) {
-  preconditioner& p = data_of(pc);
-  p.has_new_hints = true;
+  preconditioner& p = with_no_set_up(pc);
   return read_coordinates(dimensions, nodes, given, p.coordinates);
 }
 
 PetscErrorCode set_gradient(PC pc, Mat g) {
-  preconditioner& p = data_of(pc);
-  p.has_new_hints = true;
+  preconditioner& p = with_no_set_up(pc);
   return read_gradient(g, p.gradient);
 }
 
@@ -198,8 +201,7 @@ PetscErrorCode set_from_options(PC pc, option_items PetscOptionsObject) {
   if (given == p.given) PetscFunctionReturn(0);
   PetscCall(guarded([&] { p.options = options_from(given); }));
   p.given = std::move(given);
-  p.factors.reset();
-  pc->setupcalled = PETSC_FALSE;
+  with_no_set_up(pc);
   PetscFunctionReturn(0);
 }
 
@@ -253,7 +255,8 @@ PetscErrorCode create(PC pc) {
   pc->ops->setfromoptions = set_from_options;
   pc->ops->view = view;
   pc->ops->reset = [](PC self) -> PetscErrorCode {
-    data_of(self).factors.reset();
+    preconditioner& p = with_no_set_up(self);
+    p.coordinates = p.gradient = std::nullopt;
     return 0;
   };
   pc->ops->destroy = [](PC self) -> PetscErrorCode {
