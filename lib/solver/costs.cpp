@@ -64,9 +64,12 @@ double cost_model::hoped_iterations(const solver_step& step, double digits) cons
   }
   const bool is_scalar_diffusion =
       survey.diffusive && survey.constraints == 0 && !survey.has_nodes() && !has_blocks_;
-  if (!is_scalar_diffusion)
-    root *= made.kind == preconditioner_kind::amg && has_modes_ ? of_systems : unsuited;
+  if (!is_scalar_diffusion) root *= gains_from_modes(step) ? of_systems : unsuited;
   return root * digits * std::numbers::ln10 / 2 / std::sqrt(entry_of(step.method).products);
+}
+
+bool cost_model::gains_from_modes(const solver_step& step) const {
+  return step.preconditioner == preconditioner_kind::amg && has_modes_ && !matrix_.survey().locks;
 }
 
 /// A GPU solves a triangle level by level.

@@ -35,6 +35,8 @@ class cost_model {
   /// What theory promises of a step on a matrix that suits it, to gain this many digits. It only
   /// decides which is tried first: from then on, its progress does.
   double hoped_iterations(const solver_step& step, double digits) const;
+  /// Whether it is multigrid with hints that should make it quick.
+  bool gains_from_modes(const solver_step& step) const;
   /// `work` is that of the preconditioner, if it has been made.
   step_cost of_iteration(const solver_step& step, double iterations, double work = 0) const;
   /// With `ordered`, the fill-reducing order is at hand.

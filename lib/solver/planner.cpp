@@ -104,8 +104,7 @@ bool planner::is_worth_finishing(const solver_step& step, double work, const pac
   if (remaining == 0) return true;
   const auto done = static_cast<double>(rate.iterations());
   // The residual of elasticity rises at first, even where its modes make multigrid quick.
-  if (has_modes(options_) && step.preconditioner == preconditioner_kind::amg &&
-      1.5 * done < costs_.hoped_iterations(step, terms_.digits))
+  if (costs_.gains_from_modes(step) && 1.5 * done < costs_.hoped_iterations(step, terms_.digits))
     return true;
   const step_cost cost = costs_.of_iteration(step, done + remaining, work);
   const double rest = cost.solve * terms_.solves + (remaining - done) / 2 * cost.iteration;
@@ -207,7 +206,7 @@ std::optional<candidate> planner::first_factorization() {
 
 /// Among the untried, and those that were left, which are expected to need `iterations`.
 std::optional<planner::offer> planner::cheapest_iteration(const step_test& test,
-                                                          double slow_step::* iterations) {
+                                                          double slow_step::*iterations) {
   std::optional<offer> best;
   const auto consider = [&](const solver_step& step, double count) {
     const double cost = costs_.of_iteration(step, count).total(terms_.solves);

@@ -101,17 +101,30 @@ int sign_of_diagonal(const host_matrix<T>& a, extent row) {
   return std::real(diagonal) < 0 ? -1 : 1;
 }
 
-/// The unknowns in this row, up to a node's, that have the same columns.
+/// The unknowns in a row, up to a node's, that have the same columns.
+struct node_figures {
+  double size = 1;
+  /// Its largest entry for one of those, over the geometric mean of their diagonal entries.
+  double coupling = 0;
+};
+
 template <class T>
-double alike_in_row(const host_matrix<T>& a, extent row) {
+node_figures node_in_row(const host_matrix<T>& a, extent row) {
   constexpr double largest_node = 8;
   constexpr std::size_t longest_row = 512;
   const std::span<const std::int32_t> own = columns_in_row(a, row);
-  double count = 1;
-  if (own.size() > longest_row) return count;
-  for (const std::int32_t j : own)
-    if (j != row && count < largest_node && std::ranges::equal(own, columns_in_row(a, j))) ++count;
-  return count;
+  node_figures found;
+  if (own.size() > longest_row) return found;
+  const auto root = [&](extent i) { return std::sqrt(size_of_entry(diagonal_entry(a, i))); };
+  const T* value = a.values().data() + a.offsets()[to_size(row)];
+  for (const std::int32_t j : own) {
+    const double entry = size_of_entry(*value++);
+    if (j == row || found.size == largest_node || !std::ranges::equal(own, columns_in_row(a, j)))
+      continue;
+    ++found.size;
+    found.coupling = std::max(found.coupling, entry / root(row) / root(j));
+  }
+  return found;
 }
 
 /// Of a row's entries off the diagonal, over the one on it.
@@ -164,7 +177,10 @@ void survey_rows(const host_matrix<T>& a, matrix_survey& found) {
     const auto length = static_cast<double>(columns_in_row(a, row).size());
     entries += length;
     falling_entries += falls ? length : 0;
-    nodes += 1 / alike_in_row(a, row);
+    const node_figures node = node_in_row(a, row);
+    nodes += 1 / node.size;
+    // In an isotropic solid the coupling is at most 1 / (3 - 4 v), where v is Poisson's ratio.
+    found.locks = found.locks || node.coupling > 0.75;
   }
   const bool are_vertices =
       falling <= count / 3 && falling_entries * count > 1.5 * entries * falling;

@@ -26,6 +26,9 @@ struct matrix_survey {
   bool oscillatory = false;
   /// The mean number of unknowns whose rows have the same columns, as those of a node do.
   double node_size = 1;
+  /// Whether some node is far stiffer in one direction than in another, as in rubber or a shell.
+  /// Multigrid is then slow even with the rigid-body modes.
+  bool locks = false;
   /// The median of the rows' sums, or 0. Where it is large, as in a mass matrix or a short time
   /// step, a constant is far from null, and an unknown feels only those near it.
   double mass = 0;

@@ -160,6 +160,9 @@ BOOST_AUTO_TEST_CASE(hints_and_further_right_hand_sides_change_the_choice) {
   lu_work = 1e11;
   BOOST_TEST(first_step(*this, {.multigrid = {.coordinates = host_matrix<double>()}}) ==
              "CG with AMG");
+  sample.locks = true;
+  BOOST_TEST(first_step(*this, {.multigrid = {.coordinates = host_matrix<double>()}}) ==
+             first_step(*this));
   make_plane();
   sample.node_size = 1;
   BOOST_TEST(!planner(*this, no_options, terms).instead_of(cg_with_amg, 10, false));
