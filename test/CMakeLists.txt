@@ -39,7 +39,7 @@ target_link_libraries(clsolve-test-threads PRIVATE clsolve_support)
 
 # Likewise those that run under AddressSanitizer, which have the most work on the host.
 set(sanitized cases/block cases/condition cases/copy cases/csr cases/delay cases/direct_results cases/ilu cases/krylov cases/lu cases/multigrid
-    cases/pivoting cases/preconditioner cases/solver cases/sparse_solve cases/spgemm compat/stored compat/stored_0_3
+    cases/pivoting cases/preconditioner cases/solver cases/sparse_batch cases/sparse_solve cases/spgemm compat/stored compat/stored_0_3
     unit/cache unit/context unit/direct_analysis unit/host_matrix unit/matrix_market unit/matrix_market_corpus
     unit/matrix_market_posix unit/matrix_market_writer unit/mutation unit/null_space unit/precompile unit/prepare unit/properties
     unit/solver_input unit/thread unit/timings)
@@ -103,7 +103,7 @@ endforeach()
 
 set(kernel_suites copies triangular_solves pivoting lu cholesky batches conditions mixed csr sparse_solves ilu0
     analyses preconditioners krylov refreshes budgets products indefinite qr varied_batches tridiagonals inverses
-    direct direct_results delays sparse_products multigrid elements blocks)
+    direct direct_results delays sparse_products multigrid elements blocks sparse_batches)
 
 # Whatever is not listed as needing a device runs once, so a new suite cannot be left out.
 set(device_suites ${kernel_suites} contexts accuracy solvers scaling precompiling pairs certificate

@@ -241,6 +241,22 @@ comparison search_for_pivots(const context& ctx) {
                  });
 }
 
+/// A member that the shared kernel did not solve would be factored by itself, and hide the fault.
+template <class T>
+comparison solve_a_batch(const context& ctx) {
+  constexpr extent count = 40;
+  const host_matrix<T> a = problems::seven_point<T>(4, T(-0.5), T(-0.25));
+  const std::vector<T> known = random_values<T>(a.rows() * count);
+  std::vector<T> values;
+  for (extent k = 0; k < count; ++k)
+    values.insert(values.end(), a.values().begin(), a.values().end());
+  std::vector<T> x;
+  const sparse_batch_report report = sparse_batch<T>(ctx, a).solve(values, times(a, known), x);
+  for (extent k = 0; k < count; ++k)
+    if (report.was_alone(k) || !report.ok()) std::ranges::fill(x, T());
+  return compare(x, known);
+}
+
 template <class T>
 comparison refresh_a_solver(const context& ctx) {
   return finds_x(ctx, easy_grid<T>(false), [&](const auto& a, const auto& b, auto& x) {
@@ -298,6 +314,7 @@ std::vector<family_case> sparse_cases() {
           {{"fronts", "front_solve", "front_values"}, factor_fronts<T>},
           {{"front_search"}, search_for_pivots<T>},
           {{"selected_inverse", "front_border"}, invert_two_ways<T>},
+          {{"sparse_batch"}, solve_a_batch<T>},
           {{"new_values"}, refresh_a_solver<T>},
           {{"sparse_residual"}, solve_in_pairs}};
 }

@@ -1,4 +1,4 @@
-// CPU shape: the sums of compensated.cl in each lane of a vector, with the sizes of their terms.
+// The sums of compensated.cl in each lane of a vector, with the sizes of their terms.
 
 typedef struct {
   reals high, low;

@@ -94,7 +94,21 @@ INLINE void note_pivots(interleaved a, int n, global uint* codes, long count, co
   }
 }
 
-// Crout's order, as in getrf.cl.
+// Step j in Crout's order, as in getrf.cl. `targets` gets the row that each lane swaps with row j.
+INLINE void factor_column(interleaved lu, int n, int j, int targets[LANES]) {
+  subtract_column(lu, lu, lu, j, n, j, 0, j, false);
+  real rows[LANES];
+  *(unaligned_reals*)rows = pivot_rows(lu, j, n);
+  UNROLLED(lane, LANES) targets[lane] = (int)rows[lane];
+  swap_with(lu, n, n, j, j + 1, targets);
+  subtract_column(flipped(lu), flipped(lu), flipped(lu), j + 1, n, j, 0, j, false);
+  // Below a zero pivot there are only zeros, which any other divisor leaves alone.
+  const lanes pivot = *entry(lu, j, j);
+  const reals if_zero = lanes_magnitude(pivot) == 0 ? (reals)1 : (reals)0;
+  const lanes divisor = lanes_plus(pivot, lanes_from_real(if_zero));
+  for (int i = j + 1; i < n; ++i) *entry(lu, i, j) = lanes_divide(*entry(lu, i, j), divisor);
+}
+
 KERNEL small_getrf(global scalar* a_buffer, global const long* a_table, long8 a_view,
                    long order, long count,
                    global int* swaps, long swaps_offset, long swaps_stride,
@@ -113,18 +127,9 @@ KERNEL small_getrf(global scalar* a_buffer, global const long* a_table, long8 a_
     UNROLL_IF_EXACT
     for (int j = 0; j < n; ++j) {
       read_ahead(&next, j, n);
-      subtract_column(lu, lu, lu, j, n, j, 0, j, false);
-      real rows[LANES];
-      *(unaligned_reals*)rows = pivot_rows(lu, j, n);
       int targets[LANES];
-      UNROLLED(lane, LANES) lists[lane][j] = targets[lane] = (int)rows[lane];
-      swap_with(lu, n, n, j, j + 1, targets);
-      subtract_column(flipped(lu), flipped(lu), flipped(lu), j + 1, n, j, 0, j, false);
-      // Below a zero pivot there are only zeros, which any other divisor leaves alone.
-      const lanes pivot = *entry(lu, j, j);
-      const reals if_zero = lanes_magnitude(pivot) == 0 ? (reals)1 : (reals)0;
-      const lanes divisor = lanes_plus(pivot, lanes_from_real(if_zero));
-      for (int i = j + 1; i < n; ++i) *entry(lu, i, j) = lanes_divide(*entry(lu, i, j), divisor);
+      factor_column(lu, n, j, targets);
+      UNROLLED(lane, LANES) lists[lane][j] = targets[lane];
     }
     store_members(&these, storage);
     note_pivots(lu, n, codes + first, count - first, false);
@@ -189,6 +194,17 @@ INLINE void sweep(interleaved t, interleaved x, int n, int cols, long steps, con
     if (steps & SOLVE_UPPER) solve_row(t, x, cols, i, i + 1, n, steps & UNIT_UPPER);
 }
 
+INLINE void solve_members(interleaved t, interleaved x, int n, int cols, long steps,
+                          const members* next, const members* next_b) {
+  if (ORDER <= 8 && cols == 1) {
+    // With these constants, the unknowns stay in registers.
+    const interleaved column = {x.data, 1, 0};
+    sweep(t, column, n, 1, steps, next, next_b);
+  } else {
+    sweep(t, x, n, cols, steps, next, next_b);
+  }
+}
+
 KERNEL small_getrs(global scalar* a_buffer, global const long* a_table, long8 a_view,
                    long order, long count,
                    global const int* swaps, long swaps_offset, long swaps_stride,
@@ -212,15 +228,43 @@ KERNEL small_getrs(global scalar* a_buffer, global const long* a_table, long8 a_
       load_members(&these_b, x_storage);
       if (steps & SWAP_FIRST)
         permute(x, n, cols, swaps + swaps_offset, swaps_stride, first, count, false);
-      if (ORDER <= 8 && cols == 1) {
-        // With these constants, the unknowns stay in registers.
-        const interleaved column = {x_storage, 1, 0};
-        sweep(t, column, n, 1, steps, &next, &next_b);
-      } else {
-        sweep(t, x, n, cols, steps, &next, &next_b);
-      }
+      solve_members(t, x, n, cols, steps, &next, &next_b);
       if (steps & UNSWAP_LAST)
         permute(x, n, cols, swaps + swaps_offset, swaps_stride, first, count, true);
+      store_members(&these_b, x_storage);
+    }
+  }
+}
+
+// Both in one, with the factors and the swaps never stored.
+KERNEL small_gesv(global scalar* a_buffer, global const long* a_table, long8 a_view,
+                  long order, long count, global uint* codes,
+                  global scalar* b_buffer, global const long* b_table, long8 b_view,
+                  long width) {
+  const int n = order_of(order);
+  local lanes storage[ORDER * (ORDER + 1)], x_storage[(ORDER + 1) * (COLUMNS + 1)];
+  const interleaved lu = interleaved_in(storage, a_view, n, n);
+  FOR_EACH(set, (count + LANES - 1) / LANES) {
+    const long first = set * LANES;
+    const members these = members_of(a_buffer, a_table, a_view, first, n, n);
+    const members next = members_of(a_buffer, a_table, a_view, first + LANES, n, n);
+    int targets[ORDER][LANES];
+    load_members(&these, storage);
+    UNROLL_IF_EXACT
+    for (int j = 0; j < n; ++j) {
+      read_ahead(&next, j, n);
+      factor_column(lu, n, j, targets[j]);
+    }
+    note_pivots(lu, n, codes + first, count - first, false);
+    for (long col = 0; col < width; col += COLUMNS) {
+      const int cols = (int)lesser(width - col, COLUMNS);
+      global scalar* const columns = b_buffer + col * b_view.s2;
+      const members these_b = members_of(columns, b_table, b_view, first, n, cols);
+      const members next_b = members_of(columns, b_table, b_view, first + LANES, n, cols);
+      const interleaved x = interleaved_in(x_storage, b_view, n, cols);
+      load_members(&these_b, x_storage);
+      for (int j = 0; j < n; ++j) swap_with(x, n, cols, j, j + 1, targets[j]);
+      solve_members(lu, x, n, cols, SOLVE_LOWER | UNIT_LOWER | SOLVE_UPPER, &next, &next_b);
       store_members(&these_b, x_storage);
     }
   }

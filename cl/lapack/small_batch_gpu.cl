@@ -21,8 +21,32 @@ INLINE int first_largest(local const real* sizes, int k) {
   return row;
 }
 
-// As in getrf_gpu.cl, a step moves every column one register down, and a swap changes only the
-// `place` at which a row will be stored.
+// As in getrf_gpu.cl, step k moves every column one register down, and a swap changes only the
+// `place` at which a row will be stored. Returns that. `swaps` may be null.
+INLINE int eliminate(scalar held[ORDER], int before, int k, long n, int rows, local real* sizes,
+                     local scalar* pivot_row, global int* swaps, global uint* code) {
+  sizes[before] = before < rows ? pivot_size(held[0]) : -1;
+  SYNC();
+  const int row = first_largest(sizes, k);
+  const int place = before == row ? k : before == k ? row : before;
+  if (place == k) {
+    UNROLLED(c, ORDER) pivot_row[c] = held[c];
+    if (k < rows) {
+      if (swaps) swaps[k] = row;
+      note_pivot(code, k, held[0], false);
+    }
+  }
+  SYNC();
+  const bool below = place > k && !is_zero(pivot_row[0]);
+  const scalar l = below ? divide(held[0], pivot_row[0]) : held[0];
+  UNROLLED(c, ORDER - 1) {
+    held[c] = below && k + c + 1 < n ? minus_product(held[c + 1], l, pivot_row[c + 1])
+                                     : held[c + 1];
+  }
+  held[ORDER - 1] = l;
+  return place;
+}
+
 MANY_REGISTERS KERNEL small_getrf(
     global scalar* a_buffer, global const long* a_table, long8 a_view,
     long n, long count,
@@ -40,27 +64,9 @@ MANY_REGISTERS KERNEL small_getrf(
   UNROLLED(c, ORDER) held[c] = place < rows && c < n ? get(a, place, c) : ZERO;
   SYNC_ALL();
 
-  for (int k = 0; k < n; ++k) {
-    sizes[place] = place < rows ? pivot_size(held[0]) : -1;
-    SYNC();
-    const int row = first_largest(sizes, k);
-    place = place == row ? k : place == k ? row : place;
-    if (place == k) {
-      UNROLLED(c, ORDER) pivot_row[c] = held[c];
-      if (k < rows) {
-        swaps[swaps_offset + member_of_team() * swaps_stride + k] = row;
-        note_pivot(codes + member_of_team(), k, held[0], false);
-      }
-    }
-    SYNC();
-    const bool below = place > k && !is_zero(pivot_row[0]);
-    const scalar l = below ? divide(held[0], pivot_row[0]) : held[0];
-    UNROLLED(c, ORDER - 1) {
-      held[c] = below && k + c + 1 < n ? minus_product(held[c + 1], l, pivot_row[c + 1])
-                                       : held[c + 1];
-    }
-    held[ORDER - 1] = l;
-  }
+  global int* own_swaps = swaps + swaps_offset + member_of_team() * swaps_stride;
+  for (int k = 0; k < n; ++k)
+    place = eliminate(held, place, k, n, rows, sizes, pivot_row, own_swaps, codes + member_of_team());
 
   UNROLLED(c, ORDER) {
     const int j = ((int)n + c) % ORDER;
@@ -120,5 +126,47 @@ MANY_REGISTERS KERNEL small_getrs(
              i < n ? (int)n - 1 - i : i, x, shared + ITEM / ORDER);
   UNROLLED(c, COLUMNS) {
     if (c < cols) put(b, store_row, c, x[c]);
+  }
+}
+
+// One row `gives` its x through `shared`, and each that is affected subtracts a multiple of that.
+INLINE void subtract_solved(scalar x[COLUMNS], scalar factor, bool gives, bool is_affected,
+                            local scalar* shared) {
+  UNROLLED(c, COLUMNS) if (gives) shared[c] = x[c];
+  SYNC();
+  UNROLLED(c, COLUMNS) x[c] = is_affected ? minus_product(x[c], factor, shared[c]) : x[c];
+}
+
+// Both in one, with the factors never stored. Each GROUP_Y factors for its own columns.
+MANY_REGISTERS KERNEL small_gesv(
+    global scalar* a_buffer, global const long* a_table, long8 a_view,
+    long n, long count, global uint* codes,
+    global scalar* b_buffer, global const long* b_table, long8 b_view,
+    long width) {
+  const matrix a = open_for_team(a_buffer, a_table, a_view);
+  const matrix b = from(open_for_team(b_buffer, b_table, b_view), 0, GROUP_Y * COLUMNS);
+  const int rows = rows_of_team(count, n);
+  local real all_sizes[SYSTEMS][ORDER + 1];
+  local scalar pivot_rows[SYSTEMS][ORDER + 1], solved[SYSTEMS][COLUMNS];
+  int place = ITEM % ORDER;
+  const long cols = place < rows ? width - GROUP_Y * COLUMNS : 0;
+  scalar held[ORDER], x[COLUMNS];
+  UNROLLED(c, ORDER) held[c] = place < rows && c < n ? get(a, place, c) : ZERO;
+  UNROLLED(c, COLUMNS) x[c] = c < cols ? get(b, place, c) : ZERO;
+  SYNC_ALL();
+
+  for (int k = 0; k < n; ++k) {
+    place = eliminate(held, place, k, n, rows, all_sizes[ITEM / ORDER], pivot_rows[ITEM / ORDER], 0,
+                      codes + member_of_team());
+    subtract_solved(x, held[ORDER - 1], place == k, place > k, solved[ITEM / ORDER]);
+  }
+  for (int k = (int)n - 1; k >= 0; --k) {
+    SYNC();
+    UNROLLED(c, COLUMNS) x[c] = place == k ? divide(x[c], held[ORDER - 1]) : x[c];
+    subtract_solved(x, held[ORDER - 1], place == k, place < k, solved[ITEM / ORDER]);
+    UNROLLED(c, ORDER - 1) held[ORDER - 1 - c] = held[ORDER - 2 - c];
+  }
+  UNROLLED(c, COLUMNS) {
+    if (c < cols) put(b, place, c, x[c]);
   }
 }

@@ -14,4 +14,5 @@ endfunction()
 
 clsolve_tutorial(finite-elements clsolve::clsolve)
 clsolve_tutorial(time-loop clsolve::clsolve)
+clsolve_tutorial(outages clsolve::clsolve)
 clsolve_tutorial(batches clsolve::clsolve OpenCL::OpenCL)

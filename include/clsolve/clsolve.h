@@ -82,6 +82,8 @@ typedef struct clsolve_solver clsolve_solver;
 typedef struct clsolve_factors clsolve_factors;
 /// A sparse system with all but some kept unknowns eliminated.
 typedef struct clsolve_schur clsolve_schur;
+/// The analysis of many sparse systems that have one pattern.
+typedef struct clsolve_batch clsolve_batch;
 
 /// Of the last call on this thread that failed. It is valid until the next one fails.
 CLSOLVE_API const char* clsolve_message(void);
@@ -217,6 +219,25 @@ CLSOLVE_API int clsolve_release_queue(clsolve_cl_queue queue);
 #define CLSOLVE_OPERAND(name) clsolve_cl_mem name, size_t name##_offset, size_t name##_ld
 /// Unless `event` is null, it gets an event for the end of the work, which you release.
 #define CLSOLVE_QUEUE const clsolve_cl_queue *queue, clsolve_cl_event *event
+
+/// `name` is "lu", "cholesky", "ldl", "cg" or "bicgstab". The pivots are planned for the values of
+/// the `typical` member, which is in CSR with sorted rows. The options that count are
+/// `memory_limit`, and for an iteration `preconditioner`, `tolerance` and `max_iterations`.
+CLSOLVE_API int clsolve_batch_create(const clsolve_context* context, const char* name,
+                                     const clsolve_matrix* typical, const clsolve_options* options,
+                                     clsolve_batch** batch);
+CLSOLVE_API void clsolve_batch_destroy(clsolve_batch* batch);
+/// Each of `count` members has `entries` values, and `cols` columns of B and X. All are on the
+/// host, one after another. It returns the worst member's status. Unless they are null, `statuses`
+/// and `errors` then have each one's status and the estimate of its error, or NaN.
+CLSOLVE_API int clsolve_batch_solve(clsolve_batch* batch, int64_t count, int64_t entries,
+                                    const void* values, int64_t rows, int64_t cols, const void* b,
+                                    void* x, int* statuses, double* errors);
+/// The same in buffers, whose matrices have those columns. It waits.
+CLSOLVE_API int clsolve_batch_solve_buffers(clsolve_batch* batch, int layout, size_t count,
+                                            size_t cols, CLSOLVE_OPERAND(values),
+                                            CLSOLVE_OPERAND(b), CLSOLVE_OPERAND(x), int* statuses,
+                                            double* errors);
 
 /// The dense routines, such as `clsolve_dgemm`, with CLBlast's arguments. They only enqueue.
 ///

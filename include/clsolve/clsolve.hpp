@@ -41,6 +41,7 @@
 #include <clsolve/shape_table.hpp>
 #include <clsolve/solver.hpp>
 #include <clsolve/source.hpp>
+#include <clsolve/sparse_batch.hpp>
 #include <clsolve/sparse_least_squares.hpp>
 #include <clsolve/timings.hpp>
 #include <clsolve/tridiagonal.hpp>

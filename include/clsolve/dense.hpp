@@ -38,6 +38,7 @@ CLSOLVE_API pivot_status lu_factor(executor& exec, const matrix_ref& a, const ma
                                    pivoting rule = pivoting::partial);
 CLSOLVE_API void lu_solve(executor& exec, const matrix_ref& lu, const matrix_ref& swaps,
                           const matrix_ref& b, operation op);
+CLSOLVE_API pivot_status lu_factor_solve(executor& exec, const matrix_ref& a, const matrix_ref& b);
 CLSOLVE_API pivot_status cholesky_factor(executor& exec, const matrix_ref& a, triangle part);
 CLSOLVE_API void cholesky_solve(executor& exec, const matrix_ref& factor, triangle part,
                                 const matrix_ref& b);
@@ -159,6 +160,15 @@ void lu_solve(const context& ctx, const matrix_view<T>& lu,
               const vector_view<const std::int32_t>& swaps,
               const matrix_view<detail::value_t<T>>& b, operation op = operation::plain) {
   detail::lu_solve(ctx.executor(), lu.ref(), swaps.ref(), b.ref(), op);
+}
+
+/// Overwrites B with the solution of A X = B, as `lu_factor` and `lu_solve` would, but keeps A and
+/// no factors. It reads a batch of small members once. B has a member for each of A's.
+/// LAPACK: gesv.
+template <class T>
+pivot_status lu_factor_solve(const context& ctx, const matrix_view<T>& a,
+                             const matrix_view<detail::value_t<T>>& b) {
+  return detail::lu_factor_solve(ctx.executor(), a.ref(), b.ref());
 }
 
 /// Factors a Hermitian positive definite matrix, of which `a` is one triangle, in place: the lower

@@ -2,11 +2,9 @@
 
 #include "accuracy/measurement.hpp"
 #include "accuracy/system.hpp"
+#include "codegen/accuracy_families.hpp"
 
 namespace clsolve::detail {
-
-/// A backward error of up to this many epsilons is only rounding.
-constexpr double within_rounding = 16;
 
 /// What is known of one column of an iterate without applying M. Norms are 2-norms.
 struct iterate_figures {

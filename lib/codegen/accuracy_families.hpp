@@ -12,6 +12,9 @@ extern const family sparse_residual;
 extern const family dense_residual;
 }  // namespace families
 
+/// A backward error of up to this many epsilons is only rounding.
+inline constexpr double within_rounding = 16;
+
 /// What `measure_columns` finds for each column, after Blue's three sums.
 namespace column_figure {
 enum : int { loaded = 3, unloaded, negative, count };

@@ -1,4 +1,5 @@
 #include "codegen/accuracy_families.hpp"
+#include "codegen/batch_families.hpp"
 #include "codegen/blas_families.hpp"
 #include "codegen/block_families.hpp"
 #include "codegen/direct_families.hpp"
@@ -75,7 +76,8 @@ std::span<const family* const> all_families() {
                                   &nodes,
                                   &transfers,
                                   &bsrmv,
-                                  &block_factors};
+                                  &block_factors,
+                                  &sparse_batch};
   return all;
 }
 

@@ -28,8 +28,8 @@ operand_layout write_accessor(program_writer& out, std::string_view name,
 /// Component i of the result is component `source(i)` of a followed by b. They are named one by
 /// one, because joining halves such as a.even crashes Oclgrind's check for uninitialised values.
 template <class Source>
-void write_rearrangement(program_writer& out, std::string_view signature, Source source) {
-  const int lanes = out.target().lanes();
+void write_rearrangement(program_writer& out, int lanes, std::string_view signature,
+                         Source source) {
   std::vector<std::string> parts;
   for (int i = 0; i < lanes; ++i) {
     parts.emplace_back(source(i) < lanes ? "a" : "b");
@@ -114,9 +114,9 @@ void write_stored(program_writer& out, bool single) {
   out.line("INLINE scalar from_stored(stored a) {{ return {}(a); }}", conversion("double"));
 }
 
-void write_lanes(program_writer& out) {
+void write_lanes(program_writer& out, std::optional<int> count) {
   const element_type real = real_type(out.target().scalar);
-  const int lanes = out.target().lanes();
+  const int lanes = count.value_or(out.target().lanes());
   out.constants({{"LANES", lanes}});
   out.line("typedef {}{} reals;", type_name(real), lanes == 1 ? "" : std::to_string(lanes));
   out.line(
@@ -126,12 +126,12 @@ void write_lanes(program_writer& out) {
            lanes == 1 ? "a <= limit" : "all(a <= limit)");
 
   const auto zipped = [&](int i) { return i / 2 + i % 2 * lanes; };
-  write_rearrangement(out, "reversed(reals a)", [&](int i) { return lanes - 1 - i; });
-  write_rearrangement(out, "evens(reals a, reals b)", [](int i) { return 2 * i; });
-  write_rearrangement(out, "odds(reals a, reals b)", [](int i) { return 2 * i + 1; });
+  write_rearrangement(out, lanes, "reversed(reals a)", [&](int i) { return lanes - 1 - i; });
+  write_rearrangement(out, lanes, "evens(reals a, reals b)", [](int i) { return 2 * i; });
+  write_rearrangement(out, lanes, "odds(reals a, reals b)", [](int i) { return 2 * i + 1; });
   if (is_complex(out.target().scalar)) {
-    write_rearrangement(out, "zip_low(reals a, reals b)", zipped);
-    write_rearrangement(out, "zip_high(reals a, reals b)",
+    write_rearrangement(out, lanes, "zip_low(reals a, reals b)", zipped);
+    write_rearrangement(out, lanes, "zip_high(reals a, reals b)",
                         [&](int i) { return zipped(lanes + i); });
   }
   out.include(is_complex(out.target().scalar) ? "common/lanes_complex.cl" : "common/lanes_real.cl");

@@ -40,7 +40,8 @@ void write_csr_index(program_writer& out);
 void write_stored(program_writer& out, bool single);
 
 /// Writes the vector type `reals` and its rearrangements, and includes `lanes` on top of them.
-void write_lanes(program_writer& out);
+/// By default there are as many as the target has.
+void write_lanes(program_writer& out, std::optional<int> count = std::nullopt);
 
 /// Writes `sort_keys`, with Batcher's networks for 8, 16 and so on up to `longest` keys.
 void write_sorting_networks(program_writer& out, int longest);

@@ -5,6 +5,7 @@
 #include "blas/members.hpp"
 #include "blas/small_batch.hpp"
 #include "blas/trsm.hpp"
+#include "core/fail.hpp"
 #include "lapack/getrf_panel.hpp"
 #include "lapack/look_ahead.hpp"
 #include "lapack/pivot_record.hpp"
@@ -128,6 +129,26 @@ void lu_solve(executor& exec, const matrix_ref& lu, const matrix_ref& all_swaps,
   trsm(exec, a, {.upper = false, .unit = !transposed}, b);
   trsm(exec, a, {.upper = true, .unit = transposed}, b);
   if (transposed) permute_rows(exec, lu, swaps, b, true);
+}
+
+pivot_status lu_factor_solve(executor& exec, const matrix_ref& a, const matrix_ref& b) {
+  check_system(exec, a, b);
+  require(a.count == b.count, "A has {} members, but B has {}", a.count, b.count);
+  if (is_small_batch(exec, a, b) && !b.empty() && b.cols <= tallest_grid) {
+    const auto record = std::make_shared<pivot_record>(exec, a.count, pivot_fault::zero_pivot);
+    launch_small_batch(exec, "small_gesv", a, a.count, b.cols, 1 + 5 * a.rows,
+                       {a, a.rows, a.count, record->memory(), b, b.cols});
+    return pivot_status(record);
+  }
+  // Not from the workspace, which would keep this large array for good.
+  const device_array factors(exec, a.type, a.rows * a.cols * a.count);
+  const scratch swaps(exec, element_type::int32, a.rows * a.count);
+  const matrix_ref lu = matrix_ref{factors.ref().memory, a.type, a.rows, a.cols, 1, a.rows}.batched(
+      a.count, a.rows * a.cols);
+  copy(exec, a, lu);
+  pivot_status status = lu_factor(exec, lu, swaps.ref());
+  lu_solve(exec, lu, swaps.ref(), b, operation::plain);
+  return status;
 }
 
 }  // namespace clsolve::detail

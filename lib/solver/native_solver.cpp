@@ -2,6 +2,7 @@
 #include "core/fail.hpp"
 #include "solver/automatic_solver.hpp"
 #include "solver/column_solve.hpp"
+#include "solver/small_system.hpp"
 
 #include <chrono>
 
@@ -99,13 +100,16 @@ class native_solver final : public automatic_solver {
   std::vector<solver_report> solve_each(orientation way, matrix_ref b, matrix_ref x,
                                         const krylov_options& options) {
     if (b.empty()) return {to_size(b.cols), {{.forward_error = 0}, {}, std::nullopt}};
-    require_finite(b, "the right-hand side");
     if (options.use_initial_guess) require_finite(x, "the initial guess");
     s_.matrix.restore_device_values();
     if (way.conjugated) {
       b = b.conjugate();
       x = x.conjugate();
     }
+    if (b.cols == 1 && !way.transposed)
+      if (std::optional<solver_report> report = small_.solve(s_, b, x, options))
+        return {std::move(*report)};
+    require_finite(b, "the right-hand side");
     std::vector<solver_report> reports;
     while (std::ssize(reports) < b.cols) {
       const extent j = std::ssize(reports);
@@ -188,6 +192,7 @@ class native_solver final : public automatic_solver {
   }
 
   solver_state s_;
+  small_system small_;
   executor& exec_ = s_.ctx.executor();
 };
 

@@ -9,6 +9,7 @@ Its nested dissection is Scotch's, copyright ENSEIRB, INRIA and CNRS, under the 
 """
 
 from . import _core
+from ._batch import BatchResult, SparseBatch
 from ._contexts import Device, devices
 from ._dense import Fit, lstsq
 from ._direct import Factorization, Inertia, SchurComplement, Slogdet, factorize
@@ -20,6 +21,7 @@ __version__: str = _core.version
 __all__ = [
     "AccuracyWarning",
     "Attempt",
+    "BatchResult",
     "Device",
     "DeviceError",
     "Factorization",
@@ -31,6 +33,7 @@ __all__ = [
     "Slogdet",
     "SolveError",
     "Solver",
+    "SparseBatch",
     "devices",
     "factorize",
     "lstsq",

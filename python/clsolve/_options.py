@@ -38,6 +38,14 @@ class DirectOptions(DeviceOptions, total=False):
     pivot_threshold: float | None
 
 
+class BatchOptions(DeviceOptions, total=False):
+    method: str | None
+    preconditioner: str | None
+    tolerance: float | None
+    max_iterations: int | None
+    memory_limit: int | None
+
+
 class FactorOptions(DirectOptions, total=False):
     fill: int | None
     block_size: int | None

@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from . import _arrays, _core
+from ._batch import is_sparse_list, solve_list
 from ._contexts import Turn, new_context
 from ._dense import solve_stack
-from ._options import DeviceOptions, SolverOptions, StopOptions, check_names, settings_from
+from ._options import BatchOptions, DeviceOptions, SolverOptions, StopOptions, check_names, settings_from
 from ._report import Report, heed, report_of
 
 if TYPE_CHECKING:
@@ -129,13 +130,18 @@ def solve(a: Any, b: Any, x0: Any = None, **options: Unpack[SolverOptions]) -> A
     """Return the x with `a @ x = b`, by whichever method should be the quickest.
 
     `a` is a SciPy sparse matrix, a NumPy array or a PyOpenCL array, and `b` has one column or
-    many. With more than two dimensions `a` is a stack of dense matrices, as in numpy.linalg.
+    many. With more than two dimensions `a` is a stack of dense matrices, as in numpy.linalg. A list
+    of sparse matrices with one pattern is solved as a `SparseBatch`.
 
     A failure raises `SolveError`, and a solution that is in doubt gives an `AccuracyWarning`.
     """
+    names = {**options, **({} if x0 is None else {"x0": x0})}
+    if is_sparse_list(a):
+        check_names(names, BatchOptions, "a list of sparse matrices")
+        return solve_list(a, _arrays.as_dense(b), options)
     a, b = _arrays.as_matrix(a), _arrays.as_dense(b)
     if a.ndim > 2:
-        check_names({**options, **({} if x0 is None else {"x0": x0})}, DeviceOptions, "a stack")
+        check_names(names, DeviceOptions, "a stack")
         return solve_stack(_arrays.as_dense(a), b, options)
     check_names(options, SolverOptions, "solve")
     options["queue"] = _arrays.queue_of(options.get("queue"), a, b, x0)

@@ -36,6 +36,14 @@ contest batch_lu(const context& ctx, int n) {
   return {ours(ctx, work, solve), {eigen_batch_lu(work), cublas_batch_lu(work)}};
 }
 
+contest batch_lu_fused(const context& ctx, int n) {
+  const auto work = std::make_shared<const batch_work>(n, 1, 100000, false);
+  const auto solve = [=](const matrix_view<double>& a, const matrix_view<double>& b) {
+    lu_factor_solve(ctx, a, b).require_ok();
+  };
+  return {ours(ctx, work, solve), {eigen_batch_lu(work)}};
+}
+
 contest batch_trsm(const context& ctx, int n) {
   const auto work = std::make_shared<const batch_work>(n, 16, 50000, true);
   const auto solve = [=](const matrix_view<double>& a, const matrix_view<double>& b) {
@@ -49,6 +57,7 @@ contest batch_trsm(const context& ctx, int n) {
 std::vector<bench_case> batch_cases() {
   return counted(counting::without_running,
                  {{"batch-lu-8", 8, batch_lu<100000>, sized_by::nothing},
+                  {"batch-fused-8", 8, batch_lu_fused, sized_by::nothing},
                   {"batch-lu-32", 32, batch_lu<20000>, sized_by::nothing},
                   {"batch-lu-128", 128, batch_lu<1000>, sized_by::nothing},
                   {"batch-trsm-16", 16, batch_trsm, sized_by::nothing}});

@@ -100,6 +100,7 @@ std::vector<bench_case> dense_cases();
 std::vector<bench_case> toolkit_cases();
 std::vector<bench_case> batch_cases();
 std::vector<bench_case> sparse_cases();
+std::vector<bench_case> sparse_batch_cases();
 std::vector<bench_case> multigrid_cases();
 std::vector<bench_case> solver_cases();
 std::vector<bench_case> grid_cases();

@@ -121,8 +121,9 @@ nlohmann::ordered_json count_all(const context& ctx, const std::vector<bench_cas
 
 int run(int argc, char** argv) {
   std::vector<bench_case> cases = warmed_up(dense_cases());
-  for (const auto& more : {warmed_up(toolkit_cases()), warmed_up(batch_cases()), sparse_cases(),
-                           multigrid_cases(), solver_cases(), grid_cases(), integration_cases()})
+  for (const auto& more :
+       {warmed_up(toolkit_cases()), warmed_up(batch_cases()), sparse_cases(), sparse_batch_cases(),
+        multigrid_cases(), solver_cases(), grid_cases(), integration_cases()})
     std::ranges::copy(more, std::back_inserter(cases));
   std::vector<std::string> names(cases.size());
   std::ranges::transform(cases, names.begin(), &bench_case::name);

@@ -55,7 +55,7 @@ BOOST_FIXTURE_TEST_SUITE(batches, on_device)
 
 BOOST_AUTO_TEST_CASE_TEMPLATE(triangular_solves, T, scalars) {
   for_each_case<T>([&](const batch_case& c) {
-    for (extent v = c.number % 5; v < 24; v += c.n > 32 ? 24 : sized(5, 13)) {
+    for (extent v = c.number % 5; v<24; v += c.n> 32 ? 24 : sized(5, 13)) {
       const bool upper = v % 2 == 1;
       const bool unit = v / 2 % 2 == 1;
       const auto op = static_cast<operation>(v / 4 % 3);
@@ -274,6 +274,23 @@ BOOST_AUTO_TEST_CASE(empty_batches_succeed_and_misuse_is_refused) {
   check_throws([&] { (void)factor(first.batched(repeated)); }, "members overlap");
   const offset_table before(ctx, std::vector<extent>{4, -1, 8});
   check_throws([&] { (void)factor(first.batched(before)); }, "from element -1");
+}
+
+BOOST_AUTO_TEST_CASE_TEMPLATE(factoring_and_solving_in_one_keeps_the_matrices, T, scalars) {
+  for_each_case<T>([&](const batch_case& c) {
+    auto a = regular_members<T>(random, c.count, c.n, c.n);
+    for (extent i = 0; i < c.n; ++i) a[1](i, c.n - 1) = 0;
+    const auto b = random_members<T>(random, c.count, c.n, c.width);
+    const batch_operand<T> on_a(ctx, a, nth_batching(c.number));
+    const batch_operand<T> on_b(ctx, b, nth_batching(c.number / 2));
+    const pivot_status status = lu_factor_solve(ctx, on_a.view(), on_b.view());
+    BOOST_TEST((status.first_failure() == 1 && status.row() == c.n - 1));
+    const std::vector<table> x = on_b.read();
+    const std::vector<table> kept = on_a.read();
+    BOOST_TEST((kept == a));
+    for (extent k = 0; k < c.count; ++k)
+      if (k != 1) BOOST_TEST(scaled_residual(a[k], x[k], b[k]) <= residual_bound<T>);
+  });
 }
 
 BOOST_AUTO_TEST_SUITE_END()

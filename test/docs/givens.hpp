@@ -42,6 +42,11 @@ namespace batches_page {
 extern std::vector<double> entries;
 }
 
+namespace sparse_batches_page {
+extern clsolve::host_matrix<double> typical;
+extern std::vector<double> values, b, x;
+}  // namespace sparse_batches_page
+
 namespace accuracy_page {
 extern std::vector<double> b, x;
 }

@@ -5,7 +5,7 @@ root=$(cd "$(dirname "$0")/../.." && pwd)
 
 # A layer may include itself and those of a lower rank. Equal ranks meet only through lower ones.
 declare -A rank=([core]=0 [codegen]=1 [runtime]=2 [blas]=3 [lapack]=4 [sparse]=5 [graph]=6 [operator]=7
-  [precond]=8 [multigrid]=8 [krylov]=8 [accuracy]=9 [direct]=10 [methods]=11 [solver]=12 [io]=13)
+  [precond]=8 [multigrid]=8 [krylov]=8 [accuracy]=9 [direct]=10 [methods]=11 [batch]=11 [solver]=12 [io]=13)
 # The layer that implements each public header. A header that is missing here is a fault.
 declare -A home=([types]=core [version]=core [error]=core [views]=core [host_matrix]=core [detail/export]=core
   [detail/matrix_ref]=core [detail/files]=core [device]=codegen [source]=codegen [tuning]=codegen
@@ -17,7 +17,7 @@ declare -A home=([types]=core [version]=core [error]=core [views]=core [host_mat
   [krylov]=krylov [bsr]=sparse [block_factors]=precond [amg_options]=operator [amg]=methods [outcome]=core
   [dense_solve]=direct [schur]=direct [sparse_least_squares]=direct [options]=methods
   [solver]=methods [methods]=methods [precompile]=solver [properties]=solver [matrix_market]=io
-  [detail/input]=io)
+  [detail/input]=io [sparse_batch]=batch)
 
 # Prints each include in the tree at $1 that points the wrong way.
 faults_in() {

@@ -75,6 +75,45 @@ BOOST_FIXTURE_TEST_CASE(a_schur_complement_through_the_c_interface, c_chain) {
   clsolve_schur_destroy(s);
 }
 
+BOOST_FIXTURE_TEST_CASE(a_batch_gives_each_member_a_status_through_the_c_interface, c_chain) {
+  const std::array<std::int32_t, 3> offsets{0, 2, 4};
+  const std::array<std::int32_t, 4> columns{0, 1, 0, 1};
+  const std::array<float, 8> values{2, 1, 0, 4, 1, 1, 1, 1};
+  clsolve_batch* batch = nullptr;
+  for (const int order : {CLSOLVE_COLUMN_MAJOR, CLSOLVE_ROW_MAJOR}) {
+    clsolve_matrix_destroy(a);
+    BOOST_REQUIRE(clsolve_matrix_compressed(CLSOLVE_FLOAT, order, CLSOLVE_ALL_ENTRIES, 2, 2, 4,
+                                            CLSOLVE_INT32, 0, offsets.data(), columns.data(),
+                                            values.data(), &a) == CLSOLVE_SUCCESS);
+    BOOST_REQUIRE(clsolve_batch_create(on, "lu", a, nullptr, &batch) ==
+                  (order == CLSOLVE_ROW_MAJOR ? CLSOLVE_SUCCESS : CLSOLVE_INVALID_ARGUMENT));
+  }
+  const std::array<float, 4> b{4, 8, 1, 2};
+  std::array<int, 2> statuses{};
+  std::array<double, 2> errors{};
+  const auto solve = [&](std::int64_t entries) {
+    return clsolve_batch_solve(batch, 2, entries, values.data(), 2, 1, b.data(), x.data(),
+                               statuses.data(), errors.data());
+  };
+  BOOST_TEST(solve(3) == CLSOLVE_INVALID_ARGUMENT);
+  BOOST_TEST(solve(4) == CLSOLVE_NUMERICAL_FAILURE);
+  gave(statuses[0], {1, 2});
+  BOOST_TEST(
+      (statuses[1] == CLSOLVE_NUMERICAL_FAILURE && errors[0] < 1e-5 && std::isnan(errors[1])));
+
+  const buffer<float> given(shared_context(), {2, 1, 0, 4, 4, 8});
+  clsolve_batch_destroy(batch);
+  clsolve_context_destroy(on);
+  BOOST_REQUIRE(clsolve_context_wrap(shared_context().queue(), nullptr, &on) == CLSOLVE_SUCCESS);
+  BOOST_REQUIRE(clsolve_batch_create(on, "lu", a, nullptr, &batch) == CLSOLVE_SUCCESS);
+  const buffer<float> found(shared_context(), 2);
+  BOOST_TEST(clsolve_batch_solve_buffers(batch, CLSOLVE_COLUMN_MAJOR, 1, 1, given.handle(), 0, 4,
+                                         given.handle(), 4, 2, found.handle(), 0, 2, nullptr,
+                                         nullptr) == CLSOLVE_SUCCESS);
+  BOOST_TEST((found.read() == std::vector<float>{1, 2}));
+  clsolve_batch_destroy(batch);
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 
 }  // namespace clsolve::test

@@ -350,5 +350,23 @@ BOOST_AUTO_TEST_CASE(so_is_multigrid_on_quadratic_elements_and_on_edges) {
                                  .gradient = edges.modes}) <= 200);
 }
 
+BOOST_AUTO_TEST_CASE(a_sparse_batch_takes_one_launch_and_one_wait_whatever_its_count) {
+  const context ctx = like_a_large_gpu();
+  const auto a = problems::poisson2d<float>(4);
+  const sparse_batch<float> batch(ctx, a);
+  for (const extent count : {10, 10'000}) {
+    const buffer<float> values(ctx, a.values());
+    const buffer<float> b(ctx, std::vector<float>(16, 1));
+    buffer<float> x(ctx, 16 * count);
+    const auto same =
+        matrix_view<const float>::strided(values.handle(), batch.entries(), count, 1, 0);
+    const queue_counts all = counts_of(ctx, [&] {
+      BOOST_TEST(batch.solve(same, b, x.matrix(16, count, layout::column_major)).ok());
+    });
+    BOOST_TEST((all.launches == 1 && all.blocking_calls == 1));
+    BOOST_TEST((all.unfilled_work == 0) == (count > 10));
+  }
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 }  // namespace clsolve::test

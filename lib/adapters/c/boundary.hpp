@@ -16,6 +16,8 @@ struct clsolve_context {
 };
 struct clsolve_matrix {
   clsolve::adapters::for_any_scalar<clsolve::host_matrix> a;
+  /// Whether its values are in the order that the caller gave them in.
+  bool has_given_order = false;
 };
 
 namespace clsolve::adapters {

@@ -104,17 +104,27 @@ void clsolve_context_destroy(clsolve_context* context) { delete context; }
 int clsolve_matrix_compressed(int type, int layout, int given, int64_t rows, int64_t cols,
                               int64_t entries, int index_type, int base, const void* offsets,
                               const void* indices, const void* values, clsolve_matrix** matrix) {
+  bool has_given_order = false;
   const auto copy = [&]<class T, class Index>(T, Index) {
-    return host_matrix<T>::compressed(compressed_arrays<T, Index>{
+    auto a = host_matrix<T>::compressed(compressed_arrays<T, Index>{
         rows, cols, entries, static_cast<const Index*>(offsets), static_cast<const Index*>(indices),
         static_cast<const T*>(values), layout_of(layout),
         static_cast<given_entries>(place_among(given, CLSOLVE_ALL_ENTRIES, 3, "what is given")),
         base == 0 ? index_base::zero : index_base::one});
+    has_given_order =
+        layout == CLSOLVE_ROW_MAJOR && given == CLSOLVE_ALL_ENTRIES &&
+        std::ssize(a.columns()) == entries &&
+        std::equal(a.columns().begin(), a.columns().end(), static_cast<const Index*>(indices),
+                   [&](std::int32_t own, Index theirs) { return own == theirs - base; });
+    return a;
   };
   return created(matrix, [&] {
     if (base != 0 && base != 1) refuse("the index base is {}, but must be 0 or 1", base);
     const bool wide = place_among(index_type, CLSOLVE_INT32, 2, "the index type") == 1;
-    return of_type(type, [&](auto t) { return wide ? copy(t, int64_t{0}) : copy(t, int32_t{0}); });
+    clsolve_matrix made{
+        of_type(type, [&](auto t) { return wide ? copy(t, int64_t{0}) : copy(t, int32_t{0}); })};
+    made.has_given_order = has_given_order;
+    return made;
   });
 }
 

@@ -3,7 +3,7 @@ execute_process(COMMAND "${Python_EXECUTABLE}" -m nanobind --cmake_dir
                 OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE)
 find_package(nanobind 3 CONFIG REQUIRED)
 
-nanobind_add_module(_core NB_SUPPRESS_WARNINGS dense.cpp factors.cpp module.cpp solvers.cpp threads.cpp)
+nanobind_add_module(_core NB_SUPPRESS_WARNINGS batches.cpp dense.cpp factors.cpp module.cpp solvers.cpp threads.cpp)
 target_include_directories(_core PRIVATE ../..)
 target_compile_definitions(_core PRIVATE CLSOLVE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(_core PRIVATE clsolve::clsolve fmt::fmt)

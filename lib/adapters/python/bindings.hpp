@@ -166,5 +166,6 @@ void bind_threads(nb::module_& module);
 void bind_solvers(nb::module_& module);
 void bind_factors(nb::module_& module);
 void bind_dense(nb::module_& module);
+void bind_batches(nb::module_& module);
 
 }  // namespace clsolve::adapters

@@ -109,4 +109,5 @@ NB_MODULE(_core, module) {  // NOLINT
   bind_solvers(module);
   bind_factors(module);
   bind_dense(module);
+  bind_batches(module);
 }

@@ -1,0 +1,73 @@
+#pragma once
+
+#include <clsolve/sparse_batch.hpp>
+
+#include "batch/batch_plan.hpp"
+#include "runtime/launch.hpp"
+
+namespace clsolve::detail {
+
+/// Members on the device, as `sparse_batch::solve` takes them. They have been checked.
+struct member_columns {
+  matrix_ref values;
+  matrix_ref b;
+  matrix_ref x;
+
+  extent count() const { return values.cols; }
+  /// Of each member's B and X.
+  extent columns() const { return x.cols / values.cols; }
+  bool shares_b() const { return b.cols != x.cols; }
+  member_columns range(extent first, extent members) const {
+    const extent k = columns();
+    return {col_range(values, first, members),
+            shares_b() ? b : col_range(b, first * k, members * k),
+            col_range(x, first * k, members * k)};
+  }
+};
+
+struct member_result {
+  member_verdict verdict;
+  member_effort effort;
+  /// Of one that is solved with the others.
+  double relative_residual = 0;
+  double backward_error = 0;
+};
+
+struct shared_settings {
+  member_method method = member_method::factors;
+  factor_mirror mirror = factor_mirror::none;
+  /// Whether a triangle stands for a Hermitian matrix, and not for a symmetric one.
+  bool is_hermitian = true;
+  bool must_be_definite = false;
+  double tolerance = 0;
+  /// Factors take none.
+  extent max_iterations = 1;
+};
+
+/// Solves members by the steps of one plan, in one launch and with one wait.
+class shared_solver {
+ public:
+  /// Its groups may take so many `bytes` together, and `bytes_of_a_member` must fit in those.
+  shared_solver(executor& exec, batch_plan plan, const shared_settings& settings, element_type type,
+                extent bytes);
+  static extent bytes_of_a_member(const batch_plan& plan, member_method method, element_type type);
+
+  /// Appends each member's result. One that is marked `alone` has still to be solved, since the
+  /// shared pivots have failed it.
+  void solve(executor& exec, const member_columns& all, list<member_result>& results) const;
+
+ private:
+  member_result judged(const std::array<double, member_figure::count>& figures) const;
+  double work_of_a_member(extent columns) const;
+  extent barriers_of_a_member(extent columns) const;
+
+  device_array lists_;
+  device_array units_;
+  /// Its lists are on the device.
+  batch_plan plan_;
+  shared_settings settings_;
+  element_type type_;
+  extent bytes_;
+};
+
+}  // namespace clsolve::detail

@@ -1,0 +1,80 @@
+#include "solver/small_system.hpp"
+
+#include "batch/shared_pivots.hpp"
+#include "blas/vector.hpp"
+#include "solver/candidates.hpp"
+
+#include <chrono>
+
+namespace clsolve::detail {
+namespace {
+
+/// One group does all the work, with no vector instructions. Past these, fronts are quicker.
+constexpr extent most_nonzeros = 300'000;
+constexpr extent most_words = 5'000'000;
+constexpr double most_for_an_entry = 32;
+/// After so many failures in a row, the pivots are planned again, and after twice as many no more.
+constexpr int most_failures = 2;
+
+/// Options about pivots are for the fronts, and only they prove a bound for an M-matrix.
+bool is_plain_refactoring(solver_state& s, const krylov_options& given) {
+  const solver_options& o = s.options;
+  return s.current && s.current->stale && is_sparse_direct(s.current->step.method) &&
+         !s.current->step.in_single && !s.matrix.is_dense() && !s.matrix.is_singular() &&
+         s.matrix.facts().m_matrix_sign == 0 && !o.ordering && !o.match && !o.pivot_tolerance &&
+         !o.pivot_threshold && !o.memory_limit && o.estimate_error && !given.componentwise &&
+         !given.relative_tolerance && given.max_iterations != 0;
+}
+
+}  // namespace
+
+void small_system::plan(solver_state& s) {
+  shared_.reset();
+  step_ = s.current.value().step;
+  if (s.matrix.on_device().csr().entries > most_nonzeros) return;
+  executor& exec = s.ctx.executor();
+  const direct_options kind = s.matrix.options_of(*step_, {});
+  const whole_matrix a{s.matrix.host(), s.matrix.on_device().csr().entries};
+  const shared_settings settings{.mirror = mirror_of_factors(a.matrix, kind.kind, kind.mirror),
+                                 .must_be_definite = kind.kind == factorization::cholesky,
+                                 .tolerance = default_tolerance(s.matrix.type())};
+  std::optional<shared_pivots> pivots =
+      pivots_for_factors(a.matrix, settings.mirror, exec.profile(), most_for_an_entry);
+  if (!pivots) return;
+  std::optional<batch_plan> made =
+      plan_batch(a, std::move(*pivots), !exec.target(s.matrix.type()).cpu(), most_words);
+  if (made) shared_.emplace(exec, std::move(*made), settings, s.matrix.type(), max_index);
+}
+
+std::optional<solver_report> small_system::solve(solver_state& s, const matrix_ref& b,
+                                                 const matrix_ref& x,
+                                                 const krylov_options& options) {
+  if (!is_plain_refactoring(s, options) || failures_ == 2 * most_failures) return std::nullopt;
+  const auto start = std::chrono::steady_clock::now();
+  if (step_ != s.current.value().step || failures_ == most_failures) plan(s);
+  if (!shared_) return std::nullopt;
+
+  executor& exec = s.ctx.executor();
+  const scratch found(exec, x.type, x.rows);
+  list<member_result> results;
+  shared_->solve(exec, {s.matrix.on_device().values(), b, found.ref()}, results);
+  const member_result& one = results.front();
+  if (one.verdict.outcome != solve_outcome::converged ||
+      one.relative_residual > default_tolerance(x.type)) {
+    failures_ += one.verdict.outcome == solve_outcome::not_finite && !one.effort.alone ? 0 : 1;
+    return std::nullopt;
+  }
+  failures_ = 0;
+  ++s.solves;
+  assign(exec, found.ref(), x);
+  const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;
+  attempt_summary record =
+      s.current.value().record("its factors are so sparse that one launch does all");
+  record.seconds = taken.count();
+  return s.report_of({.relative_residual = one.relative_residual,
+                      .backward_error = one.backward_error,
+                      .forward_error = one.verdict.forward_error},
+                     {solver_attempt(std::move(record))}, std::nullopt, options);
+}
+
+}  // namespace clsolve::detail
