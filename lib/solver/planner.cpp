@@ -206,7 +206,7 @@ std::optional<candidate> planner::first_factorization() {
 
 /// Among the untried, and those that were left, which are expected to need `iterations`.
 std::optional<planner::offer> planner::cheapest_iteration(const step_test& test,
-                                                          double slow_step::*iterations) {
+                                                          double slow_step::* iterations) {
   std::optional<offer> best;
   const auto consider = [&](const solver_step& step, double count) {
     const double cost = costs_.of_iteration(step, count).total(terms_.solves);

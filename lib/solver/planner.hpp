@@ -95,7 +95,7 @@ class planner {
   bool would_repeat(const solver_step& step);
   std::optional<candidate> first_such(const step_test& test);
   std::optional<candidate> first_factorization();
-  std::optional<offer> cheapest_iteration(const step_test& test, double slow_step::*iterations);
+  std::optional<offer> cheapest_iteration(const step_test& test, double slow_step::* iterations);
   std::optional<priced_step> cost_of_factors(const candidate& c, bool exact);
   priced_step in_best_precision(const solver_step& step, factor_size size, bool ordered) const;
   solver_step sized_for_precision(const solver_step& step);

@@ -11,7 +11,14 @@ from . import _arrays, _core
 from ._batch import is_sparse_list, solve_list
 from ._contexts import Turn, new_context
 from ._dense import solve_stack
-from ._options import BatchOptions, DeviceOptions, SolverOptions, StopOptions, check_names, settings_from
+from ._options import (
+    BatchOptions,
+    DeviceOptions,
+    SolverOptions,
+    StopOptions,
+    check_names,
+    settings_from,
+)
 from ._report import Report, heed, report_of
 
 if TYPE_CHECKING:

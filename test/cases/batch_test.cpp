@@ -55,7 +55,7 @@ BOOST_FIXTURE_TEST_SUITE(batches, on_device)
 
 BOOST_AUTO_TEST_CASE_TEMPLATE(triangular_solves, T, scalars) {
   for_each_case<T>([&](const batch_case& c) {
-    for (extent v = c.number % 5; v<24; v += c.n> 32 ? 24 : sized(5, 13)) {
+    for (extent v = c.number % 5; v < 24; v += c.n > 32 ? 24 : sized(5, 13)) {
       const bool upper = v % 2 == 1;
       const bool unit = v / 2 % 2 == 1;
       const auto op = static_cast<operation>(v / 4 % 3);

@@ -128,9 +128,8 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(any_storage_and_a_refresh_give_the_same_cycle, T, 
 
   // Each row is reversed, and each entry stored as two halves.
   stored_rows<T> rows(side * side);
-  grid.for_each([&](extent i, extent j, T value) {
-    rows[i].insert(rows[i].begin(), 2, {j, value / T(2)});
-  });
+  grid.for_each(
+      [&](extent i, extent j, T value) { rows[i].insert(rows[i].begin(), 2, {j, value / T(2)}); });
   const csr_operand<T, index_for<T>> a(ctx, rows, side * side, base_for<T>);
   amg<T> m(ctx, a.view, options);
   BOOST_TEST(same_bits(cycle_of(ctx, m, b), expected));
