@@ -2,8 +2,8 @@
 // gather the evidence, on which the host gives the verdict.
 
 // A number from -1 to 1 that depends on both, and on nothing else.
-INLINE real noise_at(long place, int round) {
-  uint bits = ((uint)place + 1) * 0x9e3779b1u + (uint)round * 0x85ebca6bu;
+INLINE real noise_at(long place, int turn) {
+  uint bits = ((uint)place + 1) * 0x9e3779b1u + (uint)turn * 0x85ebca6bu;
   bits = (bits ^ bits >> 15) * 0x2c1b3c6du;
   return (real)(int)((bits ^ bits >> 13) * 0x297a2d39u) * 0x1p-31f;
 }
@@ -17,7 +17,7 @@ typedef struct {
 
 // r = b - A x. The probe's b is zero, and it adds what rounding A's entries again would, so that a
 // matrix that is singular but for their rounding does not pass. `size` is about b's.
-INLINE measures find_residual(plan p, room w, bool is_probe, int round, reals size) {
+INLINE measures find_residual(plan p, room w, bool is_probe, int turn, reals size) {
   global const int* offsets = list_of(p, OFFSETS);
   global const int* columns = list_of(p, PLACED_COLUMNS);
   const reals unit = size > 0 ? 1 / size : (reals)1;
@@ -39,7 +39,7 @@ INLINE measures find_residual(plan p, room w, bool is_probe, int round, reals si
     of_b += lanes_squared(b, unit);
     of_r += lanes_squared(r, unit);
     of_terms += lanes_squared(lanes_from_real(terms), unit);
-    const real change = is_probe ? 2 * REAL_EPSILON * noise_at(i, round + 1) : 0;
+    const real change = is_probe ? 2 * REAL_EPSILON * noise_at(i, turn + 1) : 0;
     w.r[list_of(p, ROW_PLACES)[i]] = lanes_plus(r, lanes_from_real(sums.size * change));
   }
   SYNC_ALL();
@@ -112,11 +112,11 @@ typedef struct {
 
 // The probe's x is its own error. Returns which lanes go on. The first corrections may enlarge x,
 // since unknowns in other units leak into each other.
-INLINE reals judge_probe(findings* found, const run* now, reals is_open, int round, reals size,
+INLINE reals judge_probe(findings* found, const run* now, reals is_open, int turn, reals size,
                          reals before) {
   const reals is_left = is_open * FLAG(!(size <= (METHOD == FACTORS ? 1e-7f : 1e-5f)));
   const reals resists = is_left * FLAG(!(size <= before / 2));
-  if (round == 0) found->left_by_a_solve = size;
+  if (turn == 0) found->left_by_a_solve = size;
   if (METHOD != FACTORS) found->gain = larger(found->gain, is_open > 0 ? before / now->size : (reals)0);
   found->setbacks += resists;
   const reals is_hopeless = METHOD == FACTORS
@@ -167,17 +167,17 @@ INLINE void refine(plan p, room w, bool is_probe, goal wanted, reals wanted_lane
   reals is_open = wanted_lanes, error = 0, before = is_probe ? 1 : INFINITY;
   measures seen = {0, 0, 0, 0};
   if (is_probe || !CPU_SHAPE) seen = find_residual(p, w, is_probe, 0, size_of_b);
-  int round = 0;
+  int turn = 0;
   do {
     now.is_open = is_open;
-    now.reduction = is_probe || round > 0 ? found->reduction : (reals)(wanted.tolerance / 2);
+    now.reduction = is_probe || turn > 0 ? found->reduction : (reals)(wanted.tolerance / 2);
     if (METHOD == FACTORS) apply_factors(p, w, w.r, w.d);
     if (METHOD == CG) run_cg(p, w, &now);
     if (METHOD == BICGSTAB) run_bicgstab(p, w, &now);
     const correction last = add_correction(p, w, is_open);
-    if (is_probe) is_open = judge_probe(found, &now, is_open, round, last.size, before);
+    if (is_probe) is_open = judge_probe(found, &now, is_open, turn, last.size, before);
     if (!CPU_SHAPE || !is_probe || is_any(is_open))
-      seen = find_residual(p, w, is_probe, round + 1, size_of_b);
+      seen = find_residual(p, w, is_probe, turn + 1, size_of_b);
     if (is_probe)
       found->error_of_factors = larger(found->error_of_factors, is_open > 0 ? seen.row_error : (reals)0);
     const reals change = METHOD == FACTORS ? larger(last.change, seen.moved) : last.change;
@@ -188,8 +188,8 @@ INLINE void refine(plan p, room w, bool is_probe, goal wanted, reals wanted_lane
       is_open *= needs_more(found, wanted, seen, error) *
                  FLAG(change <= before / 2 && now.iterations < now.limit);
     }
-    before = is_probe ? last.size : round < 1 ? (reals)INFINITY : change;
-  } while (is_any(is_open) & (++round < MOST_ROUNDS));
+    before = is_probe ? last.size : turn < 1 ? (reals)INFINITY : change;
+  } while (is_any(is_open) & (++turn < MOST_ROUNDS));
   if (is_probe) found->is_singular = larger(found->is_singular, is_open);
   if (!is_probe) note_column(found, seen, error, now.iterations);
 }

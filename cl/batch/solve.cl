@@ -11,9 +11,9 @@ INLINE long next_bundle(long last, long bundles, global int* counter) {
 }
 
 // Column q of each member from `first` on, where members are `apart` columns apart.
-INLINE matrix columns_of(matrix all, long first, long apart, long q) {
-  const matrix made = {address(all, 0, first * apart + q), all.row_stride, all.col_stride * apart,
-                       GENERAL, all.conjugated};
+INLINE matrix columns_of(matrix whole, long first, long apart, long q) {
+  const matrix made = {address(whole, 0, first * apart + q), whole.row_stride, whole.col_stride * apart,
+                       GENERAL, whole.conjugated};
   return made;
 }
 
