@@ -17,23 +17,23 @@ constexpr double most_for_an_entry = 32;
 constexpr int most_failures = 2;
 
 /// Options about pivots are for the fronts, and only they prove a bound for an M-matrix.
-bool is_plain_refactoring(solver_state& s, const krylov_options& given) {
+bool is_plain_refactoring(solver_state& s, const active_step& kept, const krylov_options& given) {
   const solver_options& o = s.options;
-  return s.current && s.current->stale && is_sparse_direct(s.current->step.method) &&
-         !s.current->step.in_single && !s.matrix.is_dense() && !s.matrix.is_singular() &&
-         s.matrix.facts().m_matrix_sign == 0 && !o.ordering && !o.match && !o.pivot_tolerance &&
-         !o.pivot_threshold && !o.memory_limit && o.estimate_error && !given.componentwise &&
-         !given.relative_tolerance && given.max_iterations != 0;
+  return kept.stale && is_sparse_direct(kept.step.method) && !kept.step.in_single &&
+         !s.matrix.is_dense() && !s.matrix.is_singular() && s.matrix.facts().m_matrix_sign == 0 &&
+         !o.ordering && !o.match && !o.pivot_tolerance && !o.pivot_threshold && !o.memory_limit &&
+         o.estimate_error && !given.componentwise && !given.relative_tolerance &&
+         given.max_iterations != 0;
 }
 
 }  // namespace
 
-void small_system::plan(solver_state& s) {
+void small_system::plan(solver_state& s, const solver_step& step) {
   shared_.reset();
-  step_ = s.current.value().step;
+  step_ = step;
   if (s.matrix.on_device().csr().entries > most_nonzeros) return;
   executor& exec = s.ctx.executor();
-  const direct_options kind = s.matrix.options_of(*step_, {});
+  const direct_options kind = s.matrix.options_of(step, {});
   const whole_matrix a{s.matrix.host(), s.matrix.on_device().csr().entries};
   const shared_settings settings{.mirror = mirror_of_factors(a.matrix, kind.kind, kind.mirror),
                                  .must_be_definite = kind.kind == factorization::cholesky,
@@ -49,9 +49,11 @@ void small_system::plan(solver_state& s) {
 std::optional<solver_report> small_system::solve(solver_state& s, const matrix_ref& b,
                                                  const matrix_ref& x,
                                                  const krylov_options& options) {
-  if (!is_plain_refactoring(s, options) || failures_ == 2 * most_failures) return std::nullopt;
+  if (!s.current || !is_plain_refactoring(s, *s.current, options) || failures_ == 2 * most_failures)
+    return std::nullopt;
+  const active_step& kept = *s.current;
   const auto start = std::chrono::steady_clock::now();
-  if (step_ != s.current.value().step || failures_ == most_failures) plan(s);
+  if (step_ != kept.step || failures_ == most_failures) plan(s, kept.step);
   if (!shared_) return std::nullopt;
 
   executor& exec = s.ctx.executor();
@@ -68,8 +70,7 @@ std::optional<solver_report> small_system::solve(solver_state& s, const matrix_r
   ++s.solves;
   assign(exec, found.ref(), x);
   const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;
-  attempt_summary record =
-      s.current.value().record("its factors are so sparse that one launch does all");
+  attempt_summary record = kept.record("its factors are so sparse that one launch does all");
   record.seconds = taken.count();
   return s.report_of({.relative_residual = one.relative_residual,
                       .backward_error = one.backward_error,

@@ -15,7 +15,7 @@ class small_system {
                                      const krylov_options& options);
 
  private:
-  void plan(solver_state& s);
+  void plan(solver_state& s, const solver_step& step);
 
   /// The step that it was last planned for.
   std::optional<solver_step> step_;

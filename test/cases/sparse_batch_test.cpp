@@ -300,8 +300,9 @@ BOOST_AUTO_TEST_CASE(a_solver_takes_new_values_of_a_very_sparse_system_as_a_batc
   }
   // With two equal rows, it is the general path that says why.
   assembly twice(n);
-  all.typical.for_each(
-      [&](extent i, extent j, float value) { twice.add(i, j, i > 1 ? value : float{j <= 1}); });
+  all.typical.for_each([&](extent i, extent j, float value) {
+    twice.add(i, j, i > 1 ? value : static_cast<float>(j <= 1));
+  });
   s.refresh(twice.matrix<float>());
   BOOST_TEST(!s.solve(random.vector<float>(n), x).ok());
 }
