@@ -21,14 +21,14 @@ INLINE void store_figure(global real* figures, long bundle, int which, reals val
   if (ITEM == 0) *(global unaligned_reals*)(figures + (bundle * FIGURES + which) * LANES) = value;
 }
 
-KERNEL solve_members(global const int* lists, global const real* units, long size, long given,
-                     long entries, long levels, long stored, long collects, long conjugates, long mirror,
-                     global lanes* rooms, long each_room,
-                     global scalar* values_buffer, global const long* values_table, long8 values_view,
-                     global scalar* b_buffer, global const long* b_table, long8 b_view, long b_apart,
-                     global scalar* x_buffer, global const long* x_table, long8 x_view, long columns,
-                     long count, scalar tolerance, long limit, global int* counter,
-                     global real* all_figures, long bundles_before) {
+MOST_REGISTERS KERNEL solve_members(
+    global const int* lists, global const real* units, long size, long given, long entries,
+    long levels, long stored, long collects, long conjugates, long mirror, global lanes* rooms,
+    long each_room, global scalar* values_buffer, global const long* values_table,
+    long8 values_view, global scalar* b_buffer, global const long* b_table, long8 b_view,
+    long b_apart, global scalar* x_buffer, global const long* x_table, long8 x_view,
+    long columns, long count, scalar tolerance, long limit, global int* counter,
+    global real* all_figures, long bundles_before) {
   if (is_extra_item()) return;
   local scalar scratch[GROUP];
   const plan p = {lists, units, size, given, entries, levels, stored};
