@@ -1,18 +1,9 @@
 // C = beta C + alpha A B in a band of C. A group owns BLOCK_ROWS by BLOCK_COLS of C, and passes
-// DEPTH columns of A and rows of B at a time through local memory. A work-item keeps TILE_ROWS by
-// TILE_COLS sums in registers, and fetches its share of the next step's operands before it
-// multiplies this step's.
-//
-// A slab is DEPTH columns of A or of B's transpose, and a work-item moves a share of its runs: RUN
-// neighbours in memory. In local memory its columns are padded, against bank conflicts when it is
-// transposed.
+// slabs through local memory. A work-item fetches its share of the next two before it multiplies
+// these. That share is of runs: RUN neighbours in memory.
 enum {
-  ITEMS_DOWN = BLOCK_ROWS / TILE_ROWS,
-  ITEMS_ACROSS = BLOCK_COLS / TILE_COLS,
   A_SHARE = (BLOCK_ROWS * DEPTH / RUN + GROUP - 1) / GROUP,
   B_SHARE = (BLOCK_COLS * DEPTH / RUN + GROUP - 1) / GROUP,
-  A_PITCH = BLOCK_ROWS + RUN,
-  B_PITCH = BLOCK_COLS + RUN,
 };
 
 // The (row, column) of element k of a work-item's run e. Runs are numbered in memory order, so that
@@ -45,11 +36,25 @@ INLINE void fetch_run(matrix a, long first, int2 limit, int e, const int height,
   }
 }
 
+// Fetches a work-item's runs of a slab that has the extents `limit`.
+INLINE void fetch_share(matrix a, long first, int2 limit, const int height, const int runs,
+                        scalar share[][RUN]) {
+  if (!IS_SMALL && runs * RUN * GROUP == height * DEPTH && has_vectors(a) && limit.x == height &&
+      limit.y == DEPTH) {
+    UNROLLED(e, runs) {
+      const int2 at = place(e, 0, height, a.layout);
+      unpack_run(*(global const run_vector*)address(a, at.x, first + at.y), share[e]);
+    }
+  } else {
+    UNROLLED(e, runs) fetch_run(a, first, limit, e, height, share[e]);
+  }
+}
+
 INLINE void publish_run(matrix a, const scalar* run, int e, const int height, local scalar* slab) {
   UNROLLED(k, RUN) {
     const int2 at = place(e, k, height, a.layout);
     if (at.x < height && at.y < DEPTH)
-      slab[at.y * (height + RUN) + at.x] = a.conjugated ? conjugate(run[k]) : run[k];
+      slab[at.y * (height + PADDING) + at.x] = a.conjugated ? conjugate(run[k]) : run[k];
   }
 }
 
@@ -59,13 +64,8 @@ INLINE void fetch(matrix a, matrix bt, long m, long n, long k, long first,
   const int depth = (int)lesser(k - first, DEPTH);
   const int2 limit_a = (int2)((int)lesser(m, BLOCK_ROWS), depth);
   const int2 limit_b = (int2)((int)lesser(n, BLOCK_COLS), depth);
-  UNROLLED(e, A_SHARE) fetch_run(a, first, limit_a, e, BLOCK_ROWS, share_a[e]);
-  UNROLLED(e, B_SHARE) fetch_run(bt, first, limit_b, e, BLOCK_COLS, share_b[e]);
-}
-
-// The r-th row or column of a work-item's tile. They come in runs that one access can read.
-INLINE int owned(int r, int item, const int items) {
-  return (r / RUN * items + item) * RUN + r % RUN;
+  fetch_share(a, first, limit_a, BLOCK_ROWS, A_SHARE, share_a);
+  fetch_share(bt, first, limit_b, BLOCK_COLS, B_SHARE, share_b);
 }
 
 MANY_REGISTERS KERNEL gemm(
@@ -90,8 +90,6 @@ MANY_REGISTERS KERNEL gemm(
   local scalar slab_a[DEPTH * A_PITCH] __attribute__((aligned(16)));
   local scalar slab_b[DEPTH * B_PITCH] __attribute__((aligned(16)));
   if (left - top + BLOCK_COLS <= lowest || left - top - BLOCK_ROWS >= highest) k = 0;
-  const int down = ITEM % ITEMS_DOWN;
-  const int across = ITEM / ITEMS_DOWN;
 
   scalar sum[TILE_COLS][TILE_ROWS];
   UNROLLED(j, TILE_COLS)
@@ -105,32 +103,22 @@ MANY_REGISTERS KERNEL gemm(
     SYNC();
     fetch(a, bt, m - top, n - left, k, first + DEPTH, share_a, share_b);
     // Small products are often shallower than a slab.
-    const int terms = IS_SMALL ? (int)lesser(k - first, DEPTH) : DEPTH;
-#pragma unroll 2
-    for (int term = 0; term < terms; ++term) {
-      // As a function of its own, this step makes Intel's compiler spill on the widest type.
-      scalar column[TILE_ROWS];
-      UNROLLED(i, TILE_ROWS) column[i] = slab_a[term * A_PITCH + owned(i, down, ITEMS_DOWN)];
-      UNROLLED(j, TILE_COLS) {
-        const scalar factor = slab_b[term * B_PITCH + owned(j, across, ITEMS_ACROSS)];
-        UNROLLED(i, TILE_ROWS) sum[j][i] = plus_product(sum[j][i], column[i], factor);
-      }
-    }
+    multiply_slabs(slab_a, slab_b, IS_SMALL ? (int)lesser(k - first, DEPTH) : DEPTH, false, sum);
     SYNC();
   }
 
   // A load cannot pass a store, so a column's loads all come first and wait for memory together.
   UNROLLED(j, TILE_COLS) {
-    const long col = left + owned(j, across, ITEMS_ACROSS);
+    const long col = left + tile_column(j);
     bool kept[TILE_ROWS];
     UNROLLED(i, TILE_ROWS) {
-      const long row = top + owned(i, down, ITEMS_DOWN);
+      const long row = top + tile_row(i);
       kept[i] = row < m && col < n && in_band(row, col, lowest, highest);
       const scalar old = kept[i] && !is_zero(beta) ? *address(c, row, col) : ZERO;
       sum[j][i] = plus_product(is_one(beta) ? old : times(beta, old), alpha, sum[j][i]);
     }
     UNROLLED(i, TILE_ROWS) {
-      if (kept[i]) *address(c, top + owned(i, down, ITEMS_DOWN), col) = sum[j][i];
+      if (kept[i]) *address(c, top + tile_row(i), col) = sum[j][i];
     }
   }
 }

@@ -28,12 +28,11 @@ INLINE int best_row(candidate mine, local candidates* scratch) {
   if (GROUP == 1) return mine.row;
   candidate best = {-1, -1};
 #if SUB_GROUPS
-  const real size = sub_group_reduce_max(mine.size);
-  const int row = sub_group_reduce_min(mine.size == size ? mine.row : INT_MAX);
-  if (get_sub_group_local_id() == 0) enter(scratch, (int)get_sub_group_id(), size, row);
+  const real size = most_in_sub_group(mine.size);
+  const int row = least_in_sub_group(mine.size == size ? mine.row : INT_MAX);
+  if (LEADS_SUB_GROUP) enter(scratch, SUB_GROUP, size, row);
   SYNC();
-  for (uint k = 0; k < get_num_sub_groups(); ++k)
-    consider(&best, scratch->size[k], scratch->row[k]);
+  for (int k = 0; k < SUB_GROUP_COUNT; ++k) consider(&best, scratch->size[k], scratch->row[k]);
 #else
   enum { HEATS = GROUP < FINALISTS ? GROUP : FINALISTS };
   enter(scratch, ITEM, mine.size, mine.row);

@@ -1,5 +1,7 @@
 // How every kernel is declared, and how a group shares out loops in either shape.
 
+// On NVIDIA's GPUs the host defines NVIDIA_ARCH as the major number of the compute capability.
+
 // Intel's CPU runtime would vectorize even a group of one, which takes it minutes for some
 // programs.
 #if GROUP == 1 && defined(cl_intel_vec_len_hint)
@@ -73,9 +75,12 @@ INLINE real at_least_tiny(real size) {
 #define PREFETCH(address)
 #endif
 
-// Reads a word that others change by atomics. A processor's atomics are slow, even to read.
+// Reads a word that others change by atomics, and may give an earlier value. A processor's atomics
+// are slow, even to read, and NVIDIA's take turns at a word that many want.
 #if CPU_SHAPE && (defined(__x86_64__) || defined(__aarch64__))
 #define PEEK(word) (*(volatile global int*)(word))
+#elif NVIDIA_ARCH
+#define PEEK(word) (*(word))
 #else
 #define PEEK(word) atomic_or((global int*)(word), 0)
 #endif

@@ -30,14 +30,26 @@ INLINE void leave_finalists(scalar value, int team, local scalar* scratch) {
 // gets a branch wrong that differs among work-items.
 INLINE scalar sum_in_team(scalar value, int team, local scalar* scratch) {
   if (GROUP == 1 || team == 1) return value;
+#if WARPS
+  const scalar part = from_parts(sum_in_warp(real_part(value), min(team, WARP)),
+                                 PARTS > 1 ? sum_in_warp(imaginary_part(value), min(team, WARP)) : 0);
+  if (team <= WARP) return part;
+  if (LEADS_SUB_GROUP) scratch[SUB_GROUP] = part;
+  SYNC();
+  return sum_of_local(scratch + (ITEM - place_in(team)) / WARP, team / WARP, 1);
+#else
   leave_finalists(value, team, scratch);
   return sum_of_local(scratch + ITEM - place_in(team), team < FINALISTS ? team : FINALISTS, 1);
+#endif
 }
 
 // The same, with that barrier.
 INLINE scalar team_sum(scalar value, int team, local scalar* scratch) {
   if (GROUP == 1 || team == 1) return value;
   const scalar sum = sum_in_team(value, team, scratch);
+#if WARPS
+  if (team <= WARP) return sum;
+#endif
   SYNC();
   return sum;
 }
@@ -46,11 +58,11 @@ INLINE scalar team_sum(scalar value, int team, local scalar* scratch) {
 INLINE scalar group_sum(scalar value, bool for_all, local scalar* scratch) {
   if (GROUP == 1) return value;
 #if SUB_GROUPS
-  const scalar part = from_parts(sub_group_reduce_add(real_part(value)),
-                                 PARTS > 1 ? sub_group_reduce_add(imaginary_part(value)) : 0);
-  if (get_sub_group_local_id() == 0) scratch[get_sub_group_id()] = part;
+  const scalar part = from_parts(sum_in_sub_group(real_part(value)),
+                                 PARTS > 1 ? sum_in_sub_group(imaginary_part(value)) : 0);
+  if (LEADS_SUB_GROUP) scratch[SUB_GROUP] = part;
   SYNC();
-  const scalar sum = sum_of_local(scratch, (int)get_num_sub_groups(), 1);
+  const scalar sum = sum_of_local(scratch, SUB_GROUP_COUNT, 1);
 #else
   leave_finalists(value, GROUP, scratch);
   const scalar sum =

@@ -14,26 +14,39 @@ INLINE void eliminate_in_block(const factor_job* job, const block* b, const pivo
   }
 }
 
-// Sets columns `from` to `to`. A work-item adds up all that the children have for its rows, in a
-// fixed order, so no child needs a barrier.
+// Adds what a child has for a row of its parent, in the COLUMNS from `left` on. `own` is that row
+// of the child's contribution, and `rows` gives the parent's for each.
+INLINE void add_child(const frontal* child, int side, global const int* rows, int own, int left,
+                      scalar sums[COLUMNS]) {
+  global const scalar* terms = contribution_side(child, side);
+  int c = first_reaching(rows, own, left);
+  UNROLLED(k, COLUMNS) {
+    const bool has_column = c <= own && rows[fewer(c, own)] == left + k;
+    sums[k] += has_column ? terms[packed_at(child->order - child->pivots, own, c)] : ZERO;
+    c += has_column;
+  }
+}
+
+// Sets columns `from` to `to`. A work-item adds up all that the children have for part of a row, in
+// a fixed order, so no child needs a barrier.
 KERNEL assemble(FACTOR_PARAMETERS) {
   if (is_extra_item()) return;
   const factor_job job = FACTOR_JOB;
   const int4 task = tasks[first_task + GROUP_X];
   const frontal f = open_front(&job, task.x);
-  const int from = task.y, to = task.z, side = task.w;
+  const int from = task.y, to = task.z, side = task.w, height = f.order - from;
   global const int* starts = gather_starts + fronts[task.x].gathers;
-  FOR_GROUP(i, from, f.order) {
-    for (int j = from; j < fewer(to, i + 1); ++j) column_of(&f, side, j)[i - j] = ZERO;
-    for (int e = starts[i]; e < starts[i + 1]; ++e) {
+  FOR_GROUP(at, 0, (to - from + COLUMNS - 1) / COLUMNS * height) {
+    const int i = from + (int)at % height, left = from + (int)at / height * COLUMNS;
+    scalar sums[COLUMNS];
+    UNROLLED(k, COLUMNS) sums[k] = ZERO;
+    for (int e = starts[i], end = i < left ? 0 : starts[i + 1]; e < end; ++e) {
       const frontal child = open_front(&job, gathered[e].x);
-      const int first_row = fronts[gathered[e].x].rows, own = gathered[e].y - first_row;
-      global const int* rows = parent_rows + first_row;
-      global const scalar* terms = contribution_side(&child, side);
-      for (int c = first_reaching(rows, own, from); c <= own && rows[fewer(c, own)] < to; ++c)
-        column_of(&f, side, rows[c])[i - rows[c]] +=
-            terms[packed_at(child.order - child.pivots, own, c)];
+      const int first_row = fronts[gathered[e].x].rows;
+      add_child(&child, side, parent_rows + first_row, gathered[e].y - first_row, left, sums);
     }
+    UNROLLED(k, COLUMNS)
+      if (left + k < fewer(to, i + 1)) column_of(&f, side, left + k)[i - left - k] = sums[k];
   }
   SYNC_ALL();
   add_entries(&job, &f, side, from, to);
@@ -109,15 +122,42 @@ MANY_REGISTERS KERNEL solve_rows(FACTOR_PARAMETERS) {
   }
 }
 
-enum { BLOCK_ROWS = ITEMS_DOWN * HELD, BLOCK_COLS = GROUP / ITEMS_DOWN * HELD };
+enum {
+  A_SHARE = (BLOCK_ROWS * DEPTH + GROUP - 1) / GROUP,
+  B_SHARE = (BLOCK_COLS * DEPTH + GROUP - 1) / GROUP,
+};
 
-// Element (j, k) of the factor times D.
-INLINE scalar times_pivots(const factor_job* job, const frontal* f, int side, int j, int k) {
-  global const pivot* d = job->pivots + f->first + k;
-  const scalar own = times(column_of(f, side, k)[j - k], *column_of(f, 0, k));
-  const int partner = k + d->partner;
-  if (partner == k) return own;
-  return plus_product(own, column_of(f, side, partner)[j - partner], d->across);
+// Fills the slabs with pivots' columns `first` to `end`, and then zeros: A from the side's rows
+// after `top`, and B from the other's after `left`, times D. All the loads wait for memory together.
+INLINE void fill_slabs(const factor_job* job, const frontal* f, int side, int top, int left,
+                       int first, int end, local scalar* slab_a, local scalar* slab_b) {
+  global const scalar *own = factor_side(f, side), *other = factor_side(f, other_side(job, side));
+  scalar a[A_SHARE], b[B_SHARE], diagonal[B_SHARE];
+  int partner[B_SHARE];
+  UNROLLED(e, A_SHARE) {
+    const int at = ITEM + e * GROUP, i = top + at % BLOCK_ROWS, k = first + at / BLOCK_ROWS;
+    a[e] = k < end && i < f->order ? own[packed_at(f->order, i, k)] : ZERO;
+  }
+  UNROLLED(e, B_SHARE) {
+    const int at = ITEM + e * GROUP, j = left + at % BLOCK_COLS, k = first + at / BLOCK_COLS;
+    const bool is_inside = k < end && j < f->order;
+    b[e] = is_inside ? other[packed_at(f->order, j, k)] : ZERO;
+    diagonal[e] = is_inside ? f->factor[packed_size(f->order, k)] : ZERO;
+    partner[e] = is_inside ? job->pivots[f->first + k].partner : 0;
+  }
+  UNROLLED(e, A_SHARE) {
+    const int at = ITEM + e * GROUP;
+    if (at < BLOCK_ROWS * DEPTH) slab_a[at / BLOCK_ROWS * A_PITCH + at % BLOCK_ROWS] = a[e];
+  }
+  UNROLLED(e, B_SHARE) {
+    const int at = ITEM + e * GROUP, j = left + at % BLOCK_COLS, k = first + at / BLOCK_COLS;
+    scalar entry = times(b[e], diagonal[e]);
+    if (partner[e] != 0)
+      entry = plus_product(entry, other[packed_at(f->order, j, k + partner[e])],
+                           job->pivots[f->first + k].across);
+    if (at < BLOCK_COLS * DEPTH)
+      slab_b[at / BLOCK_COLS * B_PITCH + at % BLOCK_COLS] = mirror_of(job, entry);
+  }
 }
 
 // Updates the block whose corner is (from, to). A panel updates only the pivots' columns after it,
@@ -131,43 +171,30 @@ MANY_REGISTERS KERNEL update(FACTOR_PARAMETERS) {
   const bool is_last = left >= f.pivots;
   const int right = is_last ? f.order : f.pivots;
   const int end = is_last ? f.pivots : ((int)panel + 1) * PANEL;
-  const int down = ITEM % ITEMS_DOWN, across = ITEM / ITEMS_DOWN;
-  local scalar slab_a[DEPTH * BLOCK_ROWS], slab_b[DEPTH * BLOCK_COLS];
-  scalar sum[HELD][HELD];
-  UNROLLED(j, HELD)
-    UNROLLED(i, HELD) sum[j][i] = ZERO;
+  local scalar slab_a[DEPTH * A_PITCH], slab_b[DEPTH * B_PITCH];
+  scalar sum[TILE_COLS][TILE_ROWS];
+  UNROLLED(j, TILE_COLS)
+    UNROLLED(i, TILE_ROWS) sum[j][i] = ZERO;
 
   int first = is_last ? 0 : end - PANEL;
   do {
-    const int terms = fewer(end - first, DEPTH);
-    for (int at = ITEM; at < terms * BLOCK_ROWS; at += GROUP) {
-      const int i = fewer(top + at % BLOCK_ROWS, f.order - 1), k = first + at / BLOCK_ROWS;
-      slab_a[at] = column_of(&f, side, k)[i - k];
-    }
-    for (int at = ITEM; at < terms * BLOCK_COLS; at += GROUP) {
-      const int j = fewer(left + at % BLOCK_COLS, right - 1), k = first + at / BLOCK_COLS;
-      slab_b[at] = mirror_of(&job, times_pivots(&job, &f, other_side(&job, side), j, k));
-    }
+    fill_slabs(&job, &f, side, top, left, first, end, slab_a, slab_b);
     SYNC();
-    const bool has_work = top + down < f.order && left + across < right;
-    for (int k = 0; k < (has_work ? terms : 0); ++k) {
-      scalar column[HELD];
-      UNROLLED(i, HELD) column[i] = slab_a[k * BLOCK_ROWS + down + i * ITEMS_DOWN];
-      UNROLLED(j, HELD) {
-        const scalar factor = slab_b[k * BLOCK_COLS + across + j * (GROUP / ITEMS_DOWN)];
-        UNROLLED(i, HELD) sum[j][i] = minus_product(sum[j][i], column[i], factor);
-      }
-    }
+    const bool is_idle = top + tile_row(0) >= f.order || left + tile_column(0) >= right;
+    multiply_slabs(slab_a, slab_b, fewer(end - first, DEPTH), is_idle, sum);
     SYNC();
     first += DEPTH;
   } while (first < end);
 
-  UNROLLED(j, HELD) {
-    const int col = left + across + j * (GROUP / ITEMS_DOWN);
-    global scalar* column = column_of(&f, side, fewer(col, right - 1));
-    UNROLLED(i, HELD) {
-      const int row = top + down + i * ITEMS_DOWN;
-      if (col < right && row >= col && row < f.order) column[row - col] += sum[j][i];
+  // A load cannot pass a store, so the loads all come first.
+  UNROLLED(is_storing, 2) UNROLLED(j, TILE_COLS) {
+    const int col = left + tile_column(j);
+    global scalar* column = column_of(&f, side, fewer(col, right - 1)) - col;
+    UNROLLED(i, TILE_ROWS) {
+      const int row = top + tile_row(i);
+      const bool is_kept = col < right && row >= col && row < f.order;
+      if (!is_storing) sum[j][i] = (is_kept ? column[row] : ZERO) - sum[j][i];
+      else if (is_kept) column[row] = sum[j][i];
     }
   }
 }

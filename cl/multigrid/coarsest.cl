@@ -1,5 +1,19 @@
 // The coarsest level is solved by its inverse, which takes one launch. It is held column-major.
 
+// A load cannot pass a store, so a GPU loads several columns first, which wait for memory together.
+enum { COLUMNS = CPU_SHAPE ? 1 : 16 };
+
+// For a row's entries in those, or in as many as are `left`.
+INLINE void eliminate(global scalar* entries, long stride, scalar factor, global const scalar* row,
+                      long left) {
+  scalar made[COLUMNS];
+  UNROLLED(c, COLUMNS) {
+    const long j = c == 0 ? 0 : lesser(c, left - 1);
+    made[c] = minus_product(entries[j * stride], factor, row[j]);
+  }
+  UNROLLED(c, COLUMNS) if (c == 0 || IS_LESS(c, left)) entries[c * stride] = made[c];
+}
+
 // One group inverts A by Gauss-Jordan elimination on the diagonal. A pivot that is within `noise`
 // of its row's mass belongs to a null vector, and is replaced by the row's size. That fixes one
 // unknown of a singular system and keeps the inverse definite. `lines` has room for two rows.
@@ -27,10 +41,8 @@ KERNEL invert_coarsest(PLAIN(a), long n, global const scalar* pivots, global rea
       if (i > k) masses[i] += squared(column[i]) * mass;
     }
     SYNC_ALL();
-    for (long j = 0; j < n; ++j) {
-      const scalar factor = row[j];
-      FOR_GROUP(i, 0, n) inverse[i + j * n] = minus_product(inverse[i + j * n], column[i], factor);
-    }
+    for (long j = 0; j < n; j += COLUMNS)
+      FOR_GROUP(i, 0, n) eliminate(inverse + i + j * n, n, column[i], row + j, n - j);
   }
   SYNC_ALL();
   // The cycle's right-hand sides have been divided by the pivots.
@@ -38,12 +50,17 @@ KERNEL invert_coarsest(PLAIN(a), long n, global const scalar* pivots, global rea
     FOR_GROUP(i, 0, n) inverse[i + j * n] = times(inverse[i + j * n], pivots[j]);
 }
 
-KERNEL solve_coarsest(long n, global const scalar* inverse, global const scalar* b,
+KERNEL solve_coarsest(long n, long team_wanted, global const scalar* inverse, global const scalar* b,
                       global scalar* x, long first_x) {
   if (is_extra_item()) return;
-  FOR_EACH(i, n) {
+  local scalar scratch[GROUP];
+  const int team = team_size(team_wanted);
+  FOR_EACH(at, (n * team + GROUP - 1) / GROUP * GROUP) {
+    const long i = team_of(at, team);
     scalar sum = ZERO;
-    for (long j = 0; j < n; ++j) sum = plus_product(sum, inverse[i + j * n], b[j]);
-    x[first_x + i] = sum;
+    for (long j = place_in(team); j < (i < n ? n : 0); j += team)
+      sum = plus_product(sum, inverse[i + j * n], b[j]);
+    sum = team_sum(sum, team, scratch);
+    if (i < n && place_in(team) == 0) x[first_x + i] = sum;
   }
 }

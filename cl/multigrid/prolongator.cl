@@ -4,29 +4,44 @@
 // On aggregate J, T is the modes times the inverse of the triangle that makes them orthonormal
 // there. Those triangles are the next level's modes.
 
-// A work-item takes an aggregate, whose members are among the columns of its first row of R. A mode
-// that depends on the earlier ones there gets a row of zeros.
-KERNEL find_coarse_modes(PLAIN(r), long total, long count, global const int* aggregates,
-                         global const real* modes, global real* coarse_modes) {
+// Gives each aggregate the upper triangle of its modes' inner products. Its members are among the
+// columns of its first row of R. A team takes a product.
+KERNEL multiply_modes(PLAIN(r), long total, long count, long team_wanted,
+                      global const int* aggregates, global const real* modes,
+                      global real* coarse_modes) {
   if (is_extra_item()) return;
   OPEN(r);
+  local scalar scratch[GROUP];
+  const int team = team_size(team_wanted);
+  FOR_EACH(at, (total * count * count * team + GROUP - 1) / GROUP * GROUP) {
+    const long place = team_of(at, team), row = place / count, aggregate = row / count;
+    const long p = row - aggregate * count, q = place - row * count;
+    real sum = 0;
+    if (aggregate < total && q >= p) {
+      FOR_SHARE(e, r, aggregate * count, team) {
+        const long i = r.columns[e];
+        if (aggregates[i] == aggregate) sum += modes[i * count + p] * modes[i * count + q];
+      }
+    }
+    sum = real_part(team_sum(from_real(sum), team, scratch));
+    if (aggregate < total && place_in(team) == 0) coarse_modes[place] = sum;
+  }
+}
+
+// Replaces those by their Cholesky factor. A mode that depends on the earlier ones there gets a row
+// of zeros.
+KERNEL factor_modes(long total, long count, global real* coarse_modes) {
+  if (is_extra_item()) return;
   FOR_EACH(aggregate, total) {
     global real* t = coarse_modes + aggregate * count * count;
     for (long p = 0; p < count; ++p) {
-      real square = 0;
-      for (long q = 0; q < count; ++q) {
-        real sum = 0;
-        if (q >= p) {
-          FOR_ROW(e, r, aggregate * count) {
-            const long i = r.columns[e];
-            if (aggregates[i] == aggregate) sum += modes[i * count + p] * modes[i * count + q];
-          }
-          if (q == p) square = sum;
-          ROLLED
-          for (long k = 0; k < p; ++k) sum -= t[k * count + p] * t[k * count + q];
-        }
+      const real square = t[p * count + p];
+      for (long q = p; q < count; ++q) {
+        real sum = t[p * count + q];
+        ROLLED
+        for (long k = 0; k < p; ++k) sum -= t[k * count + p] * t[k * count + q];
         const real root = q == p && sum > 64 * REAL_EPSILON * square ? sqrt(sum) : 0;
-        t[p * count + q] = q <= p ? root : t[p * count + p] > 0 ? sum / t[p * count + p] : 0;
+        t[p * count + q] = q == p ? root : t[p * count + p] > 0 ? sum / t[p * count + p] : 0;
       }
     }
   }

@@ -1,18 +1,41 @@
 // The values of C = A B at the entries of a given pattern. One work-item adds up each, in the order
 // of A's row, so there are no atomics and results repeat exactly.
 
-// Entry (i, j). B's rows are searched if their columns are `rising`.
-INLINE scalar entry_of_product(plain a, plain b, long i, int j, bool rising) {
-  scalar sum = ZERO;
-  FOR_ROW(e, a, i) {
-    const int k = a.columns[e];
-    const long start = rising ? first_from(b, k, j) : b.offsets[k];
-    const long end = rising ? lesser(start + 1, b.offsets[k + 1]) : b.offsets[k + 1];
-    ROLLED
-    for (long f = start; f < end; ++f)
-      if (b.columns[f] == j) sum = plus_product(sum, a.values[e], b.values[f]);
+// Rigid bodies have six modes or three, so the columns of B and C may come in runs.
+enum { LONGEST_RUN = 6 };
+
+// The first run in row k of B that does not start before column j, or the row's end. Rows of one node
+// have the same columns, so it first tries the distance `*hint` from the last row.
+INLINE int run_from(plain b, int start, int end, int j, const int run, int* hint) {
+  int low = 0, high = (end - start) / run;
+  if (run > 1 && *hint <= high) {
+    if (*hint > 0 && b.columns[start + (*hint - 1) * run] < j) low = *hint;
+    if (*hint < high && b.columns[start + *hint * run] >= j) high = *hint;
   }
-  return sum;
+  while (low < high) {
+    const int middle = (low + high) >> 1;
+    if (b.columns[start + middle * run] < j) low = middle + 1; else high = middle;
+  }
+  *hint = low;
+  return start + low * run;
+}
+
+// Sets the entries of row i in `run` columns from j on. B's rows are searched if they are `rising`.
+INLINE void set_run(plain a, plain b, long i, int j, const int run, bool rising, global scalar* to) {
+  scalar sums[LONGEST_RUN];
+  UNROLLED(m, LONGEST_RUN) sums[m] = ZERO;
+  int hint = 0;
+  FOR_ROW(e, a, i) {
+    const int k = a.columns[e], start = b.offsets[k], end = b.offsets[k + 1];
+    const int first = rising ? run_from(b, start, end, j, run, &hint) : start;
+    ROLLED
+    for (int f = first; f < (rising && first < end ? first + 1 : end); ++f) {
+      if (b.columns[f] != j) continue;
+      UNROLLED(m, LONGEST_RUN)
+        if (m < run) sums[m] = plus_product(sums[m], a.values[e], b.values[f + m]);
+    }
+  }
+  UNROLLED(m, LONGEST_RUN) if (m < run) to[m] = sums[m];
 }
 
 // A long row of C would take as many passes over A's row. Here a member makes one, and adds the
@@ -28,7 +51,7 @@ INLINE void scatter_products(plain a, plain b, plain c, long i, int team) {
 }
 
 // Bits 0 and 1 of *disorder say that the rows of B, or of C, do not rise. A null one promises both.
-KERNEL search_products(PLAIN(a), PLAIN(b), PLAIN(c), long rows, long team_wanted,
+KERNEL search_products(PLAIN(a), PLAIN(b), PLAIN(c), long rows, long team_wanted, long run,
                        global const int* disorder) {
   if (is_extra_item()) return;
   OPEN(a);
@@ -37,11 +60,20 @@ KERNEL search_products(PLAIN(a), PLAIN(b), PLAIN(c), long rows, long team_wanted
   const int team = team_size(team_wanted), bits = disorder ? *disorder : 0;
   FOR_EACH(at, rows * team) {
     const long i = team_of(at, team);
-    if (c.offsets[i + 1] - c.offsets[i] > 32 * team && (bits & 2) == 0) {
+    const long end = c.offsets[i + 1];
+    if (end - c.offsets[i] > 32 * team * run && (bits & 2) == 0) {
       scatter_products(a, b, c, i, team);
-    } else {
-      FOR_SHARE(e, c, i, team)
-        c.values[e] = entry_of_product(a, b, i, c.columns[e], (bits & 1) == 0);
+      continue;
+    }
+    ROLLED
+    for (long e = c.offsets[i] + place_in(team) * run; e < end; e += team * run) {
+      if (run == 6) {
+        set_run(a, b, i, c.columns[e], 6, true, c.values + e);
+      } else if (run == 3) {
+        set_run(a, b, i, c.columns[e], 3, true, c.values + e);
+      } else {
+        set_run(a, b, i, c.columns[e], 1, (bits & 1) == 0, c.values + e);
+      }
     }
   }
 }

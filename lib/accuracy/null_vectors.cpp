@@ -32,14 +32,18 @@ bool is_plainly_grounded(const host_matrix<T>& a, double noise) {
     return row.cancels(noise);
   };
   const extent n = a.rows();
-  for (extent i = 0; i < n; ++i) {
+  const auto is_held = [&](extent i) {
     const extent first = a.is_dense() ? i : a.offsets()[to_size(i)];
     const extent last = a.is_dense() ? n * n : a.offsets()[to_size(i) + 1];
     const bool tied = first < last && (a.is_dense() ? 0 : a.columns()[to_size(first)]) < i &&
                       a.values()[to_size(first)] != T();
-    if (!tied && cancels(first, last, a.is_dense() ? n : 1)) return false;
-  }
-  return true;
+    return tied || !cancels(first, last, a.is_dense() ? n : 1);
+  };
+  const list<extent> unsettled = over_ranges(n, [&](extent first, extent last) {
+    while (first < last && is_held(first)) ++first;
+    return last - first;
+  });
+  return std::reduce(unsettled.begin(), unsettled.end()) == 0;
 }
 
 /// In some rows of a saddle point's first block, assembly leaves only the rounding of integrals

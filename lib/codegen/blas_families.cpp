@@ -55,6 +55,11 @@ gemm_tiles cpu_gemm_tiles(const kernel_target& target) {
   return t;
 }
 
+/// With 32 bytes, the four columns that a matrix unit reads together are in different banks.
+int slab_padding(const kernel_target& target, const gemm_tiles& t) {
+  return is_double(target.scalar) ? 32 / size_of(target.scalar) : t.run;
+}
+
 gemm_tiles gpu_gemm_tiles(const kernel_target& target, bool small) {
   int accumulators = target.accumulators();
   gemm_tiles t;
@@ -69,7 +74,7 @@ gemm_tiles gpu_gemm_tiles(const kernel_target& target, bool small) {
   t.block_cols = short_side(t.group) * t.tile_cols;
   t.block_rows = t.group / short_side(t.group) * t.tile_rows;
   t.depth = target.tuned(gemm_depth);
-  while (t.depth * (t.block_rows + t.block_cols + 2 * t.run) > target.local_scalars()) t.depth /= 2;
+  while (t.depth * (t.block_rows + t.block_cols + 2 * slab_padding(target, t)) > target.local_scalars()) t.depth /= 2;
   t.run = std::min(t.run, t.depth);
   return t;
 }
@@ -195,14 +200,8 @@ void generate_gemm(program_writer& out) {
   const gemm_tiles t = gemm_tiles_for(out.target(), small);
   out.use_group(t.group);
   write_runs(out, t.run);
-  out.constants({{"IS_SMALL", small ? 1 : 0},
-                 {"IS_VARIED", small && out.flag("varied") ? 1 : 0},
-                 {"TILE_ROWS", t.tile_rows},
-                 {"TILE_COLS", t.tile_cols},
-                 {"BLOCK_ROWS", t.block_rows},
-                 {"BLOCK_COLS", t.block_cols},
-                 {"DEPTH", t.depth},
-                 {"RUN", t.run}});
+  write_slabs(out, t);
+  out.constants({{"IS_SMALL", small ? 1 : 0}, {"IS_VARIED", small && out.flag("varied") ? 1 : 0}});
   out.include("blas/gemm_gpu.cl");
 }
 
@@ -280,6 +279,22 @@ void write_pivot_search(program_writer& out) {
   write_sub_groups(out);
   out.include("blas/pivot_size.cl");
   out.include("blas/pivot_search.cl");
+}
+
+void write_slabs(program_writer& out, const gemm_tiles& t) {
+  const bool is_whole_warps =
+      t.block_rows % (8 * t.tile_rows) == 0 && t.block_cols % (4 * t.tile_cols) == 0;
+  const bool is_whole_steps = t.tile_rows % 2 == 0 && t.tile_cols % 2 == 0 && t.depth % 4 == 0;
+  out.line("#define SUITS_MATRIX_UNITS {:d}",
+           is_double(out.target().scalar) && is_whole_warps && is_whole_steps);
+  out.constants({{"TILE_ROWS", t.tile_rows},
+                 {"TILE_COLS", t.tile_cols},
+                 {"BLOCK_ROWS", t.block_rows},
+                 {"BLOCK_COLS", t.block_cols},
+                 {"DEPTH", t.depth},
+                 {"RUN", t.run},
+                 {"PADDING", slab_padding(out.target(), t)}});
+  out.include("blas/slabs.cl");
 }
 
 void write_substitution(program_writer& out, const substitution_tiles& t) {

@@ -81,6 +81,8 @@ struct substitution_tiles {
 substitution_tiles substitution_tiles_for(const kernel_target& target, int team, int columns);
 /// A triangle `is_short` if it has at most `least_group` rows.
 substitution_tiles trsm_tiles_for(const kernel_target& target, bool for_vectors, bool is_short);
+/// GPU shape: slabs.cl.
+void write_slabs(program_writer& out, const gemm_tiles& t);
 void write_substitution(program_writer& out, const substitution_tiles& t);
 
 /// The largest triangle that one launch solves, for many right-hand sides or for a few vectors.

@@ -62,7 +62,8 @@ void generate_fronts(program_writer& out) {
                            "direct/factor_job.cl", "direct/pivot_block.cl"})
     out.include(file);
   if (!out.cpu()) {
-    out.constants({{"ITEMS_DOWN", t.items_down}, {"HELD", t.held}, {"DEPTH", t.depth}});
+    write_slabs(out, {t.held, t.held, t.block_rows(), t.depth, t.block_cols(), 1, t.group});
+    out.constants({{"COLUMNS", assembled_columns}});
     return out.include("direct/factor_gpu.cl");
   }
   using namespace front_stage;

@@ -47,6 +47,9 @@ namespace front_tally {
 enum : int { first_fault, first_unstable, negative, boosted, small, largest, count };
 }
 
+/// GPU shape: the columns of a row that a work-item assembles.
+constexpr int assembled_columns = 8;
+
 /// The sizes that a factorization and its solves share. The target's type is the factors'.
 struct front_tiles {
   /// The most pivots that are sought together. It is even.

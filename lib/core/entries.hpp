@@ -44,23 +44,50 @@ double size_of_entry(T value) {
   return std::max(std::abs(std::real(value)), std::abs(std::imag(value)));
 }
 
-/// Shares the entries among threads, and gives what `work(for_each)` returns on each. `for_each` is
-/// as the matrix's own, for some whole rows. A dense matrix is not shared.
+/// Some whole rows of a matrix, or all of a dense one. Calling it is like the matrix's `for_each`.
+template <class T>
+class some_rows {
+ public:
+  some_rows(const host_matrix<T>& a, extent first, extent last)
+      : a_(a), first_(first), last_(last) {}
+
+  template <class Visit>
+  void operator()(Visit visit) const {
+    if (a_.is_dense()) return a_.for_each(visit);
+    const std::int32_t* offsets = a_.offsets().data();
+    const std::int32_t* columns = a_.columns().data();
+    const T* values = a_.values().data();
+    for (extent i = first_; i < last_; ++i)
+      for (extent e = offsets[i], end = offsets[i + 1]; e < end; ++e)
+        visit(i, extent{columns[e]}, values[e]);
+  }
+
+  /// Zeros for these rows and for the columns that they reach. On a mesh those are a small part.
+  template <class Value>
+  window<Value> reach() const {
+    if (a_.is_dense()) return {0, a_.rows()};
+    extent low = first_;
+    extent high = last_;
+    for (std::size_t i = to_size(first_); i < to_size(last_); ++i) {
+      if (a_.offsets()[i] == a_.offsets()[i + 1]) continue;
+      low = std::min<extent>(low, a_.columns()[to_size(a_.offsets()[i])]);
+      high = std::max<extent>(high, a_.columns()[to_size(a_.offsets()[i + 1] - 1)] + 1);
+    }
+    return {low, high};
+  }
+
+ private:
+  const host_matrix<T>& a_;
+  extent first_;
+  extent last_;
+};
+
+/// Shares the entries among threads, and gives what `work(some_rows)` returns on each.
 template <class T, class Work>
 auto over_entries(const host_matrix<T>& a, const Work& work) {
   const std::array<std::int32_t, 2> one_stretch{};
   return over_stretches(a.is_dense() ? std::span<const std::int32_t>(one_stretch) : a.offsets(),
-                        [&](extent first, extent last) {
-                          return work([&](auto visit) {
-                            if (a.is_dense()) return a.for_each(visit);
-                            const std::int32_t* offsets = a.offsets().data();
-                            const std::int32_t* columns = a.columns().data();
-                            const T* values = a.values().data();
-                            for (extent i = first; i < last; ++i)
-                              for (extent e = offsets[i], end = offsets[i + 1]; e < end; ++e)
-                                visit(i, extent{columns[e]}, values[e]);
-                          });
-                        });
+                        [&](extent first, extent last) { return work(some_rows(a, first, last)); });
 }
 
 template <class T>
@@ -75,7 +102,9 @@ T diagonal_entry(const host_matrix<T>& a, extent i) {
 template <class T>
 list<double> diagonal_sizes(const host_matrix<T>& a) {
   auto sizes = list<double>::filled(a.rows());
-  for (extent i = 0; i < a.rows(); ++i) sizes[i] = size_of_entry(diagonal_entry(a, i));
+  over_ranges(a.rows(), [&](extent first, extent last) {
+    for (extent i = first; i < last; ++i) sizes[i] = size_of_entry(diagonal_entry(a, i));
+  });
   return sizes;
 }
 

@@ -31,6 +31,24 @@ struct list : std::vector<T> {
   }
 };
 
+/// Positions `first` to `last` of a longer list, whose other elements are zero.
+template <class T>
+class window {
+ public:
+  window() = default;
+  window(extent first, extent last) : first_(first), values_(list<T>::filled(last - first)) {}
+
+  T& operator[](extent at) { return values_[at - first_]; }
+  /// At any position.
+  T value_at(extent at) const {
+    return to_size(at - first_) < values_.size() ? values_[at - first_] : T();
+  }
+
+ private:
+  extent first_ = 0;
+  list<T> values_;
+};
+
 using index_list = list<std::int32_t>;
 
 /// 0 to `count - 1`.

@@ -8,17 +8,20 @@
 
 namespace clsolve::detail {
 
-index_list stretches_of(std::span<const std::int32_t> offsets) {
+std::int32_t threads_for(extent entries) {
   constexpr extent worth_a_thread = 100000;
   // Memory is no faster for more, and a pass may keep an array of its own for each.
   constexpr extent most_threads = 8;
+  // Each thread's stack and heap count against a limit on the process's memory.
+  if (entries < 2 * worth_a_thread || is_host_memory_limited()) return 1;
+  return static_cast<std::int32_t>(std::clamp<extent>(
+      std::thread::hardware_concurrency(), 1, std::min(entries / worth_a_thread, most_threads)));
+}
+
+index_list stretches_of(std::span<const std::int32_t> offsets) {
   const auto rows = static_cast<std::int32_t>(offsets.size()) - 1;
   const extent entries = offsets.back();
-  extent count = entries / worth_a_thread;
-  // Each thread's stack and heap count against a limit on the process's memory.
-  if (count > 1 && is_host_memory_limited()) count = 1;
-  if (count > 1)
-    count = std::min({count, extent{std::thread::hardware_concurrency()}, most_threads});
+  const extent count = threads_for(entries);
   index_list cuts{0};
   for (extent k = 1; k < count; ++k)
     cuts.push_back(static_cast<std::int32_t>(

@@ -1,10 +1,17 @@
 #include "core/symmetry.hpp"
 
-#include <random>
 #include <utility>
 
 namespace clsolve::detail {
 namespace {
+
+/// A number from 0 to 1 that looks random, by SplitMix64's mixing (Steele, Lea and Flood).
+double scattered(extent position) {
+  std::uint64_t bits = (to_size(position) + 1) * 0x9e3779b97f4a7c15U;
+  bits = (bits ^ bits >> 30U) * 0xbf58476d1ce4e5b9U;
+  bits = (bits ^ bits >> 27U) * 0x94d049bb133111ebU;
+  return static_cast<double>(static_cast<std::int64_t>(bits >> 11U)) * 0x1p-53;
+}
 
 /// Freivalds's test: whether A and its mirror image take a random vector to the same one, well
 /// within the noise that `mirrors` allows. It spares a search for each entry's image, which is most
@@ -13,33 +20,38 @@ template <class T>
 bool is_plainly_mirrored(const host_matrix<T>& a, const list<double>& diagonal, bool hermitian) {
   using wide = std::conditional_t<std::is_floating_point_v<T>, double, std::complex<double>>;
   if (std::ranges::count(diagonal, 0.0) > 0) return false;
-  std::minstd_rand random;  // NOLINT(*-random-generator-seed): the same input gives the same result
-  list<double> weights = diagonal;
-  for (double& weight : weights)
-    weight = (1 + static_cast<double>(random()) / std::minstd_rand::modulus) / std::sqrt(weight);
+  auto weights = list<double>::filled(a.rows());
+  over_ranges(a.rows(), [&](extent first, extent last) {
+    for (extent i = first; i < last; ++i) weights[i] = (1 + scattered(i)) / std::sqrt(diagonal[i]);
+  });
   // An entry that is far larger than the diagonal would hide the others in its sums' rounding.
   constexpr double largest_scaled = 1000;
-  const list<list<wide>> parts = over_entries(a, [&](const auto& for_each) {
-    auto differences = list<wide>::filled(a.rows());
-    extent row = 0;
+  const list<window<wide>> parts = over_entries(a, [&](const some_rows<T>& for_each) {
+    window<wide> differences = for_each.template reach<wide>();
+    extent row = -1;
     wide in_row = 0;
     bool is_even = true;
     for_each([&](extent i, extent j, const T& value) {
-      if (i != row) differences[std::exchange(row, i)] += std::exchange(in_row, 0);
+      if (i != row && row >= 0) differences[row] += std::exchange(in_row, 0);
+      row = i;
       is_even &= size_of_entry(value) * weights[i] * weights[j] <= largest_scaled;
       in_row += wide(value) * weights[j];
       differences[j] -= wide(mirror_image(value, hermitian)) * weights[i];
     });
-    if (a.rows() > 0) differences[row] += is_even ? in_row : wide(HUGE_VAL);
+    if (row >= 0) differences[row] += is_even ? in_row : wide(HUGE_VAL);
     return differences;
   });
-  for (extent i = 0; i < a.rows(); ++i) {
-    wide sum = 0;
-    for (const list<wide>& part : parts) sum += part[i];
-    if (!(16 * size_of_entry(sum) <= mirror_noise(element_type_of<T>()) * std::sqrt(diagonal[i])))
-      return false;
-  }
-  return true;
+  const list<extent> failures = over_ranges(a.rows(), [&](extent first, extent last) {
+    extent count = 0;
+    for (extent i = first; i < last; ++i) {
+      wide sum = 0;
+      for (const window<wide>& part : parts) sum += part.value_at(i);
+      const double noise = mirror_noise(element_type_of<T>()) * std::sqrt(diagonal[i]);
+      count += 16 * size_of_entry(sum) <= noise ? 0 : 1;
+    }
+    return count;
+  });
+  return std::reduce(failures.begin(), failures.end()) == 0;
 }
 
 struct mirror_search {

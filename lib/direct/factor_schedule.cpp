@@ -62,7 +62,9 @@ class factor_scheduler {
   void add_assembly(std::int32_t f) {
     const extent order = tree_.rows(f);
     const extent cached = std::clamp<extent>((1 << 15) / order, 4, ceil_div(order, 4) + 3);
-    const extent columns = target_.cpu() ? cached : 32;
+    const extent one_round = multiple_below(
+        assembled_columns * tiles_.group / static_cast<int>(order), assembled_columns);
+    const extent columns = target_.cpu() ? cached : std::max<extent>(one_round, assembled_columns);
     for (int side = 0; side < sides_apart(); ++side)
       made_.add_pieces(f, 0, order, columns, side, static_cast<double>(element_work * order));
   }

@@ -2,6 +2,7 @@
 
 #include "blas/vector.hpp"
 #include "codegen/krylov_families.hpp"
+#include "codegen/snippets.hpp"
 
 namespace clsolve::detail {
 namespace {
@@ -39,9 +40,7 @@ class descent {
 
   void solve(std::size_t number, const matrix_ref& b, const matrix_ref& x) const {
     const level& here = all_.levels()[number];
-    if (!here.inverse.ref().empty())
-      return launch_loop(exec_, {families::multigrid, x.type}, "solve_coarsest", x.rows,
-                         {x.rows, here.inverse, b.memory, argument::array(x)});
+    if (!here.inverse.ref().empty()) return solve_by_inverse(here, b, x);
     const scratch spare(exec_, x.type, x.rows);
     if (here.factors) return solve_by_factors(number, b, x, spare.ref());
 
@@ -66,6 +65,15 @@ class descent {
   }
 
  private:
+  void solve_by_inverse(const level& last, const matrix_ref& b, const matrix_ref& x) const {
+    const extent team =
+        std::min(exec_.profile().widest_team, exec_.target(x.type).group(families::multigrid));
+    launch(exec_, {families::multigrid, x.type}, "solve_coarsest",
+           {.x = groups_for(exec_, families::multigrid, x.rows * team),
+            .barriers = team_sum_barriers(team)},
+           {x.rows, team, last.inverse, b.memory, argument::array(x)});
+  }
+
   void solve_by_factors(std::size_t number, const matrix_ref& b, const matrix_ref& x,
                         const matrix_ref& r) const {
     const level& here = all_.levels()[number];

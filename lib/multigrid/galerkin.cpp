@@ -1,5 +1,6 @@
 #include "multigrid/galerkin.hpp"
 
+#include "codegen/snippets.hpp"
 #include "sparse/spgemm.hpp"
 
 namespace clsolve::detail {
@@ -93,6 +94,23 @@ void normalise(executor& exec, const level& first, working_level& of) {
   of.other_pivots = std::move(pivots);
 }
 
+device_array coarse_modes(executor& exec, const level& fine, const csr_ref& r, element_type type) {
+  const program_key key(families::multigrid, type);
+  const extent count = fine.modes->count;
+  const extent aggregates = r.rows / count;
+  device_array made(exec, real_type(type), r.rows * count);
+  const extent team = row_teams(exec, families::multigrid, r, 8).team;
+  const extent items = exec.target(type).cpu() ? r.rows + r.entries : r.rows * count * team;
+  const extent groups = groups_for(exec, families::multigrid, items);
+  launch(exec, key, "multiply_modes",
+         {.x = groups,
+          .barriers = ceil_div(items, groups * exec.target(type).group(families::multigrid)) *
+                      team_sum_barriers(team)},
+         {plain(r), aggregates, count, team, fine.links, fine.modes->values, made});
+  launch_loop(exec, key, "factor_modes", aggregates, {aggregates, count, made});
+  return made;
+}
+
 working_level take_coarse_values(executor& exec, const level& fine, const level& coarse,
                                  const working_level& from, galerkin_patterns patterns) {
   auto& [p, r, ap, coarse_matrix] = patterns;
@@ -107,10 +125,12 @@ working_level take_coarse_values(executor& exec, const level& fine, const level&
   }
   fine.prolongator.take_values(exec, p, nullptr, nullptr);
   ap.borrow_values(exec, type);
-  multiply_values(exec, from.a, p, ap, fine.run);
+  multiply_values(exec, from.a, p, ap, {fine.run, fine.run});
   p.drop_values();
   coarse_matrix.borrow_values(exec, type);
-  multiply_values(exec, r, ap, coarse_matrix, fine.run);
+  // The fields of a vertex are not coupled to each other.
+  multiply_values(exec, r, ap, coarse_matrix,
+                  {fine.run, fine.onto == coarsening::fields ? 1 : fine.run});
   ap = {};
   working_level next =
       take_values(exec, coarse, std::move(coarse_matrix), r, from.masses->memory());

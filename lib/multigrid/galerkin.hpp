@@ -29,6 +29,9 @@ working_level take_first_values(executor& exec, const level& first, plain_csr a)
 /// Divides the rows of the first level's working matrix by their pivots.
 void normalise(executor& exec, const level& first, working_level& of);
 
+/// The modes of the level after `fine`, which has aggregates, from the pattern of its restriction.
+device_array coarse_modes(executor& exec, const level& fine, const csr_ref& r, element_type type);
+
 /// Gives `fine` its prolongator and restriction, and `coarse` its pivots and its matrix.
 working_level take_coarse_values(executor& exec, const level& fine, const level& coarse,
                                  const working_level& from, galerkin_patterns patterns);

@@ -179,11 +179,7 @@ class builder {
     fine.run = modes.count;
     if (is_first) petrov_ = asymmetry_ != 0 && (note_asymmetry(fine.links.ref().memory) & 1) != 0;
     fine.petrov = petrov_.value_or(false);
-    if (!modes.values.ref().empty()) {
-      coarse.values = {exec_, real_type(type_), coarse.nodes.unknowns * modes.count};
-      launch_by_row(exec_, {families::multigrid, type_}, "find_coarse_modes", patterns->r,
-                    groups.count(), modes.count, fine.links, modes.values, coarse.values);
-    }
+    if (!modes.values.ref().empty()) coarse.values = coarse_modes(exec_, fine, patterns->r, type_);
     return next_level{std::move(*patterns), std::move(coarse)};
   }
 

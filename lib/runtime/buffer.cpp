@@ -54,7 +54,15 @@ matrix_ref part_of(const matrix_ref& array, extent first, extent count) {
 
 device_array::device_array(executor& exec, element_type type, extent size, const void* data)
     : ref_(checked({nullptr, type, size, 1, 1, size})) {
-  if (size > 0) ref_.memory = allocate(exec, size * size_of(type), data);
+  if (size == 0) return;
+  if (data == nullptr || !is_staged(exec, size * size_of(type))) {
+    ref_.memory = allocate(exec, size * size_of(type), data);
+    return;
+  }
+  // NVIDIA's driver would keep a copy on the host until the buffer's first use.
+  device_array filled(exec, type, size);
+  upload(exec, data, filled.ref_);
+  *this = std::move(filled);
 }
 
 device_array device_array::borrowing(executor& exec, element_type type, extent size, void* data) {

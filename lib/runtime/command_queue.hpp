@@ -3,7 +3,7 @@
 #include <clsolve/detail/counts.hpp>
 #include <clsolve/error.hpp>
 
-#include "runtime/pinned_memory.hpp"
+#include "runtime/staging.hpp"
 #include "runtime/timings.hpp"
 #include "runtime/workspace.hpp"
 
@@ -26,6 +26,7 @@ class command_queue {
   /// Nothing unless commands are timed.
   std::optional<timing_log>& timings() { return timings_; }
   pinned_memory& pinned() { return *pinned_; }
+  detail::staging& staging() { return *staging_; }
   /// Whoever enqueues adds to these.
   queue_counts& counts() { return counts_; }
   bool only_counts() const { return only_counts_; }
@@ -73,6 +74,7 @@ class command_queue {
   bool out_of_order_;
   std::optional<timing_log> timings_;
   std::unique_ptr<pinned_memory> pinned_ = std::make_unique<pinned_memory>(queue_);
+  std::unique_ptr<detail::staging> staging_ = std::make_unique<detail::staging>(queue_);
   queue_counts counts_;
   bool only_counts_ = false;
   workspace& workspace_;

@@ -71,6 +71,12 @@ void fail_opencl(cl_int status, std::string_view call, std::string_view details)
               status);
 }
 
+int nvidia_architecture(const cl::Device& device) {
+  if (info<CL_DEVICE_EXTENSIONS>(device).find("cl_nv_device_attribute_query") == std::string::npos)
+    return 0;
+  return static_cast<int>(info<CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV>(device));
+}
+
 bool may_be_hang(const error& e) { return e.opencl_status() == CL_OUT_OF_RESOURCES; }
 
 }  // namespace clsolve::detail

@@ -41,4 +41,7 @@ auto info(const Object& object) {
   return value;
 }
 
+/// The major number of an NVIDIA GPU's compute capability, and 0 for any other device.
+int nvidia_architecture(const cl::Device& device);
+
 }  // namespace clsolve::detail

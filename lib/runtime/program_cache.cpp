@@ -21,10 +21,12 @@ std::string flags_for(const generated_program& program, const cl::Device& device
   };
   const bool intels = gets("cl_intel_subgroups");
   const bool khronos = !intels && gets("cl_khr_subgroups");
+  const int arch = nvidia_architecture(device);
   // -w, because some drivers print warnings to the application's standard error.
   return "-w -cl-std=" +
          (program.needs_device_fence || khronos ? newest_language(device) : "CL1.2") +
-         (intels || khronos ? " -DDEVICE_HAS_SUB_GROUPS" : "");
+         (intels || khronos ? " -DDEVICE_HAS_SUB_GROUPS" : "") +
+         (arch > 0 ? fmt::format(" -DNVIDIA_ARCH={}", arch) : "");
 }
 
 cl::Program build(const cl::Context& context, const cl::Device& device,

@@ -29,6 +29,25 @@ void count_blocking(const executor& exec, extent queue_counts::* way, const byte
   counts.*way += static_cast<extent>(bytes.size);
 }
 
+/// Unless it `waits`, `data` must stay as it is until the queue is next waited for.
+void write(const executor& exec, const void* data, const matrix_ref& to, bool waits) {
+  const byte_range bytes(to);
+  command_queue& queue = exec.queue();
+  queue.counts().bytes_to_device += static_cast<extent>(bytes.size);
+  if (is_staged(exec, static_cast<extent>(bytes.size))) {
+    queue.enqueue_several({"", "upload"}, [&] {
+      queue.staging().send(data, bytes.buffer, bytes.offset, bytes.size);
+    });
+    if (waits) check(queue.handle().finish(), "clFinish");
+    return;
+  }
+  queue.enqueue({"", "upload"}, [&](cl::Event* done) {
+    check(queue.handle().enqueueWriteBuffer(bytes.buffer, waits ? CL_TRUE : CL_FALSE, bytes.offset,
+                                            bytes.size, data, nullptr, done),
+          "clEnqueueWriteBuffer");
+  });
+}
+
 bool gains_from_huge_pages(const executor& exec, const device_array& array) {
   return to_size(bytes_of(array)) >= 4 * huge_page && exec.device().kind() == device_kind::cpu &&
          exec.target(array.ref().type).cpu();
@@ -45,13 +64,13 @@ finish_at_end::~finish_at_end() { (void)exec_.queue().handle().finish(); }
 
 void upload(const executor& exec, const void* data, const matrix_ref& to) {
   if (to.empty()) return;
-  const byte_range bytes(to);
-  count_blocking(exec, &queue_counts::bytes_to_device, bytes);
-  exec.queue().enqueue({"", "upload"}, [&](cl::Event* done) {
-    check(exec.queue().handle().enqueueWriteBuffer(bytes.buffer, CL_TRUE, bytes.offset, bytes.size,
-                                                   data, nullptr, done),
-          "clEnqueueWriteBuffer");
-  });
+  ++exec.queue().counts().blocking_calls;
+  write(exec, data, to, true);
+}
+
+bool is_staged(const executor& exec, extent bytes) {
+  return to_size(bytes) >= staging::least_bytes && exec.device().kind() == device_kind::gpu &&
+         !exec.device().shares_host_memory();
 }
 
 bool shares_memory(const executor& exec, element_type type, const void* data) {
@@ -60,13 +79,7 @@ bool shares_memory(const executor& exec, element_type type, const void* data) {
 }
 
 void start_upload(const executor& exec, const void* data, const matrix_ref& to) {
-  const byte_range bytes(to);
-  exec.queue().counts().bytes_to_device += static_cast<extent>(bytes.size);
-  exec.queue().enqueue({"", "upload"}, [&](cl::Event* done) {
-    check(exec.queue().handle().enqueueWriteBuffer(bytes.buffer, CL_FALSE, bytes.offset, bytes.size,
-                                                   data, nullptr, done),
-          "clEnqueueWriteBuffer");
-  });
+  write(exec, data, to, false);
   check(exec.queue().handle().flush(), "clFlush");
 }
 
@@ -111,6 +124,12 @@ void fill_on_host(const executor& exec, const matrix_ref& to,
                   const std::function<void(void*)>& fill) {
   if (to.empty()) return;
   const byte_range bytes(to);
+  // Elsewhere a driver pins fresh memory for each map, which takes far longer than a copy.
+  if (exec.device().kind() != device_kind::cpu && !exec.device().shares_host_memory()) {
+    const auto words = std::make_unique_for_overwrite<double[]>(bytes.size / sizeof(double) + 1);
+    fill(words.get());
+    return upload(exec, words.get(), to);
+  }
   const cl::CommandQueue& queue = exec.queue().handle();
   count_blocking(exec, &queue_counts::bytes_to_device, bytes);
   exec.queue().enqueue({"", "upload"}, [&](cl::Event* done) {

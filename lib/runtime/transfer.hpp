@@ -27,6 +27,8 @@ void upload(const executor& exec, const void* data, const matrix_ref& to);
 void download(const executor& exec, const matrix_ref& from, void* data);
 /// Whether the device's kernels can work on this array of the host's where it lies.
 bool shares_memory(const executor& exec, element_type type, const void* data);
+/// Whether an upload of this size goes through `staging`, and so has read its data when it returns.
+bool is_staged(const executor& exec, extent bytes);
 /// Only enqueues, so `data` must stay as it is until the queue is next waited for.
 void start_upload(const executor& exec, const void* data, const matrix_ref& to);
 

@@ -16,6 +16,19 @@ bool rows_fill_device(const executor& exec, extent rows) {
   return rows >= 256 * extent{exec.profile().compute_units};
 }
 
+/// GPU shape: the work-items that share a list. Each has about eight entries of it, or as few as
+/// two while the device has room for more work-items.
+extent team_for(const executor& exec, const packed_pattern& lists) {
+  const kernel_target target = exec.target(element_type::float32);
+  const extent length = lists.entries() / std::max<extent>(lists.rows(), 1);
+  extent team = 1;
+  while (team < target.group(families::packed) &&
+         ((team < target.profile.widest_team && 8 * team <= length) ||
+          (2 * team <= length && !rows_fill_device(exec, lists.rows() * team / 2))))
+    team *= 2;
+  return team;
+}
+
 }  // namespace
 
 void pack_values(const executor& exec, const csr_ref& a, cl_mem slices, cl_mem left, cl_mem right,
@@ -47,16 +60,18 @@ void packed_matrix::take_values(const executor& exec, const csr_ref& a, cl_mem l
 void packed_matrix::multiply(const executor& exec, const matrix_ref& y, const multiple& x,
                              const multiple& u, const multiple& b) const {
   const packed_pattern& stored = lists();
-  const row_teams teams(exec, families::packed, shape(),
-                        stored.slices() != nullptr ? max_index : 2);
-  const extent items = teams.groups * exec.target(y.type).group(families::packed);
+  const bool cpu = exec.target(y.type).cpu();
+  const extent team = cpu || stored.slices() != nullptr ? 1 : team_for(exec, stored);
+  const extent groups =
+      groups_for(exec, families::packed, cpu ? rows() + shape().entries : stored.rows() * team);
+  const extent items = groups * exec.target(y.type).group(families::packed);
   launch(exec, packed_key(y.type, values_.ref()), "packed_product",
-         {.x = teams.groups,
-          .barriers = ceil_div(bundles().count * bundles().height * teams.team, items) *
-                      team_sum_barriers(teams.team)},
+         {.x = groups,
+          .barriers =
+              ceil_div(stored.rows() * team, items) * bundles().height * team_sum_barriers(team)},
          {stored.shape().offsets.memory, stored.slices(), stored.anchors(), stored.columns(),
           argument(values_.ref().memory, values_.ref().rows), bundles().members, bundles().count,
-          bundles().height, teams.team, argument(y.type, x.factor), argument::array(x.vector),
+          bundles().height, team, argument(y.type, x.factor), argument::array(x.vector),
           argument(y.type, u.factor), argument::array(u.vector), argument(y.type, b.factor),
           argument::array(b.vector), argument::array(y)});
 }

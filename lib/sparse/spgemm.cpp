@@ -101,26 +101,31 @@ std::optional<plain_csr> product_pattern(executor& exec, const csr_ref& a, const
 }
 
 void multiply_values(executor& exec, const csr_ref& a, const csr_ref& b, const csr_ref& c,
-                     extent run, cl_mem disorder) {
+                     column_runs runs, cl_mem disorder) {
   if (c.entries == 0) return;
   const program_key key(families::spgemm, c.values.type);
   if (dense_rows::suit(exec, b)) {
     const dense_rows plan(exec, a, b);
     const scratch sums(exec, key.scalar, plan.groups * b.cols);
     return launch(exec, key, "add_products", plan.launched(),
-                  {plain(a), plain(b), plain(c), c.rows, c.cols, run, plan.tasks,
+                  {plain(a), plain(b), plain(c), c.rows, c.cols, runs.in_b, plan.tasks,
                    exec.workspace().ticket_counter(exec), sums.memory()});
   }
-  const row_teams teams(exec, families::spgemm, c, 1);
+  extent run = 6;
+  while (run > 1 && runs.in_c % run != 0) run /= 2;
+  const extent team = std::min<extent>(static_cast<extent>(std::bit_ceil(to_size(c.entries / run / c.rows))),
+                                       exec.target(key.scalar).group(families::spgemm));
+  const extent elements = exec.target(key.scalar).cpu() ? c.rows + c.entries : c.rows * team;
   launch(exec, key, "search_products",
-         {.x = teams.groups, .work = work_of(element_work, c.entries, ceil_div(a.entries, a.rows))},
-         {plain(a), plain(b), plain(c), c.rows, teams.team, disorder});
+         {.x = groups_for(exec, families::spgemm, elements),
+          .work = work_of(element_work, c.entries / run, ceil_div(a.entries, a.rows))},
+         {plain(a), plain(b), plain(c), c.rows, team, run, disorder});
 }
 
 void multiply_any_rows(executor& exec, const csr_ref& a, const csr_ref& b, const csr_ref& c) {
   const scratch disorder(exec, element_type::int32, 1);
   if (!dense_rows::suit(exec, b)) find_disorder(exec, {b, c}, disorder.ref());
-  multiply_values(exec, a, b, c, 1, disorder.memory());
+  multiply_values(exec, a, b, c, {}, disorder.memory());
 }
 
 plain_csr block_pattern(executor& exec, const csr_ref& a, extent size) {

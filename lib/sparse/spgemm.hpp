@@ -17,11 +17,16 @@ enum class row_order : std::uint8_t {
 std::optional<plain_csr> product_pattern(executor& exec, const csr_ref& a, const csr_ref& b,
                                          row_order order, extent most_entries = max_index);
 
+/// The lengths of the runs of consecutive columns that make up each row. Those of C are runs of B.
+struct column_runs {
+  extent in_b = 1;
+  extent in_c = 1;
+};
+
 /// Sets the entries that `c` has to those of A B. Unless there is a word from `find_disorder` for B
-/// and C, their rows must rise or be `for_a_product`. B's columns come in runs of `run` consecutive
-/// ones. Only enqueues.
+/// and C, their rows must rise or be `for_a_product`. Only enqueues.
 void multiply_values(executor& exec, const csr_ref& a, const csr_ref& b, const csr_ref& c,
-                     extent run = 1, cl_mem disorder = nullptr);
+                     column_runs runs = {}, cl_mem disorder = nullptr);
 
 /// The same for rows in any order.
 void multiply_any_rows(executor& exec, const csr_ref& a, const csr_ref& b, const csr_ref& c);
