@@ -2,7 +2,7 @@
 // lists, which batch_plan.hpp describes. Their array begins with the place of each.
 typedef struct {
   global const int* lists;
-  // The usual size of each unknown, in the order of the pivots.
+  // For factors, the usual size of each unknown, in the order of the pivots.
   global const real* units;
   long size, given, entries, levels, stored;
 } plan;
@@ -11,7 +11,9 @@ INLINE global const int* list_of(plan p, int which) { return p.lists + p.lists[w
 
 // A group's own memory. `b` is in the caller's order, and the other vectors in the pivots'.
 typedef struct {
-  global lanes *given, *a, *lower, *upper, *reciprocals, *b, *x, *r, *d, *more;
+  global lanes *given, *a, *lower, *upper, *reciprocals, *b, *x, *r, *d;
+  // Only an iteration has these.
+  global lanes *units, *largest, *more;
   local scalar* scratch;
 } room;
 
@@ -30,6 +32,8 @@ INLINE room room_at(global lanes* start, plan p, bool collects, local scalar* sc
                      vectors + 3 * p.size,
                      vectors + 4 * p.size,
                      vectors + 5 * p.size,
+                     vectors + 6 * p.size,
+                     vectors + 7 * p.size,
                      scratch};
   return made;
 }

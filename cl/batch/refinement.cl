@@ -54,9 +54,10 @@ INLINE measures find_residual(plan p, room w, bool is_probe, int turn, reals siz
 // Sets x to noise for the probe, or else to zero, with r = b. Returns b's largest element.
 INLINE reals start_refining(plan p, room w, bool is_probe) {
   reals size = 0;
+  if (METHOD != FACTORS) guess_units(p, w);
   FOR_GROUP(i, 0, p.size) {
     // The directions that preconditioners miss are often constant on some region.
-    w.x[i] = spread(from_real(is_probe ? (0.25f + 0.75f * noise_at(i, 0)) * p.units[i] : 0));
+    w.x[i] = lanes_from_real(is_probe ? (0.25f + 0.75f * noise_at(i, 0)) * unit_of(p, w, i) : (reals)0);
     w.d[i] = spread(ZERO);
     if (is_probe) continue;
     w.r[list_of(p, ROW_PLACES)[i]] = w.b[i];
@@ -69,28 +70,33 @@ INLINE reals start_refining(plan p, room w, bool is_probe) {
 typedef struct {
   // x's largest element in the unknowns' own units, and d's over x's in those or the caller's.
   reals size, change;
-  // What an error of 1 in its own units, in any unknown, would be in that measure.
-  reals weight;
 } correction;
 
-INLINE correction add_correction(plan p, room w, reals is_open) {
-  reals of_x = 0, of_d = 0, own_x = 0, own_d = 0, unit = 0;
+// For an iteration, `now` gets the size of its first M r in the units that the new x shows.
+INLINE correction add_correction(plan p, room w, bool is_probe, reals is_open, run* now) {
+  if (METHOD != FACTORS) {
+    FOR_GROUP(k, 0, p.size) {
+      w.x[k] = lanes_plus(w.x[k], lanes_if(is_open, w.d[k]));
+      w.r[k] = w.units[k];
+    }
+    if (!CPU_SHAPE || !is_probe) find_units(p, w, is_probe ? (reals)0 : is_open);
+  }
+  reals of_x = 0, of_d = 0, own_x = 0, own_d = 0, shrinkage = 0;
   FOR_GROUP(k, 0, p.size) {
-    const lanes d = w.d[k], x = w.x[k] = lanes_plus(w.x[k], lanes_if(is_open, d));
-    const real reciprocal = 1 / p.units[k];
-    unit = larger(unit, p.units[k]);
-    of_x = larger(of_x, lanes_magnitude(x));
+    const lanes d = w.d[k];
+    if (METHOD == FACTORS) w.x[k] = lanes_plus(w.x[k], lanes_if(is_open, d));
+    const reals reciprocal = 1 / unit_of(p, w, k), x = lanes_magnitude(w.x[k]);
+    if (METHOD != FACTORS) shrinkage = larger(shrinkage, lanes_real_part(w.r[k]) * reciprocal);
+    of_x = larger(of_x, x);
     of_d = larger(of_d, lanes_magnitude(d));
-    own_x = larger(own_x, lanes_magnitude(x) * reciprocal);
+    own_x = larger(own_x, x * reciprocal);
     own_d = larger(own_d, lanes_magnitude(d) * reciprocal);
   }
   SYNC_ALL();
+  if (METHOD != FACTORS) now->size *= largest_in_group(shrinkage, w.scratch);
   own_x = largest_in_group(own_x, w.scratch);
-  of_x = largest_in_group(of_x, w.scratch);
-  of_d = share_of(largest_in_group(of_d, w.scratch), of_x);
-  own_d = share_of(largest_in_group(own_d, w.scratch), own_x);
-  const correction made = {own_x, larger(of_d, own_d),
-                           METHOD == FACTORS ? (reals)0 : largest_in_group(unit, w.scratch) / of_x};
+  of_d = share_of(largest_in_group(of_d, w.scratch), largest_in_group(of_x, w.scratch));
+  const correction made = {own_x, larger(of_d, share_of(largest_in_group(own_d, w.scratch), own_x))};
   return made;
 }
 
@@ -139,7 +145,7 @@ INLINE reals error_after_factors(const findings* found, goal wanted, measures no
 // A run can miss an error whose residual is far below the rest, which the probe's gain allows for.
 // One that was cut short shows nothing.
 INLINE reals error_after_run(const findings* found, const run* now, correction last) {
-  const reals hidden = now->size > 0 ? found->gain * now->size * last.weight : (reals)0;
+  const reals hidden = now->size > 0 ? found->gain * now->size / last.size : (reals)0;
   return now->is_complete > 0 ? 2 * last.change + hidden : (reals)INFINITY;
 }
 
@@ -174,7 +180,7 @@ INLINE void refine(plan p, room w, bool is_probe, goal wanted, reals wanted_lane
     if (METHOD == FACTORS) apply_factors(p, w, w.r, w.d);
     if (METHOD == CG) run_cg(p, w, &now);
     if (METHOD == BICGSTAB) run_bicgstab(p, w, &now);
-    const correction last = add_correction(p, w, is_open);
+    const correction last = add_correction(p, w, is_probe, is_open, &now);
     if (is_probe) is_open = judge_probe(found, &now, is_open, turn, last.size, before);
     if (!CPU_SHAPE || !is_probe || is_any(is_open))
       seen = find_residual(p, w, is_probe, turn + 1, size_of_b);

@@ -68,9 +68,11 @@ INLINE real at_least_tiny(real size) {
   return size < tiny ? tiny : size;
 }
 
-// OpenCL's own prefetch() does nothing on PoCL.
+// OpenCL's own prefetch() does nothing on PoCL or NVIDIA.
 #if defined(__clang__) && (defined(__x86_64__) || defined(__aarch64__))
 #define PREFETCH(address) __builtin_prefetch((const void*)(size_t)(address))
+#elif NVIDIA_ARCH
+#define PREFETCH(address) __asm__ volatile("prefetch.global.L2 [%0];" ::"l"(address))
 #else
 #define PREFETCH(address)
 #endif

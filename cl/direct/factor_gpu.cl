@@ -1,15 +1,28 @@
 // A launch does one step for all the fronts of a level of the tree, with a group for each task.
 
+// A work-item takes several entries at a time. A load cannot pass a store, so the loads come first.
 INLINE void eliminate_in_block(const factor_job* job, const block* b, const pivot_block* d) {
+  enum { SEVERAL = 4 };
   const int next = d->first + d->size;
-  FOR_GROUP(at, next * PANEL, b->width * PANEL) {
-    const int c = (int)at / PANEL, i = (int)at % PANEL;
-    for (int side = 0; side < (i >= c && i < b->width ? job->sides : 0); ++side) {
-      scalar first, second;
-      find_multipliers(job, b, d, side, c, &first, &second);
-      local scalar* target = in_block(b, side, i, c);
-      *target = minus_product(minus_product(*target, *in_block(b, side, i, d->first), first),
-                              *in_block(b, side, i, next - 1), second);
+  ROLLED
+  for (int side = 0; side < job->sides; ++side) {
+    ROLLED
+    for (int at = next * PANEL + ITEM; at < b->width * PANEL; at += SEVERAL * GROUP) {
+      scalar made[SEVERAL];
+      UNROLLED(is_storing, 2) UNROLLED(e, SEVERAL) {
+        const int c = (uint)(at + e * GROUP) / PANEL, i = (uint)(at + e * GROUP) % PANEL;
+        const bool is_inside = i >= c && i < b->width;
+        const int row = is_inside ? i : next, col = is_inside ? c : next;
+        if (is_storing) {
+          if (is_inside) *in_block(b, side, row, col) = made[e];
+          continue;
+        }
+        scalar first, second;
+        find_multipliers(job, b, d, side, col, &first, &second);
+        const scalar entry = is_inside ? *in_block(b, side, row, col) : ZERO;
+        made[e] = minus_product(minus_product(entry, *in_block(b, side, row, d->first), first),
+                                *in_block(b, side, row, next - 1), second);
+      }
     }
   }
 }
@@ -160,8 +173,9 @@ INLINE void fill_slabs(const factor_job* job, const frontal* f, int side, int to
   }
 }
 
-// Updates the block whose corner is (from, to). A panel updates only the pivots' columns after it,
-// and after the last all of them update the contribution together, in one pass over it.
+// Updates the block whose corner is (from, to). A panel updates only the columns after it in its
+// span, a whole span those of the later pivots, and all the pivots the contribution. So the larger
+// parts take fewer passes.
 MANY_REGISTERS KERNEL update(FACTOR_PARAMETERS) {
   if (is_extra_item()) return;
   const factor_job job = FACTOR_JOB;
@@ -169,14 +183,15 @@ MANY_REGISTERS KERNEL update(FACTOR_PARAMETERS) {
   const frontal f = open_front(&job, task.x);
   const int top = task.y, left = task.z, side = task.w;
   const bool is_last = left >= f.pivots;
-  const int right = is_last ? f.order : f.pivots;
   const int end = is_last ? f.pivots : ((int)panel + 1) * PANEL;
+  const bool ends_span = end % SPAN == 0;
+  const int right = is_last ? f.order : ends_span ? f.pivots : fewer(f.pivots, (end / SPAN + 1) * SPAN);
   local scalar slab_a[DEPTH * A_PITCH], slab_b[DEPTH * B_PITCH];
   scalar sum[TILE_COLS][TILE_ROWS];
   UNROLLED(j, TILE_COLS)
     UNROLLED(i, TILE_ROWS) sum[j][i] = ZERO;
 
-  int first = is_last ? 0 : end - PANEL;
+  int first = is_last ? 0 : end - (ends_span ? SPAN : PANEL);
   do {
     fill_slabs(&job, &f, side, top, left, first, end, slab_a, slab_b);
     SYNC();

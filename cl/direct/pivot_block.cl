@@ -8,7 +8,7 @@ typedef struct {
 } block;
 
 INLINE BLOCK_SPACE scalar* in_block(const block* b, int side, int i, int j) {
-  return b->data + side * b->side_stride + packed_at(b->order, i, j);
+  return b->data + side * b->side_stride + (j * (2 * b->order - j - 1) >> 1) + i;
 }
 
 // The pivot for column j is row `row`, or if `size` is 2 the block of rows j and `row`.
@@ -119,58 +119,59 @@ INLINE void find_multipliers(const factor_job* job, const block* b, const pivot_
 // Each shape has its own: it updates the columns after the pivot.
 INLINE void eliminate_in_block(const factor_job* job, const block* b, const pivot_block* d);
 
-// Here a `source` counts from the start of the block.
+// For each column, the block of D that it is in, and the row of the panel that it came from.
 typedef struct {
-  pivot pivots[PANEL];
-  scalar diagonal[PANEL];
-  int negative, boosted;
+  pivot_block blocks[PANEL];
+  int sources[PANEL];
 } block_notes;
 
-INLINE void note_block(const factor_job* job, const block* b, const pivot_block* d, int column,
-                       local block_notes* notes) {
-  const int j = d->first;
-  const scalar below = d->size == 2 ? *in_block(b, 0, j + d->size - 1, j) : ZERO;
-  for (int k = 0; k < d->size; ++k) {
-    local pivot* p = notes->pivots + j + k;
-    p->inverse = k == 0 ? d->top : d->bottom;
-    p->inverse_across = k == 0 ? d->lower : mirror_of(job, d->lower);
-    p->across = k == 0 ? below : mirror_of(job, below);
-    p->partner = d->size == 1 ? 0 : 1 - 2 * k;
-    notes->diagonal[j + k] = k == 0 ? d->diagonal : as_pivot(job, *in_block(b, 0, j + k, j + k));
+// Multiplies a block of D's columns by its inverse, and puts its diagonal on their own.
+INLINE void divide_columns(const factor_job* job, const block* b, const pivot_block* d) {
+  const int j = d->first, k = d->size - 1;
+  for (int side = 0; side < job->sides; ++side) {
+    BLOCK_SPACE scalar* left = in_block(b, side, j + k, j);
+    BLOCK_SPACE scalar* right = in_block(b, side, j + k, j + k);
+    for (int i = 1; i < (k == 0 ? b->width - j : 0); ++i) left[i] = times(left[i], d->top);
+    for (int i = 0; i < (k == 0 ? 0 : b->width - j - 1); ++i) {
+      const scalar u = left[i], v = right[i];
+      left[i] = i == 0 ? ZERO : plus_product(times(u, d->top), v, d->lower);
+      if (i > 0) right[i] = plus_product(times(v, d->bottom), u, mirror_of(job, d->lower));
+    }
   }
-  // The rule gives a block of two an eigenvalue of each sign.
-  notes->negative += d->size == 2 || real_part(d->diagonal) < 0;
-  notes->boosted += d->boosted && job->boost > 0;
-  note_pivot(job->tallies + FIRST_FAULT, column + notes->pivots[j].source,
-             d->size == 2 ? times(below, d->lower) : d->diagonal, job->kind == CHOLESKY);
+  *in_block(b, 0, j + k, j + k) = as_pivot(job, *in_block(b, 0, j + k, j + k));
+  *in_block(b, 0, j, j) = d->diagonal;
 }
 
-// Multiplies the block's columns by the inverse of D, and puts D's diagonal on its own.
-INLINE void finish_block(const factor_job* job, const block* b, int column,
-                         local const block_notes* notes) {
-  for (int side = 0; side < job->sides; ++side)
-    for (int j = 0; j < b->width; j += 1 + notes->pivots[j].partner) {
-      local const pivot* p = notes->pivots + j;
-      const int k = p->partner;
-      BLOCK_SPACE scalar* left = in_block(b, side, j + k, j);
-      BLOCK_SPACE scalar* right = in_block(b, side, j + k, j + k);
-      FOR_GROUP(i, 1, k == 0 ? b->width - j : 0) left[i] = times(left[i], p->inverse);
-      FOR_GROUP(i, 0, k == 0 ? 0 : b->width - j - 1) {
-        const scalar u = left[i], v = right[i];
-        left[i] = i == 0 ? ZERO : plus_product(times(u, p->inverse), v, p->inverse_across);
-        if (i > 0) right[i] = plus_product(times(v, p[1].inverse), u, p[1].inverse_across);
-      }
-    }
-  SYNC();
-  FOR_GROUP(j, 0, b->width) {
-    *in_block(b, 0, (int)j, (int)j) = notes->diagonal[j];
-    for (int side = 0; side < (job->kind == CHOLESKY ? 0 : job->sides); ++side) {
-      BLOCK_SPACE const scalar* entries = in_block(b, side, (int)j, (int)j);
-      real largest = 0;
-      for (int i = 1; i < b->width - (int)j; ++i)
-        largest = magnitude(entries[i]) > largest ? magnitude(entries[i]) : largest;
-      test_entry(job, side, column + (int)j, largest);
-    }
+INLINE void test_column(const factor_job* job, const block* b, int j, int column) {
+  for (int side = 0; side < (job->kind == CHOLESKY ? 0 : job->sides); ++side) {
+    BLOCK_SPACE const scalar* entries = in_block(b, side, j, j);
+    real largest = 0;
+    for (int i = 1; i < b->width - j; ++i)
+      largest = magnitude(entries[i]) > largest ? magnitude(entries[i]) : largest;
+    test_entry(job, side, column + j, largest);
+  }
+}
+
+// Finishes the columns of a block of D, and records it for the solves.
+INLINE void finish_pivots(const factor_job* job, const block* b, const pivot_block* d, int column,
+                          local const int* sources) {
+  const int j = d->first;
+  const scalar below = d->size == 2 ? *in_block(b, 0, j + d->size - 1, j) : ZERO;
+  note_pivot(job->tallies + FIRST_FAULT, column + sources[j],
+             d->size == 2 ? times(below, d->lower) : d->diagonal, job->kind == CHOLESKY);
+  divide_columns(job, b, d);
+  for (int k = 0; k < d->size; ++k) {
+    test_column(job, b, j + k, column);
+    global pivot* to = job->pivots + column + j + k;
+    const scalar own = k == 0 ? d->top : d->bottom;
+    to->inverse = own;
+    to->inverse_across = k == 0 ? d->lower : mirror_of(job, d->lower);
+    to->across = k == 0 ? below : mirror_of(job, below);
+    to->source = sources[j + k] - (j + k);
+    to->partner = d->size == 1 ? 0 : 1 - 2 * k;
+    const real inverse = magnitude(own) + magnitude(d->lower);
+    if (inverse * job->small >= 1) atomic_inc(job->tallies + SMALL);
+    if (inverse * 1000 < 1) atomic_max(job->tallies + LARGEST, as_uint((float)(1 / inverse)));
   }
 }
 
@@ -178,10 +179,9 @@ INLINE void finish_block(const factor_job* job, const block* b, int column,
 // changes from step to step, which PoCL needs.
 INLINE void factor_block(const factor_job* job, const block* b, int column,
                          local block_notes* notes) {
-  FOR_GROUP(j, 0, b->width) notes->pivots[j].source = (int)j;
-  if (ITEM == 0) notes->negative = notes->boosted = 0;
+  FOR_GROUP(j, 0, b->width) notes->sources[j] = (int)j;
   SYNC();
-  int j = 0;
+  int j = 0, negative = 0, boosted = 0;
   do {
     const choice c = choose_pivot(job, b, column, j);
     const int last = j + c.size - 1;
@@ -189,30 +189,24 @@ INLINE void factor_block(const factor_job* job, const block* b, int column,
     swap_in_block(job, b, last, c.row, j);
     SYNC();
     const pivot_block d = invert_pivot(job, b, j, c.size);
-    eliminate_in_block(job, b, &d);
     if (ITEM == j % GROUP) {
-      const int source = notes->pivots[c.row].source;
-      notes->pivots[c.row].source = notes->pivots[last].source;
-      notes->pivots[last].source = source;
-      note_block(job, b, &d, column, notes);
+      const int source = notes->sources[c.row];
+      notes->sources[c.row] = notes->sources[last];
+      notes->sources[last] = source;
+      notes->blocks[j] = notes->blocks[last] = d;
     }
+    // The rule gives a block of two an eigenvalue of each sign.
+    negative += d.size == 2 || real_part(d.diagonal) < 0;
+    boosted += d.boosted && job->boost > 0;
+    eliminate_in_block(job, b, &d);
     SYNC();
     j = last + 1;
   } while (j < b->width);
-  finish_block(job, b, column, notes);
 
   FOR_GROUP(k, 0, b->width) {
-    global pivot* to = job->pivots + column + k;
-    local const pivot* p = notes->pivots + k;
-    to->inverse = p->inverse;
-    to->inverse_across = p->inverse_across;
-    to->across = p->across;
-    to->source = p->source - (int)k;
-    to->partner = p->partner;
-    const real inverse = magnitude(p->inverse) + magnitude(p->inverse_across);
-    if (inverse * job->small >= 1) atomic_inc(job->tallies + SMALL);
-    if (inverse * 1000 < 1) atomic_max(job->tallies + LARGEST, as_uint((float)(1 / inverse)));
-    if (k == 0 && notes->negative > 0) atomic_add(job->tallies + NEGATIVE, notes->negative);
-    if (k == 0 && notes->boosted > 0) atomic_add(job->tallies + BOOSTED, notes->boosted);
+    const pivot_block d = notes->blocks[k];
+    if (d.first == k) finish_pivots(job, b, &d, column, notes->sources);
+    if (k == 0 && negative > 0) atomic_add(job->tallies + NEGATIVE, negative);
+    if (k == 0 && boosted > 0) atomic_add(job->tallies + BOOSTED, boosted);
   }
 }

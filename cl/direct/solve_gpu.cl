@@ -28,83 +28,136 @@ KERNEL gather_slots(SOLVE_PARAMETERS) {
   }
 }
 
-// Solves with the span's triangle, a panel at a time. On the way back, `l` and `y` hold the panel
-// transposed and reversed, which makes it a lower triangle again.
-KERNEL solve_triangles(SOLVE_PARAMETERS) {
-  BEGIN_TASK;
-  local scalar l[PANEL * PANEL], y[PANEL * WIDTH];
-  local int places[PANEL];
-  global scalar* own = x + (long)t.first * WIDTH;
-  int left = (end - first + PANEL - 1) / PANEL;
-  do {
-    --left;
-    const int start = backward ? first + left * PANEL : (end - 1) / PANEL * PANEL - left * PANEL;
-    const int width = fewer(end - start, PANEL), last = start + width - 1;
-    FOR_GROUP(at, 0, width * PANEL) {
-      const int j = (int)at / PANEL, i = fewer(more(at % PANEL, j), width - 1);
-      l[at] = widened(t.data[backward ? packed_at(t.order, last - j, last - i)
-                                      : packed_at(t.order, start + i, start + j)]);
-    }
-    FOR_GROUP(at, 0, width * WIDTH) {
-      const int c = (int)at / WIDTH, row = backward ? last - c : start + c;
-      const int source = t.swaps ? row + t.swaps[row].source : row;
-      y[at] = own[(backward ? row : source) * WIDTH + at % WIDTH];
-      if (at % WIDTH == 0) places[c] = backward ? source : row;
-    }
-    int j = 0;
-    do {
-      SYNC_ALL();
-      FOR_GROUP(at, (j + 1) * WIDTH, width * WIDTH)
-        y[at] = minus_product(y[at], l[j * PANEL + at / WIDTH], y[j * WIDTH + at % WIDTH]);
-    } while (++j < width);
+typedef struct {
+  // The span's unknowns. A panel's are taken to `y`, and go from there to `found`.
+  scalar all[SPAN * WIDTH], y[PANEL * WIDTH], found[PANEL * WIDTH];
+  // On the way back, these hold the panel transposed and reversed: a lower triangle again.
+  scalar l[PANEL * PANEL];
+  int places[PANEL];
+} span_memory;
 
-    FOR_GROUP(at, 0, width * WIDTH) own[places[at / WIDTH] * WIDTH + at % WIDTH] = y[at];
-    FOR_GROUP(at, (backward ? first : last + 1) * WIDTH, (backward ? start : end) * WIDTH) {
-      const long i = at / WIDTH;
-      scalar sum = own[at];
-      for (int c = 0; c < width; ++c) {
-        const long place =
-            backward ? packed_at(t.order, places[c], i) : packed_at(t.order, i, places[c]);
-        sum = minus_product(sum, widened(t.data[place]), y[c * WIDTH + at % WIDTH]);
+// Each work-item finds the STEP unknowns from j on for itself, and then takes them out of its rows.
+INLINE void substitute_step(local span_memory* shared, int j, int width) {
+  for (int at = j * WIDTH + ITEM; at < width * WIDTH; at += GROUP) {
+    const int i = at / WIDTH, v = at % WIDTH;
+    scalar known[STEP], own = shared->y[at];
+    UNROLLED(k, STEP) {
+      const int row = fewer(j + k, i);
+      known[k] = shared->y[row * WIDTH + v];
+      UNROLLED(c, STEP) {
+        if (c < k) known[k] = minus_product(known[k], shared->l[fewer(j + c, i) * PANEL + row], known[c]);
       }
-      own[at] = sum;
+      own = j + k < i ? minus_product(own, shared->l[row * PANEL + i], known[k]) : own;
     }
-    SYNC_ALL();
-  } while (left > 0);
-}
-
-// Takes the span's unknowns out of rows `from` to `to`.
-KERNEL push_rows(SOLVE_PARAMETERS) {
-  BEGIN_TASK;
-  // With a sparse B, nothing has reached most spans.
-  long reached = (long)(t.first + first) * WIDTH;
-  const long past = (long)(t.first + end) * WIDTH;
-  while (reached < past && is_zero(x[lesser(reached, past - 1)])) ++reached;
-  FOR_GROUP(i, task.y, reached < past ? task.z : 0) {
-    global scalar* row = x + slot_of(fronts + task.x, (int)i) * WIDTH;
-    scalar sums[WIDTH];
-    UNROLLED(v, WIDTH) sums[v] = row[v];
-    for (int j = first; j < end; ++j) {
-      const scalar factor = widened(t.data[packed_at(t.order, i, j)]);
-      UNROLLED(v, WIDTH)
-        sums[v] = minus_product(sums[v], factor, x[(long)(t.first + j) * WIDTH + v]);
-    }
-    UNROLLED(v, WIDTH) row[v] = sums[v];
+    (i < j + STEP ? shared->found : shared->y)[at] = own;
   }
 }
 
-// Takes the unknowns below the span out of columns `from` to `to`, with a team for each.
+// The pieces of a span's column that are fetched ahead.
+enum { LINES = (SPAN + 7) / 8 };
+
+// Solves with the span's triangle, a panel at a time.
+KERNEL solve_triangles(SOLVE_PARAMETERS) {
+  BEGIN_TASK;
+  local span_memory shared;
+  global scalar* own = x + (long)(t.first + first) * WIDTH;
+  const int count = end - first;
+  // The span starts a packed triangle of this order.
+  const int order = t.order - first;
+  global const stored* data = t.data + packed_size(t.order, first);
+  for (int at = ITEM; at < count * LINES; at += GROUP) {
+    const int j = at / LINES, i = at % LINES * 8;
+    if (i >= j && i < count) PREFETCH(data + packed_at(order, i, j));
+  }
+  for (int at = ITEM; at < count * WIDTH; at += GROUP) shared.all[at] = own[at];
+  int left = (count + PANEL - 1) / PANEL;
+  do {
+    --left;
+    const int start = (backward ? left : (count - 1) / PANEL - left) * PANEL;
+    const int width = fewer(count - start, PANEL), last = start + width - 1;
+    SYNC_ALL();
+#pragma unroll 4
+    for (int at = ITEM; at < width * PANEL; at += GROUP) {
+      const int j = at / PANEL, i = fewer(more(at % PANEL, j), width - 1);
+      shared.l[at] = widened(data[backward ? packed_at(order, last - j, last - i)
+                                           : packed_at(order, start + i, start + j)]);
+    }
+    for (int at = ITEM; at < width * WIDTH; at += GROUP) {
+      const int c = at / WIDTH, row = backward ? last - c : start + c;
+      const int source = t.swaps ? row + t.swaps[first + row].source : row;
+      shared.y[at] = shared.all[(backward ? row : source) * WIDTH + at % WIDTH];
+      if (at % WIDTH == 0) shared.places[c] = backward ? source : row;
+    }
+    int j = 0;
+    do {
+      SYNC();
+      substitute_step(&shared, j, width);
+    } while ((j += STEP) < width);
+    SYNC();
+
+    for (int at = ITEM; at < width * WIDTH; at += GROUP)
+      own[shared.places[at / WIDTH] * WIDTH + at % WIDTH] = shared.found[at];
+    FOR_GROUP(at, (backward ? 0 : last + 1) * WIDTH, (backward ? start : count) * WIDTH) {
+      const int i = (int)at / WIDTH;
+      scalar sum = shared.all[at];
+#pragma unroll 16
+      for (int c = 0; c < width; ++c) {
+        const int row = backward ? shared.places[c] : i, col = backward ? i : shared.places[c];
+        sum = minus_product(sum, widened(data[packed_at(order, row, col)]),
+                            shared.found[c * WIDTH + (int)at % WIDTH]);
+      }
+      shared.all[at] = sum;
+    }
+  } while (left > 0);
+}
+
+// Takes each team's sums out of a row of the unknowns, which is null for a team that has none.
+INLINE void subtract_sums(scalar sums[WIDTH], int team, global scalar* row, local scalar* scratch) {
+  int v = 0;
+  do {
+    const scalar sum = team_sum(sums[0], team, scratch);
+    UNROLLED(next, WIDTH - 1) sums[next] = sums[next + 1];
+    if (row && place_in(team) == (v & (team - 1))) row[v] -= sum;
+  } while (++v < WIDTH);
+}
+
+INLINE bool is_empty(global const scalar* row) {
+  bool has_none = true;
+  UNROLLED(v, WIDTH) has_none &= is_zero(row[v]);
+  return has_none;
+}
+
+// Takes the span's unknowns out of rows `from` to `to`. The task's last number is the team for each.
+KERNEL push_rows(SOLVE_PARAMETERS) {
+  BEGIN_TASK;
+  local scalar scratch[GROUP];
+  const int team = team_size(task.w), i = task.y + (int)team_of(ITEM, team);
+  global const scalar* known = x + (long)t.first * WIDTH;
+  scalar sums[WIDTH];
+  UNROLLED(v, WIDTH) sums[v] = ZERO;
+  // With a sparse B, nothing has reached most spans.
+  int reached = first + place_in(team);
+  while (reached < end && is_empty(known + fewer(reached, end - 1) * WIDTH)) reached += team;
+#pragma unroll 8
+  for (int j = reached; j < (i < task.z ? end : 0); j += team) {
+    const scalar factor = widened(t.data[packed_at(t.order, i, j)]);
+    UNROLLED(v, WIDTH) sums[v] = plus_product(sums[v], factor, known[j * WIDTH + v]);
+  }
+  subtract_sums(sums, team, i < task.z ? x + slot_of(fronts + task.x, i) * WIDTH : 0, scratch);
+}
+
+// Takes the unknowns below the span out of columns `from` to `to`, with such a team for each.
 KERNEL pull_columns(SOLVE_PARAMETERS) {
   BEGIN_TASK;
   local scalar scratch[GROUP];
-  const int j = task.y + ITEM / TEAM, place = ITEM % TEAM;
-  int v = 0;
-  do {
-    scalar sum = ZERO;
-    for (int i = end + place; i < (j < task.z ? t.order : 0); i += TEAM)
-      sum = plus_product(sum, widened(t.data[packed_at(t.order, i, j)]),
-                         x[unknown_of(&t, i) * WIDTH + v]);
-    sum = team_sum(sum, TEAM, scratch);
-    if (place == v % TEAM && j < task.z) x[(long)(t.first + j) * WIDTH + v] -= sum;
-  } while (++v < WIDTH);
+  const int team = team_size(task.w), j = task.y + (int)team_of(ITEM, team);
+  scalar sums[WIDTH];
+  UNROLLED(v, WIDTH) sums[v] = ZERO;
+#pragma unroll 4
+  for (int i = end + place_in(team); i < (j < task.z ? t.order : 0); i += team) {
+    const scalar factor = widened(t.data[packed_at(t.order, i, j)]);
+    global const scalar* known = x + unknown_of(&t, i) * WIDTH;
+    UNROLLED(v, WIDTH) sums[v] = plus_product(sums[v], factor, known[v]);
+  }
+  subtract_sums(sums, team, j < task.z ? x + (long)(t.first + j) * WIDTH : 0, scratch);
 }

@@ -10,19 +10,32 @@ KERNEL measure_slices(global const int* offsets, long rows, long count, global i
   }
 }
 
-// An anchor is the lowest column of its rows. Sets *too_far if some distance would not fit.
+// An anchor is the lowest column of its rows, which a team looks for. Sets *too_far if some distance
+// would not fit.
 KERNEL find_anchors(global const int* offsets, global const int* columns, long rows, long count,
-                    global int* anchors, global int* too_far) {
+                    long team_wanted, global int* anchors, global int* too_far) {
   if (is_extra_item()) return;
-  FOR_EACH(k, count) {
+  local int2 ranges[GROUP];
+  const int team = team_size(team_wanted);
+  FOR_EACH(at, (count * team + GROUP - 1) / GROUP * GROUP) {
+    const long k = team_of(at, team), end = offsets[lesser((k + 1) * ANCHOR_ROWS, rows)];
     int lowest = INT_MAX, highest = 0;
-    const long end = offsets[lesser((k + 1) * ANCHOR_ROWS, rows)];
-    for (long e = offsets[k * ANCHOR_ROWS]; e < end; ++e) {
+    for (long e = offsets[lesser(k * ANCHOR_ROWS, rows)] + place_in(team); e < end; e += team) {
       lowest = columns[e] < lowest ? columns[e] : lowest;
       highest = columns[e] > highest ? columns[e] : highest;
     }
-    anchors[k] = lowest < highest ? lowest : highest;
-    if (highest - lowest > USHRT_MAX) atomic_or(too_far, 1);
+    ranges[ITEM] = (int2)(lowest, highest);
+    SYNC();
+    for (int m = 0; m < team; ++m) {
+      const int2 other = ranges[ITEM - place_in(team) + m];
+      lowest = other.x < lowest ? other.x : lowest;
+      highest = other.y > highest ? other.y : highest;
+    }
+    if (k < count && place_in(team) == 0) {
+      anchors[k] = lowest < highest ? lowest : highest;
+      if (highest - lowest > USHRT_MAX) atomic_or(too_far, 1);
+    }
+    SYNC();
   }
 }
 

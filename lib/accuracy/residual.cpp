@@ -33,7 +33,6 @@ class sparse_residuals final : public residual_finder {
   }
 
   cl_mem parts(executor& exec) override {
-    constexpr double like_size = 1e-3;
     if (parts_) return parts_->memory();
     const scratch parents(exec, element_type::int32, rows());
     parts_.emplace(exec, element_type::int32, rows());

@@ -15,7 +15,7 @@ struct shared_pivots {
   /// A's row and column for each, in the order of their elimination.
   index_list rows;
   index_list columns;
-  /// The usual size of each of A's unknowns.
+  /// For complete factors, the usual size of each of A's unknowns.
   list<double> units;
   factor_fill fill = factor_fill::complete;
 };
@@ -26,6 +26,7 @@ struct shared_pivots {
 ///
 /// - `starts` and `sources`, as in `whole_matrix`, if the caller's values are not A's;
 /// - A's `offsets`, the `placed_columns` of its entries, and its `row_places` and `column_places`;
+/// - for an iteration, the entry across the diagonal from each of A's, in `mirrors`;
 /// - the first pivot of each of the `levels`, in which no pivot depends on another;
 /// - L by columns: `column_starts`, `rows_of_entries` and `columns_of_entries`;
 /// - L by rows: `row_starts`, and `in_rows` with each entry's number and column;

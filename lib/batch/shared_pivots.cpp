@@ -28,8 +28,7 @@ std::optional<shared_pivots> pivots_for_factors(const any_host_matrix& a, factor
 
 shared_pivots pivots_for_iteration(const any_host_matrix& a, factor_fill fill) {
   const index_list same = counting_up(static_cast<std::int32_t>(order_of(a)));
-  return {same, same, std::visit([](const auto& m) { return equilibrate(m).column_scales(); }, a),
-          fill};
+  return {same, same, {}, fill};
 }
 
 }  // namespace clsolve::detail

@@ -19,7 +19,7 @@ extent usual_solves(member_method method) {
 
 /// As `room_at` lays them out.
 extent scalars_of_a_member(const batch_plan& p, member_method method) {
-  constexpr std::array vectors{5, 7, 9};
+  constexpr std::array vectors{5, 9, 11};
   return (p.collects ? p.given : 0) + p.entries + 1 + 2 * p.stored +
          vectors.at(static_cast<std::size_t>(method)) * p.size;
 }

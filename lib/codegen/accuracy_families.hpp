@@ -14,6 +14,8 @@ extern const family dense_residual;
 
 /// A backward error of up to this many epsilons is only rounding.
 inline constexpr double within_rounding = 16;
+/// Coefficients down to this share of a row's largest show that their unknowns are in like units.
+inline constexpr double like_size = 1e-3;
 
 /// What `measure_columns` finds for each column, after Blue's three sums.
 namespace column_figure {

@@ -13,6 +13,7 @@ void write_lists(program_writer& out) {
                  {"SOURCES", sources},
                  {"OFFSETS", offsets},
                  {"PLACED_COLUMNS", placed_columns},
+{"MIRRORS", mirrors},
                  {"ROW_PLACES", row_places},
                  {"COLUMN_PLACES", column_places},
                  {"LEVELS", levels},
@@ -54,6 +55,7 @@ void generate_sparse_batch(program_writer& out) {
                  {"HERMITIAN", number(factor_mirror::hermitian)},
                  {"WITHIN_ROUNDING", number(within_rounding)},
                  {"MOST_ROUNDS", 60}});
+  out.line("#define LIKE_SIZE ((real){}f)", like_size);
   write_lists(out);
   write_figures(out);
   write_teams(out);
@@ -62,7 +64,7 @@ void generate_sparse_batch(program_writer& out) {
   for (const char* file :
        {"common/matrix.cl", "common/matrix_lanes.cl", "common/matrix_across.cl",
         "accuracy/compensated.cl", "accuracy/compensated_lanes.cl", "batch/plan.cl",
-        "batch/each_lane.cl", "batch/transfers.cl", "batch/factors.cl", "batch/iterations.cl",
+        "batch/each_lane.cl", "batch/transfers.cl", "batch/factors.cl", "batch/units.cl", "batch/iterations.cl",
         "batch/refinement.cl", "batch/solve.cl"})
     out.include(file);
 }

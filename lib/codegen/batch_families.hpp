@@ -23,6 +23,7 @@ enum : int {
   sources,
   offsets,
   placed_columns,
+  mirrors,
   row_places,
   column_places,
   levels,

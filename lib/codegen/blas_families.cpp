@@ -23,6 +23,12 @@ constexpr tunable gemm_depth{.name = "gemm.depth",
                              .gpu_default = 8,
                              .gpu_trials = {4, 8, 16, 32}};
 
+/// The large tile may have more than the profile's `accumulator_bytes`.
+constexpr tunable gemm_accumulator_bytes{.name = "gemm.accumulator_bytes",
+                                         .range = powers_of_two(16, 512),
+                                         .gpu_default = 16,
+                                         .gpu_trials = {256, 512}};
+
 constexpr tunable trsm_group = group_size_named("trsm.group_size", tuning_workload::dense);
 constexpr tunable trsm_columns{.name = "trsm.columns",
                                .range = powers_of_two(2, 64),
@@ -67,6 +73,9 @@ gemm_tiles gpu_gemm_tiles(const kernel_target& target, bool small) {
   if (small) {
     accumulators = std::clamp(accumulators / 2, 1, small_accumulators);
     t.group = std::min(t.group, least_group);
+  } else {
+    accumulators =
+        std::max(accumulators, target.tuned(gemm_accumulator_bytes) / size_of(target.scalar));
   }
   t.tile_cols = short_side(accumulators);
   t.tile_rows = accumulators / t.tile_cols;
@@ -249,7 +258,7 @@ constinit const family iamax{"iamax", generate_iamax, &vector_group};
 constinit const family laswp{"laswp", generate_laswp, &laswp_group, {&laswp_columns}};
 constinit const family gemv{"gemv", generate_gemv, &gemv_group, {&gemv_rows}};
 constinit const family gemm{
-    "gemm", generate_gemm, &gemm_group, {&gemm_depth, &gemm_least_groups, &gemm_packed_columns}};
+    "gemm", generate_gemm, &gemm_group, {&gemm_depth, &gemm_accumulator_bytes, &gemm_least_groups, &gemm_packed_columns}};
 constinit const family gemm_pack{"gemm_pack", generate_gemm_pack, &gemm_group, {}, only_cpu_shape};
 constinit const family trsm{
     "trsm", generate_trsm, &trsm_group, {&trsm_columns, &trsm_step, &trsm_block}};

@@ -63,7 +63,7 @@ void generate_fronts(program_writer& out) {
     out.include(file);
   if (!out.cpu()) {
     write_slabs(out, {t.held, t.held, t.block_rows(), t.depth, t.block_cols(), 1, t.group});
-    out.constants({{"COLUMNS", assembled_columns}});
+    out.constants({{"COLUMNS", assembled_columns}, {"SPAN", t.span()}});
     return out.include("direct/factor_gpu.cl");
   }
   using namespace front_stage;
@@ -110,7 +110,7 @@ void generate_front_solve(program_writer& out) {
   out.include("direct/solve_job.cl");
   if (!out.cpu()) {
     write_teams(out);
-    out.constants({{"SPAN", t.span()}, {"TEAM", t.team()}});
+    out.constants({{"SPAN", t.span()}, {"STEP", substitution_step}});
     return out.include("direct/solve_gpu.cl");
   }
   out.include("direct/swap_unknowns.cl");
@@ -179,8 +179,8 @@ front_tiles front_tiles_for(const kernel_target& target) {
   // A work-item holds a row of the panel, in a loop that compilers must unroll.
   int panel = multiple_below(
       std::min({wanted, target.accumulators(), is_complex(target.scalar) ? 16 : 32}), 2);
-  // A solve in twice the precision holds a panel's square, and a bundle, in local memory.
-  while (8 * panel * (panel + 8) > 3 * target.local_scalars()) panel = multiple_below(panel / 2, 2);
+  // A solve in twice the precision holds a panel's square, and a bundle for six, in local memory.
+  while (8 * panel * (panel + 24) > 3 * target.local_scalars()) panel = multiple_below(panel / 2, 2);
   const int group = target.group(families::fronts);
   const int down = 1 << (std::countr_zero(static_cast<unsigned>(group)) + 1) / 2;
   const int held = target.accumulators() >= 16 ? 4 : 2;

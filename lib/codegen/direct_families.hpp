@@ -49,6 +49,8 @@ enum : int { first_fault, first_unstable, negative, boosted, small, largest, cou
 
 /// GPU shape: the columns of a row that a work-item assembles.
 constexpr int assembled_columns = 8;
+/// GPU shape: the unknowns that a solve finds between barriers.
+constexpr int substitution_step = 4;
 
 /// The sizes that a factorization and its solves share. The target's type is the factors'.
 struct front_tiles {
@@ -63,9 +65,8 @@ struct front_tiles {
 
   int block_rows() const { return items_down * held; }
   int block_cols() const { return group / items_down * held; }
-  /// GPU shape: the pivots whose triangle one group solves, and the work-items for a column.
+  /// GPU shape: the pivots that update later ones together, and whose triangle one group solves.
   int span() const { return 4 * panel; }
-  int team() const { return std::min(group, 32); }
 
   /// As in front.cl.
   extent panel_width(extent pivots) const {

@@ -36,7 +36,7 @@ struct family {
   void (*generate)(program_writer&);
   /// Families that work on each other's partial results or schedules share one.
   const tunable* group_size;
-  std::array<const tunable*, 3> table = {};
+  std::array<const tunable*, 4> table = {};
   /// Whether a target has a use for it. Null means that all do.
   bool (*is_for)(const kernel_target&) = nullptr;
 };

@@ -1,4 +1,5 @@
 #include <clsolve/device.hpp>
+#include <clsolve/tuning.hpp>
 
 #include "core/fail.hpp"
 
@@ -16,6 +17,20 @@ device_profile gpu(int accumulator_bytes, int widest_team, int log_of_work) {
   p.launch_work = std::int64_t{1} << log_of_work;
   // An estimate: below it CLBlast's copies and its long first build are unlikely to pay.
   p.clblast_crossover = 1024;
+  return p;
+}
+
+/// Measured on an H100. No such GPU drives a display, and CLBlast is slower than our own product.
+device_profile hopper() {
+  device_profile p = gpu(256, 32, 40);
+  p.local_memory = 40 << 10;
+  p.clblast_crossover = 0;
+  p.memory_rate = 2'900'000;
+  p.single_rate = 19'000'000;
+  p.double_rate = 20'000'000;
+  p.launch_time = 5000;
+  set_tuning(p, "gemm.accumulator_bytes", 512);
+  set_tuning(p, "gemm.depth", 16);
   return p;
 }
 
@@ -45,6 +60,7 @@ struct named_profile {
 std::vector<named_profile> default_profiles() {
   // Intel's GPUs would spill the larger tile.
   return {{"nvidia", gpu(256, 32, 33)},
+          {"nvidia-hopper", hopper()},
           {"amd-wave32", gpu(256, 32, 33)},
           {"amd-wave64", gpu(256, 64, 33)},
           {"intel", gpu(128, 16, 33)},

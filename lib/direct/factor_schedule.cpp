@@ -71,7 +71,7 @@ class factor_scheduler {
 
   void add_panels(const std::vector<front_panel>& panels, extent k) {
     open(front_stage::factor_block, k,
-         3 * std::ranges::max(panels, {}, &front_panel::width).width + 3);
+         3 * std::ranges::max(panels, {}, &front_panel::width).width + 2);
     for (const front_panel& p : panels) made_.add(p.front, 0, 0, 0, product(p.width, p.width, p));
 
     open(front_stage::solve_rows, k, 1);
@@ -107,10 +107,14 @@ class factor_scheduler {
   void add_blocks(const front_panel& p) {
     const extent first = p.start + p.width;
     const extent order = first + p.rows;
-    const bool is_last = first == tree_.pivots(p.front);
-    const extent depth = is_last ? first : p.width;
-    for (extent left = first; left < (is_last ? order : tree_.pivots(p.front));
-         left += tiles_.block_cols()) {
+    const extent pivots = tree_.pivots(p.front);
+    extent depth = first % tiles_.span() == 0 ? tiles_.span() : p.width;
+    extent right = depth > p.width ? pivots : std::min(pivots, round_up(first, tiles_.span()));
+    if (first == pivots) {
+      depth = pivots;
+      right = order;
+    }
+    for (extent left = first; left < right; left += tiles_.block_cols()) {
       extent& barriers = made_.launches.back().barriers;
       barriers = std::max(barriers, 2 * ceil_div(depth, tiles_.depth));
       for (extent top = left; top < order; top += tiles_.block_rows())
@@ -118,7 +122,7 @@ class factor_scheduler {
           made_.add(
               p.front, top, left, side,
               static_cast<double>(std::min<extent>(order - top, tiles_.block_rows()) *
-                                  std::min<extent>(order - left, tiles_.block_cols()) * depth));
+                                  std::min<extent>(right - left, tiles_.block_cols()) * depth));
     }
   }
 

@@ -26,16 +26,23 @@ void add_gpu_span(front_schedule& made, const front_tree& tree, const index_list
     return std::min<extent>(tree.pivots(f) - first, t.span());
   };
   const extent widest = width(std::ranges::max(fronts, {}, width));
-  made.open({"solve_triangles", 0, span, widest + ceil_div(widest, t.panel)});
+  made.open({"solve_triangles", 0, span,
+             ceil_div(widest, t.panel) * (2 + ceil_div(t.panel, substitution_step))});
   for (const std::int32_t f : fronts)
     made.add(f, 0, 0, 0, work_of_reading(width(f) * width(f) / 2));
+  // A member of a team has about 16 terms of each sum.
+  const auto add_sums = [&](std::int32_t f, extent from, extent to, extent terms) {
+    const int team = std::min(power_below(static_cast<int>(terms / 16) + 1), t.group);
+    extent& barriers = made.launches.back().barriers;
+    barriers = std::max<extent>(barriers, team_sum_barriers(team));
+    made.add_pieces(f, from, to, t.group / team, team, work_of_reading(terms));
+  };
   made.open({"push_rows", 0, span});
-  for (const std::int32_t f : fronts)
-    made.add_pieces(f, first + width(f), tree.rows(f), t.group, 0, work_of_reading(width(f)));
-  made.open({"pull_columns", 0, span, team_sum_barriers(t.team())});
+  for (const std::int32_t f : fronts) add_sums(f, first + width(f), tree.rows(f), width(f));
+  made.open({"pull_columns", 0, span});
   for (const std::int32_t f : fronts)
     if (const extent below = tree.rows(f) - first - width(f); below > 0)
-      made.add_pieces(f, first, first + width(f), t.group / t.team(), 0, work_of_reading(below));
+      add_sums(f, first, first + width(f), below);
 }
 
 void add_gpu_batch(front_schedule& made, const front_tree& tree, index_list fronts,

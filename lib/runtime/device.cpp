@@ -25,7 +25,7 @@ std::string_view gpu_family(const cl::Device& handle, bool has_double) {
   constexpr cl_device_info wave_query = 0x4043;
   cl_uint wave = 64;
   switch (info<CL_DEVICE_VENDOR_ID>(handle)) {
-    case 0x10de: return "nvidia";
+    case 0x10de: return nvidia_architecture(handle) == 9 ? "nvidia-hopper" : "nvidia";
     case 0x8086: return has_double ? "intel" : "intel-no-fp64";
     case 0x1002: handle.getInfo(wave_query, &wave); return wave == 32 ? "amd-wave32" : "amd-wave64";
     default: return "other-gpu";

@@ -9,6 +9,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <future>
 
 namespace clsolve::detail {
 namespace {
@@ -94,8 +95,12 @@ system_matrix::system_matrix(executor& exec, any_host_matrix a, const solver_opt
   if (bytes_of(host_) > memory_limit_)
     fail(error_code::out_of_memory, "the matrix alone takes {} bytes, but the memory limit is {}",
          bytes_of(host_), memory_limit_);
+  // A staged upload keeps its thread busy, so the inspection gets another.
+  auto inspection =
+      std::async(is_staged(exec, bytes_of(host_)) ? std::launch::async : std::launch::deferred,
+                 [this] { return inspect(host_, numbering_); });
   if (!device_ && !is_dense()) device_.emplace(owned_csr::borrowing(exec, host_));
-  facts_ = inspect(host_, numbering_);
+  facts_ = inspection.get();
   check_choices(facts_, options);
   matching_ = matching_if_needed(host_, facts_, options);
   if (!device_) device_.emplace(exec, host_);

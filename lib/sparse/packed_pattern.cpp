@@ -37,10 +37,14 @@ void packed_pattern::find_anchors(executor& exec, const csr_ref& a) {
   anchors_ = {exec, element_type::int32, count};
   const scratch too_far(exec, element_type::int32, 1);
   clear(exec, patterns_key(), too_far.ref());
-  launch_loop(
-      exec, patterns_key(), "find_anchors",
-      exec.target(element_type::float32).cpu() ? a.entries : count,
-      {offsets_, argument(a.columns.memory, a.entries), a.rows, count, anchors_, too_far.memory()});
+  const kernel_target target = exec.target(element_type::float32);
+  const extent group = target.group(families::patterns);
+  const extent team = std::min<extent>(target.profile.widest_team, group);
+  const extent groups = groups_for(exec, families::patterns, target.cpu() ? a.entries : count * team);
+  launch(exec, patterns_key(), "find_anchors",
+         {.x = groups, .barriers = 2 * ceil_div(count * team, groups * group)},
+         {offsets_, argument(a.columns.memory, a.entries), a.rows, count, team, anchors_,
+          too_far.memory()});
   if (a.cols > UINT16_MAX && download<std::int32_t>(exec, too_far.ref())[0] != 0) anchors_ = {};
 }
 
