@@ -9,6 +9,10 @@
   global scalar* x = unknowns + GROUP_Y * height * WIDTH; \
   const int first = (int)span * SPAN, end = fewer(first + SPAN, t.pivots)
 
+// A load does not pass the test of its loop, so each round makes several, which wait for memory
+// together. Those past the end repeat the last.
+enum { AT_ONCE = PARTS > 1 ? 4 : 8 };
+
 // Where the way forward keeps row i of a front.
 INLINE long slot_of(global const front* f, int i) {
   return i < f->pivots ? f->first + i : f->slots + (i - f->pivots);
@@ -76,11 +80,14 @@ KERNEL solve_triangles(SOLVE_PARAMETERS) {
     const int start = (backward ? left : (count - 1) / PANEL - left) * PANEL;
     const int width = fewer(count - start, PANEL), last = start + width - 1;
     SYNC_ALL();
-#pragma unroll 4
-    for (int at = ITEM; at < width * PANEL; at += GROUP) {
-      const int j = at / PANEL, i = fewer(more(at % PANEL, j), width - 1);
-      shared.l[at] = widened(data[backward ? packed_at(order, last - j, last - i)
-                                           : packed_at(order, start + i, start + j)]);
+    for (int at = ITEM; at < width * PANEL; at += 4 * GROUP) {
+      stored loaded[4];
+      UNROLLED(k, 4) {
+        const int j = fewer((at + k * GROUP) / PANEL, width - 1);
+        const int i = fewer(more((at + k * GROUP) % PANEL, j), width - 1);
+        loaded[k] = data[packed_at(order, backward ? last - j : start + i, backward ? last - i : start + j)];
+      }
+      UNROLLED(k, 4) if (at + k * GROUP < width * PANEL) shared.l[at + k * GROUP] = widened(loaded[k]);
     }
     for (int at = ITEM; at < width * WIDTH; at += GROUP) {
       const int c = at / WIDTH, row = backward ? last - c : start + c;
@@ -100,11 +107,17 @@ KERNEL solve_triangles(SOLVE_PARAMETERS) {
     FOR_GROUP(at, (backward ? 0 : last + 1) * WIDTH, (backward ? start : count) * WIDTH) {
       const int i = (int)at / WIDTH;
       scalar sum = shared.all[at];
-#pragma unroll 16
-      for (int c = 0; c < width; ++c) {
-        const int row = backward ? shared.places[c] : i, col = backward ? i : shared.places[c];
-        sum = minus_product(sum, widened(data[packed_at(order, row, col)]),
-                            shared.found[c * WIDTH + (int)at % WIDTH]);
+      ROLLED
+      for (int c = 0; c < width; c += AT_ONCE) {
+        stored loaded[AT_ONCE];
+        UNROLLED(k, AT_ONCE) {
+          const int place = shared.places[fewer(c + k, width - 1)];
+          loaded[k] = data[packed_at(order, backward ? place : i, backward ? i : place)];
+        }
+        UNROLLED(k, AT_ONCE) {
+          const scalar known = shared.found[fewer(c + k, width - 1) * WIDTH + (int)at % WIDTH];
+          sum = c + k < width ? minus_product(sum, widened(loaded[k]), known) : sum;
+        }
       }
       shared.all[at] = sum;
     }
@@ -119,6 +132,13 @@ INLINE void subtract_sums(scalar sums[WIDTH], int team, global scalar* row, loca
     UNROLLED(next, WIDTH - 1) sums[next] = sums[next + 1];
     if (row && place_in(team) == (v & (team - 1))) row[v] -= sum;
   } while (++v < WIDTH);
+}
+
+INLINE void add_multiple(scalar sums[WIDTH], bool counts, stored factor, global const scalar* row) {
+  UNROLLED(v, WIDTH) {
+    const scalar more_terms = plus_product(sums[v], widened(factor), row[v]);
+    sums[v] = counts ? more_terms : sums[v];
+  }
 }
 
 INLINE bool is_empty(global const scalar* row) {
@@ -138,10 +158,12 @@ KERNEL push_rows(SOLVE_PARAMETERS) {
   // With a sparse B, nothing has reached most spans.
   int reached = first + place_in(team);
   while (reached < end && is_empty(known + fewer(reached, end - 1) * WIDTH)) reached += team;
-#pragma unroll 8
-  for (int j = reached; j < (i < task.z ? end : 0); j += team) {
-    const scalar factor = widened(t.data[packed_at(t.order, i, j)]);
-    UNROLLED(v, WIDTH) sums[v] = plus_product(sums[v], factor, known[j * WIDTH + v]);
+  ROLLED
+  for (int j = reached; j < (i < task.z ? end : 0); j += AT_ONCE * team) {
+    stored loaded[AT_ONCE];
+    UNROLLED(k, AT_ONCE) loaded[k] = t.data[packed_at(t.order, i, fewer(j + k * team, end - 1))];
+    UNROLLED(k, AT_ONCE)
+      add_multiple(sums, j + k * team < end, loaded[k], known + fewer(j + k * team, end - 1) * WIDTH);
   }
   subtract_sums(sums, team, i < task.z ? x + slot_of(fronts + task.x, i) * WIDTH : 0, scratch);
 }
@@ -153,11 +175,17 @@ KERNEL pull_columns(SOLVE_PARAMETERS) {
   const int team = team_size(task.w), j = task.y + (int)team_of(ITEM, team);
   scalar sums[WIDTH];
   UNROLLED(v, WIDTH) sums[v] = ZERO;
-#pragma unroll 4
-  for (int i = end + place_in(team); i < (j < task.z ? t.order : 0); i += team) {
-    const scalar factor = widened(t.data[packed_at(t.order, i, j)]);
-    global const scalar* known = x + unknown_of(&t, i) * WIDTH;
-    UNROLLED(v, WIDTH) sums[v] = plus_product(sums[v], factor, known[v]);
+  ROLLED
+  for (int i = end + place_in(team); i < (j < task.z ? t.order : 0); i += AT_ONCE * team) {
+    stored loaded[AT_ONCE];
+    int rows_read[AT_ONCE];
+    UNROLLED(k, AT_ONCE) {
+      const int row = fewer(i + k * team, t.order - 1);
+      loaded[k] = t.data[packed_at(t.order, row, j)];
+      rows_read[k] = (int)unknown_of(&t, row);
+    }
+    UNROLLED(k, AT_ONCE)
+      add_multiple(sums, i + k * team < t.order, loaded[k], x + (long)rows_read[k] * WIDTH);
   }
   subtract_sums(sums, team, j < task.z ? x + (long)(t.first + j) * WIDTH : 0, scratch);
 }

@@ -85,10 +85,24 @@ INLINE void take_pivot(held_rows* mine, int j, global int* swaps, int base,
   SYNC();
 }
 
+// Divides the first column by its largest entry. A GPU's divisions are slow and do not overlap, so
+// it takes one reciprocal, and corrects each quotient by its remainder (Markstein).
+INLINE void find_multipliers(const held_rows* mine, scalar pivot, scalar l[ROWS]) {
+  const real size = PARTS > 1 ? fmax(fabs(real_part(pivot)), fabs(imaginary_part(pivot))) : real_part(pivot);
+  // This power of two keeps the reciprocal in range.
+  const real shift = REAL_EPSILON * REAL_EPSILON;
+  const real scale = fabs(size) < at_least_tiny(0) ? 1 / shift : fabs(size) > 1 / at_least_tiny(0) ? shift : 1;
+  const real divisor = size * scale, reciprocal = 1 / divisor;
+  const scalar turn = PARTS > 1 ? divide(ONE, pivot * scale / divisor) : ONE;
+  UNROLLED(r, ROWS) {
+    const scalar entry = times(mine->entry[r][0] * scale, turn), rough = entry * reciprocal;
+    l[r] = fma(fma(-rough, (scalar)divisor, entry), (scalar)reciprocal, rough);
+  }
+}
+
 INLINE void eliminate_column(held_rows* mine, int j, local const scalar* pivot_row) {
-  const scalar pivot = pivot_row[j];
   scalar l[ROWS];
-  UNROLLED(r, ROWS) l[r] = is_zero(pivot) ? mine->entry[r][0] : divide(mine->entry[r][0], pivot);
+  find_multipliers(mine, is_zero(pivot_row[j]) ? ONE : pivot_row[j], l);
   UNROLLED(c, HELD - 1) {
     UNROLLED(r, ROWS) mine->entry[r][c] = mine->entry[r][c + 1];
     const bool finished = j + c + 1 >= HELD;

@@ -1,7 +1,6 @@
-// Adds a member's share of each row of a bundle. Its loads wait for memory several rounds at a time.
+// Adds a member's share of each row of a bundle.
 INLINE void add_share(terms t, placement list, int height, int team, bool narrow,
                       scalar sums[BUNDLE_ROWS]) {
-#pragma unroll 4
   for (int k = place_in(team); k < (int)list.room; k += team) {
     const long e = list.start + k * (int)list.stride;
     const scalar x = x_at(t, e, narrow);
