@@ -96,7 +96,7 @@ add_executable(clsolve-driver-second-copy drivers/pocl_second_copy.cpp)
 target_link_libraries(clsolve-driver-second-copy PRIVATE OpenCL::OpenCL)
 
 # Each default profile, forced on whatever device there is, with the kernels that it changes.
-foreach(profile nvidia amd-wave32 amd-wave64 intel intel-no-fp64 other-gpu cpu-128 cpu-256 cpu-512)
+foreach(profile nvidia nvidia-hopper amd-wave32 amd-wave64 intel intel-no-fp64 other-gpu cpu-128 cpu-256 cpu-512)
   add_long_test(profile.${profile} clsolve-conformance --profile ${profile} lu/square_tall_and_wide/float
                 csr/the_product_with_any_coefficients/float)
 endforeach()

@@ -59,7 +59,7 @@ INLINE int least_in_sub_group(int value) {
 #define SUB_GROUP_COUNT ((int)get_num_sub_groups())
 #define SUB_GROUP ((int)get_sub_group_id())
 #define LEADS_SUB_GROUP (get_sub_group_local_id() == 0)
-#define sum_in_sub_group sub_group_reduce_add
-#define most_in_sub_group sub_group_reduce_max
-#define least_in_sub_group sub_group_reduce_min
+INLINE real sum_in_sub_group(real value) { return sub_group_reduce_add(value); }
+INLINE real most_in_sub_group(real value) { return sub_group_reduce_max(value); }
+INLINE int least_in_sub_group(int value) { return sub_group_reduce_min(value); }
 #endif

@@ -34,7 +34,7 @@ KERNEL gather_slots(SOLVE_PARAMETERS) {
 
 typedef struct {
   // The span's unknowns. A panel's are taken to `y`, and go from there to `found`.
-  scalar all[SPAN * WIDTH], y[PANEL * WIDTH], found[PANEL * WIDTH];
+  scalar unknowns[SPAN * WIDTH], y[PANEL * WIDTH], found[PANEL * WIDTH];
   // On the way back, these hold the panel transposed and reversed: a lower triangle again.
   scalar l[PANEL * PANEL];
   int places[PANEL];
@@ -73,7 +73,7 @@ KERNEL solve_triangles(SOLVE_PARAMETERS) {
     const int j = at / LINES, i = at % LINES * 8;
     if (i >= j && i < count) PREFETCH(data + packed_at(order, i, j));
   }
-  for (int at = ITEM; at < count * WIDTH; at += GROUP) shared.all[at] = own[at];
+  for (int at = ITEM; at < count * WIDTH; at += GROUP) shared.unknowns[at] = own[at];
   int left = (count + PANEL - 1) / PANEL;
   do {
     --left;
@@ -92,7 +92,7 @@ KERNEL solve_triangles(SOLVE_PARAMETERS) {
     for (int at = ITEM; at < width * WIDTH; at += GROUP) {
       const int c = at / WIDTH, row = backward ? last - c : start + c;
       const int source = t.swaps ? row + t.swaps[first + row].source : row;
-      shared.y[at] = shared.all[(backward ? row : source) * WIDTH + at % WIDTH];
+      shared.y[at] = shared.unknowns[(backward ? row : source) * WIDTH + at % WIDTH];
       if (at % WIDTH == 0) shared.places[c] = backward ? source : row;
     }
     int j = 0;
@@ -106,7 +106,7 @@ KERNEL solve_triangles(SOLVE_PARAMETERS) {
       own[shared.places[at / WIDTH] * WIDTH + at % WIDTH] = shared.found[at];
     FOR_GROUP(at, (backward ? 0 : last + 1) * WIDTH, (backward ? start : count) * WIDTH) {
       const int i = (int)at / WIDTH;
-      scalar sum = shared.all[at];
+      scalar sum = shared.unknowns[at];
       ROLLED
       for (int c = 0; c < width; c += AT_ONCE) {
         stored loaded[AT_ONCE];
@@ -119,7 +119,7 @@ KERNEL solve_triangles(SOLVE_PARAMETERS) {
           sum = c + k < width ? minus_product(sum, widened(loaded[k]), known) : sum;
         }
       }
-      shared.all[at] = sum;
+      shared.unknowns[at] = sum;
     }
   } while (left > 0);
 }

@@ -294,8 +294,8 @@ void write_slabs(program_writer& out, const gemm_tiles& t) {
   const bool is_whole_warps =
       t.block_rows % (8 * t.tile_rows) == 0 && t.block_cols % (4 * t.tile_cols) == 0;
   const bool is_whole_steps = t.tile_rows % 2 == 0 && t.tile_cols % 2 == 0 && t.depth % 4 == 0;
-  out.line("#define SUITS_MATRIX_UNITS {:d}",
-           is_double(out.target().scalar) && is_whole_warps && is_whole_steps);
+  const bool suits_units = is_double(out.target().scalar) && is_whole_warps && is_whole_steps;
+  out.line("#define SUITS_MATRIX_UNITS {:d}", suits_units);
   out.constants({{"TILE_ROWS", t.tile_rows},
                  {"TILE_COLS", t.tile_cols},
                  {"BLOCK_ROWS", t.block_rows},
@@ -304,6 +304,7 @@ void write_slabs(program_writer& out, const gemm_tiles& t) {
                  {"RUN", t.run},
                  {"PADDING", slab_padding(out.target(), t)}});
   out.include("blas/slabs.cl");
+  if (suits_units) out.include("blas/matrix_units.cl");
 }
 
 void write_substitution(program_writer& out, const substitution_tiles& t) {

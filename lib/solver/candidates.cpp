@@ -127,15 +127,14 @@ bool gains_from_colours(const solver_step& step) {
   return is_iterative(step.method) && preconditioner_of(step).is_factorization && step.fill == 0;
 }
 
-/// The first of the user's choices that needs a Hermitian matrix, as a sentence names it.
+}  // namespace
+
 std::optional<std::string_view> choice_needing_hermitian(const solver_options& o) {
   if (o.method && entry_of(*o.method).needs_hermitian) return entry_of(*o.method).title;
   if (o.preconditioner && entry_of(*o.preconditioner).needs_hermitian)
     return entry_of(*o.preconditioner).title;
   return std::nullopt;
 }
-
-}  // namespace
 
 bool operator==(const solver_step& a, const solver_step& b) {
   return a.method == b.method && a.preconditioner == b.preconditioner && a.fill == b.fill &&

@@ -12,6 +12,9 @@ struct candidate {
   std::optional<double> most_work = std::nullopt;
 };
 
+/// The first of the user's choices that needs a Hermitian matrix, as a sentence names it.
+std::optional<std::string_view> choice_needing_hermitian(const solver_options& o);
+
 /// Throws if the options ask for what cannot suit the matrix.
 void check_choices(const matrix_facts& facts, const solver_options& options);
 

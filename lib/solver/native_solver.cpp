@@ -18,7 +18,7 @@ class native_solver final : public automatic_solver {
   const any_host_matrix& matrix() const override { return s_.matrix.host(); }
   const any_host_matrix& pattern() const override { return s_.matrix.pattern(); }
 
-  void refresh(any_values values) override { s_.take_new_values(std::move(values)); }
+  void refresh(any_values values) override { s_.take_new_values(std::move(values), {}, small_.has_solved_last()); }
   void refresh(const csr_ref& a) override {
     if (!s_.take_new_values(a)) refresh(values_in_pattern(pattern(), read_matrix(exec_, a).first));
   }
@@ -109,6 +109,8 @@ class native_solver final : public automatic_solver {
     if (b.cols == 1 && !way.transposed)
       if (std::optional<solver_report> report = small_.solve(s_, b, x, options))
         return {std::move(*report)};
+    small_.note_other_solve();
+    s_.finish_inspection();
     require_finite(b, "the right-hand side");
     std::vector<solver_report> reports;
     while (std::ssize(reports) < b.cols) {

@@ -67,6 +67,7 @@ std::optional<solver_report> small_system::solve(solver_state& s, const matrix_r
     return std::nullopt;
   }
   failures_ = 0;
+  has_solved_last_ = true;
   ++s.solves;
   assign(exec, found.ref(), x);
   const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;

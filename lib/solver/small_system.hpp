@@ -14,6 +14,10 @@ class small_system {
   std::optional<solver_report> solve(solver_state& s, const matrix_ref& b, const matrix_ref& x,
                                      const krylov_options& options);
 
+  /// If so, it will probably solve the next too, which needs no inspection of the new values.
+  bool has_solved_last() const { return has_solved_last_; }
+  void note_other_solve() { has_solved_last_ = false; }
+
  private:
   void plan(solver_state& s, const solver_step& step);
 
@@ -22,6 +26,7 @@ class small_system {
   std::optional<shared_solver> shared_;
   /// The solves in a row that the shared pivots have failed.
   int failures_ = 0;
+  bool has_solved_last_ = false;
 };
 
 }  // namespace clsolve::detail

@@ -38,9 +38,16 @@ void solver_state::keep_step_if_it_suits(const matrix_facts& before) {
   current->solves = 0;
 }
 
-void solver_state::take_new_values(any_values values, const matrix_ref& copy) {
+void solver_state::take_new_values(any_values values, const matrix_ref& copy, bool may_put_off) {
   const matrix_facts before = matrix.facts();
-  matrix.refresh(std::move(values), options, copy);
+  matrix.refresh(std::move(values), options, copy, may_put_off);
+  keep_step_if_it_suits(before);
+}
+
+void solver_state::finish_inspection() {
+  if (matrix.is_inspected()) return;
+  const matrix_facts before = matrix.facts();
+  matrix.finish_inspection(options);
   keep_step_if_it_suits(before);
 }
 

@@ -43,9 +43,10 @@ struct solver_state {
                std::optional<device_matrix> copy = std::nullopt)
       : ctx(on), options(given), matrix(on.executor(), std::move(a), given, std::move(copy)) {}
 
-  /// These are as `system_matrix::refresh` and `refresh_on_device`.
-  void take_new_values(any_values values, const matrix_ref& copy = {});
+  /// These are as `system_matrix::refresh`, `refresh_on_device` and `finish_inspection`.
+  void take_new_values(any_values values, const matrix_ref& copy = {}, bool may_put_off = false);
   bool take_new_values(const csr_ref& a);
+  void finish_inspection();
 
   /// `type` is that of the caller's numbers.
   accuracy_goal goal_for(const krylov_options& given, element_type type) const;

@@ -50,6 +50,18 @@ void exchange_values(any_host_matrix& a, any_values& values) {
       a);
 }
 
+/// Whether the values are finite, and zero just where the matrix's are.
+bool keep_structure(const any_host_matrix& a, const any_values& values) {
+  return std::visit(
+      [&]<class T>(const host_matrix<T>& m) {
+        const std::vector<T>& given = std::get<std::vector<T>>(values);
+        return std::ranges::equal(given, m.values(), [](const T& now, const T& before) {
+          return is_finite(now) && (now == T()) == (before == T());
+        });
+      },
+      a);
+}
+
 /// Whether the entries that `matching` puts on the diagonal are all other than zero.
 bool still_matches(const preparation& matching, const any_host_matrix& a) {
   std::size_t found = 0;
@@ -109,17 +121,24 @@ system_matrix::system_matrix(executor& exec, any_host_matrix a, const solver_opt
 }
 
 void system_matrix::refresh(any_values values, const solver_options& options,
-                            const matrix_ref& copy) {
+                            const matrix_ref& copy, bool may_put_off) {
   // If the write fails, the old values are restored from the host.
   (void)host();
   finish(exec_);
+  // Only a loss of symmetry could then be a reason to refuse them.
+  const bool puts_off =
+      may_put_off && !choice_needing_hermitian(options) && keep_structure(host_, values);
   exchange_values(host_, values);
   try {
-    const matrix_facts facts = inspect(host_, numbering_);
-    check_choices(facts, options);
-    if (!matching_ || !still_matches(*matching_, host_))
-      (void)matching_if_needed(host_, facts, options);
-    std::optional<null_space> null = null_space_of(exec_, host_, facts, options);
+    matrix_facts facts = facts_;
+    std::optional<null_space> null;
+    if (!puts_off) {
+      facts = inspect(host_, numbering_);
+      check_choices(facts, options);
+      if (!matching_ || !still_matches(*matching_, host_))
+        (void)matching_if_needed(host_, facts, options);
+      null = null_space_of(exec_, host_, facts, options);
+    }
     device_is_damaged_ = true;
     copy.memory != nullptr ? lacpy(exec_, copy, on_device().values())
                            : on_device().write(exec_, host_);
@@ -130,9 +149,17 @@ void system_matrix::refresh(any_values values, const solver_options& options,
     exchange_values(host_, values);
     throw;
   }
+  is_inspected_ = !puts_off;
   survey_.reset();
   // A dense matrix's zeros may have moved.
   if (is_dense()) fill_orders_ = {};
+}
+
+void system_matrix::finish_inspection(const solver_options& options) {
+  const matrix_facts facts = inspect(host_, numbering_);
+  null_ = null_space_of(exec_, host_, facts, options);
+  facts_ = facts;
+  is_inspected_ = true;
 }
 
 bool system_matrix::refresh_on_device(const csr_ref& a, const solver_options& options) {
@@ -149,7 +176,7 @@ bool system_matrix::refresh_on_device(const csr_ref& a, const solver_options& op
 }
 
 void system_matrix::note_new_values(const matrix_facts& facts) {
-  stale_ = true;
+  stale_ = is_inspected_ = true;
   has_sought_null_vectors_ = !host_is_stale_;
   on_device().forget_values();
   transpose_.reset();

@@ -20,8 +20,12 @@ class system_matrix final : public matrix_analysis {
   system_matrix(executor& exec, any_host_matrix a, const solver_options& options,
                 std::optional<device_matrix> copy = std::nullopt);
   /// Throws unless the values are acceptable. Whatever it throws for, the old ones stay. They are
-  /// uploaded unless there is a `copy` of them.
-  void refresh(any_values values, const solver_options& options, const matrix_ref& copy = {});
+  /// uploaded unless there is a `copy` of them. If it `may_put_off` their inspection, the facts and
+  /// the lack of null vectors may be those of earlier values until `finish_inspection`.
+  void refresh(any_values values, const solver_options& options, const matrix_ref& copy,
+               bool may_put_off);
+  bool is_inspected() const { return is_inspected_; }
+  void finish_inspection(const solver_options& options);
   /// The same without reading the values back. Returns false, having changed nothing, if it takes
   /// the host to judge them.
   bool refresh_on_device(const csr_ref& a, const solver_options& options);
@@ -92,6 +96,7 @@ class system_matrix final : public matrix_analysis {
   /// New values on the device leave it as it is.
   std::optional<matrix_survey> survey_;
   bool stale_ = false;
+  bool is_inspected_ = true;
   bool device_is_damaged_ = false;
   bool has_sought_null_vectors_ = true;
   /// Of the last sparse direct step that was costed and has not been planned in full precision.
