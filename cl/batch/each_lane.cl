@@ -30,28 +30,46 @@ INLINE lanes quotient_if(reals flags, lanes a, lanes b) {
 INLINE lanes sum_in_group(lanes a, local scalar* scratch) { return a; }
 INLINE reals largest_in_group(reals a, local scalar* scratch) { return a; }
 #else
-INLINE lanes sum_in_group(lanes a, local scalar* scratch) {
-  return spread(group_sum(lanes_sum(a), true, scratch));
+INLINE scalar combined(scalar a, scalar b, const bool adds) {
+  return adds ? a + b : from_real(larger(real_part(a), real_part(b)));
 }
 
-INLINE real largest_of_local(local const scalar* terms, int count, int stride) {
-  real most = real_part(terms[0]);
+// The kernel has many of these loops, and would spill if they were unrolled.
+INLINE scalar combined_in_local(local const scalar* terms, int count, int stride, const bool adds) {
+  scalar all_so_far = terms[0];
   ROLLED
-  for (int k = 1; k < count; ++k) most = larger(most, real_part(terms[k * stride]));
-  return most;
+  for (int k = 1; k < count; ++k) all_so_far = combined(all_so_far, terms[k * stride], adds);
+  return all_so_far;
 }
 
-INLINE real largest_in_group(real a, local scalar* scratch) {
+INLINE scalar combined_in_group(scalar given, const bool adds, local scalar* scratch) {
+#if WARPS
+  const int finalists = SUB_GROUP_COUNT;
+  scalar part = given;
+  UNROLLED(k, 5) {
+    const real im = PARTS > 1 && adds ? real_across(imaginary_part(part), 1 << k) : 0;
+    part = combined(part, from_parts(real_across(real_part(part), 1 << k), im), adds);
+  }
+  if (LEADS_SUB_GROUP) scratch[SUB_GROUP] = part;
+#else
   const int finalists = GROUP < FINALISTS ? GROUP : FINALISTS;
-  scratch[ITEM] = from_real(a);
+  scratch[ITEM] = given;
   SYNC();
-  const real part = largest_of_local(scratch + ITEM % finalists, GROUP / finalists, finalists);
+  const scalar part = combined_in_local(scratch + ITEM % finalists, GROUP / finalists, finalists, adds);
   SYNC();
-  scratch[ITEM] = from_real(part);
+  scratch[ITEM] = part;
+#endif
   SYNC();
-  const real most = largest_of_local(scratch, finalists, 1);
+  const scalar whole = combined_in_local(scratch, finalists, 1, adds);
   SYNC();
-  return most;
+  return whole;
+}
+
+INLINE lanes sum_in_group(lanes a, local scalar* scratch) {
+  return spread(combined_in_group(lanes_sum(a), true, scratch));
+}
+INLINE real largest_in_group(real a, local scalar* scratch) {
+  return real_part(combined_in_group(from_real(a), false, scratch));
 }
 #endif
 

@@ -120,7 +120,7 @@ typedef struct {
 // since unknowns in other units leak into each other.
 INLINE reals judge_probe(findings* found, const run* now, reals is_open, int turn, reals size,
                          reals before) {
-  const reals is_left = is_open * FLAG(!(size <= (METHOD == FACTORS ? 1e-7f : 1e-5f)));
+  const reals is_left = is_open * FLAG(!(size <= PROBE_DEPTH));
   const reals resists = is_left * FLAG(!(size <= before / 2));
   if (turn == 0) found->left_by_a_solve = size;
   if (METHOD != FACTORS) found->gain = larger(found->gain, is_open > 0 ? before / now->size : (reals)0);

@@ -36,18 +36,15 @@ INLINE void fetch_run(matrix a, long first, int2 limit, int e, const int height,
   }
 }
 
-// Fetches a work-item's runs of a slab that has the extents `limit`.
-INLINE void fetch_share(matrix a, long first, int2 limit, const int height, const int runs,
-                        scalar share[][RUN]) {
-  if (!IS_SMALL && runs * RUN * GROUP == height * DEPTH && has_vectors(a) && limit.x == height &&
-      limit.y == DEPTH) {
-    UNROLLED(e, runs) {
-      const int2 at = place(e, 0, height, a.layout);
-      unpack_run(*(global const run_vector*)address(a, at.x, first + at.y), share[e]);
-    }
-  } else {
-    UNROLLED(e, runs) fetch_run(a, first, limit, e, height, share[e]);
-  }
+// Whether a slab with the extents `limit` is whole vectors, as many for each work-item.
+INLINE bool is_whole(matrix a, int2 limit, const int height) {
+  return !IS_SMALL && height * DEPTH % (RUN * GROUP) == 0 && has_vectors(a) && limit.x == height &&
+         limit.y == DEPTH;
+}
+
+INLINE void fetch_whole_run(matrix a, long first, int e, const int height, scalar* run) {
+  const int2 at = place(e, 0, height, a.layout);
+  unpack_run(*(global const run_vector*)address(a, at.x, first + at.y), run);
 }
 
 INLINE void publish_run(matrix a, const scalar* run, int e, const int height, local scalar* slab) {
@@ -64,8 +61,16 @@ INLINE void fetch(matrix a, matrix bt, long m, long n, long k, long first,
   const int depth = (int)lesser(k - first, DEPTH);
   const int2 limit_a = (int2)((int)lesser(m, BLOCK_ROWS), depth);
   const int2 limit_b = (int2)((int)lesser(n, BLOCK_COLS), depth);
-  fetch_share(a, first, limit_a, BLOCK_ROWS, A_SHARE, share_a);
-  fetch_share(bt, first, limit_b, BLOCK_COLS, B_SHARE, share_b);
+  if (is_whole(a, limit_a, BLOCK_ROWS)) {
+    UNROLLED(e, A_SHARE) fetch_whole_run(a, first, e, BLOCK_ROWS, share_a[e]);
+  } else {
+    UNROLLED(e, A_SHARE) fetch_run(a, first, limit_a, e, BLOCK_ROWS, share_a[e]);
+  }
+  if (is_whole(bt, limit_b, BLOCK_COLS)) {
+    UNROLLED(e, B_SHARE) fetch_whole_run(bt, first, e, BLOCK_COLS, share_b[e]);
+  } else {
+    UNROLLED(e, B_SHARE) fetch_run(bt, first, limit_b, e, BLOCK_COLS, share_b[e]);
+  }
 }
 
 MANY_REGISTERS KERNEL gemm(

@@ -42,7 +42,7 @@ INLINE void add_child(const frontal* child, int side, global const int* rows, in
 
 // Sets columns `from` to `to`. A work-item adds up all that the children have for part of a row, in
 // a fixed order, so no child needs a barrier.
-KERNEL assemble(FACTOR_PARAMETERS) {
+MANY_REGISTERS KERNEL assemble(FACTOR_PARAMETERS) {
   if (is_extra_item()) return;
   const factor_job job = FACTOR_JOB;
   const int4 task = tasks[first_task + GROUP_X];

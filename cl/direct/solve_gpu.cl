@@ -61,7 +61,7 @@ INLINE void substitute_step(local span_memory* shared, int j, int width) {
 enum { LINES = (SPAN + 7) / 8 };
 
 // Solves with the span's triangle, a panel at a time.
-KERNEL solve_triangles(SOLVE_PARAMETERS) {
+MANY_REGISTERS KERNEL solve_triangles(SOLVE_PARAMETERS) {
   BEGIN_TASK;
   local span_memory shared;
   global scalar* own = x + (long)(t.first + first) * WIDTH;
@@ -96,6 +96,7 @@ KERNEL solve_triangles(SOLVE_PARAMETERS) {
       if (at % WIDTH == 0) shared.places[c] = backward ? source : row;
     }
     int j = 0;
+    ROLLED
     do {
       SYNC();
       substitute_step(&shared, j, width);
@@ -148,7 +149,7 @@ INLINE bool is_empty(global const scalar* row) {
 }
 
 // Takes the span's unknowns out of rows `from` to `to`. The task's last number is the team for each.
-KERNEL push_rows(SOLVE_PARAMETERS) {
+MANY_REGISTERS KERNEL push_rows(SOLVE_PARAMETERS) {
   BEGIN_TASK;
   local scalar scratch[GROUP];
   const int team = team_size(task.w), i = task.y + (int)team_of(ITEM, team);
@@ -169,7 +170,7 @@ KERNEL push_rows(SOLVE_PARAMETERS) {
 }
 
 // Takes the unknowns below the span out of columns `from` to `to`, with such a team for each.
-KERNEL pull_columns(SOLVE_PARAMETERS) {
+MANY_REGISTERS KERNEL pull_columns(SOLVE_PARAMETERS) {
   BEGIN_TASK;
   local scalar scratch[GROUP];
   const int team = team_size(task.w), j = task.y + (int)team_of(ITEM, team);

@@ -85,18 +85,17 @@ INLINE void take_pivot(held_rows* mine, int j, global int* swaps, int base,
   SYNC();
 }
 
-// Divides the first column by its largest entry. A GPU's divisions are slow and do not overlap, so
-// it takes one reciprocal, and corrects each quotient by its remainder (Markstein).
+// Divides the first column by its largest entry. A GPU's divisions are slow and do not overlap, so a
+// real pivot takes one reciprocal, and each quotient is corrected by its remainder (Markstein).
 INLINE void find_multipliers(const held_rows* mine, scalar pivot, scalar l[ROWS]) {
-  const real size = PARTS > 1 ? fmax(fabs(real_part(pivot)), fabs(imaginary_part(pivot))) : real_part(pivot);
-  // This power of two keeps the reciprocal in range.
-  const real shift = REAL_EPSILON * REAL_EPSILON;
-  const real scale = fabs(size) < at_least_tiny(0) ? 1 / shift : fabs(size) > 1 / at_least_tiny(0) ? shift : 1;
-  const real divisor = size * scale, reciprocal = 1 / divisor;
-  const scalar turn = PARTS > 1 ? divide(ONE, pivot * scale / divisor) : ONE;
+  // A power of two keeps the reciprocal in range.
+  const real size = magnitude(pivot), tiny = at_least_tiny(0), shift = REAL_EPSILON * REAL_EPSILON;
+  const real scale = size < tiny ? 1 / shift : size > 1 / tiny ? shift : 1;
+  const scalar divisor = pivot * scale, reciprocal = ONE / divisor;
   UNROLLED(r, ROWS) {
-    const scalar entry = times(mine->entry[r][0] * scale, turn), rough = entry * reciprocal;
-    l[r] = fma(fma(-rough, (scalar)divisor, entry), (scalar)reciprocal, rough);
+    const scalar entry = mine->entry[r][0] * scale, rough = entry * reciprocal;
+    l[r] = PARTS > 1 ? divide(mine->entry[r][0], pivot)
+                     : fma(fma(-rough, divisor, entry), reciprocal, rough);
   }
 }
 

@@ -1,7 +1,7 @@
 // The coarsest level is solved by its inverse, which takes one launch. It is held column-major.
 
 // A load cannot pass a store, so a GPU loads several columns first, which wait for memory together.
-enum { COLUMNS = CPU_SHAPE ? 1 : 16 };
+enum { COLUMNS = CPU_SHAPE ? 1 : 16 / PARTS };
 
 // For a row's entries in those, or in as many as are `left`.
 INLINE void eliminate(global scalar* entries, long stride, scalar factor, global const scalar* row,
@@ -17,8 +17,9 @@ INLINE void eliminate(global scalar* entries, long stride, scalar factor, global
 // One group inverts A by Gauss-Jordan elimination on the diagonal. A pivot that is within `noise`
 // of its row's mass belongs to a null vector, and is replaced by the row's size. That fixes one
 // unknown of a singular system and keeps the inverse definite. `lines` has room for two rows.
-KERNEL invert_coarsest(PLAIN(a), long n, global const scalar* pivots, global real* masses,
-                       scalar noise, global scalar* lines, global scalar* inverse) {
+MANY_REGISTERS KERNEL invert_coarsest(PLAIN(a), long n, global const scalar* pivots,
+                                      global real* masses, scalar noise, global scalar* lines,
+                                      global scalar* inverse) {
   if (is_extra_item()) return;
   OPEN(a);
   global scalar* column = lines;

@@ -51,8 +51,8 @@ INLINE void scatter_products(plain a, plain b, plain c, long i, int team) {
 }
 
 // Bits 0 and 1 of *disorder say that the rows of B, or of C, do not rise. A null one promises both.
-KERNEL search_products(PLAIN(a), PLAIN(b), PLAIN(c), long rows, long team_wanted, long run,
-                       global const int* disorder) {
+MANY_REGISTERS KERNEL search_products(PLAIN(a), PLAIN(b), PLAIN(c), long rows, long team_wanted,
+                                      long run, global const int* disorder) {
   if (is_extra_item()) return;
   OPEN(a);
   OPEN(b);

@@ -1,13 +1,10 @@
 #include "accuracy/probe.hpp"
 
+#include "codegen/accuracy_families.hpp"
+
 namespace clsolve::detail {
 namespace {
 
-/// A random vector has about 1 / sqrt(n) of its norm along any direction. So once refinement has
-/// shrunk it this far, a direction that resists can have been missed only by a small chance.
-/// Further digits cost little with complete factors in full precision.
-constexpr double depth_for_iteration = 1e-5;
-constexpr double depth_for_factors = 1e-7;
 /// This leaves room for a row's sum, where its entries are near the largest number.
 constexpr double start_size = 0x1p-6;
 
@@ -24,8 +21,8 @@ class null_solve {
     fill_with_noise(system.exec, start, {.centre = start_size / 4, .spread = start_size});
 
     z_.set_to({row_range(start.ref(), 0, shape.rows).batched(shape.count, shape.rows)});
-    const double depth =
-        system.iteration || system.rounds_on_trial ? depth_for_iteration : depth_for_factors;
+    const double depth = system.iteration || system.rounds_on_trial ? probe_depth_for_iteration
+                                                                    : probe_depth_for_factors;
     goal_ = start_size * depth * std::sqrt(static_cast<double>(shape.rows));
   }
 

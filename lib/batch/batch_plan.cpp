@@ -137,10 +137,10 @@ class list_maker {
     a_.for_each([&](std::int32_t row, std::int32_t column, std::int32_t /*e*/) {
       const std::span<const std::int32_t> other = a_.of(column);
       const auto found = std::ranges::lower_bound(other, row);
-      all[batch_list::mirrors].push_back(static_cast<std::int32_t>(
-          found != other.end() && *found == row
-              ? a_.offsets[to_size(column)] + (found - other.begin())
-              : std::ssize(a_.columns)));
+      all[batch_list::mirrors].push_back(
+          static_cast<std::int32_t>(found != other.end() && *found == row
+                                        ? a_.offsets[to_size(column)] + (found - other.begin())
+                                        : std::ssize(a_.columns)));
     });
   }
 
@@ -204,7 +204,7 @@ std::optional<batch_plan> plan_batch(const whole_matrix& a, shared_pivots pivots
     made.lists.insert(made.lists.end(), one.begin(), one.end());
   }
   if (pivots.fill == factor_fill::complete)
-  for (const std::int32_t column : pivots.columns) made.units.push_back(pivots.units[column]);
+    for (const std::int32_t column : pivots.columns) made.units.push_back(pivots.units[column]);
   return made;
 }
 

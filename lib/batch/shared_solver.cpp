@@ -2,6 +2,7 @@
 
 #include "accuracy/verdict.hpp"
 #include "codegen/accuracy_families.hpp"
+#include "core/entries.hpp"
 #include "runtime/transfer.hpp"
 
 namespace clsolve::detail {
@@ -33,11 +34,19 @@ shared_solver::shared_solver(executor& exec, batch_plan plan, const shared_setti
       plan_(std::move(plan)),
       settings_(settings),
       type_(type),
-      bytes_(std::min(bytes, largest_buffer(exec))) {}
+      bytes_(bytes) {}
 
-extent shared_solver::bytes_of_a_member(const batch_plan& plan, member_method method,
-                                        element_type type) {
-  return scalars_of_a_member(plan, method) * size_of(type);
+std::optional<shared_solver> shared_solver::planned(executor& exec, const whole_matrix& a,
+                                                    std::optional<shared_pivots> pivots,
+                                                    const shared_settings& settings, extent bytes) {
+  if (!pivots) return std::nullopt;
+  const element_type type = type_of(a.matrix);
+  bytes = std::min(bytes, largest_buffer(exec));
+  std::optional<batch_plan> plan = plan_batch(a, std::move(*pivots), !exec.target(type).cpu(),
+                                              bytes / size_of(element_type::int32));
+  if (!plan || scalars_of_a_member(*plan, settings.method) * size_of(type) > bytes)
+    return std::nullopt;
+  return shared_solver(exec, std::move(*plan), settings, type, bytes);
 }
 
 double shared_solver::work_of_a_member(extent columns) const {
@@ -47,8 +56,15 @@ double shared_solver::work_of_a_member(extent columns) const {
 }
 
 extent shared_solver::barriers_of_a_member(extent columns) const {
-  constexpr extent of_sums = 50;
-  return 2 * plan_.levels + usual_solves(settings_.method) * columns * (2 * plan_.levels + of_sums);
+  // Besides the levels', these are nearly all in sums. The probe is refined like a column.
+  constexpr extent of_a_member = 10;
+  constexpr extent of_a_refinement = 32;
+  constexpr extent of_a_round = 38;
+  const extent usual_rounds_by_factors = is_double(type_) ? 1 : 2;
+  const extent rounds = settings_.method == member_method::factors ? usual_rounds_by_factors
+                                                                   : usual_solves_by_iteration / 2;
+  return 2 * plan_.levels + of_a_member +
+         (1 + columns) * (of_a_refinement + rounds * (2 * plan_.levels + of_a_round));
 }
 
 void shared_solver::solve(executor& exec, const member_columns& all,
@@ -137,7 +153,8 @@ member_result shared_solver::judged(const std::array<double, member_figure::coun
   if (is_singular) e.stopped = singular;
   if (!factors && effort.iterations >= settings_.max_iterations) e.stopped = iteration_limit;
   // An iteration that fails cannot tell whether the member is singular.
-  const solve_outcome outcome = factors || verdict(e) != singular ? verdict(e) : stagnation;
+  solve_outcome outcome = verdict(e);
+  if (!factors && outcome == singular) outcome = stagnation;
   if (solve_report({outcome}).ok())
     return {{factors ? converged : outcome, error}, effort, e.relative_residual, e.backward_error};
 

@@ -47,16 +47,19 @@ struct shared_settings {
 /// Solves members by the steps of one plan, in one launch and with one wait.
 class shared_solver {
  public:
-  /// Its groups may take so many `bytes` together, and `bytes_of_a_member` must fit in those.
-  shared_solver(executor& exec, batch_plan plan, const shared_settings& settings, element_type type,
-                extent bytes);
-  static extent bytes_of_a_member(const batch_plan& plan, member_method method, element_type type);
+  /// The lists may take so many `bytes`, and so may the groups' own memory. Gives nothing if there
+  /// are no pivots, or if that is too little for one member.
+  static std::optional<shared_solver> planned(executor& exec, const whole_matrix& a,
+                                              std::optional<shared_pivots> pivots,
+                                              const shared_settings& settings, extent bytes);
 
   /// Appends each member's result. One that is marked `alone` has still to be solved, since the
   /// shared pivots have failed it.
   void solve(executor& exec, const member_columns& all, list<member_result>& results) const;
 
  private:
+  shared_solver(executor& exec, batch_plan plan, const shared_settings& settings, element_type type,
+                extent bytes);
   member_result judged(const std::array<double, member_figure::count>& figures) const;
   double work_of_a_member(extent columns) const;
   extent barriers_of_a_member(extent columns) const;

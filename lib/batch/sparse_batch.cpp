@@ -93,7 +93,6 @@ class batch_solver {
   void plan(const sparse_batch_options& options) {
     const shared_settings settings = settings_for(options, typical_.matrix);
     const bool factors = options.method == batch_method::direct;
-    const extent share = std::min(bytes_ / 4, largest_buffer(*exec_));
     const factor_fill fill = options.preconditioner == batch_preconditioner::jacobi
                                  ? factor_fill::none
                                  : factor_fill::of_matrix;
@@ -101,13 +100,9 @@ class batch_solver {
         factors ? pivots_for_factors(typical_.matrix, settings.mirror, exec_->profile(),
                                      most_work_of_an_entry)
                 : pivots_for_iteration(typical_.matrix, fill);
-    std::optional<batch_plan> made;
-    if (pivots)
-      made = plan_batch(typical_, std::move(*pivots), !exec_->target(type()).cpu(),
-                        share / size_of(element_type::int32));
-    if (made && shared_solver::bytes_of_a_member(*made, settings.method, type()) <= share)
-      shared_.emplace(*exec_, std::move(*made), settings, type(), share);
-    else if (factors)
+    shared_ = shared_solver::planned(*exec_, typical_, std::move(pivots), settings, bytes_ / 4);
+    if (shared_) return;
+    if (factors)
       (void)factors_of_one();
     else
       fail(error_code::out_of_memory,

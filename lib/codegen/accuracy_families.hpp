@@ -16,6 +16,11 @@ extern const family dense_residual;
 inline constexpr double within_rounding = 16;
 /// Coefficients down to this share of a row's largest show that their unknowns are in like units.
 inline constexpr double like_size = 1e-3;
+/// A random vector has about 1 / sqrt(n) of its norm along any direction. So once refinement has
+/// shrunk it this far, a direction that resists can have been missed only by a small chance.
+/// Further digits cost little with complete factors in full precision.
+inline constexpr double probe_depth_for_iteration = 1e-5;
+inline constexpr double probe_depth_for_factors = 1e-7;
 
 /// What `measure_columns` finds for each column, after Blue's three sums.
 namespace column_figure {

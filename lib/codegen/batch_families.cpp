@@ -13,7 +13,7 @@ void write_lists(program_writer& out) {
                  {"SOURCES", sources},
                  {"OFFSETS", offsets},
                  {"PLACED_COLUMNS", placed_columns},
-{"MIRRORS", mirrors},
+                 {"MIRRORS", mirrors},
                  {"ROW_PLACES", row_places},
                  {"COLUMN_PLACES", column_places},
                  {"LEVELS", levels},
@@ -56,16 +56,18 @@ void generate_sparse_batch(program_writer& out) {
                  {"WITHIN_ROUNDING", number(within_rounding)},
                  {"MOST_ROUNDS", 60}});
   out.line("#define LIKE_SIZE ((real){}f)", like_size);
+  out.line("#define PROBE_DEPTH ((real){}f)",
+           method == number(factors) ? probe_depth_for_factors : probe_depth_for_iteration);
   write_lists(out);
   write_figures(out);
-  write_teams(out);
+  write_sub_groups(out);
   write_lanes(out, lanes_of_members(out.target(), out.cpu() && out.flag("wide")));
   if (out.cpu()) out.include("common/tickets.cl");
   for (const char* file :
        {"common/matrix.cl", "common/matrix_lanes.cl", "common/matrix_across.cl",
         "accuracy/compensated.cl", "accuracy/compensated_lanes.cl", "batch/plan.cl",
-        "batch/each_lane.cl", "batch/transfers.cl", "batch/factors.cl", "batch/units.cl", "batch/iterations.cl",
-        "batch/refinement.cl", "batch/solve.cl"})
+        "batch/each_lane.cl", "batch/transfers.cl", "batch/factors.cl", "batch/units.cl",
+        "batch/iterations.cl", "batch/refinement.cl", "batch/solve.cl"})
     out.include(file);
 }
 

@@ -83,7 +83,9 @@ gemm_tiles gpu_gemm_tiles(const kernel_target& target, bool small) {
   t.block_cols = short_side(t.group) * t.tile_cols;
   t.block_rows = t.group / short_side(t.group) * t.tile_rows;
   t.depth = target.tuned(gemm_depth);
-  while (t.depth * (t.block_rows + t.block_cols + 2 * slab_padding(target, t)) > target.local_scalars()) t.depth /= 2;
+  while (t.depth * (t.block_rows + t.block_cols + 2 * slab_padding(target, t)) >
+         target.local_scalars())
+    t.depth /= 2;
   t.run = std::min(t.run, t.depth);
   return t;
 }
@@ -258,7 +260,10 @@ constinit const family iamax{"iamax", generate_iamax, &vector_group};
 constinit const family laswp{"laswp", generate_laswp, &laswp_group, {&laswp_columns}};
 constinit const family gemv{"gemv", generate_gemv, &gemv_group, {&gemv_rows}};
 constinit const family gemm{
-    "gemm", generate_gemm, &gemm_group, {&gemm_depth, &gemm_accumulator_bytes, &gemm_least_groups, &gemm_packed_columns}};
+    "gemm",
+    generate_gemm,
+    &gemm_group,
+    {&gemm_depth, &gemm_accumulator_bytes, &gemm_least_groups, &gemm_packed_columns}};
 constinit const family gemm_pack{"gemm_pack", generate_gemm_pack, &gemm_group, {}, only_cpu_shape};
 constinit const family trsm{
     "trsm", generate_trsm, &trsm_group, {&trsm_columns, &trsm_step, &trsm_block}};

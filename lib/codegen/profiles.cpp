@@ -59,16 +59,11 @@ struct named_profile {
 
 std::vector<named_profile> default_profiles() {
   // Intel's GPUs would spill the larger tile.
-  return {{"nvidia", gpu(256, 32, 33)},
-          {"nvidia-hopper", hopper()},
-          {"amd-wave32", gpu(256, 32, 33)},
-          {"amd-wave64", gpu(256, 64, 33)},
-          {"intel", gpu(128, 16, 33)},
-          {"intel-no-fp64", gpu(128, 8, 34)},
-          {"other-gpu", gpu(128, 32, 32)},
-          {"cpu-128", cpu(16, 16)},
-          {"cpu-256", cpu(32, 16)},
-          {"cpu-512", cpu(64, 32)}};
+  return {{"nvidia", gpu(256, 32, 33)},     {"nvidia-hopper", hopper()},
+          {"amd-wave32", gpu(256, 32, 33)}, {"amd-wave64", gpu(256, 64, 33)},
+          {"intel", gpu(128, 16, 33)},      {"intel-no-fp64", gpu(128, 8, 34)},
+          {"other-gpu", gpu(128, 32, 32)},  {"cpu-128", cpu(16, 16)},
+          {"cpu-256", cpu(32, 16)},         {"cpu-512", cpu(64, 32)}};
 }
 
 }  // namespace

@@ -18,7 +18,8 @@ std::int32_t threads_for(extent entries);
 /// Calls `work` with 0 to `count - 1`, each on a thread. It throws what the first to fail threw.
 void in_parallel(std::int32_t count, const std::function<void(std::int32_t)>& work);
 
-/// Calls `work(first, last)` between each cut and the next, and gives what those return, if anything.
+/// Calls `work(first, last)` between each cut and the next, and gives what those return, if
+/// anything.
 template <class Work>
 auto between(const index_list& cuts, const Work& work) {
   using result = decltype(work(0, 0));

@@ -31,6 +31,11 @@ bool prefers_columns(const matrix_ref& a);
 /// Whether a vector's elements follow each other in memory.
 inline bool is_contiguous(const matrix_ref& x) { return x.rows <= 1 || x.row_stride == 1; }
 
+/// A batch with the extents of `a` that fills a buffer, column after column.
+inline matrix_ref packed_like(const matrix_ref& a, cl_mem memory) {
+  return matrix_ref{memory, a.type, a.rows, a.cols, 1, a.rows}.batched(a.count, a.rows * a.cols);
+}
+
 inline matrix_ref row_range(const matrix_ref& a, extent first, extent count) {
   return a.block(first, 0, count, a.cols);
 }

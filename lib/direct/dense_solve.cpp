@@ -22,8 +22,7 @@ dense_report detail::dense_solve(executor& exec, const matrix_ref& a, const matr
 
   // Not from the workspace, which would keep this large array for good.
   const device_array copy(exec, a.type, a.rows * a.cols * a.count);
-  const matrix_ref first{copy.ref().memory, a.type, a.rows, a.cols, 1, a.rows};
-  const auto lu = std::make_shared<dense_factors>(exec, first.batched(a.count, a.rows * a.cols),
+  const auto lu = std::make_shared<dense_factors>(exec, packed_like(a, copy.ref().memory),
                                                   dense_factorization::equilibrated_lu);
   lu->refresh(a);
   const linear_system system{

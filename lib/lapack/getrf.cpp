@@ -143,8 +143,7 @@ pivot_status lu_factor_solve(executor& exec, const matrix_ref& a, const matrix_r
   // Not from the workspace, which would keep this large array for good.
   const device_array factors(exec, a.type, a.rows * a.cols * a.count);
   const scratch swaps(exec, element_type::int32, a.rows * a.count);
-  const matrix_ref lu = matrix_ref{factors.ref().memory, a.type, a.rows, a.cols, 1, a.rows}.batched(
-      a.count, a.rows * a.cols);
+  const matrix_ref lu = packed_like(a, factors.ref().memory);
   copy(exec, a, lu);
   pivot_status status = lu_factor(exec, lu, swaps.ref());
   lu_solve(exec, lu, swaps.ref(), b, operation::plain);

@@ -74,11 +74,11 @@ struct size_tally {
   bool strong_diagonal = true;
 
   size_tally operator+(const size_tally& other) const {
-    return {{std::min(least.in_row, other.least.in_row),
-             std::min(least.in_column, other.least.in_column)},
-            {std::max(most.in_row, other.most.in_row),
-             std::max(most.in_column, other.most.in_column)},
-            strong_diagonal && other.strong_diagonal};
+    return {
+        {std::min(least.in_row, other.least.in_row),
+         std::min(least.in_column, other.least.in_column)},
+        {std::max(most.in_row, other.most.in_row), std::max(most.in_column, other.most.in_column)},
+        strong_diagonal && other.strong_diagonal};
   }
 };
 
@@ -125,7 +125,7 @@ matrix_facts facts_of(const host_matrix<T>& a, index_base base) {
   if (!facts.strong_diagonal && !facts.hermitian) facts.strong_diagonal = suits_diagonal_pivots(a);
   facts.positive_diagonal = all.positive_on_diagonal == a.rows();
   facts.badly_scaled = is_uneven(sizes.least.in_row, sizes.most.in_row) ||
- is_uneven(sizes.least.in_column, sizes.most.in_column);
+                       is_uneven(sizes.least.in_column, sizes.most.in_column);
   return facts;
 }
 

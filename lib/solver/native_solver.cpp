@@ -18,7 +18,9 @@ class native_solver final : public automatic_solver {
   const any_host_matrix& matrix() const override { return s_.matrix.host(); }
   const any_host_matrix& pattern() const override { return s_.matrix.pattern(); }
 
-  void refresh(any_values values) override { s_.take_new_values(std::move(values), {}, small_.has_solved_last()); }
+  void refresh(any_values values) override {
+    s_.take_new_values(std::move(values), {}, small_.has_solved_last());
+  }
   void refresh(const csr_ref& a) override {
     if (!s_.take_new_values(a)) refresh(values_in_pattern(pattern(), read_matrix(exec_, a).first));
   }

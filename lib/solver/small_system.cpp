@@ -11,7 +11,7 @@ namespace {
 
 /// One group does all the work, with no vector instructions. Past these, fronts are quicker.
 constexpr extent most_nonzeros = 300'000;
-constexpr extent most_words = 5'000'000;
+constexpr extent most_bytes = 20'000'000;
 constexpr double most_for_an_entry = 32;
 /// After so many failures in a row, the pivots are planned again, and after twice as many no more.
 constexpr int most_failures = 2;
@@ -38,12 +38,9 @@ void small_system::plan(solver_state& s, const solver_step& step) {
   const shared_settings settings{.mirror = mirror_of_factors(a.matrix, kind.kind, kind.mirror),
                                  .must_be_definite = kind.kind == factorization::cholesky,
                                  .tolerance = default_tolerance(s.matrix.type())};
-  std::optional<shared_pivots> pivots =
-      pivots_for_factors(a.matrix, settings.mirror, exec.profile(), most_for_an_entry);
-  if (!pivots) return;
-  std::optional<batch_plan> made =
-      plan_batch(a, std::move(*pivots), !exec.target(s.matrix.type()).cpu(), most_words);
-  if (made) shared_.emplace(exec, std::move(*made), settings, s.matrix.type(), max_index);
+  shared_ = shared_solver::planned(
+      exec, a, pivots_for_factors(a.matrix, settings.mirror, exec.profile(), most_for_an_entry),
+      settings, most_bytes);
 }
 
 std::optional<solver_report> small_system::solve(solver_state& s, const matrix_ref& b,

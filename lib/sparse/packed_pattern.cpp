@@ -40,7 +40,8 @@ void packed_pattern::find_anchors(executor& exec, const csr_ref& a) {
   const kernel_target target = exec.target(element_type::float32);
   const extent group = target.group(families::patterns);
   const extent team = std::min<extent>(target.profile.widest_team, group);
-  const extent groups = groups_for(exec, families::patterns, target.cpu() ? a.entries : count * team);
+  const extent groups =
+      groups_for(exec, families::patterns, target.cpu() ? a.entries : count * team);
   launch(exec, patterns_key(), "find_anchors",
          {.x = groups, .barriers = 2 * ceil_div(count * team, groups * group)},
          {offsets_, argument(a.columns.memory, a.entries), a.rows, count, team, anchors_,

@@ -113,8 +113,9 @@ void multiply_values(executor& exec, const csr_ref& a, const csr_ref& b, const c
   }
   extent run = 6;
   while (run > 1 && runs.in_c % run != 0) run /= 2;
-  const extent team = std::min<extent>(static_cast<extent>(std::bit_ceil(to_size(c.entries / run / c.rows))),
-                                       exec.target(key.scalar).group(families::spgemm));
+  const extent team =
+      std::min<extent>(static_cast<extent>(std::bit_ceil(to_size(c.entries / run / c.rows))),
+                       exec.target(key.scalar).group(families::spgemm));
   const extent elements = exec.target(key.scalar).cpu() ? c.rows + c.entries : c.rows * team;
   launch(exec, key, "search_products",
          {.x = groups_for(exec, families::spgemm, elements),

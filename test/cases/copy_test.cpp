@@ -46,6 +46,16 @@ BOOST_AUTO_TEST_CASE(a_source_may_repeat_its_elements) {
   BOOST_TEST(out.read() == (std::vector<float>{1, 1, 1, 2, 2, 2}));
 }
 
+BOOST_AUTO_TEST_CASE(a_large_array_arrives_whole) {
+  if (tiny()) return;
+  std::vector<float> values = random.vector<float>(5'000'003);
+  buffer<float> large(ctx, values);
+  BOOST_TEST(same_bits(large.read(), values));
+  std::ranges::reverse(values);
+  large.write(values);
+  BOOST_TEST(same_bits(large.read(), values));
+}
+
 BOOST_AUTO_TEST_CASE(misuse_is_refused) {
   buffer<float> a(ctx, 9);
   buffer<float> b(ctx, 4);

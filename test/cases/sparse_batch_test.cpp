@@ -9,9 +9,11 @@ namespace {
 template <class T>
 struct members {
   void add(const host_matrix<T>& a, random_source& random) {
+    add(a, random.vector<T>(a.rows(), 0.5, 1.5));
+  }
+  void add(const host_matrix<T>& a, const std::vector<T>& own) {
     if (count++ == 0) typical = a;
     values.insert(values.end(), a.values().begin(), a.values().end());
-    const std::vector<T> own = random.vector<T>(a.rows(), 0.5, 1.5);
     known.insert(known.end(), own.begin(), own.end());
     for (const auto value : problems::product(a, own)) b.push_back(narrow<T>(value));
   }
@@ -68,6 +70,35 @@ members<T> plates(random_source& random, extent count, symmetry kind) {
   while (all.count < count) all.add(random_plate<T>(random, sized(9, 3), kind), random);
   return all;
 }
+
+/// Plates whose right halves hang on a link of 2^link, and have their rows and their columns
+/// multiplied by powers of two. Those and whole conductances leave b and x exact.
+template <class T>
+struct halves_in_units : members<T> {
+  void add(int link, int row_unit, int column_unit) {
+    const auto in_units = [](extent i, int unit) { return std::ldexp(1, i % 8 >= 4 ? unit : 0); };
+    assembly a(64);
+    diffusion(
+        8, 1,
+        [&](extent x, extent, bool along_x) { return std::ldexp(1, along_x && x == 4 ? link : 0); })
+        .template matrix<double>()
+        .for_each([&](extent i, extent j, double value) {
+          a.add(i, j, value * in_units(i, row_unit) * in_units(j, column_unit));
+        });
+    std::vector<T> x;
+    for (int i = 0; i < 64; ++i)
+      x.push_back(static_cast<T>((1 + i % 3) / in_units(i, column_unit)));
+    members<T>::add(a.matrix<T>(), x);
+  }
+
+  /// The largest, over each unknown's own size.
+  double own_error(const std::vector<T>& x, extent member) const {
+    double most = 0;
+    for (extent i = 64 * member; i < 64 * (member + 1); ++i)
+      if (const double error = std::abs(x[i] / this->known[i] - 1); !(error <= most)) most = error;
+    return most;
+  }
+};
 
 /// Two rings of conductances, which one link joins. The first is grounded.
 template <class T>
@@ -151,25 +182,9 @@ BOOST_AUTO_TEST_CASE(no_member_that_is_singular_but_for_rounding_is_called_solve
 
 BOOST_AUTO_TEST_CASE(no_iteration_passes_a_wrong_x_behind_a_weak_link_in_other_units) {
   if (tiny()) return;
-  members<float> all;
-  while (all.count < 200) {
-    // Whole conductances and powers of two leave x exact.
-    const double weak = std::ldexp(1, -static_cast<int>(all.count % 14));
-    const double unit = std::ldexp(1, static_cast<int>(all.count / 14 % 8));
-    assembly a(64);
-    diffusion(8, 1, [&](extent x, extent, bool along_x) { return along_x && x == 4 ? weak : 1; })
-        .matrix<double>()
-        .for_each([&](extent i, extent j, double value) {
-          a.add(i, j, value * (i % 8 >= 4 ? unit : 1) * (j % 8 >= 4 ? unit : 1));
-        });
-    const host_matrix<float> member = a.matrix<float>();
-    all.add(member, random);
-    std::vector<float> x(64);
-    for (int i = 0; i < 64; ++i) x[i] = static_cast<float>((1 + i % 3) / (i % 8 >= 4 ? unit : 1));
-    std::ranges::copy(x, all.known.end() - 64);
-    std::ranges::transform(problems::product(member, x), all.b.end() - 64,
-                           [](auto value) { return narrow<float>(value); });
-  }
+  halves_in_units<float> all;
+  for (int unit = 0; unit < 8; ++unit)
+    for (int link = 0; link > -14; --link) all.add(link, unit, unit);
   for (const extent limit : {15, 30, 1000}) {
     std::vector<float> x;
     const auto report = sparse_batch<float>(ctx, all.typical,
@@ -178,8 +193,60 @@ BOOST_AUTO_TEST_CASE(no_iteration_passes_a_wrong_x_behind_a_weak_link_in_other_u
                                              .max_iterations = limit})
                             .solve(all.values, all.b, x);
     for (extent k = 0; k < all.count; ++k)
-      BOOST_TEST((!solve_report({report.outcome(k)}).ok() || all.error(x, k) <= 3e-2), k);
+      BOOST_TEST((!solve_report({report.outcome(k)}).ok() || all.own_error(x, k) <= 3e-2), k);
     BOOST_TEST((limit < 1000 || solve_report({report.outcome(0)}).ok()));
+  }
+}
+
+BOOST_AUTO_TEST_CASE(an_iteration_holds_each_part_of_a_member_to_its_own_scale) {
+  if (tiny() || !device_has<double>()) return;
+  for (const batch_method method : {batch_method::cg, batch_method::bicgstab}) {
+    halves_in_units<double> all;
+    for (const int unit : {0, 14, 30, -30, 100})
+      for (const int link : {0, -10, -20, -30}) {
+        all.add(link, unit, unit);
+        if (method == batch_method::bicgstab && link > -20) all.add(link, 0, unit);
+      }
+    std::vector<double> x;
+    const auto report =
+        sparse_batch<double>(ctx, all.typical, {.method = method}).solve(all.values, all.b, x);
+    for (extent k = 0; k < all.count; ++k) {
+      BOOST_TEST(solve_report({report.outcome(k)}).ok(), k << ": " << name_of(report.outcome(k)));
+      BOOST_TEST(all.own_error(x, k) <= 1e-5, k << ": " << all.own_error(x, k));
+    }
+  }
+}
+
+BOOST_AUTO_TEST_CASE(other_units_do_not_make_a_member_singular) {
+  if (tiny()) return;
+  halves_in_units<float> all;
+  for (const int row_unit : {0, 14, -28})
+    for (const int unit : {0, 10, -14, 28, 40}) all.add(0, row_unit, unit);
+  std::vector<float> x;
+  BOOST_TEST(sparse_batch<float>(ctx, all.typical).solve(all.values, all.b, x).ok());
+  for (extent k = 0; k < all.count; ++k) BOOST_TEST(all.own_error(x, k) <= 1e-4, k);
+}
+
+BOOST_AUTO_TEST_CASE(ldl_takes_saddle_points_and_complex_symmetric_members) {
+  using T = std::complex<float>;
+  if (tiny()) return;
+  for (const extent constraints : {0, 5}) {
+    members<T> all;
+    while (all.count < 5) {
+      assembly a(20 + constraints);
+      for (extent i = 0; i < 20; ++i) a.add(i, i, {4, random.uniform(0, 1)});
+      const auto couple = [&](extent i, extent j) {
+        const std::complex<double> entry(random.uniform(0.5, 1), random.uniform(-1, 1));
+        a.add(i, j, entry);
+        a.add(j, i, entry);
+      };
+      for (extent i = 1; i < 20; ++i) couple(i, i - 1);
+      for (extent c = 0; c < 2 * constraints; ++c) couple(20 + c / 2, 2 * c);
+      all.add(a.matrix<T>(), random);
+    }
+    std::vector<T> x;
+    const sparse_batch<T> batch(ctx, all.typical, {factorization::ldl, mirroring::symmetric});
+    all.check_solved(batch.solve(all.values, all.b, x), x);
   }
 }
 
@@ -305,6 +372,36 @@ BOOST_AUTO_TEST_CASE(a_solver_takes_new_values_of_a_very_sparse_system_as_a_batc
   });
   s.refresh(twice.matrix<float>());
   BOOST_TEST(!s.solve(random.vector<float>(n), x).ok());
+}
+
+BOOST_AUTO_TEST_CASE(values_that_the_one_launch_cannot_take_are_judged_like_any_others) {
+  if (tiny()) return;
+  // One positive link keeps it from being an M-matrix.
+  const auto held_by = [](double springs) {
+    return diffusion(6, springs, [](extent x, extent y, bool) { return x * y == 9 ? -0.125 : 1; })
+        .matrix<float>();
+  };
+  solver<float> s(ctx, held_by(1), {.method = solver_method::direct});
+  std::vector<float> b(36);
+  b.front() = 1;
+  b.back() = -1;
+  std::vector<float> x;
+  const auto takes_one_launch = [&] {
+    const solver_report report = s.solve(b, x);
+    return report.ok() &&
+           report.attempts().back().rationale().find("one launch") != std::string::npos;
+  };
+  BOOST_TEST(!takes_one_launch());
+  s.refresh(held_by(2));
+  BOOST_TEST(takes_one_launch());
+  const std::vector<float> before = x;
+  std::vector<float> spoilt = held_by(3).values();
+  spoilt[7] = not_a_number<float>();
+  BOOST_CHECK_THROW(s.refresh_values(spoilt), error);
+  BOOST_TEST((takes_one_launch() && same_bits(x, before)));
+  s.refresh(held_by(0));
+  const solver_report floating = s.solve(b, x);
+  BOOST_TEST((floating.ok() && floating.nullity() == 1));
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -59,6 +59,13 @@ void run_sparse(const context& ctx) {
   report(ctx, "apply");
 }
 
+void run_batch(const context& ctx) {
+  const auto a = problems::poisson2d<float>(4);
+  std::vector<float> x;
+  (void)sparse_batch<float>(ctx, a).solve(a.values(), std::vector<float>(16, 1), x);
+  report(ctx, "batch");
+}
+
 }  // namespace
 }  // namespace clsolve
 
@@ -73,6 +80,7 @@ int main() try {
   run_dense(ctx, 530, 10, 1);
   run_dense(ctx, 7, 7, 5);
   run_sparse(ctx);
+  run_batch(ctx);
   return 0;
 } catch (const std::exception& e) {
   std::fprintf(stderr, "%s\n", e.what());

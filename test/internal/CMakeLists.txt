@@ -12,6 +12,6 @@ target_compile_options(clsolve-test-internal PRIVATE $<$<CXX_COMPILER_ID:GNU,Cla
 target_link_libraries(clsolve-test-internal PRIVATE clsolve_problems Boost::unit_test_framework fmt::fmt)
 
 # No driver is visible to the first, which shows that it needs none.
-add_test(NAME internal.no_device COMMAND clsolve-test-internal --run_test=!operators)
+add_test(NAME internal.no_device COMMAND clsolve-test-internal --run_test=!operators,uploads)
 set_tests_properties(internal.no_device PROPERTIES ENVIRONMENT OCL_ICD_VENDORS=/nonexistent)
-add_test(NAME internal.operators COMMAND clsolve-test-internal --run_test=operators)
+add_test(NAME internal.operators COMMAND clsolve-test-internal --run_test=operators,uploads)

@@ -20,8 +20,8 @@ std::string names_in(std::string_view program) {
 
 BOOST_AUTO_TEST_CASE(no_program_takes_a_name_of_opencl_c) {
   std::set<clash> all;
-  for (const char* name : {"nvidia", "nvidia-hopper", "amd-wave32", "amd-wave64", "intel", "intel-no-fp64",
-                           "other-gpu", "cpu-128", "cpu-256", "cpu-512"}) {
+  for (const char* name : {"nvidia", "nvidia-hopper", "amd-wave32", "amd-wave64", "intel",
+                           "intel-no-fp64", "other-gpu", "cpu-128", "cpu-256", "cpu-512"}) {
     const device_profile profile = default_profile(name);
     for (int type = 0; type < 4; ++type) {
       const auto sources = generate_sources(profile, static_cast<element_type>(type));

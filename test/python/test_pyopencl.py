@@ -91,3 +91,12 @@ def test_misuse(queue):
     stranger = pyopencl.CommandQueue(pyopencl.create_some_context(interactive=False))
     with pytest.raises(ValueError, match="context"):
         clsolve.solve(A, to_device(stranger, B), queue=queue)
+
+
+def test_a_sparse_batch_takes_its_members_from_the_device(queue):
+    typical = scipy.sparse.csr_array(A)
+    factors = np.arange(1.0, 7.0)[:, None]
+    values = to_device(queue, factors * typical.data)
+    result = clsolve.SparseBatch(typical, queue=queue).solve(values, to_device(queue, B).T)
+    assert isinstance(result.x, Array)
+    assert_close(result.x.get(), np.linalg.solve(A, B).T / factors)
