@@ -11,8 +11,9 @@
 namespace clsolve::detail {
 namespace {
 
-/// As in `pivots_for_factors`.
-constexpr double most_work_of_an_entry = 100;
+/// On grids in a volume, fronts are quicker past this many multiply-adds for each entry of the
+/// factors, even though they take one member at a time.
+constexpr double most_work_of_an_entry = 70;
 
 void check_batch_options(const sparse_batch_options& o) {
   require(o.method >= batch_method::direct && o.method <= batch_method::bicgstab,

@@ -9,10 +9,12 @@
 namespace clsolve::detail {
 namespace {
 
-/// One group does all the work, with no vector instructions. Past these, fronts are quicker.
+/// The lists are kept beside the fronts, so these bound what they add.
 constexpr extent most_nonzeros = 300'000;
 constexpr extent most_bytes = 20'000'000;
-constexpr double most_for_an_entry = 32;
+/// One group does all the work, with no vector instructions. On grids in a plane and in a volume,
+/// fronts are quicker past this many multiply-adds for each entry of the factors.
+constexpr double most_for_an_entry = 22;
 /// After so many failures in a row, the pivots are planned again, and after twice as many no more.
 constexpr int most_failures = 2;
 
