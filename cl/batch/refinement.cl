@@ -195,6 +195,8 @@ INLINE void refine(plan p, room w, bool is_probe, goal wanted, reals wanted_lane
                  FLAG(change <= before / 2 && now.iterations < now.limit);
     }
     before = is_probe ? last.size : turn < 1 ? (reals)INFINITY : change;
+    // Without this, PoCL 7.1's compiler aborts.
+    SYNC_ALL();
   } while (is_any(is_open) & (++turn < MOST_ROUNDS));
   if (is_probe) found->is_singular = larger(found->is_singular, is_open);
   if (!is_probe) note_column(found, seen, error, now.iterations);

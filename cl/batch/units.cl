@@ -65,7 +65,7 @@ INLINE void find_units(plan p, room w, reals wanted) {
   FOR_GROUP(row, 0, p.size) {
     const long i = list_of(p, ROW_PLACES)[row];
     // A run may not have reached a part yet, but its b shows how large it will be.
-    const reals given = lanes_magnitude(w.b[row]);
+    const reals given = is_any(wanted) ? lanes_magnitude(w.b[row]) : (reals)0;
     const reals size = larger(lanes_magnitude(w.x[i]), share_of(given, lanes_real_part(w.largest[i])));
     const reals own = wanted > 0 && size > tiny && size < (reals)INFINITY ? size : (reals)tiny;
     sizes[i] = lanes_from_real(wanted > 0 && given > 0 ? -own : own);

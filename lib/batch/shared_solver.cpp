@@ -59,7 +59,7 @@ extent shared_solver::barriers_of_a_member(extent columns) const {
   // Besides the levels', these are nearly all in sums. The probe is refined like a column.
   constexpr extent of_a_member = 10;
   constexpr extent of_a_refinement = 32;
-  constexpr extent of_a_round = 38;
+  constexpr extent of_a_round = 39;
   const extent usual_rounds_by_factors = is_double(type_) ? 1 : 2;
   const extent rounds = settings_.method == member_method::factors ? usual_rounds_by_factors
                                                                    : usual_solves_by_iteration / 2;
