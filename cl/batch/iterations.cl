@@ -54,6 +54,7 @@ INLINE void start_run(plan p, room w, run* now, global lanes* z) {
   now->is_open *= FLAG(size > 0 && now->iterations < now->limit);
   const lanes factor = quotient_if(now->is_open, spread(ONE), lanes_from_real(size));
   FOR_GROUP(k, 0, p.size) {
+    w.first[k] = z[k];
     z[k] = lanes_times(z[k], factor);
     w.r[k] = lanes_times(w.r[k], factor);
     w.d[k] = spread(ZERO);

@@ -12,8 +12,8 @@ INLINE global const int* list_of(plan p, int which) { return p.lists + p.lists[w
 // A group's own memory. `b` is in the caller's order, and the other vectors in the pivots'.
 typedef struct {
   global lanes *given, *a, *lower, *upper, *reciprocals, *b, *x, *r, *d;
-  // Only an iteration has these.
-  global lanes *units, *largest, *more;
+  // Only an iteration has these. `first` is M r at the start of the last run.
+  global lanes *units, *first, *more;
   local scalar* scratch;
 } room;
 

@@ -11,13 +11,14 @@ INLINE real noise_at(long place, int turn) {
 typedef struct {
   // In norm, over b's and over that of |A| |x| + |b|; and the latter row by row.
   reals residual, backward_error, row_error;
-  // The largest |A| |d| over that size, in a row whose b is not zero.
+  // The largest |A| |d| over that size, in a row whose b is not zero and that is not in a whole field.
   reals moved;
 } measures;
 
 // r = b - A x. The probe's b is zero, and it adds what rounding A's entries again would, so that a
 // matrix that is singular but for their rounding does not pass. `size` is about b's.
-INLINE measures find_residual(plan p, room w, bool is_probe, int turn, reals size) {
+INLINE measures find_residual(plan p, room w, bool is_probe, int turn, reals size,
+                              reals is_whole) {
   global const int* offsets = list_of(p, OFFSETS);
   global const int* columns = list_of(p, PLACED_COLUMNS);
   const reals unit = size > 0 ? 1 / size : (reals)1;
@@ -35,7 +36,8 @@ INLINE measures find_residual(plan p, room w, bool is_probe, int turn, reals siz
     const reals terms = sums.size + (is_probe ? moved : lanes_magnitude(b));
     const reals reciprocal = terms > 0 ? 1 / terms : (reals)0;
     row_error = larger(row_error, lanes_magnitude(r) * reciprocal);
-    most_moved = larger(most_moved, lanes_magnitude(b) > 0 ? moved * reciprocal : (reals)0);
+    const reals is_in_field = METHOD != FACTORS && link_of(p, i).x >= 0 ? is_whole : (reals)0;
+    most_moved = larger(most_moved, lanes_magnitude(b) > 0 && is_in_field == 0 ? moved * reciprocal : (reals)0);
     of_b += lanes_squared(b, unit);
     of_r += lanes_squared(r, unit);
     of_terms += lanes_squared(lanes_from_real(terms), unit);
@@ -54,7 +56,6 @@ INLINE measures find_residual(plan p, room w, bool is_probe, int turn, reals siz
 // Sets x to noise for the probe, or else to zero, with r = b. Returns b's largest element.
 INLINE reals start_refining(plan p, room w, bool is_probe) {
   reals size = 0;
-  if (METHOD != FACTORS) guess_units(p, w);
   FOR_GROUP(i, 0, p.size) {
     // The directions that preconditioners miss are often constant on some region.
     w.x[i] = lanes_from_real(is_probe ? (0.25f + 0.75f * noise_at(i, 0)) * unit_of(p, w, i) : (reals)0);
@@ -70,46 +71,43 @@ INLINE reals start_refining(plan p, room w, bool is_probe) {
 typedef struct {
   // x's largest element in the unknowns' own units, and d's over x's in those or the caller's.
   reals size, change;
+  // What an error of 1 in its own units, in any unknown, would be in that measure.
+  reals weight;
 } correction;
 
-// For an iteration, `now` gets the size of its first M r in the units that the new x shows.
-INLINE correction add_correction(plan p, room w, bool is_probe, reals is_open, run* now) {
-  if (METHOD != FACTORS) {
-    FOR_GROUP(k, 0, p.size) {
-      w.x[k] = lanes_plus(w.x[k], lanes_if(is_open, w.d[k]));
-      w.r[k] = w.units[k];
-    }
-    if (!CPU_SHAPE || !is_probe) find_units(p, w, is_probe ? (reals)0 : is_open);
-  }
-  reals of_x = 0, of_d = 0, own_x = 0, own_d = 0, shrinkage = 0;
+INLINE correction add_correction(plan p, room w, reals is_open) {
+  reals of_x = 0, of_d = 0, own_x = 0, own_d = 0, unit = 0;
   FOR_GROUP(k, 0, p.size) {
-    const lanes d = w.d[k];
-    if (METHOD == FACTORS) w.x[k] = lanes_plus(w.x[k], lanes_if(is_open, d));
-    const reals reciprocal = 1 / unit_of(p, w, k), x = lanes_magnitude(w.x[k]);
-    if (METHOD != FACTORS) shrinkage = larger(shrinkage, lanes_real_part(w.r[k]) * reciprocal);
-    of_x = larger(of_x, x);
+    const lanes d = w.d[k], x = w.x[k] = lanes_plus(w.x[k], lanes_if(is_open, d));
+    const reals reciprocal = 1 / unit_of(p, w, k);
+    unit = larger(unit, unit_of(p, w, k));
+    of_x = larger(of_x, lanes_magnitude(x));
     of_d = larger(of_d, lanes_magnitude(d));
-    own_x = larger(own_x, x * reciprocal);
+    own_x = larger(own_x, lanes_magnitude(x) * reciprocal);
     own_d = larger(own_d, lanes_magnitude(d) * reciprocal);
   }
   SYNC_ALL();
-  if (METHOD != FACTORS) now->size *= largest_in_group(shrinkage, w.scratch);
   own_x = largest_in_group(own_x, w.scratch);
-  of_d = share_of(largest_in_group(of_d, w.scratch), largest_in_group(of_x, w.scratch));
-  const correction made = {own_x, larger(of_d, share_of(largest_in_group(own_d, w.scratch), own_x))};
+  of_x = largest_in_group(of_x, w.scratch);
+  of_d = share_of(largest_in_group(of_d, w.scratch), of_x);
+  own_d = share_of(largest_in_group(own_d, w.scratch), own_x);
+  const correction made = {own_x, larger(of_d, own_d),
+                           METHOD == FACTORS ? (reals)0 : largest_in_group(unit, w.scratch) / of_x};
   return made;
 }
 
-// What is known of each lane's member. The first three are the worst over its columns.
+// What is known of each lane's member. The first four are the worst over its columns.
 typedef struct {
   measures worst;
-  reals error, iterations;
+  reals error, error_of_parts, iterations;
   // From the probe: how much of an error one correction left, and its solves' backward error.
   reals left_by_a_solve, error_of_factors;
   // The reduction that makes a run halve an error, and how many times M r an error has been.
   reals reduction, gain;
   // The corrections that did not halve it, and whether the probe has failed.
   reals setbacks, is_singular;
+  // For an iteration, from survey_members().
+  reals is_whole;
 } findings;
 
 typedef struct {
@@ -145,7 +143,7 @@ INLINE reals error_after_factors(const findings* found, goal wanted, measures no
 // A run can miss an error whose residual is far below the rest, which the probe's gain allows for.
 // One that was cut short shows nothing.
 INLINE reals error_after_run(const findings* found, const run* now, correction last) {
-  const reals hidden = now->size > 0 ? found->gain * now->size / last.size : (reals)0;
+  const reals hidden = now->size > 0 ? found->gain * now->size * last.weight : (reals)0;
   return now->is_complete > 0 ? 2 * last.change + hidden : (reals)INFINITY;
 }
 
@@ -157,11 +155,13 @@ INLINE reals needs_more(const findings* found, goal wanted, measures now, reals 
   return 1 - is_near * larger(FLAG(error <= 100 * wanted.tolerance), found->is_singular);
 }
 
-INLINE void note_column(findings* found, measures seen, reals error, reals iterations) {
+INLINE void note_column(findings* found, measures seen, reals error, reals of_parts,
+                        reals iterations) {
   found->worst.residual = larger(found->worst.residual, seen.residual);
   found->worst.backward_error = larger(found->worst.backward_error, seen.backward_error);
   found->worst.row_error = larger(found->worst.row_error, seen.row_error);
   found->error = larger(found->error, found->is_singular > 0 ? (reals)INFINITY : error);
+  found->error_of_parts = larger(found->error_of_parts, of_parts);
   found->iterations = larger(found->iterations, iterations);
 }
 
@@ -170,9 +170,9 @@ INLINE void note_column(findings* found, measures seen, reals error, reals itera
 INLINE void refine(plan p, room w, bool is_probe, goal wanted, reals wanted_lanes, findings* found) {
   const reals size_of_b = start_refining(p, w, is_probe);
   run now = {0, 0, 0, wanted.limit, 0, 0};
-  reals is_open = wanted_lanes, error = 0, before = is_probe ? 1 : INFINITY;
+  reals is_open = wanted_lanes, error = 0, of_parts = 0, before = is_probe ? 1 : INFINITY;
   measures seen = {0, 0, 0, 0};
-  if (is_probe || !CPU_SHAPE) seen = find_residual(p, w, is_probe, 0, size_of_b);
+  if (is_probe || !CPU_SHAPE) seen = find_residual(p, w, is_probe, 0, size_of_b, found->is_whole);
   int turn = 0;
   do {
     now.is_open = is_open;
@@ -180,10 +180,11 @@ INLINE void refine(plan p, room w, bool is_probe, goal wanted, reals wanted_lane
     if (METHOD == FACTORS) apply_factors(p, w, w.r, w.d);
     if (METHOD == CG) run_cg(p, w, &now);
     if (METHOD == BICGSTAB) run_bicgstab(p, w, &now);
-    const correction last = add_correction(p, w, is_probe, is_open, &now);
+    const correction last = add_correction(p, w, is_open);
+    const reals of_field = METHOD == FACTORS ? (reals)0 : find_doubts(p, w, found->gain, is_probe);
     if (is_probe) is_open = judge_probe(found, &now, is_open, turn, last.size, before);
     if (!CPU_SHAPE || !is_probe || is_any(is_open))
-      seen = find_residual(p, w, is_probe, turn + 1, size_of_b);
+      seen = find_residual(p, w, is_probe, turn + 1, size_of_b, found->is_whole);
     if (is_probe)
       found->error_of_factors = larger(found->error_of_factors, is_open > 0 ? seen.row_error : (reals)0);
     const reals change = METHOD == FACTORS ? larger(last.change, seen.moved) : last.change;
@@ -191,7 +192,9 @@ INLINE void refine(plan p, room w, bool is_probe, goal wanted, reals wanted_lane
       const reals estimate = METHOD == FACTORS ? error_after_factors(found, wanted, seen, change)
                                                : error_after_run(found, &now, last);
       error = is_open > 0 ? estimate + REAL_EPSILON : error;
-      is_open *= needs_more(found, wanted, seen, error) *
+      if (METHOD != FACTORS)
+        of_parts = is_open > 0 ? larger(seen.moved, found->is_whole > 0 ? of_field : (reals)0) : of_parts;
+      is_open *= needs_more(found, wanted, seen, larger(error, of_parts)) *
                  FLAG(change <= before / 2 && now.iterations < now.limit);
     }
     before = is_probe ? last.size : turn < 1 ? (reals)INFINITY : change;
@@ -199,5 +202,5 @@ INLINE void refine(plan p, room w, bool is_probe, goal wanted, reals wanted_lane
     SYNC_ALL();
   } while (is_any(is_open) & (++turn < MOST_ROUNDS));
   if (is_probe) found->is_singular = larger(found->is_singular, is_open);
-  if (!is_probe) note_column(found, seen, error, now.iterations);
+  if (!is_probe) note_column(found, seen, error, of_parts, now.iterations);
 }

@@ -49,7 +49,8 @@ MOST_REGISTERS KERNEL solve_members(
     const reals is_finite_matrix = FLAG(faults == 0);
     store_figure(figures, bundle, NOT_POSITIVE, factor_members(p, w, mirror));
 
-    findings found = {{0, 0, 0, 0}, 0, 0, 0, 0, 1e-3f, 0, 0, 0};
+    findings found = {{0, 0, 0, 0}, 0, 0, 0, 0, 0, 1e-3f, 0, 0, 0, 0};
+    if (METHOD != FACTORS) found.is_whole = survey_members(p, w);
     long q = -1;
     do {
       // The probe comes first. It has no b to load, and no x to store.
@@ -62,6 +63,7 @@ MOST_REGISTERS KERNEL solve_members(
     store_figure(figures, bundle, BACKWARD_ERROR, found.worst.backward_error);
     store_figure(figures, bundle, ROW_ERROR, found.worst.row_error);
     store_figure(figures, bundle, FORWARD_ERROR, found.error);
+    store_figure(figures, bundle, ERROR_OF_PARTS, found.error_of_parts);
     store_figure(figures, bundle, ITERATIONS, found.iterations);
     store_figure(figures, bundle, ERROR_OF_FACTORS, found.error_of_factors);
     store_figure(figures, bundle, NOT_FINITE, FLAG(faults != 0));

@@ -1,93 +1,67 @@
-// The size against which each unknown's error is measured. Factors keep those of the plan. An
-// iteration stops by these sizes, so it finds them for each member and each right-hand side.
+// The scales on which an error is judged. Factors keep the units of the plan, and converge row by
+// row. An iteration converges only in norm, so it has to see whether that hides a part's error.
+//
+// The plan has a tree of the strong links in the typical member's largest part. If they are strong in
+// a member too, those unknowns are one field, which is judged on its largest value. Every other row
+// is judged on its own scale.
 
 INLINE reals unit_of(plan p, room w, long k) {
   return METHOD == FACTORS ? (reals)p.units[k] : lanes_real_part(w.units[k]);
 }
 
-// Until there is an x they come from the diagonal. It also notes each row's largest entry. For an
-// iteration, a row has the place of its unknown.
-INLINE void guess_units(plan p, room w) {
+// A row's parent in the tree, or -1, and the entries that lead there and back.
+INLINE int3 link_of(plan p, long row) {
+  global const int* own = list_of(p, FIELD) + 3 * row;
+  return (int3)(own[0], own[1], own[2]);
+}
+
+// Whether each is strong among its row's links, and they are alike beside their diagonals.
+INLINE reals is_strong(plan p, room w, long row, int3 link) {
+  const long i = list_of(p, ROW_PLACES)[row], j = list_of(p, ROW_PLACES)[link.x];
+  const reals there = lanes_magnitude(w.a[link.y]), back = lanes_magnitude(w.a[link.z]);
+  const reals own = unit_of(p, w, i), other = unit_of(p, w, j);
+  const reals balance = there * own * own / (back * other * other);
+  return FLAG(there > LIKE_SIZE * lanes_real_part(w.more[i]) &&
+              back > LIKE_SIZE * lanes_real_part(w.more[j]) && balance > LIKE_SIZE &&
+              balance < 1 / LIKE_SIZE);
+}
+
+// Takes the units from the diagonal, and returns the lanes in which the field is whole. For an
+// iteration, a row has the place of its unknown. It spoils `more`.
+INLINE reals survey_members(plan p, room w) {
   global const int* offsets = list_of(p, OFFSETS);
   FOR_GROUP(row, 0, p.size) {
-    const long i = list_of(p, ROW_PLACES)[row];
-    reals largest = 0;
+    const long i = list_of(p, ROW_PLACES)[row], diagonal = list_of(p, OF_PIVOTS)[i];
+    reals strongest = 0;
     ROLLED
     for (long e = offsets[row]; e < offsets[row + 1]; ++e)
-      largest = larger(largest, lanes_magnitude(w.a[e]));
-    const reals own = lanes_magnitude(w.a[list_of(p, OF_PIVOTS)[i]]);
-    w.largest[i] = lanes_from_real(largest);
+      strongest = larger(strongest, e == diagonal ? (reals)0 : lanes_magnitude(w.a[e]));
+    const reals own = lanes_magnitude(w.a[diagonal]);
+    w.more[i] = lanes_from_real(strongest);
     w.units[i] = lanes_from_real(own > 0 ? 1 / sqrt(own) : (reals)1);
   }
   SYNC_ALL();
-}
-
-// Whether entry e, which is (i, j), puts its two unknowns in one part: each must be strong in the
-// other's row.
-INLINE reals joins(plan p, room w, long e, long i, long j) {
-  const reals there = lanes_magnitude(w.a[e]), back = lanes_magnitude(w.a[list_of(p, MIRRORS)[e]]);
-  return FLAG(there > LIKE_SIZE * lanes_real_part(w.largest[i]) &&
-              back > LIKE_SIZE * lanes_real_part(w.largest[j]));
-}
-
-// Gives each unknown the largest size among its neighbours in its part. A size is negative once it
-// has met a b that is not zero. Returns which lanes have changed. A group of one works in place, in
-// either direction by turns, and so needs only a few sweeps.
-INLINE reals spread_sizes(plan p, room w, global const lanes* from, global lanes* to, bool rises) {
-  global const int* offsets = list_of(p, OFFSETS);
-  global const int* columns = list_of(p, PLACED_COLUMNS);
-  reals has_changed = 0;
-  FOR_GROUP(k, 0, p.size) {
-    const long row = rises ? k : p.size - 1 - k, i = list_of(p, ROW_PLACES)[row];
-    const reals before = lanes_real_part(from[i]);
-    reals most = fabs(before), least = before;
-    ROLLED
-    for (long e = offsets[row]; e < offsets[row + 1]; ++e) {
-      const reals other = joins(p, w, e, i, columns[e]) * lanes_real_part(from[columns[e]]);
-      most = fabs(other) > most ? fabs(other) : most;
-      least = other < least ? other : least;
-    }
-    const reals after = least < 0 ? -most : most;
-    has_changed = after != before ? (reals)1 : has_changed;
-    to[i] = lanes_from_real(after);
-  }
-  SYNC_ALL();
-  return largest_in_group(has_changed, w.scratch);
-}
-
-// Each unknown's unit follows the largest element of x in its part or, if b is zero on all of that
-// part, the largest of all. The lanes that are not `wanted` keep theirs. It spoils `more`.
-INLINE void find_units(plan p, room w, reals wanted) {
-  global lanes *sizes = w.more, *others = GROUP == 1 ? sizes : sizes + p.size;
-  const real tiny = at_least_tiny(0);
-  reals overall = tiny;
-  SYNC_ALL();
+  reals is_cut = 0;
   FOR_GROUP(row, 0, p.size) {
-    const long i = list_of(p, ROW_PLACES)[row];
-    // A run may not have reached a part yet, but its b shows how large it will be.
-    const reals given = is_any(wanted) ? lanes_magnitude(w.b[row]) : (reals)0;
-    const reals size = larger(lanes_magnitude(w.x[i]), share_of(given, lanes_real_part(w.largest[i])));
-    const reals own = wanted > 0 && size > tiny && size < (reals)INFINITY ? size : (reals)tiny;
-    sizes[i] = lanes_from_real(wanted > 0 && given > 0 ? -own : own);
-    overall = larger(overall, own);
+    const int3 link = link_of(p, row);
+    if (link.x >= 0 && link.x != row) is_cut = larger(is_cut, 1 - is_strong(p, w, row, link));
   }
   SYNC_ALL();
-  overall = largest_in_group(overall, w.scratch);
-  int sweep = 0;
-  reals has_changed;
-  do {
-    const bool is_even = sweep++ % 2 == 0;
-    has_changed = spread_sizes(p, w, is_even ? sizes : others, is_even ? others : sizes, is_even);
-  } while (is_any(has_changed));
-  // A common factor keeps a run's sums in range.
-  reals common = 0;
-  FOR_GROUP(i, 0, p.size) {
-    const reals size = lanes_real_part(sizes[i]), unit = size < 0 ? -size : overall;
-    sizes[i] = lanes_from_real(unit);
-    common = larger(common, unit * sqrt(lanes_real_part(w.largest[i])));
+  return 1 - largest_in_group(is_cut, w.scratch);
+}
+
+// After a run, it replaces d by what each unknown may be in error, unless it `keeps` d. A run can
+// miss `gain` times its first M r. Returns the field's error, on its own scale.
+INLINE reals find_doubts(plan p, room w, reals gain, bool keeps) {
+  reals of_x = 0, of_doubts = 0;
+  FOR_GROUP(row, 0, p.size) {
+    const long k = list_of(p, ROW_PLACES)[row];
+    const reals doubt = 2 * lanes_magnitude(w.d[k]) + gain * lanes_magnitude(w.first[k]);
+    if (!keeps) w.d[k] = lanes_from_real(doubt);
+    if (link_of(p, row).x < 0) continue;
+    of_x = larger(of_x, lanes_magnitude(w.x[k]));
+    of_doubts = larger(of_doubts, doubt);
   }
-  common = largest_in_group(common, w.scratch);
-  FOR_GROUP(i, 0, p.size)
-    w.units[i] = lanes_from_real(wanted > 0 ? lanes_real_part(sizes[i]) / common : unit_of(p, w, i));
   SYNC_ALL();
+  return share_of(largest_in_group(of_doubts, w.scratch), largest_in_group(of_x, w.scratch));
 }

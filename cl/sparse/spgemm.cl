@@ -1,9 +1,6 @@
 // The values of C = A B at the entries of a given pattern. One work-item adds up each, in the order
 // of A's row, so there are no atomics and results repeat exactly.
 
-// Rigid bodies have six modes or three, so the columns of B and C may come in runs.
-enum { LONGEST_RUN = 6 };
-
 // The first run in row k of B that does not start before column j, or the row's end. Rows of one node
 // have the same columns, so it first tries the distance `*hint` from the last row.
 INLINE int run_from(plain b, int start, int end, int j, const int run, int* hint) {
@@ -67,10 +64,10 @@ MANY_REGISTERS KERNEL search_products(PLAIN(a), PLAIN(b), PLAIN(c), long rows, l
     }
     ROLLED
     for (long e = c.offsets[i] + place_in(team) * run; e < end; e += team * run) {
-      if (run == 6) {
-        set_run(a, b, i, c.columns[e], 6, true, c.values + e);
-      } else if (run == 3) {
-        set_run(a, b, i, c.columns[e], 3, true, c.values + e);
+      if (run == LONGEST_RUN) {
+        set_run(a, b, i, c.columns[e], LONGEST_RUN, true, c.values + e);
+      } else if (run == LONGEST_RUN / 2) {
+        set_run(a, b, i, c.columns[e], LONGEST_RUN / 2, true, c.values + e);
       } else {
         set_run(a, b, i, c.columns[e], 1, (bits & 1) == 0, c.values + e);
       }

@@ -76,7 +76,7 @@ class list_maker {
     all[batch_list::rows_of_entries] = l_.places;
     list_rows();
     list_sources();
-    if (pivots.fill != factor_fill::complete) list_mirrors();
+    all[batch_list::field] = pivots.field;
   }
 
   /// Returns false if there are over `most`.
@@ -133,17 +133,6 @@ class list_maker {
     });
   }
 
-  void list_mirrors() {
-    a_.for_each([&](std::int32_t row, std::int32_t column, std::int32_t /*e*/) {
-      const std::span<const std::int32_t> other = a_.of(column);
-      const auto found = std::ranges::lower_bound(other, row);
-      all[batch_list::mirrors].push_back(
-          static_cast<std::int32_t>(found != other.end() && *found == row
-                                        ? a_.offsets[to_size(column)] + (found - other.begin())
-                                        : std::ssize(a_.columns)));
-    });
-  }
-
   /// Calls `visit` with entries (i, k), (i, p) and (k, p), until that returns false.
   template <class Visitor>
   void for_each_pair(const Visitor& visit) const {
@@ -177,7 +166,7 @@ std::optional<batch_plan> plan_batch(const whole_matrix& a, shared_pivots pivots
                   .entries = std::ssize(pattern.columns),
                   .levels = pattern.size(),
                   .collects = !a.sources.empty()};
-  extent left = std::min(most_words, max_index) - 8 * made.size - 2 * made.entries -
+  extent left = std::min(most_words, max_index) - 11 * made.size - made.entries -
                 (made.collects ? made.entries + std::ssize(a.sources) : 0) -
                 2 * extent{batch_list::count};
   std::optional<lines> l = columns_of_factor(pattern, pivots, left / words_of_an_entry);

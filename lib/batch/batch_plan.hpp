@@ -18,6 +18,9 @@ struct shared_pivots {
   /// For complete factors, the usual size of each of A's unknowns.
   list<double> units;
   factor_fill fill = factor_fill::complete;
+  /// For an iteration, a tree of strong links on the largest set of rows that has one. Each row has
+  /// its parent, or -1 if it is not in the tree, and the entries that lead there and back.
+  index_list field = {};
 };
 
 /// Every step of factoring and solving one member, as lists of places. L and U have mirrored
@@ -26,7 +29,7 @@ struct shared_pivots {
 ///
 /// - `starts` and `sources`, as in `whole_matrix`, if the caller's values are not A's;
 /// - A's `offsets`, the `placed_columns` of its entries, and its `row_places` and `column_places`;
-/// - for an iteration, the entry across the diagonal from each of A's, in `mirrors`;
+/// - for an iteration, the `field` of `shared_pivots`;
 /// - the first pivot of each of the `levels`, in which no pivot depends on another;
 /// - L by columns: `column_starts`, `rows_of_entries` and `columns_of_entries`;
 /// - L by rows: `row_starts`, and `in_rows` with each entry's number and column;

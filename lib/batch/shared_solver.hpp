@@ -31,6 +31,8 @@ struct member_result {
   /// Of one that is solved with the others.
   double relative_residual = 0;
   double backward_error = 0;
+  /// Whether one solve by its factors passed the probe, which puts it far from any singular matrix.
+  bool is_well_conditioned = false;
 };
 
 struct shared_settings {

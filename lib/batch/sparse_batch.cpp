@@ -64,7 +64,8 @@ class batch_solver {
       : exec_(exec.shared_from_this()),
         typical_(std::move(typical)),
         of_one_(direct_options_for(options)),
-        bytes_(options.memory_limit.value_or(static_cast<extent>(exec.device().memory()) / 2)) {
+        bytes_(options.memory_limit.value_or(static_cast<extent>(exec.device().memory()) / 2)),
+        iterates_(options.method != batch_method::direct) {
     check_analysis(exec, typical_, of_one_);
     require(size() > 0 && entries() > 0, "the members of a batch must have some entries");
     plan(options);
@@ -85,7 +86,7 @@ class batch_solver {
       results.resize(to_size(before + all.count()), {{}, {.alone = true}});
     for (extent k = 0; k < all.count(); ++k)
       if (member_result& one = results[before + k]; one.effort.alone)
-        one.verdict = solve_alone(all.range(k, 1));
+        one = solved_alone(all.range(k, 1), one);
     exec_->save_programs();
   }
 
@@ -93,17 +94,16 @@ class batch_solver {
   /// The lists and the groups' own memory may each take a quarter of the bytes.
   void plan(const sparse_batch_options& options) {
     const shared_settings settings = settings_for(options, typical_.matrix);
-    const bool factors = options.method == batch_method::direct;
     const factor_fill fill = options.preconditioner == batch_preconditioner::jacobi
                                  ? factor_fill::none
                                  : factor_fill::of_matrix;
     std::optional<shared_pivots> pivots =
-        factors ? pivots_for_factors(typical_.matrix, settings.mirror, exec_->profile(),
-                                     most_work_of_an_entry)
-                : pivots_for_iteration(typical_.matrix, fill);
+        !iterates_ ? pivots_for_factors(typical_.matrix, settings.mirror, exec_->profile(),
+                                        most_work_of_an_entry)
+                   : pivots_for_iteration(typical_.matrix, fill);
     shared_ = shared_solver::planned(*exec_, typical_, std::move(pivots), settings, bytes_ / 4);
     if (shared_) return;
-    if (factors)
+    if (!iterates_)
       (void)factors_of_one();
     else
       fail(error_code::out_of_memory,
@@ -118,7 +118,19 @@ class batch_solver {
     return *alone_;
   }
 
-  member_verdict solve_alone(const member_columns& one) {
+  /// An iteration's result stands if the factors do not fit.
+  member_result solved_alone(const member_columns& member, member_result found) {
+    try {
+      found.effort.alone = has_room_for_factors_;
+      if (has_room_for_factors_) found.verdict = factor_and_solve(member);
+    } catch (const error& e) {
+      if (!iterates_ || alone_ || e.code() != error_code::out_of_memory) throw;
+      has_room_for_factors_ = found.effort.alone = false;
+    }
+    return found;
+  }
+
+  member_verdict factor_and_solve(const member_columns& one) {
     const scratch values(*exec_, type(), entries());
     assign(*exec_, one.values, values.ref());
     checked_inverse& inverse = factors_of_one();
@@ -133,6 +145,8 @@ class batch_solver {
   whole_matrix typical_;
   direct_options of_one_;
   extent bytes_;
+  bool iterates_;
+  bool has_room_for_factors_ = true;
   std::optional<shared_solver> shared_;
   std::shared_ptr<checked_inverse> alone_;
 };

@@ -23,7 +23,7 @@ enum : int {
   sources,
   offsets,
   placed_columns,
-  mirrors,
+  field,
   row_places,
   column_places,
   levels,
@@ -47,8 +47,10 @@ enum : int {
   backward_error,
   row_error,
   forward_error,
+  /// For an iteration: the same with each part on its own scale.
+  error_of_parts,
   iterations,
-  /// The largest backward error of the probe's solves.
+  /// The largest backward error of the probe's solves, other than its last.
   error_of_factors,
   /// These are flags.
   not_finite,

@@ -61,6 +61,7 @@ void generate_transfers(program_writer& out) {
 
 void generate_spgemm(program_writer& out) {
   write_plain(out);
+  out.constants({{"LONGEST_RUN", longest_run}});
   out.include("sparse/spgemm.cl");
   if (!out.cpu()) return;
   out.include("common/tickets.cl");

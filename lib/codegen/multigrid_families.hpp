@@ -17,6 +17,10 @@ extern const family packed;
 extern const family multigrid;
 }  // namespace families
 
+/// A work-item of a sparse product takes so many consecutive columns, or half, as the modes of
+/// rigid bodies come.
+inline constexpr int longest_run = 6;
+
 /// A connection's grade is at most this, and a strong one has `strong_grade` added.
 inline constexpr int top_grade = 127;
 inline constexpr int strong_grade = 128;

@@ -108,8 +108,9 @@ class factor_scheduler {
     const extent first = p.start + p.width;
     const extent order = first + p.rows;
     const extent pivots = tree_.pivots(p.front);
-    extent depth = first % tiles_.span() == 0 ? tiles_.span() : p.width;
-    extent right = depth > p.width ? pivots : std::min(pivots, round_up(first, tiles_.span()));
+    const bool ends_span = first % tiles_.span() == 0;
+    extent depth = ends_span ? tiles_.span() : p.width;
+    extent right = ends_span ? pivots : std::min(pivots, round_up(first, tiles_.span()));
     if (first == pivots) {
       depth = pivots;
       right = order;

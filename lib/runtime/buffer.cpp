@@ -61,7 +61,7 @@ device_array::device_array(executor& exec, element_type type, extent size, const
   }
   // NVIDIA's driver would keep a copy on the host until the buffer's first use.
   device_array filled(exec, type, size);
-  upload(exec, data, filled.ref_);
+  start_upload(exec, data, filled.ref_);
   *this = std::move(filled);
 }
 

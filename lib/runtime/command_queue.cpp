@@ -21,7 +21,6 @@ command_queue::command_queue(cl_command_queue handle, bool owned, bool timed, wo
 
 command_queue::~command_queue() {
   pinned_.reset();
-  staging_.reset();
   // PoCL compiles kernels on its worker threads, and crashes if the process exits meanwhile.
   if (owned_ && !is_compiler_lost()) queue_.finish();
 }

@@ -26,7 +26,8 @@ class command_queue {
   /// Nothing unless commands are timed.
   std::optional<timing_log>& timings() { return timings_; }
   pinned_memory& pinned() { return *pinned_; }
-  detail::staging& staging() { return *staging_; }
+  /// The first call pins memory.
+  detail::staging& staging() { return staging_ ? *staging_ : staging_.emplace(context_, device_); }
   /// Whoever enqueues adds to these.
   queue_counts& counts() { return counts_; }
   bool only_counts() const { return only_counts_; }
@@ -74,7 +75,7 @@ class command_queue {
   bool out_of_order_;
   std::optional<timing_log> timings_;
   std::unique_ptr<pinned_memory> pinned_ = std::make_unique<pinned_memory>(queue_);
-  std::unique_ptr<detail::staging> staging_ = std::make_unique<detail::staging>(queue_);
+  std::optional<detail::staging> staging_;
   queue_counts counts_;
   bool only_counts_ = false;
   workspace& workspace_;

@@ -2,9 +2,6 @@
 
 #include "runtime/pinned_memory.hpp"
 
-#include <array>
-#include <optional>
-
 namespace clsolve::detail {
 
 /// Sends large arrays to a device that has memory of its own. Its driver would copy them to pinned
@@ -14,19 +11,19 @@ class staging {
   /// Smaller arrays gain nothing.
   static constexpr std::size_t least_bytes = std::size_t{4} << 20;
 
-  explicit staging(const cl::CommandQueue& queue) : queue_(queue) {}
+  /// It has a queue of its own, so it never waits for other work.
+  staging(const cl::Context& context, const cl::Device& device);
 
-  /// When it returns, `data` has been read, but the device may not have it all yet.
+  /// When it returns, the device has the data. No work on `to` may be under way.
   void send(const void* data, const cl::Buffer& to, std::size_t offset, std::size_t size);
 
  private:
   static constexpr std::size_t piece_bytes = std::size_t{1} << 20;
   static constexpr std::size_t most_threads = 6;
 
-  const cl::CommandQueue& queue_;
-  std::optional<pinned_block> memory_;
+  cl::CommandQueue queue_;
   /// A thread fills one of its two pieces while the other travels.
-  std::array<cl::Event, 2 * most_threads> journeys_;
+  pinned_block pieces_;
 };
 
 }  // namespace clsolve::detail

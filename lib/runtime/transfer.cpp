@@ -29,16 +29,16 @@ void count_blocking(const executor& exec, extent queue_counts::* way, const byte
   counts.*way += static_cast<extent>(bytes.size);
 }
 
-/// Unless it `waits`, `data` must stay as it is until the queue is next waited for.
+/// As `upload` if it `waits`, and otherwise as `start_upload`.
 void write(const executor& exec, const void* data, const matrix_ref& to, bool waits) {
   const byte_range bytes(to);
   command_queue& queue = exec.queue();
   queue.counts().bytes_to_device += static_cast<extent>(bytes.size);
   if (is_staged(exec, static_cast<extent>(bytes.size))) {
+    if (waits) check(queue.handle().finish(), "clFinish");
     queue.enqueue_several({"", "upload"}, [&] {
       queue.staging().send(data, bytes.buffer, bytes.offset, bytes.size);
     });
-    if (waits) check(queue.handle().finish(), "clFinish");
     return;
   }
   queue.enqueue({"", "upload"}, [&](cl::Event* done) {

@@ -29,7 +29,8 @@ void download(const executor& exec, const matrix_ref& from, void* data);
 bool shares_memory(const executor& exec, element_type type, const void* data);
 /// Whether an upload of this size goes through `staging`, and so has read its data when it returns.
 bool is_staged(const executor& exec, extent bytes);
-/// Only enqueues, so `data` must stay as it is until the queue is next waited for.
+/// For a buffer that has not been used yet. It does not wait for the queue, so unless it is staged,
+/// `data` must stay as it is until the queue is next waited for.
 void start_upload(const executor& exec, const void* data, const matrix_ref& to);
 
 template <class T>

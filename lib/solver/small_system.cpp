@@ -65,6 +65,10 @@ std::optional<solver_report> small_system::solve(solver_state& s, const matrix_r
     failures_ += one.verdict.outcome == solve_outcome::not_finite && !one.effort.alone ? 0 : 1;
     return std::nullopt;
   }
+  if (!one.is_well_conditioned) {
+    s.finish_inspection();
+    if (!s.current || s.matrix.is_singular()) return std::nullopt;
+  }
   failures_ = 0;
   has_solved_last_ = true;
   ++s.solves;

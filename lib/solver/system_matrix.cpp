@@ -3,6 +3,7 @@
 #include "blas/copy.hpp"
 #include "core/entries.hpp"
 #include "core/fail.hpp"
+#include "core/host_memory.hpp"
 #include "multigrid/modes.hpp"
 #include "solver/candidates.hpp"
 #include "solver/new_values.hpp"
@@ -50,14 +51,21 @@ void exchange_values(any_host_matrix& a, any_values& values) {
       a);
 }
 
-/// Whether the values are finite, and zero just where the matrix's are.
+/// Whether the values are finite and have the matrix's zeros, and have not the signs of an
+/// M-matrix.
 bool keep_structure(const any_host_matrix& a, const any_values& values) {
   return std::visit(
       [&]<class T>(const host_matrix<T>& m) {
-        const std::vector<T>& given = std::get<std::vector<T>>(values);
-        return std::ranges::equal(given, m.values(), [](const T& now, const T& before) {
-          return is_finite(now) && (now == T()) == (before == T());
-        });
+        const auto& given = std::get<std::vector<T>>(values);
+        extent changed = 0;
+        extent positive = 0;
+        extent negative = 0;
+        for (std::size_t e = 0; e < given.size(); ++e) {
+          changed += is_finite(given[e]) && (given[e] == T()) == (m.values()[e] == T()) ? 0 : 1;
+          positive += std::real(given[e]) > 0 ? 1 : 0;
+          negative += std::real(given[e]) < 0 ? 1 : 0;
+        }
+        return changed == 0 && positive != m.rows() && negative != m.rows();
       },
       a);
 }
@@ -108,8 +116,10 @@ system_matrix::system_matrix(executor& exec, any_host_matrix a, const solver_opt
     fail(error_code::out_of_memory, "the matrix alone takes {} bytes, but the memory limit is {}",
          bytes_of(host_), memory_limit_);
   // A staged upload keeps its thread busy, so the inspection gets another.
+  const bool overlaps =
+      !device_ && !is_dense() && is_staged(exec, bytes_of(host_)) && !is_host_memory_limited();
   auto inspection =
-      std::async(is_staged(exec, bytes_of(host_)) ? std::launch::async : std::launch::deferred,
+      std::async(overlaps ? std::launch::async | std::launch::deferred : std::launch::deferred,
                  [this] { return inspect(host_, numbering_); });
   if (!device_ && !is_dense()) device_.emplace(owned_csr::borrowing(exec, host_));
   facts_ = inspection.get();

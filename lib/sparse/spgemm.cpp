@@ -111,7 +111,7 @@ void multiply_values(executor& exec, const csr_ref& a, const csr_ref& b, const c
                   {plain(a), plain(b), plain(c), c.rows, c.cols, runs.in_b, plan.tasks,
                    exec.workspace().ticket_counter(exec), sums.memory()});
   }
-  extent run = 6;
+  extent run = longest_run;
   while (run > 1 && runs.in_c % run != 0) run /= 2;
   const extent team =
       std::min<extent>(static_cast<extent>(std::bit_ceil(to_size(c.entries / run / c.rows))),

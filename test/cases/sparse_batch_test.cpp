@@ -217,6 +217,31 @@ BOOST_AUTO_TEST_CASE(an_iteration_holds_each_part_of_a_member_to_its_own_scale) 
   }
 }
 
+BOOST_AUTO_TEST_CASE(a_faint_tail_costs_an_iteration_nothing_but_a_faint_part_is_resolved) {
+  if (tiny()) return;
+  std::vector<float> known(64);
+  members<float> all;
+  for (const double link : {1.0, 0x1p-100}) {
+    // A short step in time, whose right half is the tail of a pulse or else hangs on a weak link.
+    assembly a = diffusion(8, 0, [&](extent x, extent, bool along_x) {
+      return along_x && x == 4 ? link / 4096 : 1.0 / 4096;
+    });
+    for (int i = 0; i < 64; ++i) {
+      a.add(i, i, 1);
+      known[i] = std::ldexp(1.0F + static_cast<float>(i % 3), i % 8 < 4 ? 0 : -70);
+    }
+    all.add(a.matrix<float>(), known);
+  }
+  std::vector<float> x;
+  const auto report = sparse_batch<float>(ctx, all.typical,
+                                          {.method = batch_method::bicgstab,
+                                           .preconditioner = batch_preconditioner::jacobi})
+                          .solve(all.values, all.b, x);
+  BOOST_TEST((report.ok() && report.iterations(0) < 8 && !report.was_alone(0)));
+  BOOST_TEST(all.error(x, 0) <= 1e-5);
+  for (int i = 0; i < 64; ++i) BOOST_TEST(std::abs(x[64 + i] / known[i] - 1) <= 1e-3);
+}
+
 BOOST_AUTO_TEST_CASE(other_units_do_not_make_a_member_singular) {
   if (tiny()) return;
   halves_in_units<float> all;
@@ -399,9 +424,30 @@ BOOST_AUTO_TEST_CASE(values_that_the_one_launch_cannot_take_are_judged_like_any_
   spoilt[7] = not_a_number<float>();
   BOOST_CHECK_THROW(s.refresh_values(spoilt), error);
   BOOST_TEST((takes_one_launch() && same_bits(x, before)));
-  s.refresh(held_by(0));
-  const solver_report floating = s.solve(b, x);
-  BOOST_TEST((floating.ok() && floating.nullity() == 1));
+  const auto after_one_launch = [&](const host_matrix<float>& a) -> solver<float>& {
+    s = solver<float>(ctx, held_by(1), {.method = solver_method::direct});
+    (void)s.solve(b, x);
+    s.refresh(held_by(2));
+    BOOST_TEST(takes_one_launch());
+    s.refresh(a);
+    return s;
+  };
+  for (const double springs : {0.0, 2e-6})
+    BOOST_TEST(after_one_launch(held_by(springs)).solve(b, x).nullity() == 1, springs);
+  BOOST_TEST(
+      after_one_launch(diffusion(6, 1).matrix<float>()).solve(b, x).error_bound().has_value());
+
+  assembly lopsided(36);
+  assembly turned(36);
+  held_by(2).for_each([&](extent i, extent j, float value) {
+    lopsided.add(i, j, j > i ? value / 2 : value);
+    turned.add(j, i, j > i ? value / 2 : value);
+  });
+  const std::vector<float> known = random.vector<float>(36, 0.5, 1.5);
+  std::ranges::transform(problems::product(turned.matrix<float>(), known), b.begin(),
+                         [](auto value) { return narrow<float>(value); });
+  BOOST_TEST(after_one_launch(lopsided.matrix<float>()).transposed().solve(b, x).ok());
+  BOOST_TEST(problems::largest(problems::difference(x, known)) <= 1e-4);
 }
 
 BOOST_AUTO_TEST_SUITE_END()
