@@ -9,9 +9,6 @@
 #elif CPU_SHAPE
 // PoCL before 6 can abort if a kernel that requires a size is running when its binary is saved.
 #define KERNEL kernel void
-#elif defined(LIMITS_REGISTERS)
-// NVIDIA's compiler ignores that limit in a kernel that requires a size.
-#define KERNEL kernel void
 #else
 #define KERNEL kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void
 #endif

@@ -156,9 +156,10 @@ member_result shared_solver::judged(const std::array<double, member_figure::coun
   solve_outcome outcome = verdict(e);
   if (!factors && outcome == singular) outcome = stagnation;
   const bool is_solved = solve_report({outcome}).ok();
-  // Factors resolve a part that is too faint for the iteration. Its estimate gets a margin, since the
-  // probe may not have had that part's units.
-  if (is_solved && !(figures[member_figure::error_of_parts] <= error_per_tolerance / 10 * settings_.tolerance))
+  // Factors resolve a part that is too faint for the iteration. Its estimate gets a margin, since
+  // the probe may not have had that part's units.
+  if (is_solved &&
+      !(figures[member_figure::error_of_parts] <= error_per_tolerance / 10 * settings_.tolerance))
     return {{e.stopped.value_or(ill_conditioned), figures[member_figure::error_of_parts]},
             {effort.iterations, !e.stopped}};
   if (is_solved)

@@ -179,9 +179,9 @@ front_tiles front_tiles_for(const kernel_target& target) {
   // A work-item holds a row of the panel, in a loop that compilers must unroll.
   int panel = multiple_below(
       std::min({wanted, target.accumulators(), is_complex(target.scalar) ? 16 : 32}), 2);
-  // A solve in twice the precision holds a panel's square, and a bundle for six, in local memory.
-  while (8 * panel * (panel + 24) > 3 * target.local_scalars())
-    panel = multiple_below(panel / 2, 2);
+  // A solve in twice the precision holds a panel's square and six panels of a bundle in local
+  // memory.
+  while (2 * panel * (panel + 25) > target.local_scalars()) panel = multiple_below(panel / 2, 2);
   const int group = target.group(families::fronts);
   const int down = 1 << (std::countr_zero(static_cast<unsigned>(group)) + 1) / 2;
   const int held = target.accumulators() >= 16 ? 4 : 2;
