@@ -126,9 +126,9 @@ void fill_on_host(const executor& exec, const matrix_ref& to,
   const byte_range bytes(to);
   // Elsewhere a driver pins fresh memory for each map, which takes far longer than a copy.
   if (exec.device().kind() != device_kind::cpu && !exec.device().shares_host_memory()) {
-    const auto words = std::make_unique_for_overwrite<double[]>(bytes.size / sizeof(double) + 1);
-    fill(words.get());
-    return upload(exec, words.get(), to);
+    std::vector<std::byte> on_host(bytes.size);
+    fill(on_host.data());
+    return upload(exec, on_host.data(), to);
   }
   const cl::CommandQueue& queue = exec.queue().handle();
   count_blocking(exec, &queue_counts::bytes_to_device, bytes);
