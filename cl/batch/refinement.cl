@@ -37,7 +37,8 @@ INLINE measures find_residual(plan p, room w, bool is_probe, int turn, reals siz
     const reals reciprocal = terms > 0 ? 1 / terms : (reals)0;
     row_error = larger(row_error, lanes_magnitude(r) * reciprocal);
     const reals is_in_field = METHOD != FACTORS && link_of(p, i).x >= 0 ? is_whole : (reals)0;
-    most_moved = larger(most_moved, lanes_magnitude(b) > 0 && is_in_field == 0 ? moved * reciprocal : (reals)0);
+    const reals counts = FLAG(lanes_magnitude(b) > 0 && is_in_field == 0);
+    most_moved = larger(most_moved, counts > 0 ? moved * reciprocal : (reals)0);
     of_b += lanes_squared(b, unit);
     of_r += lanes_squared(r, unit);
     of_terms += lanes_squared(lanes_from_real(terms), unit);
