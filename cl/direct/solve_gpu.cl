@@ -96,7 +96,10 @@ MANY_REGISTERS KERNEL solve_triangles(SOLVE_PARAMETERS) {
       if (at % WIDTH == 0) shared.places[c] = backward ? source : row;
     }
     int j = 0;
+#ifdef cl_intel_required_subgroup_size
+    // Intel's compiler spills without this, and Rusticl 22.3 aborts with it.
     ROLLED
+#endif
     do {
       SYNC();
       substitute_step(&shared, j, width);
