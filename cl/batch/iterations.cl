@@ -15,18 +15,17 @@ INLINE reals largest_of(plan p, room w, global const lanes* v) {
   return largest_in_group(most, w.scratch);
 }
 
+// BiCGStab's is in the unknowns' own units. CG's sums do not depend on those.
 INLINE lanes dot_of(plan p, room w, global const lanes* u, global const lanes* v) {
   lanes sum = spread(ZERO);
-  FOR_GROUP(k, 0, p.size) sum = lanes_plus_product(sum, lanes_conjugate(u[k]), v[k]);
-  return sum_in_group(sum, w.scratch);
-}
-
-// The same in the unknowns' own units, which CG's sums have no need of.
-INLINE lanes scaled_dot_of(plan p, room w, global const lanes* u, global const lanes* v) {
-  lanes sum = spread(ZERO);
   FOR_GROUP(k, 0, p.size) {
-    const lanes weight = lanes_from_real(1 / unit_of(p, w, k));
-    sum = lanes_plus_product(sum, lanes_times(lanes_conjugate(u[k]), weight), lanes_times(v[k], weight));
+    lanes left = lanes_conjugate(u[k]), right = v[k];
+    if (METHOD == BICGSTAB) {
+      const lanes weight = lanes_from_real(1 / unit_of(p, w, k));
+      left = lanes_times(left, weight);
+      right = lanes_times(right, weight);
+    }
+    sum = lanes_plus_product(sum, left, right);
   }
   return sum_in_group(sum, w.scratch);
 }
@@ -102,23 +101,23 @@ INLINE void run_bicgstab(plan p, room w, run* now) {
   global lanes *z = w.more, *direction = z + p.size, *shadow = direction + p.size;
   global lanes *v = shadow + p.size, *t = w.r;
   start_run(p, w, now, z);
-  lanes rho = scaled_dot_of(p, w, z, z);
+  lanes rho = dot_of(p, w, z, z);
   FOR_GROUP(k, 0, p.size) direction[k] = shadow[k] = z[k];
   do {
     multiply_members(p, w, direction, v);
     apply_factors(p, w, v, v);
-    const lanes alpha = quotient_if(now->is_open, rho, scaled_dot_of(p, w, shadow, v));
+    const lanes alpha = quotient_if(now->is_open, rho, dot_of(p, w, shadow, v));
     FOR_GROUP(k, 0, p.size) z[k] = lanes_minus_product(z[k], alpha, v[k]);
     multiply_members(p, w, z, t);
     apply_factors(p, w, t, t);
-    const lanes along = scaled_dot_of(p, w, t, z);
-    const lanes omega = quotient_if(now->is_open, along, scaled_dot_of(p, w, t, t));
+    const lanes along = dot_of(p, w, t, z);
+    const lanes omega = quotient_if(now->is_open, along, dot_of(p, w, t, t));
     FOR_GROUP(k, 0, p.size) {
       w.d[k] = lanes_plus_product(lanes_plus_product(w.d[k], alpha, direction[k]), omega, z[k]);
       z[k] = lanes_minus_product(z[k], omega, t[k]);
     }
     count_iteration(now, largest_of(p, w, z), lanes_times(alpha, omega));
-    const lanes next = scaled_dot_of(p, w, shadow, z);
+    const lanes next = dot_of(p, w, shadow, z);
     const lanes beta = quotient_if(now->is_open, lanes_times(next, alpha), lanes_times(rho, omega));
     rho = next;
     FOR_GROUP(k, 0, p.size)
