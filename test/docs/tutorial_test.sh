@@ -10,6 +10,7 @@ fail() {
 
 (($# == 3)) || fail "usage: $0 PROGRAM SOURCE PAGE"
 program=$(realpath "$1") source=$2 page=$3
+[[ $source == *.py ]] && language=python || language=cpp
 picture=$(basename "$page" .md).svg
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
@@ -35,5 +36,5 @@ while IFS= read -r line; do
   fi
   [[ $code == *$'\n'"$excerpt"* ]] || fail "$page has an excerpt that is not in $source:"$'\n'"$excerpt"
   excerpt='' excerpts=$((excerpts + 1))
-done < <(blocks cpp | unindent)
+done < <(blocks "$language" | unindent)
 ((excerpts > 0)) || fail "$page has no excerpts"
