@@ -1,4 +1,6 @@
+import os
 import pathlib
+import platform
 import re
 import subprocess
 import sys
@@ -8,12 +10,26 @@ import pytest
 ROOT = pathlib.Path(__file__).parents[2]
 
 
-@pytest.mark.parametrize("page", ["python", "ipopt", "pardiso", "gradients"])
+@pytest.mark.parametrize("page", ["index", "python", "ipopt", "pardiso", "gradients"])
 def test_the_examples_of_the_manual_run(page):
     blocks = re.findall(r"```python\n(.*?)```", (ROOT / f"docs/{page}.md").read_text(), re.DOTALL)
     assert blocks
     script = "import warnings, clsolve\nwarnings.simplefilter('error', clsolve.AccuracyWarning)\n"
     subprocess.run([sys.executable, "-c", script + "\n".join(blocks)], check=True)
+
+
+@pytest.mark.parametrize("name", ["cantilever", "hanging-chain"])
+def test_a_tutorial_shows_its_program_and_its_output(name):
+    if name == "cantilever" and platform.machine() != "x86_64":
+        pytest.skip("requirements.txt has Netgen only for x86-64")
+    program = ROOT / f"examples/tutorials/{name.replace('-', '_')}.py"
+    # The program's first line then finds this interpreter.
+    path = os.pathsep.join([os.path.dirname(sys.executable), os.environ["PATH"]])
+    subprocess.run(
+        [ROOT / "test/docs/tutorial_test.sh", program, program, ROOT / f"docs/tutorials/{name}.md"],
+        env={**os.environ, "PATH": path},
+        check=True,
+    )
 
 
 def test_the_chart_is_drawn_from_the_recorded_results():
