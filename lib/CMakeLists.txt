@@ -18,7 +18,7 @@ set_target_properties(clsolve PROPERTIES
   CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 target_compile_features(clsolve PUBLIC cxx_std_17)
 target_include_directories(clsolve PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>" PRIVATE .)
-target_link_libraries(clsolve PRIVATE OpenCL::OpenCL fmt::fmt Threads::Threads ZLIB::ZLIB clsolve::amd
+target_link_libraries(clsolve PRIVATE OpenCL::OpenCL fmt::fmt Threads::Threads ZLIB::ZLIB clsolve::amd ${CMAKE_DL_LIBS}
   $<BUILD_INTERFACE:Boost::headers> $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 if(CLSOLVE_WITH_CLBLAST)
   target_link_libraries(clsolve PRIVATE clsolve::clblast)

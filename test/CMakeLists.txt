@@ -39,7 +39,7 @@ target_link_libraries(clsolve-test-threads PRIVATE clsolve_support)
 
 # Likewise those that run under AddressSanitizer, which have the most work on the host.
 set(sanitized cases/block cases/condition cases/copy cases/csr cases/delay cases/direct_results cases/ilu cases/krylov cases/lu cases/multigrid
-    cases/pivoting cases/preconditioner cases/solver cases/sparse_batch cases/sparse_solve cases/spgemm compat/stored compat/stored_0_3
+    cases/pivoting cases/preconditioner cases/solver cases/sparse_batch cases/sparse_solve cases/spgemm compat/stored compat/stored_0_2
     unit/cache unit/context unit/direct_analysis unit/host_matrix unit/matrix_market unit/matrix_market_corpus
     unit/matrix_market_posix unit/matrix_market_writer unit/mutation unit/null_space unit/precompile unit/prepare unit/properties
     unit/solver_input unit/thread unit/timings)
@@ -111,7 +111,7 @@ set(kernel_suites copies triangular_solves pivoting lu cholesky batches conditio
 
 # Whatever is not listed as needing a device runs once, so a new suite cannot be left out.
 set(device_suites ${kernel_suites} contexts accuracy solvers scaling precompiling pairs certificate
-    hidden_errors)
+    hidden_errors short_header)
 set(shapeless_suites workspace caches threads queues memory local_memory timings counts direct_analyses
     sequences)
 string(REPLACE ";" "," excluded "${device_suites};${shapeless_suites};singular;differential;inertias;backends;limits;tuning")
@@ -152,7 +152,7 @@ endforeach()
 set_tests_properties(precompiling.gpu PROPERTIES LABELS long)
 # These repeat, in the second shape, solvers whose kernels have suites of their own.
 set_tests_properties(solvers.gpu scaling.gpu accuracy.gpu budgets.gpu pairs.gpu preconditioners.gpu refreshes.gpu
-  certificate.gpu hidden_errors.cpu hidden_errors.gpu PROPERTIES LABELS long)
+  certificate.gpu hidden_errors.cpu hidden_errors.gpu short_header.cpu short_header.gpu PROPERTIES LABELS long)
 
 foreach(suite IN LISTS shapeless_suites)
   add_test(NAME ${suite} COMMAND clsolve-test --run_test=${suite})

@@ -84,6 +84,25 @@ struct doctor_options {
 };
 exit_status run_doctor(const doctor_options& options);
 
+struct precompile_request {
+  std::vector<std::string> sets{"all"};
+  std::vector<std::string> types;
+  element_type index = element_type::int32;
+  std::string device;
+  std::string profile;
+  std::string folder;
+};
+void run_precompile(const precompile_request& request);
+
+/// As `--type` has them, in the order of `element_type`.
+inline const std::vector<std::string> type_names{"float", "double", "complex-float",
+                                                 "complex-double"};
+
+template <class Enum>
+Enum named(const std::vector<std::string>& names, const std::string& name) {
+  return static_cast<Enum>(std::ranges::find(names, name) - names.begin());
+}
+
 struct source_options {
   std::string name;
   std::string type = "double";

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <clsolve/context.hpp>
 #include <clsolve/error.hpp>
 
 #include <fmt/format.h>
@@ -37,15 +38,24 @@ inline void clear_progress() {
 
 class stopwatch {
  public:
+  stopwatch() = default;
+  /// One that stops while the context waits for the compiler.
+  explicit stopwatch(const context& ctx) : context_(&ctx) {}
+
   /// The seconds since the last lap.
   double lap() {
-    const clock::time_point now = clock::now();
-    return std::chrono::duration<double>(now - std::exchange(start_, now)).count();
+    const double now = reading();
+    return now - std::exchange(start_, now);
   }
 
  private:
-  using clock = std::chrono::steady_clock;
-  clock::time_point start_ = clock::now();
+  double reading() const {
+    const std::chrono::duration<double> now = std::chrono::steady_clock::now().time_since_epoch();
+    return now.count() - (context_ != nullptr ? context_->compile_seconds() : 0);
+  }
+
+  const context* context_ = nullptr;
+  double start_ = reading();
 };
 
 }  // namespace clsolve::command

@@ -65,10 +65,7 @@ class examiner {
                   fmt::format("no OpenCL device was found. Install the driver for your GPU:\n{}\n"
                               "To use the CPU, install PoCL (pocl-opencl-icd).",
                               gpu_drivers));
-    solve_options as_for_a_solve;
-    as_for_a_solve.library.context.profile_file = options.profile;
-    as_for_a_solve.no_cache = true;
-    return tuned_context(find_device(options.device), as_for_a_solve);
+    return tuned_context(find_device(options.device), {.profile_file = options.profile}, false);
   }
 
   static json judged(const doctor::comparison& c) {

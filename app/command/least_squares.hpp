@@ -14,7 +14,7 @@ columns<T> fit_by_qr(const context& ctx, const linear_system<T>& system,
   const std::int64_t m = system.a.rows();
   const std::int64_t n = system.a.cols();
   const std::int64_t count = std::ssize(system.b);
-  stopwatch watch;
+  stopwatch watch(ctx);
   buffer<T> b(ctx, joined(system.b));
   buffer<T> x(ctx, n * count);
   notes.setup_seconds += watch.lap();

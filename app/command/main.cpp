@@ -1,4 +1,5 @@
 #include <clsolve/error.hpp>
+#include <clsolve/precompile.hpp>
 
 #include "command/commands.hpp"
 #include "command/signals.hpp"
@@ -36,9 +37,7 @@ void add_choice(CLI::App& app, const std::string& name, std::string& value, cons
 template <class Enum>
 void add_choice(CLI::App& app, const std::string& name, std::optional<Enum>& value,
                 const std::string& help, const std::vector<std::string>& names) {
-  const auto set = [&value, names](const std::string& given) {
-    value = static_cast<Enum>(std::ranges::find(names, given) - names.begin());
-  };
+  const auto set = [&value, names](const std::string& given) { value = named<Enum>(names, given); };
   app.add_option_function<std::string>(name, set, help)
       ->transform(CLI::IsMember(names, CLI::ignore_case));
 }
@@ -130,8 +129,7 @@ CLI::App* add_solve(CLI::App& app, solve_options& o) {
 CLI::App* add_source(CLI::App& app, source_options& o) {
   CLI::App& source = *app.add_subcommand("source", "Print or write out the generated kernels");
   source.add_option("NAME", o.name, "Only the programs whose names start with this");
-  add_choice(source, "--type", o.type, "Default: double",
-             {"float", "double", "complex-float", "complex-double"});
+  add_choice(source, "--type", o.type, "Default: double", type_names);
   add_choice(source, "--shape", o.shape, "Default: the device's own", {"cpu", "gpu"});
   source.add_option("--profile", o.profile, "For a family of devices, such as nvidia")
       ->excludes("--shape");
@@ -139,6 +137,29 @@ CLI::App* add_source(CLI::App& app, source_options& o) {
   source.add_option("-o,--output", o.folder, "A folder in which to write each as NAME.cl");
   source.add_flag("--list", o.list, "Print only the names")->excludes("--output");
   return &source;
+}
+
+CLI::App* add_precompile(CLI::App& app, precompile_request& o) {
+  CLI::App& precompile =
+      *app.add_subcommand("precompile", "Fill the cache of kernels, so that first uses are quick");
+  precompile.add_option("SET", o.sets, "The operations. Default: all")
+      ->transform(CLI::IsMember(kernel_set_names(), CLI::ignore_case));
+  precompile
+      .add_option("--type", o.types, "It may be repeated. Default: double, if the device has it")
+      ->allow_extra_args(false)
+      ->transform(CLI::IsMember(type_names, CLI::ignore_case));
+  using enum element_type;
+  const std::map<std::string, element_type> indices{
+      {"int32", int32}, {"uint32", uint32}, {"int64", int64}};
+  precompile
+      .add_option_function<std::string>(
+          "--index", [&o, indices](const std::string& name) { o.index = indices.at(name); },
+          "Of CSR arrays on the device. Default: int32")
+      ->check(CLI::IsMember(indices));
+  precompile.add_option("--device", o.device, device_help);
+  precompile.add_option("--profile", o.profile, profile_help);
+  precompile.add_option("--cache-folder", o.folder, "Default: the user's, where 'solve' looks");
+  return &precompile;
 }
 
 CLI::App* add_tune(CLI::App& app, tune_options& o) {
@@ -169,19 +190,17 @@ CLI::App* add_doctor(CLI::App& app, doctor_options& o) {
 exit_status run(int argc, char** argv) {
   CLI::App app("Solves linear systems on any OpenCL device.", "clsolve");
   app.set_version_flag("--version", version_text);
-  app.footer(
-      "Exit status: 0 solved, 1 numerical failure, 2 bad usage or input, 3 OpenCL failure, 4 "
-      "ill-conditioned.");
   app.require_subcommand(0, 1);
 
   solve_options solving;
   source_options generating;
   tune_options tuning;
   doctor_options examining;
+  precompile_request compiling;
   std::string matrix;
   files::request described;
   bool json = false;
-  const CLI::App* solve = add_solve(app, solving);
+  CLI::App* solve = add_solve(app, solving);
   CLI::App* info = app.add_subcommand("info", "Describe a matrix");
   add_matrix(*info, matrix, described.variable, described.options);
   info->add_flag("--json", json, "Print one JSON object");
@@ -189,7 +208,13 @@ exit_status run(int argc, char** argv) {
   devices->add_flag("--json", json, "Print a JSON list");
   const CLI::App* doctor = add_doctor(app, examining);
   const CLI::App* tune = add_tune(app, tuning);
+  const CLI::App* precompile = add_precompile(app, compiling);
   const CLI::App* source = add_source(app, generating);
+  // A subcommand that came after this would inherit it.
+  for (CLI::App* part : {&app, solve})
+    part->footer(
+        "Exit status: 0 solved, 1 numerical failure, 2 bad usage or input, 3 OpenCL failure, 4 "
+        "ill-conditioned.");
 
   try {
     app.parse(argc, argv);
@@ -203,6 +228,8 @@ exit_status run(int argc, char** argv) {
     run_info(matrix, described, json);
   } else if (devices->parsed()) {
     run_devices(json);
+  } else if (precompile->parsed()) {
+    run_precompile(compiling);
   } else if (source->parsed()) {
     run_source(generating);
   } else {

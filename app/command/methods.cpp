@@ -17,7 +17,7 @@ columns<T> solve_in_mixed_precision(const context& ctx, const linear_system<T>& 
                                     method_notes& notes) {
   const std::int64_t n = system.a.rows();
   const std::int64_t count = std::ssize(system.b);
-  stopwatch watch;
+  stopwatch watch(ctx);
   buffer<T> a(ctx, system.a.to_dense().values());
   buffer<T> b(ctx, joined(system.b));
   buffer<T> x(ctx, b.size());
@@ -55,7 +55,7 @@ class solver_run {
       : options_(options), progress_(progress), notes_(notes) {}
 
   solution<T> run(const context& ctx, linear_system<T>& system) {
-    stopwatch watch;
+    stopwatch watch(ctx);
     std::optional<solver<T>> s = make_solver(ctx, system);
     notes_.setup_seconds += watch.lap();
     if (!s) return {};

@@ -50,7 +50,14 @@ solve_watch::solve_watch(const solve_options& options) : visible_(is_terminal(st
       });
 }
 
-void solve_watch::show(const std::string& text) const {
+void solve_watch::show(const std::string& text) { draw(shown_ = text); }
+
+void solve_watch::show_compiling(std::string_view program) const {
+  if (program.empty()) return draw(shown_);
+  draw(fmt::format("compiling kernels for their first use: {}", program));
+}
+
+void solve_watch::draw(const std::string& text) const {
   // A line that wrapped could not be overwritten.
   if (visible_ && !is_signalled()) fmt::print(stderr, "\r\x1b[K{:.79}", text);
 }

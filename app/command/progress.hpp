@@ -20,7 +20,9 @@ class solve_watch {
   solve_watch& operator=(const solve_watch&) = delete;
   ~solve_watch() { finish(); }
 
-  void show(const std::string& text) const;
+  void show(const std::string& text);
+  /// Shows this in place of the line, until the name is empty.
+  void show_compiling(std::string_view program) const;
   /// Within a stage, it redraws about ten times a second.
   void show(const solve_progress& now, std::int64_t columns);
 
@@ -33,7 +35,10 @@ class solve_watch {
  private:
   using clock = std::chrono::steady_clock;
 
+  void draw(const std::string& text) const;
+
   bool visible_;
+  std::string shown_;
   std::optional<solve_stage> shown_stage_;
   clock::time_point shown_at_;
   std::optional<clock::time_point> limit_;

@@ -201,8 +201,10 @@ exit_status solve_system(linear_system<T>& s, solve_options options, solve_resul
   using single = std::conditional_t<std::is_same_v<T, double>, float, std::complex<float>>;
   stopwatch watch;
   progress.show("");
-  if (!options.no_cache) prefer_quick_start(std::ssize(s.a.values()) * std::ssize(s.b));
-  const context ctx = tuned_context(find_device(options.library.device), options);
+  context_options wanted = options.library.context;
+  wanted.timings = options.timings;
+  wanted.compiling = [&progress](std::string_view program) { progress.show_compiling(program); };
+  const context ctx = tuned_context(find_device(options.library.device), wanted, !options.no_cache);
   if (s.a.rows() != s.a.cols()) options.method = "qr";
   fill_in_defaults(options, ctx.device());
 
@@ -225,6 +227,7 @@ exit_status solve_system(linear_system<T>& s, solve_options options, solve_resul
       add_error_of_rounding(s, *in_floats.owner, found.x, options.tolerance(), result.notes);
   }
   progress.finish();
+  result.compile_seconds = ctx.compile_seconds();
   if (options.timings) result.timings = ctx.timings();
   measure(s, found.owner ? found.owner->matrix() : s.a, found.x, result);
   judge(result, options);

@@ -79,6 +79,7 @@ json to_json(const solve_result& r, const solve_options& options) {
               {"shape", r.shape},
               {"seconds",
                {{"read", r.read_seconds},
+                {"compile", r.compile_seconds},
                 {"setup", r.notes.setup_seconds},
                 {"solve", r.notes.solve_seconds}}}});
   if (options.timings) all["timings"] = problems::timings_json(r.timings);
@@ -102,7 +103,8 @@ void print_accuracy(const solve_result& r, double tolerance) {
     print_field("backward error", "{:.2e}", worst.backward_error);
   }
   if (!std::isnan(worst.forward_error))
-    print_field("forward error", "{:.0e} (estimated){}", worst.forward_error,
+    print_field("forward error", "{:.{}e} (estimated){}", worst.forward_error,
+                std::isnan(worst.error_bound) ? 0 : 1,
                 std::isnan(worst.error_bound)
                     ? ""
                     : fmt::format(", and proven to be under {:.1e}", 1.05 * worst.error_bound));
@@ -150,8 +152,8 @@ void print_text(const solve_result& r, const solve_options& options) {
     print_field("relative error", "{:.2e} (b was made from a known solution)", r.relative_error);
   if (const auto estimate = r.notes.reciprocal_condition)
     print_field("1 / condition", "{:.2e} (estimated, 1-norm)", *estimate);
-  print_field("seconds", "read {:.3f}, setup {:.3f}, solve {:.3f}", r.read_seconds,
-              r.notes.setup_seconds, r.notes.solve_seconds);
+  print_field("seconds", "read {:.3f}, compile {:.3f}, setup {:.3f}, solve {:.3f}", r.read_seconds,
+              r.compile_seconds, r.notes.setup_seconds, r.notes.solve_seconds);
   print_field("result", "{}",
               r.worst.outcome == verdict::precision_limit ? "as accurate as the precision allows"
                                                           : outcome_name(r.worst.outcome));

@@ -41,6 +41,7 @@ struct solve_result {
   /// Against the known solution, if b was made from one.
   double relative_error = unknown;
   double read_seconds = 0;
+  double compile_seconds = 0;
   std::vector<kernel_timing> timings;
 };
 

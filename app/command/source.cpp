@@ -9,12 +9,6 @@
 namespace clsolve::command {
 namespace {
 
-element_type type_named(const std::string& name) {
-  if (name == "float") return element_type::float32;
-  if (name == "double") return element_type::float64;
-  return name == "complex-float" ? element_type::complex_float : element_type::complex_double;
-}
-
 device_profile profile_for(const source_options& options) {
   if (!options.profile.empty()) return default_profile(options.profile);
   const device target = find_device(options.device);
@@ -32,7 +26,8 @@ void save(const program_source& source, const std::filesystem::path& folder) {
 }  // namespace
 
 void run_source(const source_options& options) {
-  auto sources = generate_sources(profile_for(options), type_named(options.type));
+  auto sources =
+      generate_sources(profile_for(options), named<element_type>(type_names, options.type));
   std::erase_if(sources, [&](const auto& s) { return !s.name.starts_with(options.name); });
   if (sources.empty())
     refuse("no {} program's name starts with '{}'; --list shows the names", options.type,

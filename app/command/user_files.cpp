@@ -34,18 +34,10 @@ bool is_profile_forced() {
   return !variable("CLSOLVE_SHAPE").empty() || !variable("CLSOLVE_PROFILE").empty();
 }
 
-void prefer_quick_start([[maybe_unused]] std::int64_t work) {
-#ifndef _WIN32
-  if (work < 1000000 && !is_profile_forced()) setenv("POCL_WORK_GROUP_SPECIALIZATION", "0", 0);
-#endif
-}
-
-context tuned_context(const device& target, const solve_options& given) {
-  context_options options = given.library.context;
+context tuned_context(const device& target, context_options options, bool caches) {
   options.log = [](const std::string& line) { fmt::print(stderr, "clsolve: warning: {}\n", line); };
-  options.timings = given.timings;
   if (options.cache_folder.empty()) options.cache_folder = user_cache_folder();
-  if (given.no_cache) options.cache_folder.clear();
+  if (!caches) options.cache_folder.clear();
   std::error_code absent;
   if (options.profile_file.empty() && !is_profile_forced() &&
       fs::exists(saved_profile_path(target), absent))

@@ -7,7 +7,6 @@
 KERNEL add_to_pairs(long rows, long cols, long stride, scalar scale, global const scalar* d,
                     global const int* chosen, long fresh, global scalar* high,
                     global scalar* low) {
-  if (is_extra_item()) return;
   for (long j = GROUP_Y; j < cols; j += GROUPS_Y) {
     const long column = GROUP_Z * cols + j;
     const bool changes = !chosen || chosen[column] != 0;
@@ -24,7 +23,6 @@ KERNEL add_to_pairs(long rows, long cols, long stride, scalar scale, global cons
 
 // Zeroes each element of r that is at most `level` times its row's size.
 KERNEL drop_noise(long rows, scalar level, global const scalar* sizes, global scalar* r) {
-  if (is_extra_item()) return;
   FOR_EACH(i, rows) r[i] = magnitude(r[i]) <= real_part(level) * real_part(sizes[i]) ? ZERO : r[i];
 }
 
@@ -32,7 +30,6 @@ KERNEL drop_noise(long rows, scalar level, global const scalar* sizes, global sc
 KERNEL equilibrate_rows(long rows, long cols, global scalar* sizes_buffer,
                         global const long* sizes_table, long8 sizes_view, global scalar* y_buffer,
                         global const long* y_table, long8 y_view) {
-  if (is_extra_item()) return;
   const matrix sizes = open_any(sizes_buffer, sizes_table, sizes_view);
   const matrix y = open_any(y_buffer, y_table, y_view);
   for (long j = GROUP_Y; j < cols; j += GROUPS_Y) {
@@ -70,7 +67,6 @@ KERNEL measure_columns(global scalar* v_buffer, global const long* v_table, long
                        global scalar* b_buffer, global const long* b_table, long8 b_view,
                        long rows, long cols, scalar limit, scalar shrink, long first,
                        global scalar* partial) {
-  if (is_extra_item()) return;
   local scalar scratch[GROUP];
   const matrix v = open_columns(v_buffer, v_table, v_view);
   const matrix w = open_columns(w_buffer, w_table, w_view);

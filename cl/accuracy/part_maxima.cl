@@ -4,7 +4,6 @@
 // `largest` starts from zero, and gets leading bits.
 KERNEL find_part_maxima(long rows, long stride, global const int* parts, global const scalar* x,
                         global int* largest) {
-  if (is_extra_item()) return;
   const long first = (GROUP_Z * GROUPS_Y + GROUP_Y) * stride;
   int part = 0, most = 0;
   FOR_EACH(i, rows) {
@@ -21,7 +20,6 @@ KERNEL find_part_maxima(long rows, long stride, global const int* parts, global 
 
 KERNEL spread_part_maxima(long rows, long stride, global const int* parts, global const int* largest,
                           global scalar* y) {
-  if (is_extra_item()) return;
   const long first = (GROUP_Z * GROUPS_Y + GROUP_Y) * stride;
   FOR_EACH(i, rows) {
     long part = 0;

@@ -31,7 +31,6 @@ INLINE int join(global int* parents, int one, long other) {
 }
 
 KERNEL start_parts(long count, global int* parents) {
-  if (is_extra_item()) return;
   FOR_EACH(j, count) parents[j] = (int)j;
 }
 
@@ -53,7 +52,6 @@ INLINE bool is_mutual(const entries* a, long i, long j, real size, real share) {
 
 // Joins the unknowns whose coefficients in a row are mutual, and at least `share` of its largest.
 KERNEL join_parts(ENTRY_PARAMETERS, scalar share, global int* parents) {
-  if (is_extra_item()) return;
   OPEN_ENTRIES(a);
   FOR_EACH(i, block_rows * a.block) {
     const long first = first_entry(&a, i), end = end_of_entries(&a, i);
@@ -76,6 +74,5 @@ KERNEL join_parts(ENTRY_PARAMETERS, scalar share, global int* parents) {
 }
 
 KERNEL name_parts(long count, global int* parents, global int* parts) {
-  if (is_extra_item()) return;
   FOR_EACH(j, count) parts[j] = root_of(parents, j);
 }

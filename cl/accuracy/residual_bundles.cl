@@ -5,7 +5,6 @@ enum { BUNDLE_VECTORS = BUNDLE / LANES };
 
 KERNEL bundle_columns(global scalar* x_buffer, global const long* x_table, long8 x_view, long rows,
                       long cols, global lanes* bundles) {
-  if (is_extra_item()) return;
   const matrix x = open_any(x_buffer, x_table, x_view);
   FOR_EACH(at, (rows + LANES - 1) / LANES) {
     const long top = at * LANES;
@@ -38,7 +37,6 @@ INLINE void find_row(const entries* a, long i, global const lanes* x, bool exact
 
 KERNEL bundled_residual(ENTRY_PARAMETERS, RESIDUAL_PARAMETERS, long cols,
                         global const lanes* bundles, long height) {
-  if (is_extra_item()) return;
   OPEN_ENTRIES(a);
   OPEN_OPERANDS(o, GROUP_Y * BUNDLE);
   global const lanes* x = bundles + GROUP_Y * height * BUNDLE_VECTORS;

@@ -25,7 +25,6 @@ INLINE void dense_rows(matrix a, long stride, const operands* o, long first, int
 
 KERNEL dense_residual(global scalar* a_buffer, global const long* a_table, long8 a_view, long rows,
                       long cols, RESIDUAL_PARAMETERS, long height, long by_rows) {
-  if (is_extra_item()) return;
   const matrix a = open_any(a_buffer, a_table, a_view);
   OPEN_OPERANDS(o, GROUP_Y);
   const long first = GROUP_X * height;

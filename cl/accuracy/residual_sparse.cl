@@ -35,7 +35,6 @@ INLINE pair row_terms(const entries* a, matrix x, long i, int team, bool exact, 
 }
 
 KERNEL sparse_residual(ENTRY_PARAMETERS, RESIDUAL_PARAMETERS, long team_wanted) {
-  if (is_extra_item()) return;
   OPEN_ENTRIES(a);
   OPEN_OPERANDS(o, GROUP_Y);
 #if CPU_SHAPE

@@ -29,7 +29,6 @@ MOST_REGISTERS KERNEL solve_members(
     long b_apart, global scalar* x_buffer, global const long* x_table, long8 x_view,
     long columns, long count, scalar tolerance, long limit, global int* counter,
     global real* all_figures, long bundles_before) {
-  if (is_extra_item()) return;
   local scalar scratch[GROUP];
   const plan p = {lists, units, size, given, entries, levels, stored};
   const room w = room_at(rooms + GROUP_X * each_room, p, collects, scratch);

@@ -10,7 +10,6 @@ INLINE real unit_of(global const real* scales, long j) {
 KERNEL to_single_precision(
     global scalar* a_buffer, global const long* a_table, long8 a_view,
     long rows, long cols, global stored* s, long leading, global const real* scales) {
-  if (is_extra_item()) return;
   const matrix a = open_any(a_buffer, a_table, a_view);
   for (long j = GROUP_Y; j < cols; j += GROUPS_Y) {
     const real shrink = 1 / unit_of(scales, j);
@@ -24,7 +23,6 @@ KERNEL to_single_precision(
 KERNEL to_double_precision(
     global scalar* a_buffer, global const long* a_table, long8 a_view,
     long rows, long cols, global const stored* s, long leading, global const real* scales) {
-  if (is_extra_item()) return;
   const matrix a = open_any(a_buffer, a_table, a_view);
   for (long j = GROUP_Y; j < cols; j += GROUPS_Y) {
     const real unit = unit_of(scales, j);

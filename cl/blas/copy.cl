@@ -3,7 +3,6 @@
 KERNEL copy(global scalar* source_buffer, global const long* source_table, long8 source_view,
             global scalar* target_buffer, global const long* target_table, long8 target_view,
             long rows, long cols, long lowest, long highest) {
-  if (is_extra_item()) return;
   const matrix source = open_source(source_buffer, source_table, source_view);
   const matrix target = open_target(target_buffer, target_table, target_view);
   if (CPU_SHAPE) {

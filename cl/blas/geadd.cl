@@ -3,7 +3,6 @@
 KERNEL geadd(global scalar* x_buffer, global const long* x_table, long8 x_view,
              global scalar* y_buffer, global const long* y_table, long8 y_view,
              long rows, long cols, scalar alpha, scalar beta) {
-  if (is_extra_item()) return;
   const matrix x = open_any(x_buffer, x_table, x_view);
   const matrix y = open_any(y_buffer, y_table, y_view);
   for (long j = GROUP_Y; j < cols; j += GROUPS_Y) {
@@ -18,7 +17,6 @@ KERNEL geadd(global scalar* x_buffer, global const long* x_table, long8 x_view,
 KERNEL add_members(global scalar* x_buffer, global const long* x_table, long8 x_view,
                    global scalar* y_buffer, global const long* y_table, long8 y_view,
                    long rows, long cols, long count, scalar alpha, scalar beta) {
-  if (is_extra_item()) return;
   const matrix y = open_any(y_buffer, y_table, y_view);
   FOR_EACH(at, rows * cols) {
     const long j = at / rows, i = at - j * rows;

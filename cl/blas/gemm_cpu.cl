@@ -6,7 +6,6 @@ KERNEL gemm(global scalar* a_buffer, global const long* a_table, long8 a_view,
             global scalar* c_buffer, global const long* c_table, long8 c_view,
             long m, long n, long k, long lowest, long highest, scalar alpha, scalar beta,
             long task_rows, long task_cols) {
-  if (is_extra_item()) return;
   const matrix a = open_a(a_buffer, a_table, a_view);
   packed += packed_offset + GROUP_Z * packed_stride;
   const matrix c = open_c(c_buffer, c_table, c_view);

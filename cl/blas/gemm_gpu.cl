@@ -78,7 +78,6 @@ MANY_REGISTERS KERNEL gemm(
     global scalar* b_buffer, global const long* b_table, long8 b_view,
     global scalar* c_buffer, global const long* c_table, long8 c_view,
     long m, long n, long k, long lowest, long highest, scalar alpha, scalar beta, long most_work) {
-  if (is_extra_item()) return;
   const long top = GROUP_X * BLOCK_ROWS;
   const long left = GROUP_Y * BLOCK_COLS;
   // Only the program for members that differ in size looks at their extents.

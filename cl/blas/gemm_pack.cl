@@ -4,7 +4,6 @@
 KERNEL gemm_pack(global scalar* b_buffer, global const long* b_table, long8 b_view,
                  long rows, long cols, long upper,
                  global scalar* packed, long packed_offset, long packed_stride) {
-  if (is_extra_item()) return;
   packed += packed_offset + GROUP_Z * packed_stride;
   const matrix b = open_b(b_buffer, b_table, b_view);
   const long panels = (cols + TILE_COLS - 1) / TILE_COLS;

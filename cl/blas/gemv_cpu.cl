@@ -4,7 +4,6 @@ KERNEL gemv(global scalar* a_buffer, global const long* a_table, long8 a_view,
             global scalar* x_buffer, global const long* x_table, long8 x_view,
             global scalar* y_buffer, global const long* y_table, long8 y_view,
             long m, long k, scalar alpha, scalar beta, long task_rows) {
-  if (is_extra_item()) return;
   const matrix a = open_a(a_buffer, a_table, a_view);
   const matrix x = open_any(x_buffer, x_table, x_view);
   const matrix y = open_any(y_buffer, y_table, y_view);

@@ -10,7 +10,6 @@ KERNEL laswp(global scalar* a_buffer, global const long* a_table, long8 a_view,
              long cols,
              global const int* targets, long targets_offset, long targets_stride,
              long count, long base, long rows, long undo) {
-  if (is_extra_item()) return;
   const matrix a = open_any(a_buffer, a_table, a_view);
   const swap_list list = {targets + targets_offset + GROUP_Z * targets_stride, count, base, rows,
                           undo};

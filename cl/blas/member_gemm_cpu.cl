@@ -7,7 +7,6 @@ KERNEL member_gemm(global scalar* a_buffer, global const long* a_table, long8 a_
                    long all_m, long all_n, long all_k, long lowest, long highest,
                    scalar alpha, scalar beta, long parts, long count, long most_work,
                    global int* counter, global lanes* room, long room_each) {
-  if (is_extra_item()) return;
   global lanes* strips = room + GROUP_X * room_each;
   FOR_TICKETS(task, count * parts, counter) {
     const long member = task / parts, part = task % parts;

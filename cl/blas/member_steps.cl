@@ -6,7 +6,6 @@ KERNEL member_laswp(global scalar* a_buffer, global const long* a_table, long8 a
                     global scalar* b_buffer, global const long* b_table, long8 b_view,
                     long all_rows, long all_cols,
                     global const int* swaps, long swaps_offset, long swaps_stride, long undo) {
-  if (is_extra_item()) return;
   const matrix b = sized_member(b_buffer, b_table, b_view, GROUP_Z, GENERAL);
   const long n = rows_of(b_table, b_view, GROUP_Z, all_rows);
   const swap_list list = {
@@ -21,7 +20,6 @@ KERNEL member_laswp(global scalar* a_buffer, global const long* a_table, long8 a
 
 KERNEL make_diagonal_real(global scalar* a_buffer, global const long* a_table, long8 a_view,
                           long all_rows) {
-  if (is_extra_item()) return;
   const matrix a = sized_member(a_buffer, a_table, a_view, GROUP_Z, GENERAL);
   FOR_EACH(i, rows_of(a_table, a_view, GROUP_Z, all_rows))
     *address(a, i, i) = from_real(real_part(*address(a, i, i)));
@@ -31,7 +29,6 @@ KERNEL make_diagonal_real(global scalar* a_buffer, global const long* a_table, l
 KERNEL member_copy(global scalar* a_buffer, global const long* a_table, long8 a_view,
                    global scalar* b_buffer, global const long* b_table, long8 b_view,
                    long all_rows, long all_cols, long lowest, long highest) {
-  if (is_extra_item()) return;
   const matrix a = sized_member(a_buffer, a_table, a_view, GROUP_Z, GENERAL);
   const matrix b = sized_member(b_buffer, b_table, b_view, GROUP_Z, GENERAL);
   const long rows = rows_of(b_table, b_view, GROUP_Z, all_rows);

@@ -6,7 +6,6 @@ KERNEL member_trsm(global scalar* a_buffer, global const long* a_table, long8 a_
                    long all_n, long all_cols, long upper, long unit,
                    long parts, long count, long most_work,
                    global int* counter, global lanes* room, long room_each) {
-  if (is_extra_item()) return;
   global lanes* x = room + GROUP_X * room_each;
   FOR_TICKETS(task, count * parts, counter) {
     const long member = task / parts;

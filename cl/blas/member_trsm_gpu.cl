@@ -5,7 +5,6 @@ MANY_REGISTERS KERNEL member_trsm(
     global scalar* a_buffer, global const long* a_table, long8 a_view,
     global scalar* b_buffer, global const long* b_table, long8 b_view,
     long all_n, long all_cols, long upper, long unit, long parts, long most_work) {
-  if (is_extra_item()) return;
   const long n = rows_of(b_table, b_view, GROUP_Z, all_n);
   const long cols = cols_of(b_table, b_view, GROUP_Z, all_cols);
   const long left = cols * GROUP_X / parts, width = cols * (GROUP_X + 1) / parts - left;

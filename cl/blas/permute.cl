@@ -4,7 +4,6 @@
 KERNEL permute(global scalar* x_buffer, global const long* x_table, long8 x_view,
                global scalar* y_buffer, global const long* y_table, long8 y_view,
                long rows, long cols, global const int* order, global const real* scales) {
-  if (is_extra_item()) return;
   const matrix x = open_any(x_buffer, x_table, x_view);
   const matrix y = open_any(y_buffer, y_table, y_view);
   for (long j = GROUP_Y; j < cols; j += GROUPS_Y) {

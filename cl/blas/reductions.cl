@@ -10,7 +10,6 @@ INLINE matrix open_columns(global scalar* buffer, global const long* table, long
 KERNEL sum_products(global scalar* x_buffer, global const long* x_table, long8 x_view,
                     global scalar* y_buffer, global const long* y_table, long8 y_view,
                     long rows, long cols, global scalar* partial_sums) {
-  if (is_extra_item()) return;
   local scalar scratch[GROUP];
   const matrix x = open_columns(x_buffer, x_table, x_view);
   const matrix y = open_columns(y_buffer, y_table, y_view);
@@ -45,7 +44,6 @@ INLINE void add_lanes_squares(reals sums[3], lanes values, real limit, real shri
 
 KERNEL sum_squares(global scalar* x_buffer, global const long* x_table, long8 x_view,
                    long rows, long cols, scalar limit, scalar shrink, global scalar* partial_sums) {
-  if (is_extra_item()) return;
   local scalar scratch[GROUP];
   const matrix x = as_stored(open_columns(x_buffer, x_table, x_view));
   for (long j = GROUP_Y; j < cols; j += GROUPS_Y) {
@@ -69,13 +67,11 @@ INLINE scalar whole_sum(global const scalar* partial_sums, long which, long part
 
 KERNEL finish_dots(global const scalar* partial_sums, long parts, long count,
                    global scalar* dots, long offset, long increment) {
-  if (is_extra_item()) return;
   FOR_EACH(j, count) dots[offset + j * increment] = whole_sum(partial_sums, j, parts);
 }
 
 KERNEL finish_norms(global const scalar* partial_sums, long parts, long count, scalar shrink,
                     global real* norms, long offset, long increment) {
-  if (is_extra_item()) return;
   FOR_EACH(j, count) {
     real roots[3];
     UNROLLED(k, 3) roots[k] = sqrt(real_part(whole_sum(partial_sums, 3 * j + k, parts)));

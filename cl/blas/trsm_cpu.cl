@@ -5,7 +5,6 @@ KERNEL trsm(global const scalar* packed, long packed_offset, long packed_stride,
             long n, long unit,
             global scalar* b_buffer, global const long* b_table, long8 b_view,
             long count) {
-  if (is_extra_item()) return;
   packed += packed_offset + GROUP_Z * packed_stride;
   const matrix b = open_b(b_buffer, b_table, b_view);
   local lanes x[BLOCK * VECTORS];

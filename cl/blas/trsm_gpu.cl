@@ -5,7 +5,6 @@ MANY_REGISTERS KERNEL trsm(global scalar* l_buffer, global const long* l_table, 
                            long n, long unit,
                            global scalar* b_buffer, global const long* b_table, long8 b_view,
                            long count) {
-  if (is_extra_item()) return;
   const matrix b = from(open_any(b_buffer, b_table, b_view), 0, GROUP_X * COLUMNS);
   const long width = ITEM < n ? count - GROUP_X * COLUMNS : 0;
   local substitution_memory shared;

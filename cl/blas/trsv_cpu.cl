@@ -6,7 +6,6 @@ enum { STEP = 16 };
 KERNEL trsv(global scalar* l_buffer, global const long* l_table, long8 l_view,
             long n, long unit,
             global scalar* b_buffer, global const long* b_table, long8 b_view) {
-  if (is_extra_item()) return;
   const matrix l = open_a(l_buffer, l_table, l_view);
   const matrix b = open_any(b_buffer, b_table, b_view);
   local lanes cached[BLOCK_ROWS / LANES];

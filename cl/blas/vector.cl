@@ -5,7 +5,6 @@ KERNEL axpby(long n, scalar alpha,
              global const scalar* x, long x_offset, long x_increment,
              scalar beta,
              global scalar* y, long y_offset, long y_increment) {
-  if (is_extra_item()) return;
   x += x_offset;
   y += y_offset;
   FOR_EACH(i, n) {
@@ -28,7 +27,6 @@ INLINE real noise(long i, long seed) {
 KERNEL scramble(long n, long seed, scalar centre, scalar width,
                 global const scalar* x, long x_offset, long x_increment,
                 global scalar* y) {
-  if (is_extra_item()) return;
   FOR_EACH(i, n) {
     const real factor = real_part(centre) + real_part(width) * noise(i, seed);
     y[i] = x ? x[x_offset + i * x_increment] * factor : from_real(factor);

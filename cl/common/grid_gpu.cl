@@ -1,7 +1,7 @@
 // A group's place in the whole grid, which is GROUPS by GROUPS_Y by any depth. A launch may be one
 // piece of the grid. Its offsets along x and z tell where it starts, and the one along y carries
 // the grid's width. See pieces.cpp. In a group of one, GROUP_X has to seem to depend on the
-// work-item: see is_extra_item().
+// work-item: see pocl_entry.cl.
 #define GROUPS ((long)get_global_offset(1))
 #define GROUPS_Y ((long)get_num_groups(1))
 #define GROUP_X \

@@ -35,11 +35,6 @@
 #define INLINE static
 #endif
 
-// No group has such a work-item, but kernels begin by returning if this is one. PoCL 7 puts
-// barriers into the loops that it thinks all work-items share, even in a group of one, and then
-// crashes or gives wrong results. After this test, it takes everything to depend on the work-item.
-INLINE bool is_extra_item(void) { return GROUP == 1 && get_local_id(0) != 0; }
-
 // SYNC() makes a group's writes to local memory visible to it, and SYNC_ALL() those to any memory.
 #if GROUP == 1
 #define ITEM 0

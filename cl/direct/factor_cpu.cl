@@ -200,7 +200,6 @@ INLINE void work_on_panel(const factor_job* job, const frontal* f, const staged_
 
 // With SUBTREES a task's `from` is the first of its fronts.
 KERNEL factor_fronts(FACTOR_PARAMETERS) {
-  if (is_extra_item()) return;
   const factor_job job = FACTOR_JOB;
   local block_notes notes;
   const bool whole = stage == SUBTREES;

@@ -43,7 +43,6 @@ INLINE void add_child(const frontal* child, int side, global const int* rows, in
 // Sets columns `from` to `to`. A work-item adds up all that the children have for part of a row, in
 // a fixed order, so no child needs a barrier.
 MANY_REGISTERS KERNEL assemble(FACTOR_PARAMETERS) {
-  if (is_extra_item()) return;
   const factor_job job = FACTOR_JOB;
   const int4 task = tasks[first_task + GROUP_X];
   const frontal f = open_front(&job, task.x);
@@ -80,7 +79,6 @@ INLINE void move_block(const frontal* f, int side, int start, int width, local s
 }
 
 MANY_REGISTERS KERNEL factor_blocks(FACTOR_PARAMETERS) {
-  if (is_extra_item()) return;
   const factor_job job = FACTOR_JOB;
   const frontal f = open_front(&job, tasks[first_task + GROUP_X].x);
   local scalar copy[2 * TRIANGLE];
@@ -97,7 +95,6 @@ MANY_REGISTERS KERNEL factor_blocks(FACTOR_PARAMETERS) {
 
 // Finds rows `from` to `to` of those below the block, each in a work-item's registers.
 MANY_REGISTERS KERNEL solve_rows(FACTOR_PARAMETERS) {
-  if (is_extra_item()) return;
   const factor_job job = FACTOR_JOB;
   const int4 task = tasks[first_task + GROUP_X];
   const frontal f = open_front(&job, task.x);
@@ -177,7 +174,6 @@ INLINE void fill_slabs(const factor_job* job, const frontal* f, int side, int to
 // span, a whole span those of the later pivots, and all the pivots the contribution. So the larger
 // parts take fewer passes.
 MANY_REGISTERS KERNEL update(FACTOR_PARAMETERS) {
-  if (is_extra_item()) return;
   const factor_job job = FACTOR_JOB;
   const int4 task = tasks[first_task + GROUP_X];
   const frontal f = open_front(&job, task.x);

@@ -4,7 +4,6 @@
 // Puts the identity in the kept rows and columns, which are those whose `selection` is past n.
 KERNEL mask_kept(long n, global const int* offsets, global const int* columns,
                  global const int* selection, global const scalar* whole, global scalar* masked) {
-  if (is_extra_item()) return;
   FOR_EACH(i, n)
     for (int e = offsets[i], end = offsets[i + 1]; e < end; ++e) {
       const bool is_kept = selection[i] >= (int)n || selection[columns[e]] >= (int)n;
@@ -17,7 +16,6 @@ KERNEL mask_kept(long n, global const int* offsets, global const int* columns,
 KERNEL take_complement(HEAP_PARAMETERS, global const front* fronts, long count, long sides,
                        long hermitian, global const int* kept, global const int* places,
                        global const real* scales, global scalar* complement) {
-  if (is_extra_item()) return;
   const heap h = HEAP_BUFFERS;
   global const front* f = fronts + count - 1;
   global const scalar* data = in_heap(&h, f->factor);
@@ -35,7 +33,6 @@ KERNEL take_complement(HEAP_PARAMETERS, global const front* fronts, long count, 
 // Leaves the factors of the masked matrix. The groups of one GROUP_Y take every so many columns.
 KERNEL clear_border(HEAP_PARAMETERS, global const front* fronts, long count, long sides,
                     global const int* rows, global pivot* pivots, global real* scales) {
-  if (is_extra_item()) return;
   const heap h = HEAP_BUFFERS;
   const int first_kept = fronts[count - 1].first, kept = fronts[count - 1].pivots;
   for (long number = GROUP_X; number < count; number += GROUPS) {

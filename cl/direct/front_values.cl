@@ -18,7 +18,6 @@ KERNEL measure_entries(long n, long first_kept, long sides, global const int* st
                        global const int* others,
                        global const int* sources, global const scalar* values, long offset,
                        global const real* base, global int* largest) {
-  if (is_extra_item()) return;
   FOR_EACH(j, n)
     for (int side = 0; side < sides; ++side) {
       const long own = (sides - 1 - side) * n + j;
@@ -38,7 +37,6 @@ KERNEL measure_entries(long n, long first_kept, long sides, global const int* st
 // It also resets `largest` and the tallies.
 KERNEL fit_scales(long n, long first_kept, long sides, global const real* base,
                   global int* largest, global real* scales, global uint* tallies) {
-  if (is_extra_item()) return;
   FOR_EACH(i, sides * n) {
     const int over = largest[i] == 0 ? 0 : largest[i] - EXPONENT_BIAS;
     const int excess = (i < n ? i : i - n) < first_kept ? over >> 1 : over + 6;
@@ -53,7 +51,6 @@ KERNEL scale_entries(long n, long sides, global const int* starts, global const 
                      global const int* sources, global const scalar* values, long offset,
                      global const real* scales, long hermitian, scalar diagonal_factor,
                      global stored* entries) {
-  if (is_extra_item()) return;
   FOR_EACH(j, n)
     for (int side = 0; side < sides; ++side) {
       const real own = scales[(sides - 1 - side) * n + j];

@@ -9,7 +9,6 @@ INLINE real size_of_pivot(global const pivot* p) {
 
 // Rounding is coarser in the rows whose pivots have grown, so those weigh more.
 KERNEL weigh_probes(long n, long count, global const pivot* pivots, global scalar* probes) {
-  if (is_extra_item()) return;
   FOR_EACH(i, n) {
     const real weight = sqrt(fmax(size_of_pivot(pivots + i), (real)1) / (int)count);
     for (long k = 0; k < count; ++k) probes[i + k * n] *= weight;
@@ -42,7 +41,6 @@ INLINE bool is_null_pivot(const null_test* t, long i) {
 KERNEL mark_null_pivots(long n, long count, global const pivot* pivots, global const scalar* left,
                         global const scalar* right, scalar rounding, scalar least, scalar most,
                         global int* marks) {
-  if (is_extra_item()) return;
   const null_test t = {n,     count, pivots, left, right, real_part(rounding), real_part(least),
                        real_part(most)};
   FOR_EACH(i, n) {

@@ -26,7 +26,6 @@ INLINE void choose_stacks(const search_job* job, int first, int root) {
 // With SUBTREES a task's `from` is the first of its fronts. If they outgrow their room, or any
 // `most_slack`, its delays are -1.
 KERNEL search_fronts(SEARCH_PARAMETERS) {
-  if (is_extra_item()) return;
   const search_job job = SEARCH_JOB;
   local extremes shares[2];
   const bool whole = stage == SUBTREES;

@@ -1,14 +1,12 @@
 // A launch does one step for all the fronts of a level. A task is (front, from, to, slot).
 
 KERNEL assemble_squares(SEARCH_PARAMETERS) {
-  if (is_extra_item()) return;
   const search_job job = SEARCH_JOB;
   const int4 task = tasks[GROUP_X];
   assemble_square(&job, task.x, slots[task.w].x, task.y, task.z);
 }
 
 MANY_REGISTERS KERNEL seek_pivots(SEARCH_PARAMETERS) {
-  if (is_extra_item()) return;
   const search_job job = SEARCH_JOB;
   const int4 task = tasks[GROUP_X];
   local extremes shares[2 * GROUP];
@@ -17,7 +15,6 @@ MANY_REGISTERS KERNEL seek_pivots(SEARCH_PARAMETERS) {
 }
 
 MANY_REGISTERS KERNEL update_squares(SEARCH_PARAMETERS) {
-  if (is_extra_item()) return;
   const search_job job = SEARCH_JOB;
   const int4 task = tasks[GROUP_X];
   if (states[task.x].turn == turn) update_square(&job, task.x, task.y, task.z);

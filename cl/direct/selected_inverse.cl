@@ -169,7 +169,6 @@ MANY_REGISTERS KERNEL invert_fronts(
     long hermitian, long swapped, global const int* wanted, global const real* scales, long n,
     global scalar* result_buffer, global const long* result_table, long8 result_view,
     global const int4* tasks, long first_task, long task_count, long stage, global int* counter) {
-  if (is_extra_item()) return;
   const heap h = HEAP_BUFFERS;
   const matrix result = open_any(result_buffer, result_table, result_view);
   const bool whole = CPU_SHAPE && stage == SUBTREES;

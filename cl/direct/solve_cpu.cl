@@ -17,7 +17,6 @@ INLINE void gather_slots(global const front* fronts, global const int* parent_ro
 
 // Each task's bundles are cut into `shares`.
 KERNEL solve_fronts(SOLVE_PARAMETERS) {
-  if (is_extra_item()) return;
   const heap h = HEAP_BUFFERS;
   global scalar* room = rooms + GROUP_X * room_each;
   FOR_TICKETS(ticket, task_count * shares, counter) {

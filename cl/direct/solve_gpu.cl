@@ -2,7 +2,6 @@
 // task and a bundle. Every front has slots, which its parent gathers.
 
 #define BEGIN_TASK                                        \
-  if (is_extra_item()) return;                            \
   const heap h = HEAP_BUFFERS;                            \
   const int4 task = tasks[first_task + GROUP_X];          \
   const trapezoid t = OPEN_TRAPEZOID(task.x, rows);       \

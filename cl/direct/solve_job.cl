@@ -19,7 +19,6 @@ KERNEL move_unknowns(global scalar* b_buffer, global const long* b_table, long8 
                      long n, long cols, global const int* places, global const real* scales,
                      long first_scale, long divides, global part* unknowns, long height,
                      long back) {
-  if (is_extra_item()) return;
   const matrix b = open_any(b_buffer, b_table, b_view);
   FOR_EACH(at, (n + PART_COLUMNS - 1) / PART_COLUMNS) {
     const long top = at * PART_COLUMNS;
@@ -44,13 +43,11 @@ KERNEL move_unknowns(global scalar* b_buffer, global const long* b_table, long8 
 
 KERNEL divide_by_pivots(long n, global const pivot* pivots, long hermitian, global part* unknowns,
                         long height) {
-  if (is_extra_item()) return;
   FOR_EACH(i, n) divide_row(pivots + i, hermitian != 0, unknowns + (GROUP_Y * height + i) * WIDTH);
 }
 
 // For a Cholesky factorization, whose pivots are positive.
 KERNEL divide_by_roots(long n, global const pivot* pivots, global part* unknowns, long height) {
-  if (is_extra_item()) return;
   FOR_EACH(i, n) {
     const scalar root = from_real(sqrt(real_part(widened(pivots[i].inverse))));
     global part* row = unknowns + (GROUP_Y * height + i) * WIDTH;

@@ -5,7 +5,6 @@
 KERNEL collect_values(long count, global const int* starts, global const int* sources,
                       global const scalar* given, long offset, long hermitian,
                       global scalar* values) {
-  if (is_extra_item()) return;
   FOR_EACH(e, count) {
     scalar sum = ZERO;
     for (long k = starts ? starts[e] : e; k < (starts ? starts[e + 1] : e + 1); ++k) {

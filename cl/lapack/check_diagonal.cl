@@ -16,7 +16,6 @@ KERNEL check_diagonal(global scalar* diagonal_buffer, global const long* diagona
 // The same for the diagonals of members that differ in size. A group takes one.
 KERNEL check_member_diagonal(global scalar* a_buffer, global const long* a_table, long8 a_view,
                              long rows, long cols, global uint* codes) {
-  if (is_extra_item()) return;
   const matrix a = sized_member(a_buffer, a_table, a_view, GROUP_Z, GENERAL);
   const long n =
       lesser(rows_of(a_table, a_view, GROUP_Z, rows), cols_of(a_table, a_view, GROUP_Z, cols));

@@ -8,7 +8,6 @@ KERNEL choose_reflector(global scalar* a_buffer, global const long* a_table, lon
                         global scalar* tau, long tau_offset, long tau_stride,
                         global int* swaps, long swaps_offset, long swaps_stride,
                         global real* norms, global const real* squares) {
-  if (is_extra_item()) return;
   const matrix a = open_a(a_buffer, a_table, a_view);
   norms += GROUP_Z * n;
   local candidates rivals;
@@ -44,7 +43,6 @@ KERNEL apply_reflector(global scalar* a_buffer, global const long* a_table, long
                        long m, long n, long j,
                        global const scalar* tau, long tau_offset, long tau_stride,
                        global real* squares) {
-  if (is_extra_item()) return;
   const matrix a = open_a(a_buffer, a_table, a_view);
   const long c = j + 1 + GROUP_X, own = greater(j, 0), top = j + 1 + ITEM * LANES;
   local scalar scratch[GROUP];

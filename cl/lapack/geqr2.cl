@@ -49,7 +49,6 @@ MANY_REGISTERS KERNEL geqr2(
     global scalar* a_buffer, global const long* a_table, long8 a_view,
     long m, long n, long first, long last,
     global scalar* tau, long tau_offset, long tau_stride, global scalar* mailbox) {
-  if (is_extra_item()) return;
   const matrix given = open_a(a_buffer, a_table, a_view);
   const matrix a = {given.data, A_LAYOUT == COLUMN_MAJOR ? 1 : given.row_stride, given.col_stride,
                     A_LAYOUT, 0};

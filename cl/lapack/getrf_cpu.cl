@@ -28,7 +28,6 @@ KERNEL getrf(global scalar* a_buffer, global const long* a_table, long8 a_view,
              global uint* codes, long first_code, global int* counter,
              global lanes* last_panel, global lanes* next_panel, long room_each,
              global lanes* rows_of_u, long u_each) {
-  if (is_extra_item()) return;
   global lanes* u = rows_of_u + GROUP_X * u_each;
   const long tasks = done == 0 ? count : count_tasks(cols - first, width);
   task_start last = {0, 0};
@@ -57,7 +56,6 @@ KERNEL getrf(global scalar* a_buffer, global const long* a_table, long8 a_view,
 KERNEL swap_in_panels(global scalar* a_buffer, global const long* a_table, long8 a_view,
                       long rows, long steps, long first_width, long width,
                       global const int* swaps, long swaps_offset, long base, global int* counter) {
-  if (is_extra_item()) return;
   const matrix a = open_a(a_buffer, a_table, a_view);
   FOR_TICKETS(task, (steps - first_width + width - 1) / width, counter) {
     const long end = first_width + task * width;

@@ -174,7 +174,6 @@ MANY_REGISTERS KERNEL getrf(global scalar* a_buffer, global const long* a_table,
                             long rows, long cols, long first, long width,
                             global int* swaps, long swaps_offset, long swaps_stride,
                             long base) {
-  if (is_extra_item()) return;
   const matrix block = open_as_stored(a_buffer, a_table, a_view);
   swaps += swaps_offset + GROUP_Z * swaps_stride;
   local panel_memory shared;

@@ -25,7 +25,6 @@ MANY_REGISTERS KERNEL getrf_column(
     long rows, long cols, long j,
     global int* swaps, long swaps_offset, long swaps_stride,
     long base, global scalar* offers, global int* offered_rows) {
-  if (is_extra_item()) return;
   const matrix a = open_as_stored(a_buffer, a_table, a_view);
   const long old_set = (2 * GROUP_Z + (j & 1)) * (GROUPS + 1);
   const long new_set = (2 * GROUP_Z + (~j & 1)) * (GROUPS + 1);

@@ -91,7 +91,6 @@ INLINE void note_pivots(local const lanes* pivots, long top, long count, global 
 }
 
 KERNEL gtsv(TRIDIAGONAL_PARAMETERS, long count, global uint* codes, global carried_row* carried) {
-  if (is_extra_item()) return;
   local lanes block[COLUMNS_OF_SYSTEM][BLOCK];
   const long blocks = (n + BLOCK - 1) / BLOCK;
   carried += GROUP_X * blocks;

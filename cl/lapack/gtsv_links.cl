@@ -160,7 +160,6 @@ INLINE void note_pivots_in_turn(const chain* c, global uint* code) {
 // Makes the `longer` links of `count` systems. The last of all has no neighbours, and is solved.
 MOST_REGISTERS KERNEL join_links(TRIDIAGONAL_PARAMETERS, long count, long links, long span,
                                  global link* own, global link* longer, global uint* codes) {
-  if (is_extra_item()) return;
   const long chunks = (links + CHUNK - 1) / CHUNK;
   FOR_EACH(at, count * chunks) {
     const long number = at / chunks, first = at % chunks * CHUNK;
@@ -201,7 +200,6 @@ MOST_REGISTERS KERNEL join_links(TRIDIAGONAL_PARAMETERS, long count, long links,
 // take more memory than the matrix, so it is worked out again.
 MOST_REGISTERS KERNEL split_links(TRIDIAGONAL_PARAMETERS, long count, long links,
                                   global link* own, global link* longer) {
-  if (is_extra_item()) return;
   const long chunks = (links + CHUNK - 1) / CHUNK;
   FOR_EACH(at, count * chunks) {
     const long number = at / chunks, chunk = at % chunks, first = chunk * CHUNK;

@@ -18,7 +18,6 @@ enum { SLICES = CPU_SHAPE ? 1 : GROUP / BLOCK_COLS };
 KERNEL lange(global scalar* a_buffer, global const long* a_table, long8 a_view,
              long rows, long cols, long lowest, long highest, long largest, long hermitian,
              long add, global real* sizes) {
-  if (is_extra_item()) return;
   const matrix a = open_a(a_buffer, a_table, a_view);
   local real parts[BLOCK_COLS][SLICES];
   const long left = GROUP_X * BLOCK_COLS;

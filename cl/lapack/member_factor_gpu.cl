@@ -6,7 +6,6 @@
 MANY_REGISTERS KERNEL member_potrf(
     global scalar* a_buffer, global const long* a_table, long8 a_view,
     long order, long most_work, global uint* codes) {
-  if (is_extra_item()) return;
   const long n = rows_of(a_table, a_view, GROUP_Z, order);
   const matrix a = as_stored(sized_member(a_buffer, a_table, a_view, GROUP_Z, GENERAL));
   const long steps = work_within(n, n, n, most_work) ? n : 0;
@@ -31,7 +30,6 @@ MANY_REGISTERS KERNEL member_getrf(
     global scalar* a_buffer, global const long* a_table, long8 a_view,
     long rows, long cols, long most_work,
     global int* swaps, long swaps_offset, long swaps_stride, global uint* codes) {
-  if (is_extra_item()) return;
   const long m = rows_of(a_table, a_view, GROUP_Z, rows);
   const long n = cols_of(a_table, a_view, GROUP_Z, cols);
   const matrix a = as_stored(sized_member(a_buffer, a_table, a_view, GROUP_Z, GENERAL));

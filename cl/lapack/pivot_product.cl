@@ -18,7 +18,6 @@ MANY_REGISTERS KERNEL pivot_product(
     global const int* swaps, long swaps_offset, long swaps_stride,
     global scalar* below, long below_offset, long below_stride,
     global scalar* products, global int* tallies) {
-  if (is_extra_item()) return;
   FOR_EACH(at, count * parts) {
     const long member = at / parts, first = at % parts * STRETCH;
     const long n = rows_of(a_table, a_view, member, order);

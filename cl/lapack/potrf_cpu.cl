@@ -59,7 +59,6 @@ KERNEL potrf(global scalar* a_buffer, global const long* a_table, long8 a_view,
              long order, long first, long done, long width, long count, long most_work,
              global uint* codes, long first_code, global int* counter,
              global lanes* last_panel, global lanes* next_panel, long room_each) {
-  if (is_extra_item()) return;
   const long tasks = done == 0 ? count : count_tasks(order - first, width);
   task_start last = {0, 0};
   FOR_TICKETS(task, tasks, counter) {

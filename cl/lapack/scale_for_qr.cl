@@ -3,7 +3,6 @@
 KERNEL scale_columns(global scalar* a_buffer, global const long* a_table, long8 a_view,
                      long rows, long cols, long lowest, global const real* norms, long to_one,
                      long undo, global uint* codes) {
-  if (is_extra_item()) return;
   const matrix a = open_any(a_buffer, a_table, a_view);
   for (long j = GROUP_Y; j < cols; j += GROUPS_Y) {
     const real norm = norms[GROUP_Z * cols + j];
@@ -19,7 +18,6 @@ KERNEL scale_columns(global scalar* a_buffer, global const long* a_table, long8 
 KERNEL scale_by_tau(global scalar* a_buffer, global const long* a_table, long8 a_view,
                     long rows, long cols, long conjugated,
                     global const scalar* tau, long tau_offset, long tau_stride) {
-  if (is_extra_item()) return;
   const matrix a = open_any(a_buffer, a_table, a_view);
   tau += tau_offset + GROUP_Z * tau_stride;
   for (long i = GROUP_Y; i < rows; i += GROUPS_Y) {

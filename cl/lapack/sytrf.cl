@@ -70,7 +70,6 @@ MOST_REGISTERS KERNEL sytrf(
     global scalar* below, long below_offset, long below_stride,
     global int* swaps, long swaps_offset, long swaps_stride,
     global uint* codes, long first_code, global int* bounds, global scalar* vectors) {
-  if (is_extra_item()) return;
   const int n = (int)rows_of(a_table, a_view, GROUP_Z, order);
   const ldl_factor f = {
       sized_member(a_buffer, a_table, a_view, GROUP_Z, A_LAYOUT),
@@ -154,7 +153,6 @@ KERNEL panel_times_d(global scalar* a_buffer, global const long* a_table, long8 
                      global const int* bounds, long top, long left,
                      global scalar* w_buffer, global const long* w_table, long8 w_view,
                      long rows, long cols) {
-  if (is_extra_item()) return;
   const ldl_factor f = {open_a(a_buffer, a_table, a_view),
                         below + below_offset + GROUP_Z * below_stride, hermitian};
   const matrix w = open_any(w_buffer, w_table, w_view);
@@ -170,7 +168,6 @@ MANY_REGISTERS KERNEL solve_with_d(
     long hermitian, global scalar* below, long below_offset, long below_stride,
     global scalar* b_buffer, global const long* b_table, long8 b_view,
     long all_rows, long all_cols) {
-  if (is_extra_item()) return;
   const ldl_factor f = {
       sized_member(a_buffer, a_table, a_view, GROUP_Z, A_LAYOUT),
       below + below_offset + first_pivot_of(a_table, a_view, GROUP_Z, below_stride), hermitian};

@@ -14,7 +14,6 @@ KERNEL enter_round(global scalar* a_buffer, global const long* a_table, long8 a_
                    long cols, long height, long count, long places,
                    global const int* earlier, global const int* earlier_swaps,
                    global int* entrants, global scalar* blocks) {
-  if (is_extra_item()) return;
   const matrix a = open_as_stored(a_buffer, a_table, a_view);
   FOR_EACH(i, places) {
     const long block = i / cols;
@@ -31,7 +30,6 @@ KERNEL enter_round(global scalar* a_buffer, global const long* a_table, long8 a_
 // pivots to the top. They count rows from `base`.
 KERNEL swaps_for_winners(long cols, global const int* entrants, global const int* last_swaps,
                          global int* swaps, long swaps_offset, long base) {
-  if (is_extra_item()) return;
   local int targets[GROUP];
   int place = ITEM < cols ? winner(entrants, last_swaps, ITEM) : -1;
   for (int k = 0; k < cols; ++k) {

@@ -3,7 +3,6 @@
 enum { FREE = -1, LEFT_OUT = -2 };
 
 KERNEL free_nodes(PLAIN(g), long nodes, global const uchar* grades, global int* owners) {
-  if (is_extra_item()) return;
   OPEN(g);
   FOR_EACH(i, nodes) {
     int joined = 0;
@@ -15,7 +14,6 @@ KERNEL free_nodes(PLAIN(g), long nodes, global const uchar* grades, global int* 
 // Each free node joins the aggregate that it is best connected to.
 KERNEL join_aggregates(PLAIN(g), long nodes, global const uchar* grades,
                        global const int* owners, global int* new_owners) {
-  if (is_extra_item()) return;
   OPEN(g);
   FOR_EACH(i, nodes) {
     int owner = owners[i], best = 0;
@@ -32,14 +30,12 @@ KERNEL join_aggregates(PLAIN(g), long nodes, global const uchar* grades,
 
 // A node that is still free becomes an aggregate of its own.
 KERNEL flag_roots(long nodes, global const int* owners, global int* flags) {
-  if (is_extra_item()) return;
   FOR_EACH(i, nodes + 1) flags[i] = i < nodes && (owners[i] == i || owners[i] == FREE);
 }
 
 // Gives each unknown the number of its aggregate, or -1, from the scanned flags.
 KERNEL number_aggregates(long nodes, NODES(n), global const int* owners, global const int* numbers,
                          global int* aggregates) {
-  if (is_extra_item()) return;
   OPEN_NODES(n);
   FOR_EACH(i, nodes) {
     const int number = owners[i] == LEFT_OUT ? -1 : numbers[owners[i] == FREE ? i : owners[i]];
@@ -69,7 +65,6 @@ INLINE int insert_sorted(global int* list, int count, int number) {
 KERNEL list_aggregates(PLAIN(g), long nodes, NODES(n), global const uchar* grades, long least,
                        long reach, global const int* aggregates, global int* lists,
                        global int* counts) {
-  if (is_extra_item()) return;
   OPEN(g);
   OPEN_NODES(n);
   FOR_EACH(i, nodes) {
@@ -89,7 +84,6 @@ KERNEL list_aggregates(PLAIN(g), long nodes, NODES(n), global const uchar* grade
 
 KERNEL gather_lists(PLAIN(g), long nodes, global const int* lists, global const int* offsets,
                     global int* columns) {
-  if (is_extra_item()) return;
   OPEN(g);
   FOR_EACH(i, nodes) {
     ROLLED

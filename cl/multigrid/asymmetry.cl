@@ -10,7 +10,6 @@ INLINE scalar mirror_of(plain a, long i, long e) {
 // towards unknowns in no aggregate, such as those whose rows were replaced by the identity's.
 KERNEL find_asymmetry(PLAIN(a), long samples, long spacing, global const int* aggregates,
                       global const scalar* pivots, global int* found) {
-  if (is_extra_item()) return;
   OPEN(a);
   int bits = 0;
   FOR_EACH(k, samples) {
@@ -29,7 +28,6 @@ INLINE bool differ_greatly(real one, real other) { return one > 2 * other || oth
 // those that would if each row were divided by its pivot.
 KERNEL compare_scalings(PLAIN(a), long samples, long spacing, global const scalar* pivots,
                         global int* balance) {
-  if (is_extra_item()) return;
   OPEN(a);
   int count = 0;
   FOR_EACH(k, samples) {
@@ -50,7 +48,6 @@ KERNEL compare_scalings(PLAIN(a), long samples, long spacing, global const scala
 // thirds, less the others.
 KERNEL weigh_convection(PLAIN(a), long samples, long spacing, global const scalar* pivots,
                         global int* balance) {
-  if (is_extra_item()) return;
   OPEN(a);
   int count = 0, any_skew = 0;
   FOR_EACH(k, samples) {
@@ -71,7 +68,6 @@ KERNEL weigh_convection(PLAIN(a), long samples, long spacing, global const scala
 
 // Gives `mirrors` the adjoint's values on A's pattern.
 KERNEL mirror_rows(PLAIN(a), long rows, global scalar* mirrors) {
-  if (is_extra_item()) return;
   OPEN(a);
   FOR_EACH(i, rows) FOR_ROW(e, a, i) mirrors[e] = mirror_of(a, i, e);
 }

@@ -20,7 +20,6 @@ INLINE void eliminate(global scalar* entries, long stride, scalar factor, global
 MANY_REGISTERS KERNEL invert_coarsest(PLAIN(a), long n, global const scalar* pivots,
                                       global real* masses, scalar noise, global scalar* lines,
                                       global scalar* inverse) {
-  if (is_extra_item()) return;
   OPEN(a);
   global scalar* column = lines;
   global scalar* row = lines + n;
@@ -53,7 +52,6 @@ MANY_REGISTERS KERNEL invert_coarsest(PLAIN(a), long n, global const scalar* piv
 
 KERNEL solve_coarsest(long n, long team_wanted, global const scalar* inverse, global const scalar* b,
                       global scalar* x, long first_x) {
-  if (is_extra_item()) return;
   local scalar scratch[GROUP];
   const int team = team_size(team_wanted);
   FOR_EACH(at, (n * team + GROUP - 1) / GROUP * GROUP) {

@@ -1,7 +1,6 @@
 // Begins a cycle: y = b over the pivots.
 KERNEL divide_by_pivots(long n, global const scalar* pivots, global const scalar* b, long first_b,
                         long increment, long conjugated, global scalar* y) {
-  if (is_extra_item()) return;
   FOR_EACH(i, n) {
     const scalar value = b[first_b + i * increment];
     y[i] = divide(conjugated ? conjugate(value) : value, pivots[i]);
@@ -11,7 +10,6 @@ KERNEL divide_by_pivots(long n, global const scalar* pivots, global const scalar
 // If the constant is a null vector, these two take it out of a cycle's b and of its x. Rounding
 // puts a little of it into every residual, which the coarse levels would magnify until CG diverged.
 KERNEL sum_elements(long n, global const scalar* x, global scalar* partial_sums, long second) {
-  if (is_extra_item()) return;
   local scalar scratch[GROUP];
   scalar sum = ZERO;
   FOR_EACH(i, n) sum += x[i];
@@ -29,7 +27,6 @@ INLINE scalar total_of(global const scalar* partial_sums, local scalar* scratch)
 // matrix `grounded`.
 KERNEL subtract_mean(long n, global scalar* x, global const scalar* partial_sums, long second,
                      global const scalar* pivots, global const int* grounded) {
-  if (is_extra_item()) return;
   local scalar scratch[GROUP];
   const scalar of_b = total_of(partial_sums, scratch);
   const scalar own = total_of(partial_sums + second * GROUPS, scratch);

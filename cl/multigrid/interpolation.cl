@@ -1,7 +1,6 @@
 // The prolongators from the vertices of a mesh: to high-order elements, and to edge elements.
 
 KERNEL find_scales(PLAIN(a), long rows, global real* scales) {
-  if (is_extra_item()) return;
   OPEN(a);
   FOR_EACH(i, rows) scales[i] = scale_of(a, i);
 }
@@ -10,7 +9,6 @@ KERNEL find_scales(PLAIN(a), long rows, global real* scales) {
 // than ones everywhere, less the others. `numbers` counts the kept nodes before each.
 KERNEL sample_bases(PLAIN(a), long samples, long spacing, NODES(n), global const int* numbers,
                     global int* balance) {
-  if (is_extra_item()) return;
   OPEN(a);
   OPEN_NODES(n);
   int count = 0;
@@ -29,7 +27,6 @@ KERNEL sample_bases(PLAIN(a), long samples, long spacing, NODES(n), global const
 
 // An unknown is fixed if its row is the identity's, or has a penalty.
 KERNEL flag_fixed(PLAIN(a), long rows, global int* is_fixed) {
-  if (is_extra_item()) return;
   OPEN(a);
   FOR_EACH(i, rows) {
     real balance = 0;
@@ -40,7 +37,6 @@ KERNEL flag_fixed(PLAIN(a), long rows, global int* is_fixed) {
 
 KERNEL gather_modes(long rows, long count, global const int* sources, global const real* modes,
                     global real* coarse_modes) {
-  if (is_extra_item()) return;
   FOR_EACH(j, rows) {
     ROLLED
     for (long m = 0; m < count; ++m) coarse_modes[j * count + m] = modes[sources[j] * count + m];
@@ -96,7 +92,6 @@ INLINE void solve_gram(global const real* l, long count, global const real* b, g
 KERNEL interpolate_vertices(PLAIN(p), long nodes, NODES(n), global const int* sources,
                             global const int* is_fixed, long count, global const real* modes,
                             global const real* coarse_modes, global real* work) {
-  if (is_extra_item()) return;
   OPEN(p);
   OPEN_NODES(n);
   FOR_EACH(u, nodes) {
@@ -125,7 +120,6 @@ KERNEL interpolate_vertices(PLAIN(p), long nodes, NODES(n), global const int* so
 // Adds to *balance the sampled edges that are coupled to others but meet none of them in G, less
 // those that do meet one.
 KERNEL sample_edges(PLAIN(a), long samples, long spacing, PLAIN(g), global int* balance) {
-  if (is_extra_item()) return;
   OPEN(a);
   OPEN(g);
   int count = 0;
@@ -147,7 +141,6 @@ KERNEL sample_edges(PLAIN(a), long samples, long spacing, PLAIN(g), global int* 
 KERNEL interpolate_edges(PLAIN(p), long edges, global const int* offsets, global const int* ends,
                          global const real* gradient, long dimensions, global const real* places,
                          global const int* is_fixed) {
-  if (is_extra_item()) return;
   OPEN(p);
   FOR_EACH(i, edges) {
     const long first = offsets[i], count = offsets[i + 1] - first;

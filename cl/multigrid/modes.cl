@@ -51,7 +51,6 @@ INLINE long likely_component(plain a, node_map n, long i) {
 }
 
 KERNEL guess_components(PLAIN(a), long rows, NODES(n), global int* guesses) {
-  if (is_extra_item()) return;
   OPEN(a);
   OPEN_NODES(n);
   FOR_EACH(i, rows) guesses[i] = (int)likely_component(a, n, i);
@@ -76,7 +75,6 @@ INLINE long component_of(plain a, node_map n, global const int* guesses, long i)
 
 KERNEL vote_on_components(PLAIN(a), long rows, NODES(n), global const int* guesses,
                           global int* better) {
-  if (is_extra_item()) return;
   OPEN(a);
   OPEN_NODES(n);
   FOR_EACH(i, rows) better[i] = (int)component_of(a, n, guesses, i);
@@ -95,7 +93,6 @@ INLINE real distance_of(global const real* places, long dimensions, long p, long
 // come node by node.
 KERNEL sample_layouts(PLAIN(a), long samples, long spacing, long nodes, long size,
                       global const real* places, long dimensions, global int* balance) {
-  if (is_extra_item()) return;
   OPEN(a);
   int count = 0;
   FOR_EACH(k, samples) {
@@ -117,7 +114,6 @@ KERNEL sample_layouts(PLAIN(a), long samples, long spacing, long nodes, long siz
 KERNEL make_modes(long rows, global const int* components, global const real* places,
                   long dimensions, long sharing, long place_count, scalar turn, long count,
                   global real* modes) {
-  if (is_extra_item()) return;
   const long turns = !places ? 0 : dimensions == 2 ? 1 : 3;
   FOR_EACH(i, rows) {
     const long c = components[i];

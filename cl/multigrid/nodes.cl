@@ -18,7 +18,6 @@ INLINE bool are_alike(plain a, long i, long j, long allowed) {
 // An unknown's leader is the first with nearly the same row, since an entry that came to zero may
 // have been dropped. A false match would only slow the cycle.
 KERNEL find_leaders(PLAIN(a), long rows, global int* leaders) {
-  if (is_extra_item()) return;
   OPEN(a);
   FOR_EACH(i, rows) {
     const long allowed = lesser((a.offsets[i + 1] - a.offsets[i]) / 10, 8);
@@ -29,7 +28,6 @@ KERNEL find_leaders(PLAIN(a), long rows, global int* leaders) {
 }
 
 KERNEL flag_leaders(long rows, global const int* leaders, global int* flags) {
-  if (is_extra_item()) return;
   FOR_EACH(i, rows + 1) flags[i] = i < rows && leaders[i] == i;
 }
 
@@ -37,20 +35,17 @@ KERNEL flag_leaders(long rows, global const int* leaders, global int* flags) {
 // have a leader of its own.
 KERNEL number_nodes(long rows, global const int* leaders, global const int* numbers,
                     global int* counting, global int* owners) {
-  if (is_extra_item()) return;
   FOR_EACH(i, rows + 1) counting[i] = (int)i;
   FOR_EACH(i, rows) owners[i] = numbers[leaders[leaders[i]] + 1] - 1;
 }
 
 // The last count is of all the nodes that are at least so large.
 KERNEL count_sizes(long nodes, global const int* starts, long last, global int* counts) {
-  if (is_extra_item()) return;
   FOR_EACH(u, nodes) atomic_inc(counts + lesser(starts[u + 1] - starts[u], last));
 }
 
 // For unknowns that are numbered node by node.
 KERNEL list_members(long nodes, global const int* starts, global int* members, global int* owners) {
-  if (is_extra_item()) return;
   FOR_EACH(u, nodes) {
     ROLLED
     for (int k = starts[u]; k < starts[u + 1]; ++k) {
@@ -63,7 +58,6 @@ KERNEL list_members(long nodes, global const int* starts, global int* members, g
 // Each entry of G becomes a full block. With no `columns`, `offsets` gets the rows' lengths.
 KERNEL spread_blocks(PLAIN(g), long rows, NODES(down), NODES(across), global int* offsets,
                      global int* columns) {
-  if (is_extra_item()) return;
   OPEN(g);
   OPEN_NODES(down);
   OPEN_NODES(across);
@@ -82,7 +76,6 @@ KERNEL spread_blocks(PLAIN(g), long rows, NODES(down), NODES(across), global int
 
 // Each entry of G becomes the diagonal of a block.
 KERNEL spread_diagonals(PLAIN(g), long nodes, long size, global int* offsets, global int* columns) {
-  if (is_extra_item()) return;
   OPEN(g);
   if (GROUP_X == 0 && ITEM == 0) offsets[0] = 0;
   FOR_EACH(i, nodes * size) {
@@ -95,7 +88,6 @@ KERNEL spread_diagonals(PLAIN(g), long nodes, long size, global int* offsets, gl
 
 // Cuts the nodes into bundles of at most `height` unknowns. With no `members`, it only counts them.
 KERNEL bundle_nodes(long nodes, NODES(n), long height, global int* numbers, global int* members) {
-  if (is_extra_item()) return;
   OPEN_NODES(n);
   FOR_EACH(v, nodes) {
     const long size = size_of_node(n, v), count = (uint)(size + height - 1) / (uint)height;

@@ -17,7 +17,6 @@ INLINE real ratio_in(global const real* mode, long j, long i) {
 KERNEL find_pivots(PLAIN(a), PLAIN(r), long rows, global const real* mode,
                    global const real* fine_masses, global scalar* pivots, global real* masses,
                    global int* grounded) {
-  if (is_extra_item()) return;
   OPEN(a);
   OPEN(r);
   bool any_sum = false;
@@ -46,7 +45,6 @@ KERNEL find_pivots(PLAIN(a), PLAIN(r), long rows, global const real* mode,
 
 // In a matrix that has been divided by its pivots, gives each null row a diagonal entry of 1.
 KERNEL fill_null_rows(PLAIN(a), long rows) {
-  if (is_extra_item()) return;
   OPEN(a);
   FOR_EACH(i, rows) {
     real size = 0;

@@ -9,7 +9,6 @@
 KERNEL multiply_modes(PLAIN(r), long total, long count, long team_wanted,
                       global const int* aggregates, global const real* modes,
                       global real* coarse_modes) {
-  if (is_extra_item()) return;
   OPEN(r);
   local scalar scratch[GROUP];
   const int team = team_size(team_wanted);
@@ -31,7 +30,6 @@ KERNEL multiply_modes(PLAIN(r), long total, long count, long team_wanted,
 // Replaces those by their Cholesky factor. A mode that depends on the earlier ones there gets a row
 // of zeros.
 KERNEL factor_modes(long total, long count, global real* coarse_modes) {
-  if (is_extra_item()) return;
   FOR_EACH(aggregate, total) {
     global real* t = coarse_modes + aggregate * count * count;
     for (long p = 0; p < count; ++p) {
@@ -83,7 +81,6 @@ INLINE void divide_by_triangle(global scalar* row, global const real* t, long co
 KERNEL smooth_prolongator(PLAIN(a), PLAIN(p), long rows, global const int* aggregates,
                           global const scalar* pivots, scalar omega, global const scalar* mirrors,
                           long count, global const real* modes, global const real* coarse_modes) {
-  if (is_extra_item()) return;
   OPEN(a);
   OPEN(p);
   FOR_EACH(i, rows) {
@@ -108,7 +105,6 @@ KERNEL smooth_prolongator(PLAIN(a), PLAIN(p), long rows, global const int* aggre
 
 // R = P^H, whose pattern is known.
 KERNEL take_adjoint(PLAIN(p), PLAIN(r), long rows, long team_wanted, long count) {
-  if (is_extra_item()) return;
   OPEN(p);
   OPEN(r);
   const int team = team_size(team_wanted);

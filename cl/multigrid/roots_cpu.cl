@@ -11,7 +11,6 @@ INLINE int grades_to_aggregates(plain g, long i, global const uchar* grades,
 // the neighbours' own must be free too, unless there are so many that looking would take too long.
 KERNEL choose_roots(PLAIN(g), long nodes, global const uchar* grades, long large,
                     global int* owners) {
-  if (is_extra_item()) return;
   OPEN(g);
   for (long i = 0; i < nodes; ++i) {
     if (owners[i] != FREE || grades_to_aggregates(g, i, grades, owners) >= STRONG) continue;

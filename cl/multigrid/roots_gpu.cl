@@ -16,7 +16,6 @@ INLINE bool is_open(plain g, long e, global const uchar* grades, global const in
 // A candidate has at least `least` free strong neighbours.
 KERNEL name_candidates(PLAIN(g), long nodes, global const uchar* grades, global const int* owners,
                        long least, global uint* keys) {
-  if (is_extra_item()) return;
   OPEN(g);
   FOR_EACH(i, nodes) {
     int count = 0;
@@ -34,7 +33,6 @@ INLINE uint greatest_near(plain g, long i, global const uchar* grades, global co
 
 KERNEL spread_keys(PLAIN(g), long nodes, global const uchar* grades, global const int* owners,
                    global const uint* keys, global uint* nearby) {
-  if (is_extra_item()) return;
   OPEN(g);
   FOR_EACH(i, nodes) nearby[i] = owners[i] == FREE ? greatest_near(g, i, grades, keys) : 0;
 }
@@ -42,7 +40,6 @@ KERNEL spread_keys(PLAIN(g), long nodes, global const uchar* grades, global cons
 // Raises *last_open to the number of this `pass` if a candidate is left.
 KERNEL decide_roots(PLAIN(g), long nodes, global const uchar* grades, global const uint* nearby,
                     global uint* keys, long pass, global int* last_open) {
-  if (is_extra_item()) return;
   OPEN(g);
   bool open = false;
   FOR_EACH(i, nodes) {
@@ -57,7 +54,6 @@ KERNEL decide_roots(PLAIN(g), long nodes, global const uchar* grades, global con
 // Each root takes itself and its free strong neighbours.
 KERNEL surround_roots(PLAIN(g), long nodes, global const uchar* grades, global const uint* keys,
                       global int* owners) {
-  if (is_extra_item()) return;
   OPEN(g);
   FOR_EACH(i, nodes) {
     if (owners[i] != FREE) continue;

@@ -1,7 +1,6 @@
 // Splits a saddle-point matrix K = [A B^H; B -C], whose unknowns may come in any order.
 
 KERNEL take_diagonal(PLAIN(k), long rows, global scalar* diagonal) {
-  if (is_extra_item()) return;
   OPEN(k);
   FOR_EACH(i, rows) {
     scalar sum = ZERO;
@@ -13,7 +12,6 @@ KERNEL take_diagonal(PLAIN(k), long rows, global scalar* diagonal) {
 // Gives each row the sign of its diagonal entry, or 0 if that is negligible beside what eliminating
 // its larger neighbours would leave there. No row of a definite matrix is so small.
 KERNEL classify_rows(PLAIN(k), long rows, global const scalar* diagonal, global int* signs) {
-  if (is_extra_item()) return;
   OPEN(k);
   FOR_EACH(i, rows) {
     const real own = real_part(diagonal[i]);
@@ -30,7 +28,6 @@ KERNEL classify_rows(PLAIN(k), long rows, global const scalar* diagonal, global 
 // K's, and this finishes them. Its rows are in K's order, and `places` is negative for those of B.
 KERNEL finish_coupling(PLAIN(w), long rows, global const int* places,
                        global const scalar* diagonal) {
-  if (is_extra_item()) return;
   OPEN(w);
   FOR_EACH(i, rows)
     FOR_ROW(e, w, i) w.values[e] = places[i] < 0 ? -ONE : divide(w.values[e], diagonal[i]);
@@ -38,7 +35,6 @@ KERNEL finish_coupling(PLAIN(w), long rows, global const int* places,
 
 // Counts the rows whose entries nearly cancel, as those of a differential operator do.
 KERNEL count_balanced_rows(PLAIN(a), long rows, global int* count) {
-  if (is_extra_item()) return;
   OPEN(a);
   int found = 0;
   FOR_EACH(i, rows) {

@@ -4,7 +4,6 @@
 // Gives each block of A its Frobenius norm, with rows and columns scaled by their pivots. It is
 // negated off the diagonal, as a Laplacian's entries are. A work-item takes a node.
 KERNEL weigh_nodes(PLAIN(a), PLAIN(g), long nodes, NODES(n), global const scalar* pivots) {
-  if (is_extra_item()) return;
   OPEN(a);
   OPEN(g);
   OPEN_NODES(n);
@@ -43,7 +42,6 @@ INLINE scalar conjugate_sign(global const scalar* pivots, long i) {
 // correction: one with no weight, or one whose diagonal dominates, as under a penalty.
 KERNEL find_strongest(PLAIN(g), long nodes, global const scalar* pivots, global const real* mode,
                       global real* strongest) {
-  if (is_extra_item()) return;
   OPEN(g);
   FOR_EACH(i, nodes) {
     const scalar phase = conjugate_sign(pivots, i);
@@ -65,7 +63,6 @@ KERNEL find_strongest(PLAIN(g), long nodes, global const scalar* pivots, global 
 KERNEL grade_connections(PLAIN(g), long nodes, long team_wanted, global const scalar* pivots,
                          global const real* mode, global const real* strongest, scalar threshold,
                          global uchar* grades) {
-  if (is_extra_item()) return;
   OPEN(g);
   const int team = team_size(team_wanted);
   FOR_EACH(at, nodes * team) {

@@ -22,7 +22,6 @@ INLINE bool is_covered_by(plain g, long u, long v) {
 
 // Adds to *balance the sampled nodes that have two covers or more, less the others.
 KERNEL sample_covers(PLAIN(g), long samples, long spacing, global int* balance) {
-  if (is_extra_item()) return;
   OPEN(g);
   int sum = 0;
   FOR_EACH(k, samples) {
@@ -35,7 +34,6 @@ KERNEL sample_covers(PLAIN(g), long samples, long spacing, global int* balance) 
 }
 
 KERNEL mark_covers(PLAIN(g), long nodes, global uchar* covers, global int* is_covered) {
-  if (is_extra_item()) return;
   OPEN(g);
   FOR_EACH(u, nodes) {
     int some = 0;
@@ -52,7 +50,6 @@ KERNEL mark_covers(PLAIN(g), long nodes, global uchar* covers, global int* is_co
 // that an inner one covers, and the nodes beside a vertex that has lost some or all of its unknowns.
 KERNEL flag_kept(PLAIN(g), long nodes, NODES(n), global const uchar* covers,
                  global const int* is_covered, global int* flags) {
-  if (is_extra_item()) return;
   OPEN(g);
   OPEN_NODES(n);
   if (GROUP_X == 0 && ITEM == 0) flags[nodes] = 0;
@@ -71,7 +68,6 @@ KERNEL flag_kept(PLAIN(g), long nodes, NODES(n), global const uchar* covers,
 // and any other from up to `reach` kept covers. With no `columns`, `offsets` gets the rows' lengths.
 KERNEL list_vertices(PLAIN(g), long nodes, global const uchar* covers, global const int* numbers,
                      long reach, global int* offsets, global int* columns) {
-  if (is_extra_item()) return;
   OPEN(g);
   FOR_EACH(u, nodes) {
     int count = numbers[u + 1] - numbers[u];
@@ -91,7 +87,6 @@ KERNEL list_vertices(PLAIN(g), long nodes, global const uchar* covers, global co
 
 // The matrix with a row for each kept node, and one entry in that node's column.
 KERNEL list_kept(long nodes, global const int* numbers, global int* offsets, global int* columns) {
-  if (is_extra_item()) return;
   FOR_EACH(k, numbers[nodes] + 1) offsets[k] = (int)k;
   FOR_EACH(u, nodes) if (numbers[u + 1] > numbers[u]) columns[numbers[u]] = (int)u;
 }

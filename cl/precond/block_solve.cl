@@ -1,7 +1,6 @@
 // y = D^-1 b, for a contiguous y, which may be b.
 KERNEL apply_inverses(long block_rows, global const scalar* inverses, global const scalar* b,
                       long first_b, global scalar* y, long first_y) {
-  if (is_extra_item()) return;
   FOR_EACH(i, block_rows)
     apply_block(inverses + i * AREA, b + first_b + i * BLOCK, y + first_y + i * BLOCK);
 }

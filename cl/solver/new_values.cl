@@ -6,7 +6,6 @@ KERNEL compare_patterns(global const csr_index* offsets, long first_offset, long
                         global const csr_index* columns, long first_column, long entries,
                         global const int* own_offsets, global const int* own_columns,
                         global int* found) {
-  if (is_extra_item()) return;
   bool differs = false;
   FOR_EACH(i, rows) differs |= (long)offsets[first_offset + i] - base != own_offsets[i];
   FOR_EACH(e, entries) differs |= (long)columns[first_column + e] - base != own_columns[e];
@@ -63,7 +62,6 @@ KERNEL inspect_values(long rows, global const int* offsets, global const int* co
                       global const scalar* values, long first_value,
                       global const scalar* old_values, scalar noise,
                       global int* column_sizes, global int* found) {
-  if (is_extra_item()) return;
   const own_matrix a = {offsets, columns, values + first_value};
   int flags = 0, nonzeros = 0, least = INT_MAX, greatest = 0;
   FOR_EACH(i, rows) {
@@ -96,7 +94,6 @@ KERNEL inspect_values(long rows, global const int* offsets, global const int* co
 }
 
 KERNEL inspect_columns(long rows, global const int* column_sizes, global int* found) {
-  if (is_extra_item()) return;
   int least = INT_MAX, greatest = 0;
   FOR_EACH(j, rows) {
     least = column_sizes[j] < least ? column_sizes[j] : least;
@@ -113,7 +110,6 @@ KERNEL prepare_values(long rows, global const int* offsets, global const int* co
                       global const int* column_places, global const real* column_scales,
                       global const int* b_offsets, global const int* b_columns,
                       global scalar* b_values) {
-  if (is_extra_item()) return;
   FOR_EACH(i, rows) {
     for (int e = offsets[row_order[i]]; e < offsets[row_order[i] + 1]; ++e) {
       const int j = columns[e];

@@ -22,7 +22,6 @@ INLINE int column_at(sorted_rows a, long e) { return (int)((long)a.columns[e] - 
 KERNEL find_diagonals(global const csr_index* offsets, long first_offset, long rows, long base,
                       global const csr_index* columns, long first_column, global int* diagonals,
                       long mirrored, global int* unsuited) {
-  if (is_extra_item()) return;
   const csr_rows csr = {offsets + first_offset, rows, base};
   columns += first_column;
   bool suits = true;
@@ -47,7 +46,6 @@ KERNEL count_dependents(global const csr_index* offsets, long first_offset, long
                         global const int* diagonals, long side,
                         global int* ends, global int* waiting, global int* queue, global int* sizes,
                         long limit, global int* unsuited) {
-  if (is_extra_item()) return;
   const sorted_rows a = {{offsets + first_offset, rows, base}, columns + first_column, diagonals};
   FOR_EACH(i, rows) {
     const int2 entries = side_of(a, i, side);
@@ -63,7 +61,6 @@ KERNEL list_dependents(global const csr_index* offsets, long first_offset, long 
                        global const csr_index* columns, long first_column,
                        global const int* diagonals, long side,
                        global int* ends, global int* dependents) {
-  if (is_extra_item()) return;
   const sorted_rows a = {{offsets + first_offset, rows, base}, columns + first_column, diagonals};
   FOR_EACH(i, rows) {
     const int2 entries = side_of(a, i, side);
@@ -78,7 +75,6 @@ KERNEL classify_rows(global const csr_index* offsets, long first_offset, long ro
                      global const csr_index* columns, long first_column,
                      global const int* diagonals, long side,
                      long row_share, long classes, global int* keys, global int* table) {
-  if (is_extra_item()) return;
   const sorted_rows a = {{offsets + first_offset, rows, base}, columns + first_column, diagonals};
   FOR_EACH(i, rows) {
     const int own = length_of(a, i, side);
@@ -96,7 +92,6 @@ KERNEL place_rows(global const csr_index* offsets, long first_offset, long rows,
                   global const csr_index* columns, long first_column,
                   global const int* diagonals, long side,
                   global const int* order, global int* slots, global int* starts) {
-  if (is_extra_item()) return;
   const sorted_rows a = {{offsets + first_offset, rows, base}, columns + first_column, diagonals};
   FOR_EACH(slot, rows + 1) {
     starts[slot] = slot < rows ? length_of(a, order[slot], side) : 0;
@@ -110,7 +105,6 @@ KERNEL copy_columns(global const csr_index* offsets, long first_offset, long row
                     global const int* diagonals, long side,
                     global const int* slots, global const int* starts, global int* copied,
                     global int* column_slots) {
-  if (is_extra_item()) return;
   const sorted_rows a = {{offsets + first_offset, rows, base}, columns + first_column, diagonals};
   FOR_EACH(i, rows) {
     const int2 entries = side_of(a, i, side);

@@ -20,7 +20,6 @@ INLINE void add_block_row(scalar* sums, plain a, long i, global const scalar* x,
 KERNEL bsrmv(PLAIN(a), long block_rows, long row_major, long team_wanted, scalar alpha,
              global const scalar* x, long x_offset, long x_increment, scalar beta,
              global scalar* y, long y_offset, long y_increment) {
-  if (is_extra_item()) return;
   OPEN(a);
   FOR_EACH(i, block_rows) {
     scalar sums[BLOCK];

@@ -3,7 +3,6 @@
 KERNEL bsrmv(PLAIN(a), long block_rows, long row_major, long team_wanted, scalar alpha,
              global const scalar* x, long x_offset, long x_increment, scalar beta,
              global scalar* y, long y_offset, long y_increment) {
-  if (is_extra_item()) return;
   OPEN(a);
   local scalar scratch[GROUP];
   const int team = team_size(team_wanted), down = row_major ? BLOCK : 1;

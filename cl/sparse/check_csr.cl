@@ -2,7 +2,6 @@
 // the length of the longest row. The launch shares the rows.
 KERNEL check_offsets(global const csr_index* offsets, long first_offset, long rows, long base,
                      long capacity, global int* found) {
-  if (is_extra_item()) return;
   offsets += first_offset;
   long longest = 0;
   FOR_EACH(i, rows) {
@@ -20,7 +19,6 @@ KERNEL check_offsets(global const csr_index* offsets, long first_offset, long ro
 KERNEL check_columns(global const csr_index* offsets, long first_offset, long rows, long base,
                      global const csr_index* columns, long first_column,
                      long cols, global int* found) {
-  if (is_extra_item()) return;
   const csr_rows csr = {offsets + first_offset, rows, base};
   columns += first_column;
   FOR_EACH(entry, row_start(csr, rows)) {
@@ -37,7 +35,6 @@ KERNEL check_columns(global const csr_index* offsets, long first_offset, long ro
 KERNEL count_falls(global const csr_index* offsets, long first_offset, long rows, long base,
                    global const csr_index* columns, long first_column,
                    global uint* falls) {
-  if (is_extra_item()) return;
   const csr_rows csr = {offsets + first_offset, rows, base};
   columns += first_column;
   uint count = 0;
@@ -53,7 +50,6 @@ KERNEL count_falls(global const csr_index* offsets, long first_offset, long rows
 KERNEL copy_pattern(global const csr_index* offsets, long first_offset, long rows, long base,
                     global const csr_index* columns, long first_column,
                     global int* new_offsets, global int* new_columns) {
-  if (is_extra_item()) return;
   const csr_rows csr = {offsets + first_offset, rows, base};
   FOR_EACH(i, rows + 1) new_offsets[i] = (int)row_start(csr, i);
   FOR_EACH(e, row_start(csr, rows)) new_columns[e] = (int)(columns[first_column + e] - base);

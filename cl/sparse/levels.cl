@@ -29,7 +29,6 @@ INLINE void release_dependents(level_search s, int level, int first, int size, l
 KERNEL advance_levels(global const int* ends, global const int* dependents, global int* waiting,
                       global int* queue, global int* sizes,
                       long team, global int2* states, long turn) {
-  if (is_extra_item()) return;
   const level_search s = {ends, dependents, waiting, queue, sizes};
   int level = states[turn % 2].x, first = states[turn % 2].y, size = sizes[level];
   const long narrow = 4 * GROUP / team;

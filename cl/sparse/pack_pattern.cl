@@ -2,7 +2,6 @@
 
 // Gives each slice its number of places.
 KERNEL measure_slices(global const int* offsets, long rows, long count, global int* places) {
-  if (is_extra_item()) return;
   FOR_EACH(k, count) {
     long longest = 0;
     UNROLLED(r, SLICE) longest = greater(longest, entries_in(offsets, rows, k * SLICE + r));
@@ -14,7 +13,6 @@ KERNEL measure_slices(global const int* offsets, long rows, long count, global i
 // would not fit.
 KERNEL find_anchors(global const int* offsets, global const int* columns, long rows, long count,
                     long team_wanted, global int* anchors, global int* too_far) {
-  if (is_extra_item()) return;
   local int2 ranges[GROUP];
   const int team = team_size(team_wanted);
   FOR_EACH(at, (count * team + GROUP - 1) / GROUP * GROUP) {
@@ -41,7 +39,6 @@ KERNEL find_anchors(global const int* offsets, global const int* columns, long r
 
 KERNEL pack_columns(PLAIN(a), long rows, long team_wanted, global const int* slices,
                     global const int* anchors, global int* packed) {
-  if (is_extra_item()) return;
   OPEN(a);
   const int team = team_size(team_wanted);
   FOR_EACH(at, padded_rows(slices, rows) * team) {
@@ -63,7 +60,6 @@ KERNEL pack_columns(PLAIN(a), long rows, long team_wanted, global const int* sli
 KERNEL unpack_columns(global const int* offsets, global int* columns, long rows, long team_wanted,
                       global const int* slices, global const int* anchors,
                       global const int* packed) {
-  if (is_extra_item()) return;
   const int team = team_size(team_wanted);
   FOR_EACH(at, rows * team) {
     const long i = team_of(at, team), first = offsets[i], count = offsets[i + 1] - first;

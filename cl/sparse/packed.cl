@@ -8,7 +8,6 @@ INLINE stored scaled_entry(plain a, long e, scalar factor, global const scalar* 
 // Sets entry (i, j) to A's, divided by left[i] and multiplied by right[j]. Either may be null.
 KERNEL pack_values(PLAIN(a), long rows, long team_wanted, global const int* slices,
                    global const scalar* left, global const scalar* right, global stored* values) {
-  if (is_extra_item()) return;
   OPEN(a);
   const int team = team_size(team_wanted);
   FOR_EACH(at, padded_rows(slices, rows) * team) {
@@ -24,10 +23,10 @@ KERNEL pack_values(PLAIN(a), long rows, long team_wanted, global const int* slic
   }
 }
 
+#if HAS_BUNDLES
 // The same for rows in bundles, whose lists start at `starts`. A work-item takes a row.
 KERNEL pack_bundles(PLAIN(a), BUNDLES(n), global const int* starts, global const uchar* masks,
                     global const scalar* left, global const scalar* right, global stored* values) {
-  if (is_extra_item()) return;
   OPEN(a);
   OPEN_BUNDLES(n);
   FOR_EACH(slot, n.count * n.height) {
@@ -42,6 +41,7 @@ KERNEL pack_bundles(PLAIN(a), BUNDLES(n), global const int* starts, global const
     UNROLLED(past, BUNDLE_ROWS) values[starts[n.count] * n.height + past] = to_stored(ZERO);
   }
 }
+#endif
 
 // `x` has been moved to the row's anchor.
 typedef struct {

@@ -64,11 +64,10 @@ INLINE void multiply_bundle(terms t, long start, long end, update to, bundles n,
 }
 
 KERNEL packed_product(PRODUCT_PARAMETERS) {
-  if (is_extra_item()) return;
   OPEN_UPDATE(to);
   OPEN_BUNDLES(n);
   const long rows = n.count;
-  if (slices) {
+  if (!HAS_BUNDLES && slices) {
     FOR_EACH(k, (rows + SLICE - 1) / SLICE) {
       const terms t = {columns, values, x + first_x + anchor_of(anchors, k * SLICE)};
       if (anchors) {
@@ -81,9 +80,9 @@ KERNEL packed_product(PRODUCT_PARAMETERS) {
   }
   FOR_EACH(i, rows) {
     const terms t = {columns, values, x + first_x + anchor_of(anchors, i)};
-    if (n.height > 1 && anchors) {
+    if (HAS_BUNDLES && anchors) {
       multiply_bundle(t, offsets[i], offsets[i + 1], to, n, i, true);
-    } else if (n.height > 1) {
+    } else if (HAS_BUNDLES) {
       multiply_bundle(t, offsets[i], offsets[i + 1], to, n, i, false);
     } else if (anchors) {
       multiply_row(t, offsets[i], offsets[i + 1], to, i, true);

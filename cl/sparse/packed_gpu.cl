@@ -11,7 +11,6 @@ INLINE void add_share(terms t, placement list, int height, int team, bool narrow
 
 // A team takes a bundle. In slices a team of one already reads beside its neighbours.
 KERNEL packed_product(PRODUCT_PARAMETERS) {
-  if (is_extra_item()) return;
   OPEN_UPDATE(to);
   OPEN_BUNDLES(n);
   local scalar scratch[GROUP];

@@ -3,7 +3,6 @@
 // Adds the rows' lengths to the 64-bit number in found[0] and found[1], and raises found[2] to the
 // longest. Ends the list with a zero, ready for the scan.
 KERNEL measure_rows(global int* lengths, long rows, global uint* found) {
-  if (is_extra_item()) return;
   long total = 0, longest = 0;
   FOR_EACH(i, rows) {
     total += lengths[i];
@@ -18,7 +17,6 @@ KERNEL measure_rows(global int* lengths, long rows, global uint* found) {
 
 // Sets a `bit` of *disorder if the columns of some row do not rise.
 KERNEL find_disorder(PLAIN(a), long rows, long bit, global int* disorder) {
-  if (is_extra_item()) return;
   OPEN(a);
   bool found = false;
   FOR_EACH(i, rows) {
@@ -35,7 +33,6 @@ KERNEL find_disorder(PLAIN(a), long rows, long bit, global int* disorder) {
 // matrix that takes each column to its block. This makes the offsets of both, and the latter.
 KERNEL prepare_blocks(global const int* offsets, long block_rows, long cols, long size,
                       global int* joined_offsets, global int* counting, global int* blocks) {
-  if (is_extra_item()) return;
   FOR_EACH(i, block_rows + 1) joined_offsets[i] = offsets[i * size];
   FOR_EACH(j, cols + 1) counting[j] = (int)j;
   FOR_EACH(j, cols) blocks[j] = (int)((uint)j / (uint)size);
@@ -44,7 +41,6 @@ KERNEL prepare_blocks(global const int* offsets, long block_rows, long cols, lon
 // Makes each entry of A a full block of `height` by `width`.
 KERNEL expand_blocks(PLAIN(a), long rows, long team_wanted, long height, long width,
                      global int* offsets, global int* columns) {
-  if (is_extra_item()) return;
   OPEN(a);
   const int team = team_size(team_wanted);
   FOR_EACH(at, rows * team) {
@@ -69,12 +65,10 @@ INLINE int take_place(global int* counter) {
 }
 
 KERNEL count_by_column(global const int* columns, long entries, global int* counts) {
-  if (is_extra_item()) return;
   FOR_EACH(e, entries) take_place(counts + columns[e]);
 }
 
 KERNEL deal_rows(PLAIN(a), long rows, global int* places, global int* dealt) {
-  if (is_extra_item()) return;
   OPEN(a);
   FOR_EACH(i, rows) FOR_ROW(e, a, i) dealt[take_place(places + a.columns[e])] = (int)i;
 }

@@ -3,7 +3,6 @@
 
 // Gives each row the most columns that it can have.
 KERNEL bound_rows(PLAIN(a), PLAIN(b), long rows, long cols, global int* bounds) {
-  if (is_extra_item()) return;
   OPEN(a);
   OPEN(b);
   FOR_EACH(i, rows) {
@@ -28,7 +27,6 @@ INLINE bool insert_column(global int* table, long size, int column) {
 // A team takes a row, and has a table of `capacity` places. The columns come in any order.
 KERNEL hash_columns(PLAIN(a), PLAIN(b), long rows, global const int* bounds, long team_wanted,
                     global int* tables, long capacity, global int* places, global int* columns) {
-  if (is_extra_item()) return;
   OPEN(a);
   OPEN(b);
   const int team = team_size(team_wanted);

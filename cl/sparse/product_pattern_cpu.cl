@@ -23,7 +23,6 @@ INLINE long list_row(plain a, plain b, long i, global int* marks, global int* li
 KERNEL mark_columns(PLAIN(a), PLAIN(b), long rows, long cols, long tasks, global int* counter,
                     global int* all_marks, global int* pool, long share, global int* offsets,
                     global int* columns) {
-  if (is_extra_item()) return;
   OPEN(a);
   OPEN(b);
   global int* marks = all_marks + GROUP_X * (2 * cols + 1);

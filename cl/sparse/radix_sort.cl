@@ -9,7 +9,6 @@ INLINE global int* counter_for(int key, long shift, long chunk, long rows, globa
 // The counters must be zero.
 KERNEL count_digits(long rows, global const int* keys, long shift, global const int* order,
                     global int* places) {
-  if (is_extra_item()) return;
   FOR_EACH(chunk, (rows + CHUNK - 1) / CHUNK) {
     for (long i = chunk * CHUNK; i < lesser((chunk + 1) * CHUNK, rows); ++i)
       ++*counter_for(keys[order ? order[i] : i], shift, chunk, rows, places);
@@ -18,7 +17,6 @@ KERNEL count_digits(long rows, global const int* keys, long shift, global const 
 
 KERNEL move_by_digit(long rows, global const int* keys, long shift, global const int* order,
                      global int* places, global int* sorted) {
-  if (is_extra_item()) return;
   FOR_EACH(chunk, (rows + CHUNK - 1) / CHUNK) {
     for (long i = chunk * CHUNK; i < lesser((chunk + 1) * CHUNK, rows); ++i) {
       const int row = order ? order[i] : (int)i;

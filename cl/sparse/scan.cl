@@ -21,14 +21,12 @@ INLINE int sum_of_first(int items, int value, local int* scratch) {
 }
 
 KERNEL sum_stretches(global const int* numbers, long count, global int* group_sums) {
-  if (is_extra_item()) return;
   local int scratch[GROUP];
   const int sum = sum_of_first(ITEM == 0 ? GROUP : 0, sum_of_stretch(numbers, count), scratch);
   if (ITEM == 0) group_sums[GROUP_X] = sum;
 }
 
 KERNEL scan_stretches(global int* numbers, long count, global const int* group_sums) {
-  if (is_extra_item()) return;
   local int of_groups[GROUP], of_items[GROUP];
   int before = 0;
   FOR_GROUP(g, 0, GROUP_X) before += group_sums[g];

@@ -3,7 +3,6 @@
 // Merges each bundle's rows, whose order need not rise. With no `columns`, it only counts.
 KERNEL share_columns(PLAIN(a), BUNDLES(n), global int* offsets, global int* columns,
                      global uchar* masks) {
-  if (is_extra_item()) return;
   OPEN(a);
   OPEN_BUNDLES(n);
   FOR_EACH(k, n.count) {
@@ -36,7 +35,6 @@ KERNEL share_columns(PLAIN(a), BUNDLES(n), global int* offsets, global int* colu
 
 KERNEL unshare_columns(PLAIN(lists), BUNDLES(n), global const uchar* masks,
                        global const int* offsets, global int* columns) {
-  if (is_extra_item()) return;
   OPEN(lists);
   OPEN_BUNDLES(n);
   FOR_EACH(slot, n.count * n.height) {

@@ -34,6 +34,5 @@ INLINE void place(entries a, long start, long k, ulong key, scalar value) {
 
 // Sorted rows are not written, so each entry starts as its own origin.
 KERNEL number_entries(long count, global csr_index* origins, long first_origin) {
-  if (is_extra_item()) return;
   FOR_EACH(e, count) origins[first_origin + e] = (csr_index)e;
 }

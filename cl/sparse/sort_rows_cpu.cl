@@ -76,7 +76,6 @@ KERNEL sort_rows(global const csr_index* offsets, long first_offset, long rows, 
                  global csr_index* origins, long first_origin,
                  long short_row, long spare_size, global ulong* spare_keys,
                  global scalar* spare_values) {
-  if (is_extra_item()) return;
   const csr_rows csr = {offsets + first_offset, rows, base};
   const entries a = {columns + first_column, values + first_value, origins + first_origin};
   const long first = first_row_of_task(GROUP_X, csr);

@@ -46,7 +46,6 @@ MANY_REGISTERS KERNEL sort_short_rows(
     global scalar* values, long first_value,
     global csr_index* origins, long first_origin,
     global int* lists) {
-  if (is_extra_item()) return;
   const csr_rows csr = {offsets + first_offset, rows, base};
   const entries a = {columns + first_column, values + first_value, origins + first_origin};
   FOR_EACH(i, rows) {
@@ -67,7 +66,6 @@ MANY_REGISTERS KERNEL sort_short_rows(
 KERNEL list_runs(global const csr_index* offsets, long first_offset, long rows, long base,
                  global const csr_index* columns, long first_column,
                  global int* lists) {
-  if (is_extra_item()) return;
   const csr_rows csr = {offsets + first_offset, rows, base};
   columns += first_column;
   local scalar scratch[GROUP];
@@ -112,7 +110,6 @@ MANY_REGISTERS KERNEL sort_runs(
     global scalar* values, long first_value,
     global csr_index* origins, long first_origin,
     global int* lists, long k, long size, global ulong* keys) {
-  if (is_extra_item()) return;
   const csr_rows csr = {offsets + first_offset, rows, base};
   const entries a = {columns + first_column, values + first_value, origins + first_origin};
   local ulong tile[TILE];
@@ -175,7 +172,6 @@ INLINE long count_below(global const ulong* keys, long first, long last, ulong k
 // Merges pairs of sorted stretches of `width` keys. Each key finds its own place.
 KERNEL merge_runs(global const csr_index* offsets, long first_offset, long rows, long base,
                   global int* lists, long width, global const ulong* keys, global ulong* merged) {
-  if (is_extra_item()) return;
   const csr_rows csr = {offsets + first_offset, rows, base};
   for (long i = GROUP_X; i < *length_of(lists, LONG_RUNS); i += GROUPS) {
     const long_run run = long_run_at(csr, lists, i);
@@ -192,7 +188,6 @@ KERNEL merge_runs(global const csr_index* offsets, long first_offset, long rows,
 KERNEL hold_values(global const csr_index* offsets, long first_offset, long rows, long base,
                    global const scalar* values, long first_value,
                    global int* lists, global scalar* held) {
-  if (is_extra_item()) return;
   const csr_rows csr = {offsets + first_offset, rows, base};
   for (long i = GROUP_X; i < *length_of(lists, LONG_RUNS); i += GROUPS) {
     const long_run run = long_run_at(csr, lists, i);
@@ -205,7 +200,6 @@ KERNEL place_values(global const csr_index* offsets, long first_offset, long row
                     global scalar* values, long first_value,
                     global csr_index* origins, long first_origin,
                     global int* lists, global const ulong* keys, global const scalar* held) {
-  if (is_extra_item()) return;
   const csr_rows csr = {offsets + first_offset, rows, base};
   const entries a = {columns + first_column, values + first_value, origins + first_origin};
   for (long i = GROUP_X; i < *length_of(lists, LONG_RUNS); i += GROUPS) {

@@ -50,7 +50,6 @@ INLINE void scatter_products(plain a, plain b, plain c, long i, int team) {
 // Bits 0 and 1 of *disorder say that the rows of B, or of C, do not rise. A null one promises both.
 MANY_REGISTERS KERNEL search_products(PLAIN(a), PLAIN(b), PLAIN(c), long rows, long team_wanted,
                                       long run, global const int* disorder) {
-  if (is_extra_item()) return;
   OPEN(a);
   OPEN(b);
   OPEN(c);
@@ -78,7 +77,6 @@ MANY_REGISTERS KERNEL search_products(PLAIN(a), PLAIN(b), PLAIN(c), long rows, l
 // Adds A's entries into the column-major blocks of B, whose rows are sorted. With a size of 1 that
 // sorts A and merges its duplicates. A work-item takes a row of A.
 KERNEL fill_blocks(PLAIN(a), PLAIN(b), long rows, long size) {
-  if (is_extra_item()) return;
   OPEN(a);
   OPEN(b);
   FOR_EACH(i, rows) {

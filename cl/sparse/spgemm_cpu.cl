@@ -18,7 +18,6 @@ INLINE void add_row(plain a, plain b, long i, global scalar* sums, const int run
 
 KERNEL add_products(PLAIN(a), PLAIN(b), PLAIN(c), long rows, long cols, long run, long tasks,
                     global int* counter, global scalar* all_sums) {
-  if (is_extra_item()) return;
   OPEN(a);
   OPEN(b);
   OPEN(c);

@@ -21,7 +21,6 @@ MANY_REGISTERS KERNEL spmm(
     global scalar* x_buffer, global const long* x_table, long8 x_view,
     global scalar* y_buffer, global const long* y_table, long8 y_view,
     long cols, scalar alpha, scalar beta) {
-  if (is_extra_item()) return;
   const csr_rows csr = {offsets + first_offset, rows, base};
   const matrix x = open_x(x_buffer, x_table, x_view);
   const matrix y = open_any(y_buffer, y_table, y_view);

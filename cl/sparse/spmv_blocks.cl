@@ -4,7 +4,6 @@ KERNEL sum_blocks(global const csr_index* offsets, long first_offset, long rows,
                   global const scalar* values, long first_value,
                   global const scalar* x, long x_offset, long x_increment,
                   long block, global scalar* sums) {
-  if (is_extra_item()) return;
   const csr_rows csr = {offsets + first_offset, rows, base};
   const terms t = {columns + first_column, values + first_value,
                    x + x_offset - base * increment(x_increment), increment(x_increment)};

@@ -6,7 +6,6 @@ KERNEL spmv(global const csr_index* offsets, long first_offset, long rows, long 
             long block, global const scalar* sums, long team_wanted, scalar alpha,
             scalar beta,
             global scalar* y, long y_offset, long y_increment) {
-  if (is_extra_item()) return;
   const csr_rows csr = {offsets + first_offset, rows, base};
   const terms t = {columns + first_column, values + first_value,
                    x + x_offset - base * increment(x_increment), increment(x_increment)};

@@ -9,7 +9,6 @@ enum { TILE = TILE_SHARE * GROUP, ROOM = TILE + GROUP };
 
 KERNEL cut_into_tiles(global const csr_index* offsets, long first_offset, long rows, long base,
                       long tiles, global int* first_rows) {
-  if (is_extra_item()) return;
   const csr_rows csr = {offsets + first_offset, rows, base};
   FOR_EACH(tile, tiles + 1) first_rows[tile] = (int)first_row_from(tile * TILE, csr);
 }
@@ -28,7 +27,6 @@ KERNEL spmv_tiles(global const csr_index* offsets, long first_offset, long rows,
                   long block, global const scalar* sums,
                   global const int* first_rows, scalar alpha, scalar beta,
                   global scalar* y, long y_offset, long y_increment) {
-  if (is_extra_item()) return;
   const csr_rows csr = {offsets + first_offset, rows, base};
   const terms t = {columns + first_column, values + first_value,
                    x + x_offset - base * increment(x_increment), increment(x_increment)};

@@ -3,14 +3,12 @@
 
 KERNEL count_columns(global const csr_index* columns, long first_column, long base, long entries,
                      global int* counts) {
-  if (is_extra_item()) return;
   FOR_EACH(e, entries) atomic_inc(counts + ((long)columns[first_column + e] - base));
 }
 
 KERNEL deal_entries(global const csr_index* columns, long first_column, long base, long entries,
                     global const scalar* values, long first_value, long conjugated,
                     global int* places, global int* numbers, global scalar* dealt) {
-  if (is_extra_item()) return;
   FOR_EACH(e, entries) {
     const int place = atomic_inc(places + ((long)columns[first_column + e] - base));
     numbers[place] = (int)e;
@@ -21,12 +19,10 @@ KERNEL deal_entries(global const csr_index* columns, long first_column, long bas
 // Counts the rows that end at each place. The sum of those up to an entry is its row.
 KERNEL count_ends(global const csr_index* offsets, long first_offset, long base, long rows,
                   global int* ends) {
-  if (is_extra_item()) return;
   FOR_EACH(i, rows) atomic_inc(ends + ((long)offsets[first_offset + i + 1] - base));
 }
 
 // `sums` are of the ends before each place.
 KERNEL name_rows(long entries, global const int* sums, global int* numbers) {
-  if (is_extra_item()) return;
   FOR_EACH(e, entries) numbers[e] = sums[numbers[e] + 1];
 }

@@ -7,6 +7,7 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <string_view>
 
 namespace clsolve {
 namespace detail {
@@ -29,16 +30,20 @@ struct context_options {
   /// A file that `clsolve tune` saved, which is used unless there is a `profile`. One that is
   /// missing, damaged, or for another device or driver is ignored, and `log` is told why.
   std::filesystem::path profile_file = {};
-  /// Told of what goes wrong without failing a call. A clone calls it too, on its own thread.
+  /// Told of what goes wrong without failing a call. Other threads may call it too.
   std::function<void(const std::string&)> log = nullptr;
   /// Where compiled programs are kept for later runs; by default, nowhere. It is made when needed,
-  /// and processes may share it. No fault there makes a call fail.
+  /// and processes may share it. No fault there makes a call fail. PoCL has a cache of its own, so
+  /// there only `precompile` adds to this one.
   std::filesystem::path cache_folder = {};
   /// The bytes to which that cache is cut back, by removing what has gone unused for longest.
   std::int64_t cache_limit = std::int64_t{256} << 20;
   /// Whether to time each kernel on the device, for `context::timings`. A queue that is wrapped
   /// must then have `CL_QUEUE_PROFILING_ENABLE`.
   bool timings = false;
+  /// Told a program's name when a call starts to wait for it to be compiled or loaded, and an empty
+  /// name when the wait is over. It runs on that call's thread.
+  std::function<void(std::string_view)> compiling = nullptr;
 };
 
 /// The `cache_folder` that the command and Python use: `clsolve` in the user's folder of caches.
@@ -107,6 +112,8 @@ class context {
   CLSOLVE_API cl_context handle() const noexcept;
   CLSOLVE_API cl_command_queue queue() const noexcept;
   CLSOLVE_API cache_statistics statistics() const noexcept;
+  /// How long this context's calls have waited for programs to be compiled or loaded.
+  CLSOLVE_API double compile_seconds() const noexcept;
   /// Where the device's time has gone, longest first. Waits. These throw unless the options asked
   /// for timings.
   CLSOLVE_API std::vector<kernel_timing> timings() const;

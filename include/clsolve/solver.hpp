@@ -121,7 +121,7 @@ class solver_attempt {
   std::int64_t iterations() const noexcept { return summary_.iterations; }
   /// Those that went on checking the error, which `iterations` leaves out.
   std::int64_t checking_iterations() const noexcept { return summary_.checking_iterations; }
-  /// With its set-up.
+  /// With its set-up, but without the time that went on compiling kernels.
   double seconds() const noexcept { return summary_.seconds; }
   /// The part of those that went on orderings and factors.
   double setup_seconds() const noexcept { return summary_.setup_seconds; }
@@ -156,8 +156,12 @@ class [[nodiscard]] solver_report : public solve_report {
   /// If A^H has the known null vectors too, or the solve found one of its own: the norm of the part
   /// of b along them, which no x can reach, over that of b.
   std::optional<double> inconsistency() const noexcept { return summary().inconsistency; }
+  /// How long the call waited for kernels to be compiled or loaded. With several columns, the first
+  /// one's report has it all.
+  double compile_seconds() const noexcept { return compile_seconds_; }
 
   /// Not part of the API.
+  void set_compile_seconds(double seconds) noexcept { compile_seconds_ = seconds; }
   solver_report(const detail::solve_summary& summary, std::vector<solver_attempt> attempts,
                 std::optional<double> reciprocal_condition)
       : solve_report(summary),
@@ -167,6 +171,7 @@ class [[nodiscard]] solver_report : public solve_report {
  private:
   std::vector<solver_attempt> attempts_;
   std::optional<double> reciprocal_condition_;
+  double compile_seconds_ = 0;
 };
 
 namespace detail {

@@ -115,7 +115,6 @@ solve_report krylov_solve(krylov_method method, const context& ctx, const operat
     summary = solve_beside(null);
     summary.iterations += spent;
   }
-  ctx.executor().save_programs();
   return solve_report(summary);
 }
 

@@ -87,7 +87,6 @@ class batch_solver {
     for (extent k = 0; k < all.count(); ++k)
       if (member_result& one = results[before + k]; one.effort.alone)
         one = solved_alone(all.range(k, 1), one);
-    exec_->save_programs();
   }
 
  private:

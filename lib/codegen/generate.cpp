@@ -29,6 +29,29 @@ generated_program generate(const program_key& key, const device_profile& profile
   return out.finish();
 }
 
+std::vector<std::pair<program_key, program_source>> programs_of(const family& kernels,
+                                                                const kernel_target& target) {
+  std::vector<std::pair<program_key, program_source>> programs;
+  if (kernels.is_for != nullptr && !kernels.is_for(target)) return programs;
+  std::vector<program_key> keys{{kernels, target.scalar}};
+  for (std::size_t k = 0; k < keys.size(); ++k) {
+    generated_program program = generate(keys[k], target.profile);
+    programs.emplace_back(keys[k], std::move(program.source));
+    keys.insert(keys.end(), program.alternatives.begin(), program.alternatives.end());
+  }
+  return programs;
+}
+
+std::size_t next_kernel(std::string_view source) {
+  constexpr std::string_view mark = "KERNEL ";
+  for (std::size_t at = 0; (at = source.find(mark, at)) != std::string_view::npos;) {
+    at += mark.size();
+    // Otherwise this is the macro's own definition.
+    if (!source.substr(at).starts_with("kernel ")) return at;
+  }
+  return std::string_view::npos;
+}
+
 }  // namespace clsolve::detail
 
 namespace clsolve {
@@ -37,18 +60,10 @@ std::vector<program_source> generate_sources(const device_profile& profile, elem
   using namespace detail;
   validate(profile);
   require(is_scalar(scalar), "programs are generated for scalar types only");
-  std::vector<program_key> keys;
-  for (const family* kernels : all_families())
-    if (kernels->is_for == nullptr || kernels->is_for({profile, scalar}))
-      keys.emplace_back(*kernels, scalar);
-
   std::vector<program_source> sources;
-  while (!keys.empty()) {
-    generated_program program = generate(keys.back(), profile);
-    keys.pop_back();
-    keys.insert(keys.end(), program.alternatives.begin(), program.alternatives.end());
-    sources.push_back(std::move(program.source));
-  }
+  for (const family* kernels : all_families())
+    for (auto& [key, source] : programs_of(*kernels, {profile, scalar}))
+      sources.push_back(std::move(source));
   std::ranges::sort(sources, {}, &program_source::name);
   return sources;
 }

@@ -72,6 +72,8 @@ void generate_packed(program_writer& out) {
   write_plain(out);
   write_stored(out, is_double(out.target().scalar) && out.flag("single"));
   write_bundles(out);
+  // A matrix is in bundles or not, and each product takes a CPU's driver long to compile.
+  out.line("#define HAS_BUNDLES {}", !out.cpu() || out.flag("bundled") ? 1 : 0);
   out.include("sparse/packed.cl");
   out.include(out.cpu() ? "sparse/packed_cpu.cl" : "sparse/packed_gpu.cl");
 }

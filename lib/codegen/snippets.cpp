@@ -38,10 +38,11 @@ void write_rearrangement(program_writer& out, int lanes, std::string_view signat
   out.line("INLINE reals {} {{\n  return (reals)({});\n}}", signature, fmt::join(parts, ", "));
 }
 
-/// Batcher's odd-even merge sort of `size` keys, a power of two. A line's pairs are independent.
-void write_network(program_writer& out, int size) {
+/// Batcher's odd-even merge sort of `size` keys that are in sorted runs already. Both numbers are
+/// powers of two. A line's pairs are independent.
+void write_network(program_writer& out, int size, int sorted_run) {
   out.line("INLINE void sort_{}_keys(sort_key* key) {{", size);
-  for (int run = 1; run < size; run *= 2) {
+  for (int run = sorted_run; run < size; run *= 2) {
     for (int gap = run; gap >= 1; gap /= 2) {
       std::string pairs;
       for (int i = gap % run; i + gap < size; ++i)
@@ -138,12 +139,17 @@ void write_lanes(program_writer& out, std::optional<int> count) {
 }
 
 void write_sorting_networks(program_writer& out, int longest) {
-  for (int size = 8; size <= longest; size *= 2) write_network(out, size);
-  out.line("// Sorts with the smallest network that takes `count` keys.");
+  const auto sorted_run = [](int size) { return size == 8 ? 1 : size / 2; };
+  for (int size = 8; size <= longest; size *= 2) write_network(out, size, sorted_run(size));
+  out.line("// The keys after the first `count` are larger than those, and in order.");
   out.line("INLINE void sort_keys(sort_key* key, int count) {{");
-  for (int size = 8; size < longest; size *= 2)
-    out.line("  if (count <= {0}) {{\n    sort_{0}_keys(key);\n    return;\n  }}", size);
-  out.line("  sort_{}_keys(key);\n}}", longest);
+  for (int size = 8; size <= longest; size *= 2) {
+    // A GPU has the keys in registers, which cannot be indexed.
+    out.line("  {} for (int first = 0; first < {}; first += {})",
+             out.cpu() ? "ROLLED" : "_Pragma(\"unroll\")", longest, size);
+    out.line("    if (first + {} < count) sort_{}_keys(key + first);", sorted_run(size), size);
+  }
+  out.line("}}");
 }
 
 }  // namespace clsolve::detail

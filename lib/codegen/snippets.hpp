@@ -43,7 +43,7 @@ void write_stored(program_writer& out, bool single);
 /// By default there are as many as the target has.
 void write_lanes(program_writer& out, std::optional<int> count = std::nullopt);
 
-/// Writes `sort_keys`, with Batcher's networks for 8, 16 and so on up to `longest` keys.
+/// Writes `sort_keys`, with Batcher's networks that sort 8 keys and merge up to `longest`.
 void write_sorting_networks(program_writer& out, int longest);
 
 }  // namespace clsolve::detail

@@ -37,7 +37,6 @@ dense_report detail::dense_solve(executor& exec, const matrix_ref& a, const matr
     if (lu->status().fault(std::min(k, a.count - 1)) == pivot_fault::zero_pivot)
       members[k] = {solve_outcome::singular, std::nullopt};
   }
-  exec.save_programs();
   return dense_report(std::move(members));
 }
 

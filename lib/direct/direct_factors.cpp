@@ -1,6 +1,7 @@
 #include "core/fail.hpp"
 #include "core/symmetry.hpp"
 #include "direct/checked_inverse.hpp"
+#include "runtime/programs_ahead.hpp"
 #include "runtime/validation.hpp"
 
 // The functions behind direct.hpp.
@@ -42,6 +43,9 @@ void check_matrix(const host_matrix<T>& a, const direct_options& o) {
 
 analysis_ref checked_analysis(executor& exec, whole_matrix a, const direct_options& o) {
   check_analysis(exec, a, o);
+  const element_type type = type_of(a.matrix);
+  const programs_ahead ahead(
+      exec, programs_of_fronts(type, o.single_precision ? single_type(type) : type));
   return std::make_shared<analysed_matrix>(analysis_of(exec, std::move(a), o));
 }
 
@@ -137,12 +141,9 @@ operator_ref factors_from(analysis_ref analysis) {
 
 direct_report refined_solve(const operator_ref& factors, const matrix_ref& b, const matrix_ref& x) {
   checked_inverse& inverse = factors_behind(factors);
-  executor& exec = *inverse.owner();
   check_columns(inverse, b, x);
   require_distinct(b, x, "the right-hand side and the solution");
-  direct_report report(inverse.solve(seen_behind(factors, b), seen_behind(factors, x)));
-  exec.save_programs();
-  return report;
+  return direct_report(inverse.solve(seen_behind(factors, b), seen_behind(factors, x)));
 }
 
 void solve_with_factor(const operator_ref& factors, const matrix_ref& b, const matrix_ref& x,
@@ -170,10 +171,8 @@ direct_report find_inverse(const operator_ref& factors, const matrix_ref& result
   checked_inverse& inverse = factors_behind(factors);
   check_output(*inverse.owner(), result, "the entries of the inverse");
   const matrix_ref seen = seen_behind(factors, result);
-  direct_report report(on_diagonal ? inverse.inverse_diagonal(seen)
+  return direct_report(on_diagonal ? inverse.inverse_diagonal(seen)
                                    : inverse.inverse_entries(seen));
-  inverse.owner()->save_programs();
-  return report;
 }
 
 signed_logarithm determinant_of(const operator_ref& factors) {

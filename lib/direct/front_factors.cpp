@@ -6,6 +6,14 @@
 #include "runtime/transfer.hpp"
 
 namespace clsolve::detail {
+namespace {
+
+program_key stored_key(const family& kernels, element_type type, element_type stored) {
+  const program_key key{kernels, type};
+  return stored == type ? key : key.with("single", true);
+}
+
+}  // namespace
 
 static_assert(static_cast<int>(factorization::lu) == front_kind::lu &&
               static_cast<int>(factorization::cholesky) == front_kind::cholesky &&
@@ -46,8 +54,13 @@ void front_factors::take_plan(front_plan plan) {
 }
 
 program_key front_factors::key_of(const family& kernels) const {
-  const program_key key{kernels, outline_.type};
-  return outline_.stored == outline_.type ? key : key.with("single", true);
+  return stored_key(kernels, outline_.type, outline_.stored);
+}
+
+std::vector<program_key> programs_of_fronts(element_type type, element_type stored) {
+  return {stored_key(families::front_values, type, stored),
+          {families::fronts, stored},
+          stored_key(families::front_solve, type, stored)};
 }
 
 extent front_factors::bytes() const {

@@ -160,4 +160,7 @@ class front_factors {
   std::optional<nullity> nullity_;
 };
 
+/// The programs that factor a matrix of `type` into `stored` factors, and solve with those.
+std::vector<program_key> programs_of_fronts(element_type type, element_type stored);
+
 }  // namespace clsolve::detail

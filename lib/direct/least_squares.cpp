@@ -227,9 +227,7 @@ least_squares_report least_squares(executor& exec, const matrix_ref& a, const ma
   check_fit(exec, a.rows, a.cols, b, x, options.rank_tolerance);
   check_operand(exec, a, "A");
   require_distinct(a, x, "A and X");
-  least_squares_report report(checked_fit(exec, a, b, x, options).judged());
-  exec.save_programs();
-  return report;
+  return least_squares_report(checked_fit(exec, a, b, x, options).judged());
 }
 
 }  // namespace clsolve::detail

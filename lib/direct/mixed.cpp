@@ -118,9 +118,7 @@ mixed_report mixed_solve(executor& exec, const matrix_ref& a, const matrix_ref& 
   require_distinct(b, x, "the right-hand side and the solution");
   require(options.max_refinements >= 0, "the limit on refinements cannot be negative");
   if (x.empty()) return {check_diagonal(exec, a, {.unit = true}), {}};
-  mixed_report report = mixed_solver(exec, a, b, x, options).run();
-  exec.save_programs();
-  return report;
+  return mixed_solver(exec, a, b, x, options).run();
 }
 
 }  // namespace clsolve::detail

@@ -178,7 +178,6 @@ class sparse_fit {
       if (!x_.empty()) axpby(exec_, nan, x_, 0, x_);
     }
     finish(exec_);
-    exec_.save_programs();
     return least_squares_report(fit_);
   }
 

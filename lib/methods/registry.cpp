@@ -3,6 +3,7 @@
 #include <clsolve/amg.hpp>
 #include <clsolve/block_factors.hpp>
 
+#include "codegen/krylov_families.hpp"
 #include "core/fail.hpp"
 #include "direct/checked_inverse.hpp"
 #include "methods/memory.hpp"
@@ -181,20 +182,32 @@ extent one_basis(extent /*restart*/) { return krylov_options().restart + 4; }
 
 using enum method_form;
 constexpr std::array methods{
-    method_entry{
-        "triangular", "substitution", solver_method::triangular, substitution, {}, one_basis},
-    method_entry{"cg", "CG", solver_method::cg, iterative, krylov_method::cg, short_recurrence, 1,
-                 true},
+    method_entry{"triangular",
+                 "substitution",
+                 solver_method::triangular,
+                 substitution,
+                 {},
+                 nullptr,
+                 one_basis},
+    method_entry{"cg", "CG", solver_method::cg, iterative, krylov_method::cg, &families::cg,
+                 short_recurrence, 1, true},
     method_entry{"bicgstab", "BiCGStab", solver_method::bicgstab, iterative,
-                 krylov_method::bicgstab, short_recurrence, 2},
+                 krylov_method::bicgstab, &families::bicgstab, short_recurrence, 2},
     method_entry{"gmres", "GMRES", solver_method::gmres, iterative, krylov_method::gmres,
-                 two_bases},
-    method_entry{"direct", "sparse", solver_method::direct, sparse_direct, {}, one_basis},
-    method_entry{
-        "cholesky", "dense Cholesky", solver_method::cholesky, dense, {}, one_basis, 1, true},
-    method_entry{"lu", "dense LU", solver_method::lu, dense, {}, one_basis},
+                 &families::gmres, two_bases},
+    method_entry{"direct", "sparse", solver_method::direct, sparse_direct, {}, nullptr, one_basis},
+    method_entry{"cholesky",
+                 "dense Cholesky",
+                 solver_method::cholesky,
+                 dense,
+                 {},
+                 nullptr,
+                 one_basis,
+                 1,
+                 true},
+    method_entry{"lu", "dense LU", solver_method::lu, dense, {}, nullptr, one_basis},
     method_entry{"minres", "MINRES", solver_method::minres, iterative, krylov_method::minres,
-                 lanczos_recurrence, 1, true}};
+                 &families::minres, lanczos_recurrence, 1, true}};
 
 }  // namespace
 

@@ -12,6 +12,8 @@
 
 namespace clsolve::detail {
 
+struct family;
+
 /// What a preconditioner is expected to take, before it has been made and watched.
 struct preconditioner_cost {
   /// In passes over the matrix.
@@ -57,6 +59,7 @@ struct method_entry {
   method_form form;
   /// Only for the iterative form.
   krylov_method iteration;
+  const family* kernels;
   /// The vectors that it keeps, for a restart length.
   extent (*vectors)(extent restart);
   /// The products with A, and solves with the inverse, in one iteration.

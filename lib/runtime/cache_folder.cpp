@@ -59,7 +59,9 @@ void cache_folder::write(std::string_view name, std::string_view key,
                          std::string_view value) const {
   const std::string heading = heading_of(key, value);
   if (heading.size() + key.size() + value.size() <= limit_) {
-    fs::create_directories(folder_);
+    // Opening the file gives the error.
+    std::error_code ignored;
+    fs::create_directories(folder_, ignored);
     output_file out(path_of(name, key));
     out.print("{}{}{}", heading, key, value);
     out.commit();

@@ -68,6 +68,7 @@ const device_profile& context::profile() const noexcept { return executor_->prof
 cl_context context::handle() const noexcept { return executor_->queue().context()(); }
 cl_command_queue context::queue() const noexcept { return executor_->queue().handle()(); }
 cache_statistics context::statistics() const noexcept { return executor_->kernels().statistics(); }
+double context::compile_seconds() const noexcept { return executor_->kernels().compile_seconds(); }
 
 std::vector<kernel_timing> context::timings() const { return log_of(*executor_).totals(); }
 void context::reset_timings() const { log_of(*executor_).clear(); }
@@ -94,10 +95,7 @@ event context::record() const {
   return recorded;
 }
 
-void context::finish() const {
-  detail::finish(*executor_);
-  executor_->save_programs();
-}
+void context::finish() const { detail::finish(*executor_); }
 
 queue_counts detail::take_counts(const context& ctx) {
   return std::exchange(ctx.executor().queue().counts(), {});

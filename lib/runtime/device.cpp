@@ -4,6 +4,7 @@
 #include "core/environment.hpp"
 #include "core/fail.hpp"
 #include "core/host_memory.hpp"
+#include "runtime/fallback_driver.hpp"
 #include "runtime/loop_watch.hpp"
 
 #include <algorithm>
@@ -71,6 +72,25 @@ bool matches(const device& d, std::size_t position, const std::string& selector)
   if (selector == "cpu") return d.kind() == device_kind::cpu;
   return lower_case(d.name() + '\n' + d.vendor() + '\n' + d.platform()).find(selector) !=
          std::string::npos;
+}
+
+std::vector<device> ranked_devices(const std::vector<cl::Platform>& platforms) {
+  std::multimap<decltype(rank_of(std::declval<device>())), device, std::greater<>> ranked;
+  for (const cl::Platform& platform : platforms) {
+    // This fails if the platform has no device.
+    std::vector<cl::Device> handles;
+    platform.getDevices(CL_DEVICE_TYPE_ALL, &handles);
+    for (const cl::Device& handle : handles) {
+      if (info<CL_DEVICE_AVAILABLE>(handle) == 0 || info<CL_DEVICE_COMPILER_AVAILABLE>(handle) == 0)
+        continue;
+      const device usable(handle());
+      ranked.emplace(rank_of(usable), usable);
+    }
+  }
+  std::vector<device> devices;
+  devices.reserve(ranked.size());
+  for (const auto& [rank, d] : ranked) devices.push_back(d);
+  return devices;
 }
 
 }  // namespace
@@ -149,23 +169,13 @@ std::vector<device> list_devices() {
                       "the OpenCL drivers");
   has_started = true;
 
-  // With no driver installed this call fails, and a platform with no device fails the next.
+  // With no driver installed this call fails.
   std::vector<cl::Platform> platforms;
   cl::Platform::get(&platforms);
-  std::multimap<decltype(rank_of(std::declval<device>())), device, std::greater<>> ranked;
-  for (const cl::Platform& platform : platforms) {
-    std::vector<cl::Device> handles;
-    platform.getDevices(CL_DEVICE_TYPE_ALL, &handles);
-    for (const cl::Device& handle : handles) {
-      if (info<CL_DEVICE_AVAILABLE>(handle) == 0 || info<CL_DEVICE_COMPILER_AVAILABLE>(handle) == 0)
-        continue;
-      const device usable(handle());
-      ranked.emplace(rank_of(usable), usable);
-    }
-  }
-  std::vector<device> devices;
-  devices.reserve(ranked.size());
-  for (const auto& [rank, d] : ranked) devices.push_back(d);
+  std::vector<device> devices = ranked_devices(platforms);
+  if (std::ranges::all_of(devices, cuts_loops_short, &device::name))
+    for (const device& spare : ranked_devices(platforms_of_fallback_driver()))
+      devices.insert(devices.begin(), spare);
   return devices;
 }
 
@@ -174,8 +184,9 @@ std::vector<device> find_devices(std::string_view selector) {
   const std::vector<device> devices = list_devices();
   if (devices.empty())
     fail(error_code::no_device,
-         "no OpenCL device was found; install your GPU's OpenCL driver, or PoCL to use the CPU "
-         "(pocl-opencl-icd on Debian and Ubuntu)");
+         "no OpenCL device was found; install your GPU's OpenCL driver, or one for the CPU: "
+         "'apt install pocl-opencl-icd' on Debian and Ubuntu, 'conda install pocl', or with the "
+         "Python package on x86-64 'pip install clsolve[cpu]'");
   std::vector<device> found;
   std::string choices;
   for (std::size_t i = 0; i < devices.size(); ++i) {

@@ -8,6 +8,8 @@
 #include "runtime/command_queue.hpp"
 #include "runtime/kernel_table.hpp"
 
+#include <chrono>
+
 namespace clsolve::detail {
 namespace {
 
@@ -50,7 +52,10 @@ executor::executor(cl_command_queue queue, bool made_queue, const context_option
 
 executor::~executor() = default;
 
-void executor::save_programs() const { kernels_->save_programs(); }
+double executor::working_seconds() const {
+  const std::chrono::duration<double> now = std::chrono::steady_clock::now().time_since_epoch();
+  return now.count() - kernels_->compile_seconds();
+}
 
 void executor::log_once(const std::string& message) {
   if (options_.log && logged_.insert(message).second) options_.log(message);

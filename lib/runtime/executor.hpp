@@ -36,8 +36,8 @@ class executor : public std::enable_shared_from_this<executor> {
   kernel_table& kernels() const { return *kernels_; }
   detail::workspace& workspace() { return workspace_; }
 
-  /// For when the work enqueued so far has run: see `program_store::keep`.
-  void save_programs() const;
+  /// The reading of a clock that stops while this context waits for the compiler.
+  double working_seconds() const;
   /// Tells the options' `log`, unless this context has already told it the same.
   void log_once(const std::string& message);
 

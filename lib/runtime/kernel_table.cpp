@@ -9,9 +9,13 @@ cl::Kernel& kernel_table::get(const program_key& key, std::string_view name,
     programs_->count_hit();
     return kernel;
   }
-  cl_int status = CL_SUCCESS;
-  kernel = cl::Kernel(programs_->get(key, profile, disk_), std::string(name).c_str(), &status);
-  check(status, "clCreateKernel");
+  program_cache::entry& program = programs_->find(key, profile);
+  if (program_cache::is_ready(program, name))
+    return kernel = programs_->kernel(program, name, disk_);
+  const compiler_wait waiting(*this);
+  if (compiling_) compiling_(program.name());
+  kernel = programs_->kernel(program, name, disk_);
+  if (compiling_) compiling_({});
   return kernel;
 }
 

@@ -3,6 +3,8 @@
 #include "runtime/loop_watch.hpp"
 #include "runtime/program_cache.hpp"
 
+#include <chrono>
+
 namespace clsolve::detail {
 
 /// One context's kernel objects. They are not in the shared program cache, because setting a
@@ -10,7 +12,9 @@ namespace clsolve::detail {
 class kernel_table {
  public:
   kernel_table(const cl::Context& context, const cl::Device& device, const context_options& options)
-      : programs_(program_cache::of(context, device)), disk_(context, device, options) {
+      : programs_(program_cache::of(context, device)),
+        disk_(context, device, options),
+        compiling_(options.compiling) {
     if (programs_->watches_loops()) watch_.emplace(context);
   }
 
@@ -21,11 +25,32 @@ class kernel_table {
   const std::optional<loop_watch>& watch() const { return watch_; }
 
   cache_statistics statistics() const { return programs_->statistics(); }
-  void save_programs() { disk_.save_waiting(); }
+  program_cache& programs() const { return *programs_; }
+  program_store& disk() { return disk_; }
+
+  /// The time that this context's calls have waited for programs.
+  double compile_seconds() const { return compile_seconds_; }
+  /// Its life counts among those.
+  class compiler_wait {
+   public:
+    explicit compiler_wait(kernel_table& table) : table_(table) {}
+    compiler_wait(const compiler_wait&) = delete;
+    compiler_wait& operator=(const compiler_wait&) = delete;
+    ~compiler_wait() {
+      table_.compile_seconds_ += std::chrono::duration<double>(clock::now() - start_).count();
+    }
+
+   private:
+    using clock = std::chrono::steady_clock;
+    kernel_table& table_;
+    clock::time_point start_ = clock::now();
+  };
 
  private:
   std::shared_ptr<program_cache> programs_;
   program_store disk_;
+  std::function<void(std::string_view)> compiling_;
+  double compile_seconds_ = 0;
   std::optional<loop_watch> watch_;
   std::map<std::pair<program_key, std::string_view>, cl::Kernel> kernels_;
 };

@@ -1,6 +1,7 @@
 #include "runtime/loop_watch.hpp"
 
 #include "codegen/embedded.hpp"
+#include "codegen/generate.hpp"
 #include "core/fail.hpp"
 
 #include <array>
@@ -21,16 +22,13 @@ std::size_t closing_brace(std::string_view text) {
 }  // namespace
 
 std::string with_loops_watched(std::string_view source) {
-  std::string watched(embedded_file("common/loop_watch.cl"));
+  std::string watched(embedded_file("drivers/loop_watch.cl"));
   const auto copy_up_to = [&](std::size_t end, std::string_view addition) {
     watched.append(source.substr(0, end)).append(addition);
     source.remove_prefix(end);
   };
-  constexpr std::string_view mark = "KERNEL ";
-  for (std::size_t at = 0; (at = source.find(mark)) != std::string_view::npos;) {
-    copy_up_to(at + mark.size(), "");
-    // This is the macro's own definition.
-    if (source.starts_with("kernel ")) continue;
+  for (std::size_t at = 0; (at = next_kernel(source)) != std::string_view::npos;) {
+    copy_up_to(at, "");
     copy_up_to(source.find('(') + 1, "global int* loop_watch, ");
     copy_up_to(source.find('{') + 1, "\n#define return return end_loop_watch(loop_watch)\n");
     copy_up_to(closing_brace(source), "return;\n#undef return\n");

@@ -15,7 +15,6 @@ program_store::program_store(cl::Context context, cl::Device device, const conte
   driver_ = fmt::format("{}\n{}\n{}\n{}\n{}\n", info<CL_PLATFORM_NAME>(platform),
                         info<CL_PLATFORM_VERSION>(platform), info<CL_DEVICE_NAME>(device_),
                         info<CL_DEVICE_VERSION>(device_), info<CL_DRIVER_VERSION>(device_));
-  compiles_lazily_ = info<CL_PLATFORM_NAME>(platform) == pocl_platform;
 }
 
 std::string program_store::key_of(const program_source& source, const std::string& flags) const {
@@ -23,6 +22,7 @@ std::string program_store::key_of(const program_source& source, const std::strin
 }
 
 void program_store::report(std::string_view what, const std::exception& cause) const {
+  const std::scoped_lock lock(logging_);
   if (log_) log_(fmt::format("{}: {}", what, cause.what()));
 }
 
@@ -40,25 +40,23 @@ cl::Program program_store::load(const program_source& source, const std::string&
   return {};
 }
 
-void program_store::keep(const program_source& source, const std::string& flags,
-                         const cl::Program& program) {
-  if (!folder_ || !can_write_) return;
-  waiting_.push_back({source.name, key_of(source, flags), program});
-  if (!compiles_lazily_) save_waiting();
+bool program_store::has(const program_source& source, const std::string& flags) const try {
+  return folder_ && folder_->read(source.name, key_of(source, flags));
+} catch (const std::exception&) {
+  return false;
 }
 
-void program_store::save_waiting() try {
-  if (!folder_) return;
-  for (const auto& [name, key, program] : std::exchange(waiting_, {})) {
-    // There is a binary for each device of the context, but it was built for only one.
-    const auto binaries = binaries_of(program);
-    const auto built = std::ranges::find_if(binaries, [](const auto& b) { return !b.empty(); });
-    require(built != binaries.end(), "the driver gives no binaries");
-    folder_->write(name, key, std::string(built->begin(), built->end()));
-  }
+void program_store::keep(const program_source& source, const std::string& flags,
+                         const cl::Program& program, bool must) try {
+  if (!folder_ || !(can_write_ || must)) return;
+  // There is a binary for each device of the context, but it was built for only one.
+  const auto binaries = binaries_of(program);
+  const auto built = std::ranges::find_if(binaries, [](const auto& b) { return !b.empty(); });
+  require(built != binaries.end(), "the driver gives no binaries");
+  folder_->write(source.name, key_of(source, flags), std::string(built->begin(), built->end()));
 } catch (const std::exception& e) {
-  can_write_ = false;
-  report("programs are not being cached", e);
+  if (must) throw;
+  if (can_write_.exchange(false)) report("programs are not being cached", e);
 }
 
 }  // namespace clsolve::detail

@@ -6,10 +6,13 @@
 #include "runtime/cache_folder.hpp"
 #include "runtime/opencl.hpp"
 
+#include <atomic>
+#include <mutex>
+
 namespace clsolve::detail {
 
-/// One context's way to the programs on disk. What goes wrong here is logged and never thrown.
-/// With no `cache_folder` it finds nothing and keeps nothing.
+/// One context's way to the programs on disk. What goes wrong here is logged.
+/// With no `cache_folder` it finds nothing and keeps nothing. Any thread may use it.
 class program_store {
  public:
   program_store(cl::Context context, cl::Device device, const context_options& options);
@@ -17,19 +20,13 @@ class program_store {
   /// A built program, or a null one.
   cl::Program load(const program_source& source, const std::string& flags) const;
 
-  /// Saves a program that was just built. PoCL compiles a kernel at its first launch, so there a
-  /// program waits for `save_waiting`.
-  void keep(const program_source& source, const std::string& flags, const cl::Program& program);
-  /// For when the queue has drained.
-  void save_waiting();
+  /// Whether there is a sound entry.
+  bool has(const program_source& source, const std::string& flags) const;
+  /// If it `must`, it throws what it would log.
+  void keep(const program_source& source, const std::string& flags, const cl::Program& program,
+            bool must = false);
 
  private:
-  struct unsaved {
-    std::string name;
-    std::string key;
-    cl::Program program;
-  };
-
   std::string key_of(const program_source& source, const std::string& flags) const;
   void report(std::string_view what, const std::exception& cause) const;
 
@@ -39,9 +36,8 @@ class program_store {
   std::optional<cache_folder> folder_;
   /// All about the driver that a binary may depend on.
   std::string driver_;
-  bool compiles_lazily_ = false;
-  bool can_write_ = true;
-  std::vector<unsaved> waiting_;
+  std::atomic<bool> can_write_ = true;
+  mutable std::mutex logging_;
 };
 
 }  // namespace clsolve::detail

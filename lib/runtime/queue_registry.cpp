@@ -35,9 +35,9 @@ context context::for_queue(cl_command_queue queue, const context_options& option
 void context::release_queue(cl_command_queue queue) {
   auto& [mutex, contexts] = registry::instance();
   std::unique_lock lock(mutex);
+  // It is destroyed once the lock is free, since that may wait.
   const auto released = contexts.extract(queue);
   lock.unlock();
-  if (released) released.mapped().executor().save_programs();
 }
 
 void context::release_queues() {
@@ -45,7 +45,6 @@ void context::release_queues() {
   std::unique_lock lock(mutex);
   const auto released = std::exchange(contexts, {});
   lock.unlock();
-  for (const auto& [queue, ctx] : released) ctx.executor().save_programs();
 }
 
 }  // namespace clsolve

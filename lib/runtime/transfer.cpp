@@ -102,7 +102,6 @@ void upload(executor& exec, const void* data, extent size, const matrix_ref& to)
 void download(executor& exec, const matrix_ref& from, void* data, extent size) {
   require(size == from.rows, "cannot read {} values from a buffer of {}", size, from.rows);
   download(exec, from, data);
-  exec.save_programs();
 }
 
 std::vector<double> moduli_at(const void* data, element_type type, extent count) {

@@ -12,6 +12,7 @@ class automatic_solver {
   automatic_solver& operator=(const automatic_solver&) = delete;
   virtual ~automatic_solver() = default;
 
+  virtual const context& owner() const = 0;
   virtual const any_host_matrix& matrix() const = 0;
   /// The same, but with values that may be out of date.
   virtual const any_host_matrix& pattern() const { return matrix(); }

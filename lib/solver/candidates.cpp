@@ -132,7 +132,7 @@ bool gains_from_colours(const solver_step& step) {
 std::optional<std::string_view> choice_needing_hermitian(const solver_options& o) {
   if (o.method && entry_of(*o.method).needs_hermitian) return entry_of(*o.method).title;
   if (o.preconditioner && entry_of(*o.preconditioner).needs_hermitian)
-    return entry_of(*o.preconditioner).title;
+    return entry_of(*o.preconditioner, o.method == direct).title;
   return std::nullopt;
 }
 

@@ -5,9 +5,9 @@
 #include "methods/memory.hpp"
 #include "operator/matrices.hpp"
 #include "runtime/device_faults.hpp"
+#include "runtime/programs_ahead.hpp"
 #include "solver/explain.hpp"
-
-#include <chrono>
+#include "solver/step_programs.hpp"
 
 namespace clsolve::detail {
 namespace {
@@ -94,6 +94,7 @@ class column_solver {
       const std::optional<planner::choice> chosen = next_step();
       if (!chosen) break;
       s_.current.reset();
+      const programs_ahead ahead(exec_, programs_for(chosen->step, type_));
       try_step(*chosen);
     }
     if (!is_finished_ && !is_conclusive(attempts_.empty() ? best_.outcome : last_outcome_))
@@ -164,7 +165,7 @@ class column_solver {
 
     if (record_.reason.empty() && !solve_report({outcome}).ok()) record_.reason = describe(outcome);
     record_.seconds = seconds_of_step();
-    start_ = clock::now();
+    start_ = exec_.working_seconds();
     if (s_.current) s_.current->iterations = effort_.on_x;
     attempts_.emplace_back(std::move(record_));
   }
@@ -386,9 +387,7 @@ class column_solver {
     return s_.report_of(best_, std::move(attempts_), reciprocal_condition_, options_);
   }
 
-  double seconds_of_step() const {
-    return std::chrono::duration<double>(clock::now() - start_).count();
-  }
+  double seconds_of_step() const { return exec_.working_seconds() - start_; }
 
   bool ask(solve_stage stage, std::optional<double> fraction = std::nullopt,
            std::optional<double> residual = std::nullopt) const {
@@ -426,8 +425,6 @@ class column_solver {
     return !was_left_;
   }
 
-  using clock = std::chrono::steady_clock;
-
   solver_state& s_;
   const column_job& job_;
   const krylov_options& options_ = job_.options;
@@ -439,7 +436,7 @@ class column_solver {
   double tolerance_ = job_.goal.overall(b_norm_);
   /// The figures of the best iterate, and the outcome of the solve so far.
   solve_summary best_ = judge_start();
-  clock::time_point start_ = clock::now();
+  double start_ = exec_.working_seconds();
   planner plan_{s_.matrix, s_.options, terms_of_choice()};
 
   extent iterations_ = 0;

@@ -4,8 +4,6 @@
 #include "solver/column_solve.hpp"
 #include "solver/small_system.hpp"
 
-#include <chrono>
-
 namespace clsolve::detail {
 namespace {
 
@@ -15,6 +13,7 @@ class native_solver final : public automatic_solver {
                 std::optional<device_matrix> copy)
       : s_(ctx, std::move(a), options, std::move(copy)) {}
 
+  const context& owner() const override { return s_.ctx; }
   const any_host_matrix& matrix() const override { return s_.matrix.host(); }
   const any_host_matrix& pattern() const override { return s_.matrix.pattern(); }
 
@@ -55,7 +54,6 @@ class native_solver final : public automatic_solver {
       };
       std::vector<solver_report> reports = solve_each(way, shaped(flat_b), shaped(flat_x), options);
       download(exec_, flat_x, x);
-      exec_.save_programs();
       return reports;
     };
     if (cols == 1) {
@@ -142,7 +140,7 @@ class native_solver final : public automatic_solver {
     const extent room = s_.matrix.memory_limit() / 2 - step.inverse->of_system()->bytes();
     const extent width = std::clamp<extent>(room / (vectors_of_a_column * rows() * size_of(type())),
                                             1, std::min(b.cols - first, widest_block));
-    const auto start = std::chrono::steady_clock::now();
+    const double start = exec_.working_seconds();
     // A column that is not solved here still needs its b and its guess.
     const bool is_apart = b.memory == x.memory || options.use_initial_guess;
     const scratch apart(exec_, type(), rows(), is_apart ? width : 0);
@@ -151,9 +149,7 @@ class native_solver final : public automatic_solver {
         s_.system_for(step, transposed, options.restart), {col_range(b, first, width)}, {found},
         {.goal = s_.goal_for(options, type()), .max_iterations = 0}, step.findings(transposed));
     attempt_summary record = step.record("it solved the last system");
-    record.seconds =
-        std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count() /
-        static_cast<double>(width);
+    record.seconds = (exec_.working_seconds() - start) / static_cast<double>(width);
     const std::optional<double> condition = step.inverse->of_system()->notes().reciprocal_condition;
 
     extent done = 0;

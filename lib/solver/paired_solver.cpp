@@ -27,6 +27,7 @@ class paired_solver final : public automatic_solver {
         null_space_(options.null_space),
         single_(single_state(ctx, options)) {}
 
+  const context& owner() const override { return single_.ctx; }
   const any_host_matrix& matrix() const override { return given_; }
 
   void refresh(any_values values) override {
@@ -87,7 +88,6 @@ class paired_solver final : public automatic_solver {
       reports.push_back(goes_on ? solve_one(way, b + j * n, x + j * n, options, {j, cols - j - 1})
                                 : cancelled_report());
     }
-    exec().save_programs();
     return reports;
   }
 

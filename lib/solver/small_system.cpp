@@ -4,8 +4,6 @@
 #include "blas/vector.hpp"
 #include "solver/candidates.hpp"
 
-#include <chrono>
-
 namespace clsolve::detail {
 namespace {
 
@@ -51,7 +49,7 @@ std::optional<solver_report> small_system::solve(solver_state& s, const matrix_r
   if (!s.current || !is_plain_refactoring(s, *s.current, options) || failures_ == 2 * most_failures)
     return std::nullopt;
   const active_step& kept = *s.current;
-  const auto start = std::chrono::steady_clock::now();
+  const double start = s.ctx.executor().working_seconds();
   if (step_ != kept.step || failures_ == most_failures) plan(s, kept.step);
   if (!shared_) return std::nullopt;
 
@@ -73,9 +71,8 @@ std::optional<solver_report> small_system::solve(solver_state& s, const matrix_r
   has_solved_last_ = true;
   ++s.solves;
   assign(exec, found.ref(), x);
-  const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;
   attempt_summary record = kept.record("its factors are so sparse that one launch does all");
-  record.seconds = taken.count();
+  record.seconds = s.ctx.executor().working_seconds() - start;
   return s.report_of({.relative_residual = one.relative_residual,
                       .backward_error = one.backward_error,
                       .forward_error = one.verdict.forward_error},

@@ -17,6 +17,14 @@ void check_solve(const automatic_solver& solver, extent rows, extent cols,
   check_options(options);
 }
 
+template <class... Arguments>
+std::vector<solver_report> timed_solve(automatic_solver& solver, const Arguments&... arguments) {
+  const double before = solver.owner().compile_seconds();
+  std::vector<solver_report> reports = solver.solve(arguments...);
+  if (!reports.empty()) reports[0].set_compile_seconds(solver.owner().compile_seconds() - before);
+  return reports;
+}
+
 std::shared_ptr<automatic_solver> solver_of(const context& ctx, any_host_matrix a,
                                             const solver_options& options, value_order order = {},
                                             std::optional<device_matrix> copy = std::nullopt) {
@@ -97,7 +105,7 @@ std::vector<solver_report> solve_on_device(automatic_solver& solver, orientation
           b.cols);
   require_single(b, "a solver");
   require_single(x, "a solver");
-  return solver.solve(way, b, x, options);
+  return timed_solve(solver, way, b, x, options);
 }
 
 std::vector<solver_report> solve_on_host(automatic_solver& solver, orientation way, const void* b,
@@ -109,9 +117,9 @@ std::vector<solver_report> solve_on_host(automatic_solver& solver, orientation w
   const auto* wanted = static_cast<const std::byte*>(non_null(x, rows * cols));
   const extent bytes = rows * cols * size_of(type_of(solver.pattern()));
   if (!std::less()(given, wanted + bytes) || !std::less()(wanted, given + bytes))
-    return solver.solve(way, b, cols, x, options);
+    return timed_solve(solver, way, b, cols, x, options);
   const std::vector<std::byte> copy(given, given + bytes);
-  return solver.solve(way, copy.data(), cols, x, options);
+  return timed_solve(solver, way, copy.data(), cols, x, options);
 }
 
 void require_finite_column(const std::vector<double>& sizes, std::string_view name,

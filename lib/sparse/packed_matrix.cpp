@@ -7,8 +7,8 @@
 namespace clsolve::detail {
 namespace {
 
-program_key packed_key(element_type type, const matrix_ref& stored) {
-  return {families::packed, type, {{"single", type != stored.type}}};
+program_key packed_key(element_type type, const matrix_ref& stored, bool bundled) {
+  return {families::packed, type, {{"single", type != stored.type}, {"bundled", bundled}}};
 }
 
 /// GPU shape: whether there are rows enough to give each a single work-item.
@@ -34,7 +34,7 @@ extent team_for(const executor& exec, const packed_pattern& lists) {
 void pack_values(const executor& exec, const csr_ref& a, cl_mem slices, cl_mem left, cl_mem right,
                  const matrix_ref& to) {
   const row_teams teams(exec, families::packed, a);
-  launch(exec, packed_key(a.values.type, to), "pack_values", {teams.groups},
+  launch(exec, packed_key(a.values.type, to, false), "pack_values", {teams.groups},
          {plain(a), a.rows, teams.team, slices, left, right, to.memory});
 }
 
@@ -52,7 +52,7 @@ packed_matrix::packed_matrix(executor& exec, const csr_ref& a,
 void packed_matrix::take_values(const executor& exec, const csr_ref& a, cl_mem left,
                                 cl_mem right) const {
   if (masks() == nullptr) return pack_values(exec, a, lists().slices(), left, right, values_.ref());
-  launch_by_row(exec, packed_key(a.values.type, values_.ref()), "pack_bundles", a,
+  launch_by_row(exec, packed_key(a.values.type, values_.ref(), true), "pack_bundles", a,
                 bundles().members, bundles().count, bundles().height,
                 lists().shape().offsets.memory, masks(), left, right, values_);
 }
@@ -65,7 +65,7 @@ void packed_matrix::multiply(const executor& exec, const matrix_ref& y, const mu
   const extent groups =
       groups_for(exec, families::packed, cpu ? rows() + shape().entries : stored.rows() * team);
   const extent items = groups * exec.target(y.type).group(families::packed);
-  launch(exec, packed_key(y.type, values_.ref()), "packed_product",
+  launch(exec, packed_key(y.type, values_.ref(), bundles().height > 1), "packed_product",
          {.x = groups,
           .barriers =
               ceil_div(stored.rows() * team, items) * bundles().height * team_sum_barriers(team)},

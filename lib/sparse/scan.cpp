@@ -9,7 +9,8 @@ void scan(executor& exec, const program_key& key, const matrix_ref& numbers) {
   const extent groups = groups_for(exec, families::analysis, ceil_div(numbers.rows, 8));
   const device_array sums(exec, element_type::int32, groups);
   const argument all(numbers.memory, numbers.rows);
-  launch(exec, key, "sum_stretches", {.x = groups, .barriers = 1}, {all, numbers.rows, sums});
+  if (groups > 1)
+    launch(exec, key, "sum_stretches", {.x = groups, .barriers = 1}, {all, numbers.rows, sums});
   launch(exec, key, "scan_stretches", {.x = groups, .barriers = 2}, {all, numbers.rows, sums});
 }
 

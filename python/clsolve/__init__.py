@@ -12,11 +12,14 @@ import importlib
 from types import ModuleType
 from typing import TYPE_CHECKING
 
+from _clsolve_launcher import offer_cpu_driver as _offer_cpu_driver
+
 from . import _core
 from ._batch import BatchResult, SparseBatch
 from ._contexts import Device, devices
 from ._dense import Fit, lstsq
 from ._direct import Factorization, Inertia, SchurComplement, Slogdet, factorize
+from ._precompile import precompile
 from ._preconditioner import Preconditioner
 from ._report import AccuracyWarning, Attempt, DeviceError, Report, SolveError
 from ._solver import Solver, solve
@@ -25,6 +28,8 @@ from ._stand_ins import ipopt_options, pardiso_library
 if TYPE_CHECKING:
     from . import jax as jax
     from . import torch as torch
+
+_offer_cpu_driver()
 
 __version__: str = _core.version
 __all__ = [
@@ -48,6 +53,7 @@ __all__ = [
     "ipopt_options",
     "lstsq",
     "pardiso_library",
+    "precompile",
     "solve",
 ]
 

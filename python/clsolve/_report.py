@@ -31,7 +31,8 @@ class Report:
 
     `forward_error` estimates the largest error in x over its largest element, and
     `error_bound` is a bound on that which has been proven, for an M-matrix. `unused_options` names
-    those that were set but had no effect on the last method.
+    those that were set but had no effect on the last method. `compile_seconds` went on waiting for
+    kernels to be compiled or loaded, which the attempts' `seconds` leave out.
     """
 
     outcome: str
@@ -45,6 +46,7 @@ class Report:
     attempts: tuple[Attempt, ...] = ()
     error_bound: float = math.nan
     unused_options: tuple[str, ...] = ()
+    compile_seconds: float = 0.0
 
     @property
     def ok(self) -> bool:

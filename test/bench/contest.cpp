@@ -130,7 +130,8 @@ result race(const entrant& ours, const peer& other, std::optional<int> rounds) {
 }
 
 result race_parts(const contest& whole, std::size_t number,
-                  const std::function<void(const std::string&, const result&)>& report) {
+                  const std::function<void(const std::string&, const result&)>& report,
+                  std::optional<int> rounds) {
   result sum{whole.parts.front().peers[number].name, "", 0, 0};
   int count = 0;
   for (const contest& part : whole.parts) {
@@ -142,7 +143,7 @@ result race_parts(const contest& whole, std::size_t number,
       sum.left_out.push_back(part.ours.settings + ", which " + who + " solves");
       continue;
     }
-    const result r = alternate(part.ours, sum.peer, theirs, 5);
+    const result r = alternate(part.ours, sum.peer, theirs, rounds.value_or(5));
     report(part.ours.settings, r);
     sum.seconds += whole.summed ? r.seconds : std::log(r.seconds);
     sum.peer_seconds += whole.summed ? r.peer_seconds : std::log(r.peer_seconds);

@@ -63,7 +63,8 @@ result race(const entrant& ours, const peer& other, std::optional<int> rounds = 
 /// The same over the parts of `whole` on which both are right, against their peer `number`.
 /// `report` gets the result of each. Throws if clsolve is wrong on one and has not given up.
 result race_parts(const contest& whole, std::size_t number,
-                  const std::function<void(const std::string&, const result&)>& report);
+                  const std::function<void(const std::string&, const result&)>& report,
+                  std::optional<int> rounds = std::nullopt);
 
 /// The slowest of `entrants`. Throws if any gives a wrong result.
 entrant slowest(const std::vector<entrant>& entrants);

@@ -1,9 +1,10 @@
 #!/usr/bin/env python3
 """Times a solve with its gradient beside the solve alone, in `jax` or `torch`, for new values.
 
-Each time is the median of warm runs in alternation.
+Each time is the median of warm runs in alternation. It prints JSON.
 """
 
+import json
 import statistics
 import sys
 import time
@@ -52,15 +53,18 @@ def race(framework, name, a, batch=(), **options):
             run(values)
             taken.append(time.perf_counter() - start)
     alone, whole = (statistics.median(taken[2:]) for taken in times)
-    print(f"{name:34}{alone:8.3f}{whole:8.3f}{whole / alone:6.2f}", flush=True)
+    return {"case": name, "alone": alone, "with_gradient": whole}
 
 
 if __name__ == "__main__":
     framework = {"jax": in_jax, "torch": in_torch}[sys.argv[1]]
-    race(framework, "Cholesky, 40^3", grid(40, 3, 0), method="direct")
-    race(framework, "LU, 40^3", grid(40, 3, 0.1), method="direct")
-    race(framework, "Cholesky, 500^2", grid(500, 2, 0), method="direct")
-    race(framework, "LU, 500^2", grid(500, 2, 0.1), method="direct")
-    race(framework, "Multigrid, 64^3", grid(64, 3, 0), preconditioner="amg")
-    race(framework, "4 members of 24^3", grid(24, 3, 0.1), (4,), method="direct")
-    race(framework, "10,000 members of 7^2", grid(7, 2, 0.1), (10000,))
+    results = [
+        race(framework, "Cholesky, 40³", grid(40, 3, 0), method="direct"),
+        race(framework, "LU, 40³", grid(40, 3, 0.1), method="direct"),
+        race(framework, "Cholesky, 500²", grid(500, 2, 0), method="direct"),
+        race(framework, "LU, 500²", grid(500, 2, 0.1), method="direct"),
+        race(framework, "Multigrid, 64³", grid(64, 3, 0), preconditioner="amg"),
+        race(framework, "4 members of 24³", grid(24, 3, 0.1), (4,), method="direct"),
+        race(framework, "10,000 members of 7²", grid(7, 2, 0.1), (10000,)),
+    ]
+    print(json.dumps(results, indent=2))

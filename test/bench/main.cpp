@@ -22,6 +22,14 @@ void print_row(std::FILE* table, const std::string& name, const result& r) {
   std::fflush(table);
 }
 
+nlohmann::ordered_json json_of(const std::string& name, const result& r) {
+  return {{"case", name},
+          {"peer", r.peer},
+          {"seconds", r.seconds},
+          {"peer_seconds", r.peer_seconds},
+          {"peer_settings", r.settings}};
+}
+
 /// On a context of its own, since profiling would slow the race.
 void print_timings_of(const bench_case& c, int size, std::FILE* table) {
   const context ctx = context::create_default({.timings = true});
@@ -72,9 +80,6 @@ nlohmann::ordered_json race_all(const context& ctx, const std::vector<bench_case
              ctx.device().name(), ctx.device().platform(), "case", "peer", "clsolve/ms", "peer/ms",
              "speed-up");
   auto list = nlohmann::ordered_json::array();
-  const auto print_part = [&](const std::string& name, const result& r) {
-    print_row(table, "  " + name, r);
-  };
   for (const bench_case& c : cases) {
     if (chosen.timings) print_timings_of(c, chosen.size_of(c), table);
     const contest made = c.make(ctx, chosen.size_of(c));
@@ -91,15 +96,17 @@ nlohmann::ordered_json race_all(const context& ctx, const std::vector<bench_case
       if (!others[k].absence.empty())
         fmt::print(table, "{} is left out: {}\n", others[k].name, others[k].absence);
       if (absent) continue;
+      auto parts = nlohmann::ordered_json::array();
+      const auto note_part = [&](const std::string& name, const result& part) {
+        print_row(table, "  " + name, part);
+        parts.push_back(json_of(name, part));
+      };
       const result r = made.parts.empty() ? race(made.ours, others[k], chosen.rounds)
-                                          : race_parts(made, k, print_part);
+                                          : race_parts(made, k, note_part, chosen.rounds);
       print_row(table, c.name, r);
-      list.push_back({{"case", c.name},
-                      {"peer", r.peer},
-                      {"seconds", r.seconds},
-                      {"peer_seconds", r.peer_seconds},
-                      {"peer_settings", r.settings},
-                      {"left_out", r.left_out}});
+      list.push_back(json_of(c.name, r));
+      list.back()["left_out"] = r.left_out;
+      list.back()["parts"] = parts;
     }
   }
   if (list.empty() && !chosen.timings)
@@ -138,7 +145,7 @@ int run(int argc, char** argv) {
       ->check(CLI::Range(2, 32768));
   app.add_option("--side", chosen.side, "Another side for the sparse cases' grid")
       ->check(CLI::Range(2, 400));
-  app.add_option("--rounds", chosen.rounds, "The timed runs of each contestant on a single input")
+  app.add_option("--rounds", chosen.rounds, "The timed runs of each contestant")
       ->check(CLI::Range(1, 1000));
   app.add_flag("--json", as_json, "Print a JSON list; the table goes to standard error");
   CLI::Option* timings =

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <clsolve/amg_options.hpp>
 #include <clsolve/matrix_market.hpp>
 
 #include "problems/problems.hpp"
@@ -7,6 +8,16 @@
 #include <string>
 
 namespace clsolve::bench {
+
+/// The coordinates, near-null vectors and gradient that a problem's folder has.
+inline amg_options hints_in(const std::filesystem::path& folder) {
+  amg_options hints;
+  for (const auto& [file, hint] : {std::pair{"near_null.mtx", &hints.near_null},
+                                   {"coordinates.mtx", &hints.coordinates},
+                                   {"gradient.mtx", &hints.gradient}})
+    if (exists(folder / file)) *hint = read_matrix_market<double>(folder / file);
+  return hints;
+}
 
 /// A system by a name that another process can take too: `poisson2d:SIDE`, `poisson3d:SIDE` or
 /// `convection3d:SIDE`, with b all ones, or a folder that problems.py or applications.py wrote.
@@ -23,10 +34,10 @@ struct named_problem {
     const std::filesystem::path folder(name);
     a = read_matrix_market<double>(folder / "A.mtx");
     b = read_matrix_market<double>(folder / "b.mtx").values();
-    for (const auto& [file, hint] : {std::pair{"near_null.mtx", &near_null},
-                                     {"coordinates.mtx", &coordinates},
-                                     {"gradient.mtx", &gradient}})
-      if (exists(folder / file)) *hint = read_matrix_market<double>(folder / file);
+    amg_options hints = hints_in(folder);
+    near_null = std::move(hints.near_null);
+    coordinates = std::move(hints.coordinates);
+    gradient = std::move(hints.gradient);
   }
 
   /// Six modes are those of an elastic solid. The first shows whether each node has its three

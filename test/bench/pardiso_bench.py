@@ -2,12 +2,13 @@
 """Times pypardiso with our library beside MKL's, on the A.mtx and b.mtx in each folder named.
 
 A time is that of factorize and solve, and the least of runs that alternate. `spsolve` does the
-same with a general matrix. A symmetric one is timed again as a triangle of its own type.
+same with a general matrix. A symmetric one is timed again as a triangle of its own type. It prints
+JSON, and a table on standard error.
 """
 
+import json
 import os
 import pathlib
-import statistics
 import sys
 import time
 
@@ -44,19 +45,17 @@ def race(name, whole, b, mtype):
     print(
         f"{name:20}{mtype:3}{ours:8.2f}{theirs:8.2f}{theirs / ours:6.2f}"
         f"{residuals[0]:8.0e}{residuals[1]:8.0e}",
-        flush=True,
+        file=sys.stderr,
     )
-    return theirs / ours
+    return {"case": name, "mtype": mtype, "seconds": ours, "peer_seconds": theirs}
 
 
 if __name__ == "__main__":
-    general, own = [], []
-    print("The type; seconds, ours and theirs; relative residuals")
+    results = []
+    print("The type; seconds, ours and theirs; relative residuals", file=sys.stderr)
     for folder in map(pathlib.Path, sys.argv[1:]):
         a, b = scipy.io.mmread(folder / "A.mtx").tocsr(), scipy.io.mmread(folder / "b.mtx")[:, 0]
-        general.append(race(folder.name, a, b, 11))
+        results.append(race(folder.name, a, b, 11))
         if abs(a - a.T).max() <= 1e-14 * abs(a).max():
-            own.append(race(folder.name, a, b, 2 if a.diagonal().min() > 0 else -2))
-    for title, gains in (("As general", general), ("As symmetric", own)):
-        if gains:
-            print(f"{title}: {statistics.geometric_mean(gains):.2f}, least {min(gains):.2f}")
+            results.append(race(folder.name, a, b, 2 if a.diagonal().min() > 0 else -2))
+    print(json.dumps(results, indent=2))

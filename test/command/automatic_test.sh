@@ -74,6 +74,7 @@ if command -v script >/dev/null; then
   last='a solve on a terminal'
   script -qec "$(printf '%q' "$clsolve") solve poisson3d:8 --method cg" /dev/null >out
   check grep -qE '\[#* *\] +[0-9]+% iteration 1, residual' out
+  check grep -q 'compiling kernels for their first use: cg' out
 fi
 
 # A bar whose ends are held at 0 and 1 by a penalty, so that x is a straight line.

@@ -9,8 +9,14 @@ cache=$XDG_CACHE_HOME/clsolve
 problem=(solve poisson3d:4 --precision single --method cg --preconditioner none)
 entries() { find "$cache" -name '*.clsolve' -printf '%i %f\n' | sort; }
 
+filling=(precompile cg --type float)
+
 expect 0 "${problem[@]}" --no-cache
 check test ! -e "$cache"
+CLSOLVE_NO_CACHE=1 expect 2 "${filling[@]}"
+complains 'there is no cache to fill'
+expect 2 precompile everything
+complains sparse_batch
 
 # eight_at_once LABEL: each must solve, and all to the same bits.
 eight_at_once() {
@@ -29,8 +35,13 @@ eight_at_once() {
 
 eight_at_once "an empty cache"
 check test -z "$(cat err?)"
+for k in {1..4}; do "$clsolve" "${filling[@]}" >"out$k" 2>"err$k" & done
+wait
+check test -z "$(cat err?)"
 entries >before
 check test -s before
+expect 0 "${filling[@]}"
+check grep -q "^$(wc -l <before) programs .* 0 had to be compiled" out
 check test -z "$(find "$cache" -name '*.tmp')"
 
 # With the driver's own cache empty, they all load what is there and replace nothing.
@@ -41,11 +52,12 @@ check cmp before <(entries)
 truncate -s 100 "$cache"/*.clsolve
 eight_at_once "a damaged cache"
 check grep -q 'a cached program is built again' err?
+expect 0 "${filling[@]}"
 expect 0 "${problem[@]}"
 check test ! -s err
 
 touch file
 XDG_CACHE_HOME=$scratch/file expect 0 "${problem[@]}"
-complains 'programs are not being cached'
-check test "$(wc -l <err)" -eq 1
+expect 2 "${filling[@]}" --cache-folder file/kernels
+complains 'cannot write'
 finish

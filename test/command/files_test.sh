@@ -40,7 +40,7 @@ each_kind_of_file() {
   done
   interrupt "$1" gzfwrite "${kernel[@]}"
   nothing_is_changed
-  XDG_CACHE_HOME=$PWD/files POCL_CACHE_DIR=$driver_cache CLSOLVE_NO_CACHE='' interrupt "$1" gzfwrite "${solve[@]}"
+  XDG_CACHE_HOME=$PWD/files POCL_CACHE_DIR=$driver_cache CLSOLVE_NO_CACHE='' interrupt "$1" gzfwrite precompile sort_rows
   nothing_is_changed
 }
 driver_cache=${POCL_CACHE_DIR:-${XDG_CACHE_HOME:-$HOME/.cache}/pocl/kcache}

@@ -12,7 +12,7 @@ printf '2\n3\n8\n' >b.txt
 expect 0 solve convection3d:8 --json
 json_has '.converged and .method == "direct" and .preconditioner == "none" and .forward_error < 1e-12'
 json_has '.rows == 512 and .entries == 3200 and .relative_residual <= 1e-8 and .relative_error < 1e-6'
-json_has '(.device | length > 0) and (.seconds | keys == ["read", "setup", "solve"])'
+json_has '(.device | length > 0) and (.seconds | keys == ["compile", "read", "setup", "solve"])'
 expect 0 solve random:70 --json
 json_has '.converged and .method == "lu" and .preconditioner == "none" and .backward_error < 1e-14'
 expect 0 solve poisson3d:5 --preconditioner none --tolerance 1e-3

@@ -16,7 +16,7 @@ declare -A home=([types]=core [version]=core [error]=core [views]=core [host_mat
   [any_preconditioner]=operator [linear_operator]=operator [factors]=precond [mixed]=direct [direct]=direct
   [krylov]=krylov [bsr]=sparse [block_factors]=precond [amg_options]=operator [amg]=methods [outcome]=core
   [dense_solve]=direct [schur]=direct [sparse_least_squares]=direct [options]=methods
-  [solver]=methods [methods]=methods [precompile]=solver [properties]=solver [matrix_market]=io
+  [solver]=methods [methods]=methods [precompile]=runtime [properties]=solver [matrix_market]=io
   [detail/input]=io [sparse_batch]=batch)
 
 # Prints each include in the tree at $1 that points the wrong way.

@@ -7,10 +7,13 @@ target_compile_definitions(clsolve-test-transfers PRIVATE CL_TARGET_OPENCL_VERSI
 target_include_directories(clsolve-test-transfers SYSTEM PRIVATE ${OpenCL_INCLUDE_DIRS})
 target_link_libraries(clsolve-test-transfers PRIVATE ${CMAKE_DL_LIBS})
 
+if(TARGET clsolve-command)
+  set(command $<TARGET_FILE:clsolve-command>)
+endif()
 foreach(part agreement conventions)
   add_test(NAME petsc.${part}
            COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/${part}_test.sh" $<TARGET_FILE:clsolve-test-petsc>
-                   $<TARGET_FILE:clsolve_petsc> $<TARGET_FILE:clsolve-test-transfers>)
+                   $<TARGET_FILE:clsolve_petsc> $<TARGET_FILE:clsolve-test-transfers> ${command})
 endforeach()
 set_tests_properties(petsc.agreement PROPERTIES LABELS long)
 

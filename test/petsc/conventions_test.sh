@@ -49,8 +49,12 @@ complains "clsolve: no OpenCL device matches 'no such'"
 petsc error 1 -pc_type clsolve -pc_clsolve_pivot_boost -1
 complains 'is not negative'
 
-petsc 0 2 "${blocks[@]}" -sub_pc_clsolve_cache_folder "$scratch/cache"
-check test -n "$(find "$scratch/cache" -name '*.clsolve')"
+if (($# > 3)); then
+  "$4" precompile sparse_factors --cache-folder "$scratch/cache" >/dev/null
+  touch -d yesterday "$scratch"/cache/*.clsolve
+  petsc 0 2 "${blocks[@]}" -sub_pc_clsolve_cache_folder "$scratch/cache"
+  check test -n "$(find "$scratch/cache" -name '*.clsolve' -mmin -60)"
+fi
 
 # PoCL stands in for a host with two devices, each with more cores than a rank may have.
 launch=(--bind-to none -x 'POCL_DEVICES=pthread pthread' -x POCL_MAX_PTHREAD_COUNT=$((2 * $(nproc))))

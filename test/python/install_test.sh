@@ -12,18 +12,16 @@ export CXX=${CXX:-c++} SKBUILD_BUILD_DIR=build-wheel SKBUILD_CMAKE_DEFINE="CLSOL
 # install NAME WHAT
 install() {
   python3 -m venv "$1"
-  "$1/bin/pip" install --quiet "$2"
-  "$1/bin/python" - <<'END'
-import ctypes, importlib.metadata, pathlib, clsolve
-assert clsolve.solve([[4, 2], [2, 5]], [8, 12]).round(9).tolist() == [1, 2]
-assert clsolve.__version__ == importlib.metadata.version("clsolve")
-assert all((pathlib.Path(clsolve.__file__).parent / name).exists() for name in ("py.typed", "_core.pyi", "mkl_pardiso.h"))
-assert ctypes.CDLL(clsolve.pardiso_library()).pardiso and ctypes.CDLL(clsolve.ipopt_options()["hsllib"]).ma97_factor_d
-END
+  "$1/bin/pip" install --quiet --disable-pip-version-check "$2"
+  "$1/bin/python" "$root/test/python/installed.py"
   echo "Installed from $1."
 }
 
 install folder "$root"
-folder/bin/pip wheel --quiet --no-deps --wheel-dir dist "git+file://$root"
-install wheel dist/clsolve-*.whl
 install git "git+file://$root"
+"$root/tools/wheel"
+install wheel "$(echo "$root"/build/dist/clsolve-*-abi3-manylinux*.whl)"
+# It takes no library from the system but the C and C++ runtimes and zlib.
+mapfile -t binaries < <(find wheel -path '*clsolve*' -type f \( -name '*.so' -o -name clsolve -size +99 \))
+test ${#binaries[@]} -ge 4
+if ldd "${binaries[@]}" | grep '=>' | grep -vE "$scratch|lib(c|m|z|gcc_s|stdc\+\+)\.so"; then exit 1; fi

@@ -1,3 +1,4 @@
+import json
 import os
 import pathlib
 import platform
@@ -6,6 +7,8 @@ import subprocess
 import sys
 
 import pytest
+
+import clsolve
 
 ROOT = pathlib.Path(__file__).parents[2]
 
@@ -32,9 +35,13 @@ def test_a_tutorial_shows_its_program_and_its_output(name):
     )
 
 
-def test_the_chart_is_drawn_from_the_recorded_results():
-    script = [sys.executable, ROOT / "tools/draw_speedups.py", ROOT / "docs/speedups.json"]
-    assert subprocess.check_output(script) == (ROOT / "docs/speedups.svg").read_bytes()
+def test_the_figures_are_drawn_from_the_recorded_run():
+    subprocess.run([sys.executable, ROOT / "tools/draw_results.py", "--check"], check=True)
+
+
+def test_the_packages_have_the_version_of_the_library():
+    assert json.loads((ROOT / "vcpkg.json").read_bytes())["version"] == clsolve.__version__
+    assert f"version: {clsolve.__version__}\n" in (ROOT / "packaging/conda/recipe.yaml").read_text()
 
 
 def test_links_lead_somewhere():

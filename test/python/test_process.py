@@ -10,6 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
+import scipy.sparse
 from systems import assert_close, laplacian, random_array
 
 import clsolve
@@ -82,13 +83,40 @@ jobs.put(2), jobs.put(4)
 
 
 def test_programs_are_kept_on_disk(tmp_path):
-    program = "import clsolve; kept = clsolve.solve([[[2.0]]], [4.0]); assert kept == 2"
+    program = "import clsolve; clsolve.precompile('sort_rows', 'f')"
     for switch, entries in ("1", False), ("", True):
         environment = {**os.environ, "CLSOLVE_NO_CACHE": switch, "XDG_CACHE_HOME": str(tmp_path)}
         environment.setdefault("POCL_CACHE_DIR", os.path.expanduser("~/.cache/pocl/kcache"))
         done = subprocess.run([sys.executable, "-c", program], env=environment, capture_output=True)
         assert (done.returncode, done.stderr) == (0, b"")
         assert any(tmp_path.glob("clsolve/*.clsolve")) == entries
+
+
+def test_precompile_names_what_is_wrong(tmp_path):
+    with pytest.raises(ValueError, match=r"no set of kernels 'LU'.* lu, cholesky"):
+        clsolve.precompile(["solver", "LU"])
+    (tmp_path / "file").touch()
+    with pytest.raises(ValueError, match="cannot write"):
+        clsolve.precompile("sort_rows", cache_folder=tmp_path / "file" / "kernels")
+
+
+def test_a_report_gives_the_wait_for_the_compiler(tmp_path):
+    waits = []
+    for _ in range(2):
+        solver = clsolve.Solver(scipy.sparse.eye(9), method="cg", cache_folder=tmp_path)
+        solver.solve(np.ones(9))
+        waits.append(solver.report.compile_seconds)
+    assert waits[0] > 0 == waits[1]
+
+
+def test_a_signal_ends_precompile():
+    program = """if True:
+        import clsolve, signal
+        signal.signal(signal.SIGALRM, signal.default_int_handler)
+        signal.setitimer(signal.ITIMER_REAL, 0.3)
+        clsolve.precompile(dtype=complex)"""
+    done = subprocess.run([sys.executable, "-c", program], capture_output=True, timeout=30)
+    assert b"KeyboardInterrupt" in done.stderr
 
 
 @pytest.mark.filterwarnings("ignore:.*fork")

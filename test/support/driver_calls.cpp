@@ -17,13 +17,16 @@ std::atomic<extent> launches;
 std::atomic<extent> groups;
 std::atomic<extent> wide_launches;
 std::atomic<extent> flushes;
+std::atomic<extent> failed_builds;
 std::atomic<extent> most_groups;
 driver_faults faults_now;
 bool ran_out = false;
 
 }  // namespace
 
-driver_calls calls_so_far() { return {buffers, bytes, launches, groups, wide_launches, flushes}; }
+driver_calls calls_so_far() {
+  return {buffers, bytes, launches, groups, wide_launches, flushes, failed_builds};
+}
 extent take_most_groups() { return most_groups.exchange(0); }
 
 faulty_driver::faulty_driver(const driver_faults& faults) {
@@ -46,6 +49,12 @@ namespace {
 
 cl_int status_of_running_out() {
   return faults_now.runs_out_of_resources ? CL_OUT_OF_RESOURCES : CL_MEM_OBJECT_ALLOCATION_FAILURE;
+}
+
+cl_int give_text(const char* text, std::size_t room, void* value, std::size_t* size) {
+  if (size != nullptr) *size = std::strlen(text) + 1;
+  if (value != nullptr) std::memcpy(value, text, std::min(room, std::strlen(text) + 1));
+  return CL_SUCCESS;
 }
 
 bool runs_out(extent& left) {
@@ -76,6 +85,8 @@ extern "C" cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kerne
                                          const std::size_t* items, const std::size_t* group,
                                          cl_uint waits, const cl_event* after, cl_event* event) {
   static const auto enqueue = FORWARD(clEnqueueNDRangeKernel);
+  const bool is_idle = event != nullptr && offset != nullptr && offset[0] == 0 && items[0] == 1;
+  if (is_idle) return enqueue(queue, kernel, dimensions, offset, items, group, waits, after, event);
   if (runs_out(faults_now.launches_left)) return status_of_running_out();
   extent count = 1;
   for (cl_uint k = 0; k < dimensions && group != nullptr; ++k)
@@ -108,9 +119,26 @@ extern "C" cl_int clGetDeviceInfo(cl_device_id device, cl_device_info name, std:
   if (name == CL_DRIVER_VERSION) text = faults_now.version;
   if (name == CL_DEVICE_NAME) text = faults_now.name;
   if (text == nullptr) return get(device, name, room, value, size);
-  if (size != nullptr) *size = std::strlen(text) + 1;
-  if (value != nullptr) std::memcpy(value, text, std::min(room, std::strlen(text) + 1));
-  return CL_SUCCESS;
+  return give_text(text, room, value, size);
+}
+
+extern "C" cl_int clGetPlatformInfo(cl_platform_id platform, cl_platform_info name,
+                                    std::size_t room, void* value, std::size_t* size) {
+  static const auto get = FORWARD(clGetPlatformInfo);
+  if (name != CL_PLATFORM_NAME || faults_now.platform == nullptr)
+    return get(platform, name, room, value, size);
+  return give_text(faults_now.platform, room, value, size);
+}
+
+extern "C" cl_int clBuildProgram(cl_program program, cl_uint count, const cl_device_id* devices,
+                                 const char* flags, void(CL_CALLBACK* notify)(cl_program, void*),
+                                 void* data) {
+  static const auto build = FORWARD(clBuildProgram);
+  const cl_int status = faults_now.needs_its_header && std::strstr(flags, "_OPENCL_H_") != nullptr
+                            ? CL_BUILD_PROGRAM_FAILURE
+                            : build(program, count, devices, flags, notify, data);
+  if (status != CL_SUCCESS) ++failed_builds;
+  return status;
 }
 
 extern "C" cl_program clCreateProgramWithBinary(cl_context context, cl_uint count,

@@ -10,11 +10,13 @@ namespace clsolve::test {
 struct driver_calls {
   std::int64_t buffers = 0;
   std::int64_t bytes = 0;
+  /// Apart from those that only make PoCL compile a kernel.
   std::int64_t launches = 0;
   std::int64_t groups = 0;
   /// Launches of more than one work-item along x or y.
   std::int64_t wide_launches = 0;
   std::int64_t flushes = 0;
+  std::int64_t failed_builds = 0;
 };
 driver_calls calls_so_far();
 
@@ -37,6 +39,10 @@ struct driver_faults {
   bool runs_out_of_resources = false;
   /// What it gives as its device's name instead.
   const char* name = nullptr;
+  /// Likewise for its platform.
+  const char* platform = nullptr;
+  /// Whether a build without PoCL's header fails.
+  bool needs_its_header = false;
 };
 
 /// The driver has these faults for as long as this lives.

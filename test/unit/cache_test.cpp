@@ -16,6 +16,9 @@ namespace clsolve::test {
 
 namespace fs = std::filesystem;
 
+/// PoCL under this name is treated as any other driver, which saves each program as it is built.
+constexpr const char* another_platform = "Another";
+
 struct with_cache {
   /// Solves in a new OpenCL context, as a new process would, and says where its program came from.
   std::string run(layout order = layout::column_major) const {
@@ -34,6 +37,7 @@ struct with_cache {
     logged.clear();
   }
 
+  faulty_driver driver{{.platform = another_platform}};
   scratch_folder scratch;
   std::string logged;
   context_options options{.log = [this](const std::string& line) { logged += line + '\n'; },
@@ -50,18 +54,34 @@ BOOST_AUTO_TEST_CASE(a_program_is_loaded_instead_of_being_built_again) {
   BOOST_TEST(logged == "");
 }
 
-BOOST_AUTO_TEST_CASE(releasing_a_queue_saves_what_was_only_enqueued) {
-  const context owner = context::create_default();
-  const context other = context::for_queue(shared_context().queue());
-  const buffer<float> from(owner, {1, 2});
-  buffer<float> to(owner, 2);
-  copy(context::for_queue(owner.queue(), options), from, to);
-  owner.finish();
-  context::release_queue(owner.queue());
-  BOOST_TEST(entries().size() == 1);
-  BOOST_TEST(&context::for_queue(other.queue()).executor() == &other.executor());
-  context::release_queue(other.queue());
-  context::release_queue(other.queue());
+BOOST_AUTO_TEST_CASE(on_pocl_only_precompile_adds_entries) {
+  const faulty_driver undisguised({});
+  const context first = context::create_default(options);
+  if (first.device().platform() != "Portable Computing Language") return skip("this is not PoCL");
+  const auto sort = [](const context& ctx) {
+    buffer<std::int32_t> offsets(ctx, {0, 2});
+    buffer<std::int32_t> columns(ctx, {1, 0});
+    buffer<float> values(ctx, {3, 4});
+    sort_rows(ctx, csr_view<float>::wrap(ctx, 1, 2, offsets, columns, values));
+    BOOST_TEST(values.read()[0] == 4);
+  };
+  sort(first);
+  BOOST_TEST(!fs::exists(options.cache_folder));
+  precompile<float>(first, {kernel_set::sort_rows}).get();
+  BOOST_TEST(std::ssize(entries()) == first.statistics().builds());
+
+  const context second = context::create_default(options);
+  sort(second);
+  BOOST_TEST((second.statistics().builds() == 0 && second.statistics().loads() > 0));
+}
+
+BOOST_AUTO_TEST_CASE(precompile_throws_for_a_bad_folder_only_if_it_must_save) {
+  overwrite(scratch.path / "not yet", "a file");
+  const context ctx = context::create_default(options);
+  precompile<float>(ctx, {kernel_set::sort_rows}).get();
+  check_logged("programs are not being cached");
+  check_throws([&] { precompile<float>(ctx, {kernel_set::sort_rows}, {.must_save = true}).get(); },
+               "cannot write", error_code::bad_file);
 }
 
 BOOST_AUTO_TEST_CASE(a_damaged_entry_is_rebuilt_and_replaced) {
@@ -129,7 +149,7 @@ BOOST_AUTO_TEST_CASE(a_folder_that_cannot_be_made_is_logged_once) {
 
 BOOST_AUTO_TEST_CASE(a_new_driver_gets_new_entries) {
   run();
-  const faulty_driver updated({.version = "99.1"});
+  const faulty_driver updated({.version = "99.1", .platform = another_platform});
   BOOST_TEST(run() == "built");
   BOOST_TEST(run() == "loaded");
   BOOST_TEST(entries().size() == 2);
@@ -137,7 +157,7 @@ BOOST_AUTO_TEST_CASE(a_new_driver_gets_new_entries) {
 
 BOOST_AUTO_TEST_CASE(a_binary_that_the_driver_refuses_is_rebuilt) {
   run();
-  const faulty_driver driver({.refuses_binaries = true});
+  const faulty_driver refusing({.refuses_binaries = true, .platform = another_platform});
   BOOST_TEST(run() == "built");
   check_logged("CL_INVALID_BINARY");
 }

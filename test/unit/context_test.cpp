@@ -79,6 +79,8 @@ BOOST_AUTO_TEST_CASE(two_devices_of_one_opencl_context_are_used_in_turn) {
                                clReleaseCommandQueue);
       halves.push_back(context::wrap(queue.get(), {.cache_folder = disk.path}));
     }
+    for (const context& half : halves)
+      precompile<float>(half, {kernel_set::sort_rows}, {.must_save = true}).get();
     for (int turn = 0; turn < 4; ++turn) BOOST_TEST(solves(halves.at(turn % 2)));
     buffer<float> first(halves[0], {1, 2});
     buffer<float> second(halves[1], 2);
@@ -86,6 +88,18 @@ BOOST_AUTO_TEST_CASE(two_devices_of_one_opencl_context_are_used_in_turn) {
     BOOST_TEST(second.read() == (std::vector<float>{1, 2}));
   }
   for (cl_device_id id : ids) clReleaseDevice(id);
+}
+
+BOOST_AUTO_TEST_CASE(releasing_a_queue_leaves_the_others) {
+  const context owner = context::create_default();
+  const context released = context::for_queue(owner.queue());
+  const context other = context::for_queue(ctx.queue());
+  context::release_queue(owner.queue());
+  BOOST_TEST(&context::for_queue(other.queue()).executor() == &other.executor());
+  BOOST_TEST(&context::for_queue(owner.queue()).executor() != &released.executor());
+  context::release_queue(other.queue());
+  context::release_queue(other.queue());
+  context::release_queues();
 }
 
 BOOST_AUTO_TEST_CASE(the_callers_queue_may_be_out_of_order) {

@@ -1,16 +1,42 @@
+#include "support/driver_calls.hpp"
+#include "support/small_solve.hpp"
 #include "support/sparse.hpp"
+
+#include "codegen/generate.hpp"
+#include "runtime/executor.hpp"
+#include "runtime/kernel_sets.hpp"
+#include "runtime/kernel_table.hpp"
+
+#include <set>
 
 namespace clsolve::test {
 namespace {
 
+using reals = std::tuple<float, double>;
+
+/// A new OpenCL context, which lists each program that a call waits for.
+struct watched_context {
+  std::vector<std::string> waits;
+  context ctx = context::create_default(
+      {.profile = shared_context().profile(), .compiling = [this](std::string_view name) {
+         if (!name.empty()) waits.emplace_back(name);
+       }});
+
+  std::set<std::string> programs() const { return {waits.begin(), waits.end()}; }
+};
+
 /// Checks that `work` needs no program beyond those of `sets`.
+template <class T = float>
 void check_covers(const std::vector<kernel_set>& sets, const precompile_options& options,
                   const std::function<void(const context&)>& work) {
-  const context ctx = context::create_default({shared_context().profile()});
-  precompile<float>(ctx, sets, options).get();
-  const extent built = ctx.statistics().builds();
-  work(ctx);
-  BOOST_TEST(ctx.statistics().builds() == built);
+  watched_context on;
+  work(on.ctx);
+  std::set<std::string> left = on.programs();
+  BOOST_TEST(!left.empty());
+  for (const auto& key :
+       detail::programs_in(sets, detail::element_type_of<T>(), on.ctx.profile(), options))
+    left.erase(generate(key, on.ctx.profile()).source.name);
+  for (const std::string& name : left) BOOST_ERROR("the sets lack " << name);
 }
 
 void use_dense(const context& on, random_source& random, kernel_set set, layout order, extent n) {
@@ -66,24 +92,152 @@ BOOST_AUTO_TEST_CASE(nor_does_a_product_with_a_very_long_row) {
   });
 }
 
-BOOST_AUTO_TEST_CASE(a_solver_then_builds_nothing) {
-  check_covers({kernel_set::solver}, {}, [&](const context& on) {
-    const auto convection = problems::convection3d<float>(8);
-    const csr_operand<float> on_device(on, rows_of(convection), 512);
-    BOOST_TEST(solver<float>(on, on_device.view).size() == 512);
-    std::vector<float> x;
+BOOST_AUTO_TEST_CASE_TEMPLATE(a_solver_then_builds_nothing, T, reals) {
+  if (!device_has<T>()) return;
+  check_covers<T>({kernel_set::solver}, {}, [&](const context& on) {
+    const auto convection = problems::convection3d<T>(12);
+    const csr_operand<T> on_device(on, rows_of(convection), convection.rows());
+    BOOST_TEST(solver<T>(on, on_device.view).size() == convection.rows());
+    std::vector<T> x;
     for (const auto& a :
-         {problems::poisson3d<float>(8), convection, problems::shuffled_and_scaled(convection)})
-      for (const solver_options& options : {solver_options{}, {solver_method::direct}})
-        BOOST_TEST(
-            !solver<float>(on, a, options).solve(random.vector<float>(512), x).attempts().empty());
+         {problems::poisson3d<T>(12), convection, problems::shuffled_and_scaled(convection)})
+      for (const solver_options& options :
+           {solver_options{},
+            {solver_method::direct},
+            {solver_method::gmres},
+            {.method = solver_method::direct, .single_precision = true},
+            {.preconditioner = preconditioner_kind::amg}}) {
+        solver<T> s(on, a, options);
+        BOOST_TEST(!s.solve(random.vector<T>(a.rows()), x).attempts().empty());
+        s.refresh(a);
+        BOOST_TEST(!s.solve(random.vector<T>(a.rows()), x).attempts().empty());
+      }
   });
+}
+
+BOOST_AUTO_TEST_CASE(the_other_dense_sets_cover_their_calls) {
+  if (!device_has<double>()) return;
+  const extent n = 300;
+  using call = std::function<void(const context&, matrix_view<double> a, vector_view<double> b,
+                                  vector_view<double> x)>;
+  const auto check_set = [&](const std::vector<kernel_set>& sets, const call& use) {
+    check_covers<double>(sets, {}, [&](const context& on) {
+      buffer<double> a(on, random.vector<double>(n * n));
+      buffer<double> b(on, random.vector<double>(n));
+      buffer<double> x(on, n);
+      use(on, a.matrix(n, n, layout::column_major), b, x);
+    });
+  };
+  check_set({kernel_set::least_squares}, [&](const context& on, auto a, auto b, auto x) {
+    BOOST_TEST(least_squares(on, a.block(0, 0, n, 100), b, x.segment(0, 100)).ok());
+    BOOST_TEST(least_squares(on, a.block(0, 0, 100, n), b.segment(0, 100), x).ok());
+  });
+  check_set({kernel_set::dense_solve}, [&](const context& on, auto a, auto b, auto x) {
+    BOOST_TEST(mixed_solve(on, a, b, x, {.estimate_condition = true}).ok());
+    BOOST_TEST(dense_solve(on, a, b, x).ok());
+  });
+  check_set({kernel_set::tridiagonal}, [&](const context& on, auto a, auto b, auto /*x*/) {
+    BOOST_TEST(tridiagonal_solve(on, a.column(0).segment(0, n - 1), a.column(1),
+                                 a.column(2).segment(0, n - 1), matrix_view<double>(b))
+                   .ok());
+  });
+  check_set({kernel_set::lu, kernel_set::batches}, [&](const context& on, auto a, auto, auto) {
+    buffer<std::int32_t> swaps(on, 4 * n);
+    for (const extent order : {4, 70})
+      BOOST_TEST(lu_factor(on, a.block(0, 0, order, order).batched(4, order),
+                           swaps.view().segment(0, 4 * order))
+                     .ok());
+  });
+}
+
+BOOST_AUTO_TEST_CASE(each_family_is_in_a_set_besides_all) {
+  std::set<const detail::family*> named;
+  std::vector<detail::set_of_families> sets = detail::all_kernel_sets();
+  BOOST_TEST(sets.size() == static_cast<std::size_t>(kernel_set::all) + 1);
+  sets.pop_back();
+  for (const detail::set_of_families& set : sets)
+    for (const auto& list : {set.own, set.of_patterns}) named.insert(list.begin(), list.end());
+  for (const detail::family* kernels : detail::all_families())
+    BOOST_TEST(named.contains(kernels), kernels->name << " is in no set");
+}
+
+BOOST_AUTO_TEST_CASE(no_call_waits_for_what_was_precompiled) {
+  watched_context on;
+  std::vector<std::int64_t> steps;
+  precompile<float>(on.ctx, {kernel_set::cg},
+                    {.progress =
+                         [&](std::int64_t done, std::int64_t count) {
+                           steps.push_back(count - done);
+                           return true;
+                         }})
+      .get();
+  BOOST_TEST((steps.front() == on.ctx.statistics().builds() && steps.back() == 0));
+  const csr_matrix<float> a(on.ctx, problems::poisson3d<float>(4));
+  const buffer<float> b(on.ctx, random.vector<float>(64));
+  buffer<float> x(on.ctx, 64);
+  BOOST_TEST(cg(on.ctx, a.view(), linear_operator<float>::identity(64), b, x).ok());
+  BOOST_TEST((on.waits.empty() && on.ctx.compile_seconds() == 0));
+}
+
+BOOST_AUTO_TEST_CASE(progress_can_end_it) {
+  const context own = context::create_default({ctx.profile()});
+  precompile<float>(own, {kernel_set::all}, {.progress = [](auto done, auto) { return done < 1; }})
+      .get();
+  BOOST_TEST(own.statistics().builds() <
+             std::ssize(generate_sources(ctx.profile(), element_type::float32)));
+}
+
+BOOST_AUTO_TEST_CASE(a_first_solve_builds_few_programs_and_reports_the_wait) {
+  if (!device_has<double>()) return;
+  for (const solver_options& options :
+       {solver_options{.preconditioner = preconditioner_kind::amg}, {solver_method::direct}}) {
+    watched_context on;
+    solver<double> s(on.ctx, problems::convection3d<double>(16), options);
+    const std::vector<double> b(4096, 1);
+    std::vector<double> x;
+    const double before = on.ctx.compile_seconds();
+    const solver_report first = s.solve(b, x);
+    BOOST_TEST((first.compile_seconds() > 0 &&
+                first.compile_seconds() == on.ctx.compile_seconds() - before));
+    // What was built ahead is needed.
+    if (on.ctx.profile().shape == kernel_shape::cpu &&
+        on.ctx.device().platform() == "Portable Computing Language") {
+      BOOST_TEST(std::ssize(on.programs()) == on.ctx.statistics().builds());
+      BOOST_TEST(on.waits.size() <= 50);
+    }
+    BOOST_TEST(on.ctx.statistics().builds() <= 12);
+    solver<double> again(on.ctx.clone(), s.matrix(), options);
+    BOOST_TEST(again.solve(b, x).compile_seconds() == 0);
+  }
+}
+
+BOOST_AUTO_TEST_CASE(a_pocl_that_needs_its_header_gets_it) {
+  const faulty_driver driver({.needs_its_header = true});
+  BOOST_TEST(solves(context::create_default({ctx.profile()})));
 }
 
 BOOST_AUTO_TEST_CASE(a_bad_type_is_refused_at_once) {
   check_throws([&] { (void)precompile<int>(ctx, {kernel_set::lu}); }, "scalar types only");
   check_throws([&] { (void)precompile<float>(ctx, {}, {.index = element_type::float32}); },
                "index type");
+}
+
+BOOST_AUTO_TEST_SUITE_END()
+
+BOOST_FIXTURE_TEST_SUITE(short_header, on_device)
+
+// A built-in function that pocl_builtins.cl lacks would cost a failed build, and a second one.
+BOOST_AUTO_TEST_CASE_TEMPLATE(it_declares_all_that_the_programs_call, T, scalars) {
+  if (!device_has<T>()) return;
+  detail::kernel_table& table = ctx.executor().kernels();
+  const extent before = calls_so_far().failed_builds;
+  for (const detail::family* kernels : detail::all_families()) {
+    const auto all = programs_of(*kernels, {ctx.profile(), detail::element_type_of<T>()});
+    // The last has the most flags set.
+    if (!all.empty())
+      table.programs().build(table.programs().find(all.back().first, ctx.profile()), table.disk());
+  }
+  BOOST_TEST(calls_so_far().failed_builds == before);
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -5,6 +5,10 @@
 #include "support/scratch_folder.hpp"
 #include "support/setting.hpp"
 
+#include "codegen/blas_families.hpp"
+#include "runtime/executor.hpp"
+#include "runtime/kernel_table.hpp"
+
 #include <span>
 
 namespace clsolve::test {
@@ -72,9 +76,11 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(a_program_may_be_saved_while_it_runs, T, scalars) 
   const context owner = context::create_default();
   if (!device_has<T>() || owner.profile().shape != kernel_shape::cpu) return;
   const scratch_folder disk;
-  sign_turner<T> saver(context::for_queue(owner.queue(), {.cache_folder = disk.path}));
-  saver.turn(64);
-  owner.finish();
+  const context saver = context::wrap(owner.queue(), {.cache_folder = disk.path});
+  detail::kernel_table& table = saver.executor().kernels();
+  auto& solve = table.programs().find({detail::families::trsm, detail::element_type_of<T>()},
+                                      saver.profile());
+  table.programs().compile_kernels(solve, table.disk());
 
   auto all = turners_beside<T>(owner);
   std::vector<gate> gates;
@@ -83,7 +89,7 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(a_program_may_be_saved_while_it_runs, T, scalars) 
     for (int k = 0; k < 25; ++k) one.turn(one.width);
   }
   gates.clear();
-  context::release_queue(owner.queue());
+  detail::program_cache::save(solve, table.disk(), true);
   BOOST_TEST(!std::filesystem::is_empty(disk.path));
   for (const auto& one : all) BOOST_TEST(one.is_right());
 }

@@ -30,7 +30,9 @@ BOOST_AUTO_TEST_SUITE(threads)
 BOOST_AUTO_TEST_CASE(each_may_make_a_context_of_its_own_on_one_cache) {
   const scratch_folder disk;
   BOOST_TEST(right_of_eight([&] {
-               return solves(context::create_default({.cache_folder = disk.path}));
+               const context own = context::create_default({.cache_folder = disk.path});
+               precompile<float>(own, {kernel_set::sort_rows}, {.must_save = true}).get();
+               return solves(own);
              }) == 8);
 }
 

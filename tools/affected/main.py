@@ -21,6 +21,11 @@ from reach import CallGraph, Section
 TESTS_OF_OTHER_FILES = {
     "*.md": "python.manual",
     "docs/*": "python.manual",
+    "examples/tutorials/*.py": "python.manual",
+    "test/docs/*.sh": "python.manual",
+    "packaging/*": "python.manual",
+    "vcpkg.json": "python.manual",
+    "tools/site": "python.manual",
     "python/*": "python.*",
     "test/python/*": "python.*",
     "pyproject.toml": "python.*",

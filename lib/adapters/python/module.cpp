@@ -1,5 +1,7 @@
 // Errors, options, devices, contexts and matrices.
 
+#include <clsolve/precompile.hpp>
+
 #include "adapters/python/bindings.hpp"
 
 namespace clsolve::adapters {
@@ -78,6 +80,23 @@ void bind_inputs(nb::module_& module) {
       });
 }
 
+/// The sets are places in `kernel_set_names`.
+void precompile_sets(const context& ctx, std::string_view type, const std::vector<int>& places) {
+  std::vector<kernel_set> sets;
+  for (const int place : places) sets.push_back(static_cast<kernel_set>(place));
+  std::atomic<bool> goes_on = true;
+  const precompile_options options{.progress = [&](auto...) { return goes_on.load(); },
+                                   .must_save = true};
+  without_gil([&] {
+    std::future<void> done =
+        with_scalar(type, [&]<class T>(T) { return precompile<T>(ctx, sets, options); });
+    while (done.wait_for(std::chrono::milliseconds(100)) == std::future_status::timeout)
+      goes_on = goes_on && heed_signals({0, 1, {}});
+    done.get();
+    return true;
+  });
+}
+
 void bind_contexts(nb::module_& module) {
   module.def("devices", describe_devices);
   nb::class_<context>(module, "Context")
@@ -91,6 +110,8 @@ void bind_contexts(nb::module_& module) {
                     return context::wrap(handle_at<cl_command_queue>(queue), s.context);
                   })
       .def("clone", &context::clone);
+  module.def("kernel_set_names", kernel_set_names);
+  module.def("precompile", precompile_sets);
   module.def("user_cache_folder", [] { return user_cache_folder().string(); });
 }
 

@@ -18,6 +18,7 @@ nb::list described(const std::vector<solver_report>& reports) {
          {"relative_residual", "backward_error", "forward_error", "error_bound", "inconsistency"})
       figures[name] = figure_of(report, name);
     figures["iterations"] = report.iterations();
+    figures["compile_seconds"] = report.compile_seconds();
     figures["nullity"] = report.nullity();
     figures["unused_options"] = nb::tuple(nb::cast(report.unused_options()));
     nb::list attempts;

@@ -14,4 +14,4 @@ add_executable(clsolve-bench-direct clsolve.cpp main.cpp measure.cpp mumps.cpp p
 target_include_directories(clsolve-bench-direct PRIVATE ../..)
 target_include_directories(clsolve-bench-direct SYSTEM PRIVATE "${AMD_INCLUDE_DIR}" "${MUMPS_INCLUDE_DIR}")
 target_link_libraries(clsolve-bench-direct PRIVATE
-  clsolve_problems CLI11::CLI11 fmt::fmt ${peer_libraries} PkgConfig::OpenBLAS ${CMAKE_DL_LIBS})
+  clsolve_problems CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json ${peer_libraries} PkgConfig::OpenBLAS ${CMAKE_DL_LIBS})

@@ -11,17 +11,17 @@ const context& shared_context() {
   return ctx;
 }
 
-/// It solves as a `solver` with `method = direct` does, which is not told the kind.
+/// It solves as a `solver` does, which is not told the kind.
 template <class T>
 class clsolve_contender final : public contender<T> {
  public:
-  clsolve_contender(const direct_problem<T>& p, std::optional<bool> single_precision)
+  clsolve_contender(const direct_problem<T>& p, const solver_options& options)
       : p_(p),
         solver_(
             ctx_,
             compressed_arrays<T>{p.a.rows(), p.a.cols(), std::ssize(p.a.values()),
                                  p.a.offsets().data(), p.a.columns().data(), p.a.values().data()},
-            {.method = solver_method::direct, .single_precision = single_precision}) {}
+            options) {}
 
   void factor_again() override { solver_.refresh_values(p_.a.values()); }
   void solve(const std::vector<T>& b, std::vector<T>& x) override {
@@ -67,8 +67,10 @@ class clsolve_contender final : public contender<T> {
 
 template <class T>
 contender_ref<T> make_clsolve(const direct_problem<T>& p, int setting) {
-  return std::make_unique<clsolve_contender<T>>(p,
-                                                setting == 0 ? std::nullopt : std::optional(false));
+  solver_options options{solver_method::direct};
+  if (setting == 1) options.single_precision = false;
+  if (setting == 2) options = {.multigrid = p.hints};
+  return std::make_unique<clsolve_contender<T>>(p, options);
 }
 CLSOLVE_INSTANTIATE_CONTENDER(make_clsolve)
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <clsolve/amg_options.hpp>
 #include <clsolve/direct.hpp>
 
 #include <array>
@@ -16,6 +17,8 @@ struct direct_problem {
   /// What a library that takes one triangle gets: the upper by rows, or all of A for LU. Every
   /// diagonal entry is stored.
   host_matrix<T> part = {};
+  /// Its coordinates, near-null vectors and gradient, for a solver that may choose multigrid.
+  amg_options hints = {};
 };
 
 /// A library's factors of one problem. It has analysed and factored by the end of its first solve.
@@ -38,7 +41,8 @@ class contender {
 template <class T>
 using contender_ref = std::unique_ptr<contender<T>>;
 
-/// `setting` is the library's own number for an ordering. For clsolve, 1 means double precision.
+/// `setting` is the library's own number for an ordering. For clsolve, 1 means double precision,
+/// and 2 that it chooses its method.
 template <class T>
 contender_ref<T> make_clsolve(const direct_problem<T>& p, int setting);
 template <class T>

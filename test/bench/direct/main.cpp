@@ -6,6 +6,7 @@
 
 #include <fmt/format.h>
 #include <CLI/CLI.hpp>
+#include <nlohmann/json.hpp>
 
 #include <fstream>
 #include <map>
@@ -18,10 +19,11 @@ namespace fs = std::filesystem;
 /// Each library's numbers for its orderings.
 const std::map<std::string, std::vector<int>>& orderings() {
   static const std::map<std::string, std::vector<int>> all{
-      {"clsolve", {0}},        {"clsolve-double", {1}}, {"cholmod", {2, 3}},  // AMD, METIS
-      {"umfpack", {1, 3}},      // AMD or COLAMD, METIS
-      {"mumps", {2, 3, 4, 5}},  // AMF, Scotch, PORD, METIS
-      {"pardiso", {0, 3}}};     // minimum degree, parallel METIS
+      {"clsolve", {0}},        {"clsolve-double", {1}},
+      {"clsolve-auto", {2}},   {"cholmod", {2, 3}},  // AMD, METIS
+      {"umfpack", {1, 3}},                           // AMD or COLAMD, METIS
+      {"mumps", {2, 3, 4, 5}},                       // AMF, Scotch, PORD, METIS
+      {"pardiso", {0, 3}}};                          // minimum degree, parallel METIS
   return all;
 }
 
@@ -41,7 +43,7 @@ direct_measures best_of(const std::string& problem, const std::string& library,
                   std::to_string(terms.columns), fmt::format("--results={}", terms.results),
                   "--into", file, "--", problem});
     } catch (const std::runtime_error&) {
-      if (library == "clsolve") throw;
+      if (library.starts_with("clsolve")) throw;
       continue;
     }
     direct_measures m{};
@@ -53,11 +55,10 @@ direct_measures best_of(const std::string& problem, const std::string& library,
 }
 
 void print_measures(const std::string& name, const direct_measures& m) {
-  fmt::print("  {:<24}", name);
+  fmt::print(stderr, "  {:<24}", name);
   for (const double value : m)
-    fmt::print("{:>10}", std::isnormal(value) ? fmt::format("{:.3f}", value) : "");
-  fmt::print("\n");
-  std::fflush(stdout);
+    fmt::print(stderr, "{:>10}", std::isnormal(value) ? fmt::format("{:.3f}", value) : "");
+  fmt::print(stderr, "\n");
 }
 
 /// Geometric means of ratios.
@@ -82,7 +83,7 @@ class tally {
     direct_measures means = no_measures;
     for (std::size_t k = 0; k < figure::count; ++k)
       if (counts_.at(k) > 0) means.at(k) = std::exp(logarithms_.at(k) / counts_.at(k));
-    fmt::print("{}\n", name_);
+    fmt::print(stderr, "{}\n", name_);
     print_measures("geometric mean", means);
     print_measures("least", least_);
   }
@@ -94,30 +95,46 @@ class tally {
   direct_measures least_ = no_measures;
 };
 
-void compare(const std::vector<std::string>& problems, const std::vector<std::string>& peers,
-             const direct_terms& terms, std::optional<int> setting) {
-  fmt::print("{:<26}", "seconds");
-  for (const char* name : {"to x", "again", "columns", "units", "Schur", "diagonal", "MB"})
-    fmt::print("{:>10}", name);
-  fmt::print("\n");
+constexpr std::array figure_names{"to x", "again", "columns", "units", "Schur", "diagonal", "MB"};
+
+nlohmann::ordered_json json_of(const std::string& problem, const std::string& library,
+                               const direct_measures& m) {
+  nlohmann::ordered_json row{{"case", fs::path(problem).filename()}, {"library", library}};
+  for (std::size_t k = 0; k < figure::count; ++k)
+    if (std::isfinite(m.at(k))) row[figure_names.at(k)] = m.at(k);
+  return row;
+}
+
+/// It prints a table on standard error as it goes.
+nlohmann::ordered_json compare(const std::vector<std::string>& problems,
+                               const std::vector<std::string>& peers, const direct_terms& terms,
+                               std::optional<int> setting) {
+  fmt::print(stderr, "{:<26}", "seconds");
+  for (const char* name : figure_names) fmt::print(stderr, "{:>10}", name);
+  fmt::print(stderr, "\n");
+  auto rows = nlohmann::ordered_json::array();
   tally over_free("best free over clsolve");
   tally over_pardiso("pardiso over clsolve");
   for (const std::string& problem : problems) {
-    fmt::print("{}\n", problem);
+    fmt::print(stderr, "{}\n", problem);
     const direct_measures ours = best_of(problem, "clsolve", terms, {0});
     print_measures("clsolve", ours);
+    rows.push_back(json_of(problem, "clsolve", ours));
     direct_measures best = no_measures;
     for (const std::string& peer : peers) {
-      const direct_measures theirs =
-          best_of(problem, peer, terms, setting ? std::vector{*setting} : orderings().at(peer));
+      const bool is_ours = peer.starts_with("clsolve");
+      const direct_measures theirs = best_of(
+          problem, peer, terms, setting && !is_ours ? std::vector{*setting} : orderings().at(peer));
       if (std::isfinite(theirs[figure::to_x])) print_measures(peer, theirs);
+      rows.push_back(json_of(problem, peer, theirs));
       if (peer == "pardiso") over_pardiso.add(ours, theirs);
-      if (peer != "pardiso" && !peer.starts_with("clsolve")) keep_best(best, theirs);
+      if (peer != "pardiso" && !is_ours) keep_best(best, theirs);
     }
     over_free.add(ours, best);
   }
   over_free.print();
   over_pardiso.print();
+  return rows;
 }
 
 int run(int argc, char** argv) {
@@ -127,6 +144,7 @@ int run(int argc, char** argv) {
   direct_terms terms;
   std::optional<int> setting;
   std::string into;
+  bool as_json = false;
   app.add_option("PROBLEM", problems,
                  "poisson2d:N, poisson3d:N, a Matrix Market file, or a folder with A.mtx and b.mtx")
       ->required();
@@ -140,10 +158,12 @@ int run(int argc, char** argv) {
   app.add_flag("--results", terms.results,
                "Also a Schur complement, and the inverse's diagonal in factorizations");
   app.add_option("--setting", setting, "Only the peer's ordering of this number");
+  app.add_flag("--json", as_json, "Also print a JSON list");
   app.add_option("--into", into)->group("");
   CLI11_PARSE(app, argc, argv);
   if (into.empty()) {
-    compare(problems, peers, terms, setting);
+    const nlohmann::ordered_json rows = compare(problems, peers, terms, setting);
+    if (as_json) fmt::print("{}\n", rows.dump(2));
     return 0;
   }
   try {

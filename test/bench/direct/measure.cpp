@@ -1,6 +1,7 @@
 #include <clsolve/matrix_market.hpp>
 
 #include "bench/direct/contender.hpp"
+#include "bench/named_problem.hpp"
 #include "problems/problems.hpp"
 #include "problems/residual.hpp"
 
@@ -99,14 +100,16 @@ double time_complement(contender<T>& factors, const direct_problem<T>& p, int ro
 
 /// `b` may be empty.
 template <class T>
-direct_measures measure_on(host_matrix<T> a, std::vector<T> b, const std::string& library,
-                           int setting, const direct_terms& terms) {
+direct_measures measure_on(host_matrix<T> a, std::vector<T> b, amg_options hints,
+                           const std::string& library, int setting, const direct_terms& terms) {
   const std::map<std::string, contender_ref<T> (*)(const direct_problem<T>&, int)> makers{
-      {"clsolve", make_clsolve<T>}, {"clsolve-double", make_clsolve<T>},
-      {"cholmod", make_cholmod<T>}, {"umfpack", make_umfpack<T>},
-      {"mumps", make_mumps<T>},     {"pardiso", make_pardiso<T>}};
+      {"clsolve", make_clsolve<T>},      {"clsolve-double", make_clsolve<T>},
+      {"clsolve-auto", make_clsolve<T>}, {"cholmod", make_cholmod<T>},
+      {"umfpack", make_umfpack<T>},      {"mumps", make_mumps<T>},
+      {"pardiso", make_pardiso<T>}};
   const auto make = makers.at(library);
-  const direct_problem<T> p = classified(std::move(a));
+  direct_problem<T> p = classified(std::move(a));
+  p.hints = std::move(hints);
   problems::random_source random(1);
   {
     // This loads the library and starts its threads.
@@ -123,7 +126,9 @@ direct_measures measure_on(host_matrix<T> a, std::vector<T> b, const std::string
   const auto least_of = [&](std::size_t which, const auto& work) {
     best.at(which) = std::min(best.at(which), seconds_of(work));
   };
-  const double limit = library.starts_with("clsolve") ? 1e-14 : 1e-10;
+  const bool may_iterate = library == "clsolve-auto";
+  double limit = library.starts_with("clsolve") ? 1e-14 : 1e-10;
+  if (may_iterate) limit = 1e-8;
   const auto n = static_cast<std::size_t>(p.a.rows());
   if (b.empty()) b = random.vector<T>(p.a.rows());
   std::vector<T> x(n);
@@ -138,6 +143,8 @@ direct_measures measure_on(host_matrix<T> a, std::vector<T> b, const std::string
     best[figure::megabytes] = (memory_figure("VmHWM:") - before) / 1e6;
     require_solution(p.a, x, b, limit);
   }
+  // It would start from its last x.
+  if (may_iterate) return best;
   for (int round = 0; round < terms.rounds; ++round)
     least_of(figure::again, [&] { factors->factor_again(), factors->solve(b, x); });
 
@@ -165,7 +172,7 @@ direct_measures measure(const std::string& problem, const std::string& library, 
   const auto run = [&]<class T>(host_matrix<T> a) {
     std::vector<T> b;
     if (is_folder) b = read_matrix_market<T>(problem + "/b.mtx").to_dense().values();
-    return measure_on(std::move(a), std::move(b), library, setting, terms);
+    return measure_on(std::move(a), std::move(b), hints_in(problem), library, setting, terms);
   };
   const auto side = [&] { return std::stoi(problem.substr(problem.find(':') + 1)); };
   if (problem.starts_with("poisson2d:")) return run(problems::poisson2d<double>(side()));

@@ -1,4 +1,4 @@
-// What release 0.3 added to the formats on disk.
+// What release 0.2 added to the formats on disk.
 
 #include <clsolve/clsolve.hpp>
 

@@ -1,30 +1,8 @@
-#!/usr/bin/env python3
-"""Draws the README's chart: draw_speedups.py RESULTS.json > CHART.svg.
+"""Draws the README's chart as SVG."""
 
-The results are a list from `clsolve-bench --json`. docs/performance.md has the commands.
-"""
-
-import json
 import math
-import sys
-from pathlib import Path
 from xml.sax.saxutils import escape
 
-TITLES = {
-    "trsm": "Triangular solve, n = 2048",
-    "lu": "Dense LU, n = 2048",
-    "qr": "QR, 4096 by 2048",
-    "least-squares": "Least squares, a million by 32",
-    "batch-lu-8": "100,000 systems of order 8",
-    "tridiagonal": "20,000 tridiagonal systems",
-    "tridiagonal-long": "One long tridiagonal system",
-    "amg-poisson": "Multigrid, a million unknowns",
-    "python-poisson3d:30": "Python, Poisson on 30³",
-    "python-convection3d:30": "Python, convection on 30³",
-    "python-poisson3d:100": "Python, Poisson on 100³",
-    "python-convection3d:100": "Python, convection on 100³",
-}
-PEERS = {"openblas": "OpenBLAS", "viennacl": "ViennaCL", "eigen": "Eigen", "petsc": "PETSc"}
 WIDTH, LEFT, RIGHT, TOP, ROW = 760, 370, 715, 56, 22
 
 
@@ -63,18 +41,3 @@ def chart(bars: list[tuple[str, str, float]]) -> str:
             text(end + 5, y + 12, f"{ratio:.1f}" if ratio < 10 else f"{ratio:.0f}"),
         ]
     return "\n".join([*parts, "</svg>\n"])
-
-
-if __name__ == "__main__":
-    if len(sys.argv) != 2:
-        sys.exit(__doc__)
-    results = json.loads(Path(sys.argv[1]).read_bytes())
-    rows = [
-        (
-            TITLES.get(r["case"], r["case"]),
-            PEERS.get(r["peer"], r["peer"]),
-            r["peer_seconds"] / r["seconds"],
-        )
-        for r in results
-    ]
-    sys.stdout.buffer.write(chart(rows).encode())

@@ -1,0 +1,3 @@
+c_stdlib: [sysroot]
+c_stdlib_version: ["2.17"]
+python: ["3.12"]

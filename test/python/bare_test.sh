@@ -1,0 +1,30 @@
+#!/usr/bin/env bash
+# Installs the wheel of build/dist/ in a new Debian root that has only Python. There it must ask for a driver, and then
+# solve with the one from `clsolve[cpu]`, and with Debian's PoCL. It needs mmdebstrap, and the right to chroot.
+set -euo pipefail
+root=$(cd "$(dirname "$0")/../.." && pwd)
+scratch=$(mktemp -d)
+trap 'rm -rf --one-file-system "$scratch"' EXIT
+wheel=$(echo "$root"/build/dist/clsolve-*.whl)
+mkdir "$scratch/given"
+cp "$root/test/python/installed.py" "$scratch/given"
+python3 -m pip download --quiet --disable-pip-version-check --python-version 3.11 --only-binary :all: \
+  --dest "$scratch/given" "${wheel}[cpu]"
+
+cat >"$scratch/given/steps" <<'END'
+set -eux
+cd /given
+python3 -m venv /plain && /plain/bin/pip install --quiet --no-index --find-links . clsolve
+/plain/bin/clsolve solve poisson3d:4 2>&1 | grep -F 'clsolve[cpu]'
+/plain/bin/python -c 'import clsolve; clsolve.solve([[1]], [1])' 2>&1 | grep -F 'clsolve[cpu]'
+python3 -m venv /cpu && /cpu/bin/pip install --quiet --no-index --find-links . 'clsolve[cpu]'
+/cpu/bin/python installed.py
+/cpu/bin/clsolve solve convection3d:40
+apt-get update -qq && apt-get install -qq --no-install-recommends pocl-opencl-icd >/dev/null
+/plain/bin/python installed.py
+/plain/bin/clsolve solve convection3d:40
+END
+# shellcheck disable=SC2016 # The hook gets the root as $1.
+mmdebstrap --variant=apt --include=python3-venv --customize-hook="copy-in $scratch/given /" \
+  --customize-hook='chroot "$1" env --ignore-environment HOME=/root PATH=/usr/sbin:/usr/bin sh /given/steps' \
+  --format=null bookworm /dev/null
