@@ -1,17 +1,17 @@
 #!/usr/bin/env bash
 # Installs the wheel of build/dist/ in a new Debian root that has only Python. There it must ask for a driver, and then
-# solve with the one from `clsolve[cpu]`, and with Debian's PoCL. It needs mmdebstrap, and the right to chroot.
+# solve with the one from `clsolve[cpu]`, and with Debian's PoCL. It needs debootstrap, and root's rights.
 set -euo pipefail
 root=$(cd "$(dirname "$0")/../.." && pwd)
-scratch=$(mktemp -d)
-trap 'rm -rf --one-file-system "$scratch"' EXIT
+system=$root/build-bare
 wheel=$(echo "$root"/build/dist/clsolve-*.whl)
-mkdir "$scratch/given"
-cp "$root/test/python/installed.py" "$scratch/given"
+rm -rf --one-file-system "$system"
+debootstrap --variant=minbase --include=python3-venv bookworm "$system" | tail -n 1
 python3 -m pip download --quiet --disable-pip-version-check --python-version 3.11 --only-binary :all: \
-  --dest "$scratch/given" "${wheel}[cpu]"
+  --dest "$system/given" "${wheel}[cpu]"
+cp "$root/test/python/installed.py" "$system/given"
 
-cat >"$scratch/given/steps" <<'END'
+cat >"$system/given/steps" <<'END'
 set -eux
 cd /given
 python3 -m venv /plain && /plain/bin/pip install --quiet --no-index --find-links . clsolve
@@ -24,7 +24,4 @@ apt-get update -qq && apt-get install -qq --no-install-recommends pocl-opencl-ic
 /plain/bin/python installed.py
 /plain/bin/clsolve solve convection3d:40
 END
-# shellcheck disable=SC2016 # The hook gets the root as $1.
-mmdebstrap --variant=apt --include=python3-venv --customize-hook="copy-in $scratch/given /" \
-  --customize-hook='chroot "$1" env --ignore-environment HOME=/root PATH=/usr/sbin:/usr/bin sh /given/steps' \
-  --format=null bookworm /dev/null
+unshare --root="$system" --pid --fork --mount-proc env --ignore-environment HOME=/root PATH=/usr/sbin:/usr/bin sh /given/steps
