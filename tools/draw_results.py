@@ -165,7 +165,8 @@ def multigrid(run: Run) -> str:
         (f"`{r['case']}`", figure(r["seconds"]), multigrid_of(r), speed_up(gain(r))) for r in races
     ]
     mean = "Geometric mean", "", "", mean_gain(races)
-    return table("Problem | Seconds | Quickest peer | Speed-up", [*rows, mean])
+    left_out = [f"\n\nLeft out: {part}." for race in run["multigrid"] for part in race["left_out"]]
+    return table("Problem | Seconds | Quickest peer | Speed-up", [*rows, mean]) + "".join(left_out)
 
 
 def cases(races: list[Row]) -> str:
@@ -218,13 +219,17 @@ def span(values: Iterable[float], form: Any = figure) -> str:
     return " to ".join(dict.fromkeys((form(ordered[0]), form(ordered[-1]))))
 
 
+def solved_programs(run: Run) -> list[Row]:
+    return [row for row in run["ipopt"] if all(row["solved"])]
+
+
 def large_programs(run: Run) -> list[Row]:
-    return [row for row in run["ipopt"] if row["rows"] > 10000]
+    return [row for row in solved_programs(run) if row["rows"] > 10000]
 
 
 def ipopt(run: Run) -> str:
     kinds: dict[str, list[Row]] = {}
-    for row in run["ipopt"]:
+    for row in solved_programs(run):
         kinds.setdefault(row["case"].split(":")[0], []).append(row)
     rows = (
         (
@@ -235,13 +240,13 @@ def ipopt(run: Run) -> str:
         )
         for kind, all_ in kinds.items()
     )
-    programs, large = run["ipopt"], sorted(large_programs(run), key=gain)
+    programs, large = solved_programs(run), sorted(large_programs(run), key=gain)
     return (
-        f"Both solve {sum(all(r['solved']) for r in programs)} of the {len(programs)}, to"
+        f"Both solve {len(programs)} of the {len(run['ipopt'])}, to"
         f" objectives that agree to {max(r['difference'] for r in programs):.0e}. clsolve takes"
         f" more iterations on {sum(r['iterations'][0] > r['iterations'][1] for r in programs)}.\n"
         f"On the {len(large)} with over 10,000 rows, the geometric mean of the speed-up is"
-        f" {mean_gain(large)}, or {mean_gain(large[:-1])} without the largest.\n\n"
+        f" {mean_gain(large)}, or {mean_gain(large[:-1])} without the best.\n\n"
     ) + table("Programs | Rows | Seconds | Speed-up", rows)
 
 
@@ -278,8 +283,8 @@ def machine(run: Run) -> str:
 def headline(run: Run) -> str:
     races = engineering_races(run)
     return (
-        f"On {len(races)} engineering systems, clsolve is {mean_gain(races)} times as fast as the"
-        " quickest of MKL's PARDISO, hypre and GAMG, as the geometric mean;\nthe range is"
+        f"On {len(races)} engineering systems, clsolve is {mean_gain(races)} times as fast as"
+        " MKL's PARDISO or, where they are quicker, hypre or GAMG, as the geometric mean;\nthe range is"
         f" {span(map(gain, races))}. Ipopt runs {mean_gain(large_programs(run))} times as fast"
         f" as with MUMPS. A first solve takes {figure(run['start'][1]['first'])} s to compile and"
         f" run, and {figure(run['start'][1]['second'])} s from then on."

@@ -3,7 +3,8 @@
 
     measure.py PROBLEMS
 
-The systems are made in the folder PROBLEMS, unless it has them. `tools/dev measure` provides the
+The systems are made in the folder PROBLEMS, unless it has them. It also keeps each finished stage,
+so a run that was stopped goes on from there, on the same commit. `tools/dev measure` provides the
 programs and packages that this needs.
 """
 
@@ -11,6 +12,7 @@ import json
 import os
 import subprocess
 import sys
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -72,28 +74,45 @@ def make_problems(home: Path) -> None:
             (home / "multigrid" / name).symlink_to(home / name)
 
 
-def measure(home: Path) -> dict[str, Any]:
+def stages(home: Path) -> dict[str, Callable[[], Any]]:
     systems = [home / name for name in ENGINEERING]
     real = [folder for folder in systems if folder.name != "eddy"]
-    describe = ["git", "-C", str(ROOT), "describe", "--always", "--dirty"]
+    once = "--rounds", 1, "--columns", 0
+    batches = "sparse-outages", "sparse-batch", "sparse-sequence"
     return {
-        "commit": subprocess.check_output(describe, text=True).strip(),
-        "device": results_of(BIN / "clsolve", "devices", "--json")[0],
-        "start": in_python("start", BIN / "clsolve"),
-        "direct": bench_direct("--peer", "clsolve-auto", "--rounds", 1, "--columns", 0, *systems),
-        "results": bench_direct("--rounds", 2, "--results", home / "shell"),
-        "multigrid": bench("--rounds", 3, "auto-hinted", CLSOLVE_PROBLEMS=home / "multigrid"),
-        "batches": bench(
-            "sparse-outages", "sparse-batch", "sparse-sequence", CLSOLVE_PROBLEMS=home / "grids"
+        "device": lambda: results_of(BIN / "clsolve", "devices", "--json")[0],
+        "start": lambda: in_python("start", BIN / "clsolve"),
+        "direct": lambda: bench_direct("--peer", "clsolve-auto", *once, *systems),
+        "results": lambda: bench_direct("--rounds", 2, "--results", home / "shell"),
+        "multigrid": lambda: bench(
+            "--rounds", 3, "auto-hinted", CLSOLVE_PROBLEMS=home / "multigrid"
         ),
-        "dense": bench("--rounds", 5, "--peer", "openblas", "--peer", "eigen", *DENSE.split())
-        + bench("--rounds", 3, "--peer", "viennacl", "trsm", "lu"),
-        "sparse": bench("--rounds", 3, "--side", 64, *SPARSE.split()),
-        "python": in_python("python"),
-        "ipopt": in_python("ipopt", OPENBLAS_NUM_THREADS=1),
-        "pardiso": in_python("pardiso", *real),
-        "gradients": in_python("gradient", "jax"),
+        "batches": lambda: bench(*batches, CLSOLVE_PROBLEMS=home / "grids"),
+        "dense": lambda: (
+            bench("--rounds", 5, "--peer", "openblas", "--peer", "eigen", *DENSE.split())
+            + bench("--rounds", 3, "--peer", "viennacl", "trsm", "lu")
+        ),
+        "sparse": lambda: bench("--rounds", 3, "--side", 64, *SPARSE.split()),
+        "python": lambda: in_python("python"),
+        "ipopt": lambda: in_python("ipopt", OPENBLAS_NUM_THREADS=1),
+        "pardiso": lambda: in_python("pardiso", *real),
+        "gradients": lambda: in_python("gradient", "jax"),
     }
+
+
+def measure(home: Path) -> dict[str, Any]:
+    describe = ["git", "-C", str(ROOT), "describe", "--always", "--dirty"]
+    commit = subprocess.check_output(describe, text=True).strip()
+    unfinished = home / "unfinished.json"
+    run = json.loads(unfinished.read_bytes()) if unfinished.exists() else {}
+    if run.get("commit") != commit:
+        run = {"commit": commit}
+    for name, stage in stages(home).items():
+        if name not in run:
+            run[name] = stage()
+            unfinished.write_text(json.dumps(run), "utf-8")
+    unfinished.unlink()
+    return run
 
 
 if __name__ == "__main__":

@@ -30,7 +30,7 @@ struct context_options {
   /// A file that `clsolve tune` saved, which is used unless there is a `profile`. One that is
   /// missing, damaged, or for another device or driver is ignored, and `log` is told why.
   std::filesystem::path profile_file = {};
-  /// Told of what goes wrong without failing a call. Other threads may call it too.
+  /// Told of what goes wrong without failing a call. A clone calls it too, on its own thread.
   std::function<void(const std::string&)> log = nullptr;
   /// Where compiled programs are kept for later runs; by default, nowhere. It is made when needed,
   /// and processes may share it. No fault there makes a call fail. PoCL has a cache of its own, so

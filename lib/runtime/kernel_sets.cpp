@@ -80,10 +80,11 @@ std::vector<set_of_families> all_kernel_sets() {
        joined({lu, verdict})},
       {"batches",
        {&f::small_batch, &f::member_steps, &f::member_gemm, &f::member_trsm, &f::member_factor}},
-      {"direct", joined({complete, {&f::front_border, &f::selected_inverse, &f::pivot_product}}),
+      {"direct",
+       joined({complete, {&f::front_border, &f::selected_inverse, &f::pivot_product, &f::permute}}),
        fronts},
       {"blocks", joined({{&f::bsrmv, &f::block_factors}, krylov}), {}, patterns},
-      {"sparse_batch", {&f::sparse_batch}},
+      {"sparse_batch", joined({{&f::sparse_batch}, complete})},
       {"all", every, every, joined({coarsening, patterns})}};
 }
 

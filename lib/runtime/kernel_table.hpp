@@ -47,6 +47,8 @@ class kernel_table {
   };
 
  private:
+  cl::Kernel wait_for(program_cache::entry& program, std::string_view name);
+
   std::shared_ptr<program_cache> programs_;
   program_store disk_;
   std::function<void(std::string_view)> compiling_;

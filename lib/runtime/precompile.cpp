@@ -26,6 +26,7 @@ void build_and_save(const executor& exec, const std::vector<program_key>& keys,
     } else {
       program_cache::save(program, table.disk(), options.must_save);
     }
+    table.disk().tell_log();
   }
 }
 

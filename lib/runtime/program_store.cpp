@@ -22,8 +22,17 @@ std::string program_store::key_of(const program_source& source, const std::strin
 }
 
 void program_store::report(std::string_view what, const std::exception& cause) const {
-  const std::scoped_lock lock(logging_);
-  if (log_) log_(fmt::format("{}: {}", what, cause.what()));
+  const std::scoped_lock lock(guard_);
+  if (log_) untold_.push_back(fmt::format("{}: {}", what, cause.what()));
+}
+
+void program_store::tell_log() {
+  std::vector<std::string> lines;
+  {
+    const std::scoped_lock lock(guard_);
+    lines.swap(untold_);
+  }
+  for (const std::string& line : lines) log_(line);
 }
 
 cl::Program program_store::load(const program_source& source, const std::string& flags) const try {

@@ -11,8 +11,8 @@
 
 namespace clsolve::detail {
 
-/// One context's way to the programs on disk. What goes wrong here is logged.
-/// With no `cache_folder` it finds nothing and keeps nothing. Any thread may use it.
+/// One context's way to the programs on disk. With no `cache_folder` it finds nothing and keeps
+/// nothing. Any thread may use it, so what goes wrong is held back until `tell_log`.
 class program_store {
  public:
   program_store(cl::Context context, cl::Device device, const context_options& options);
@@ -25,6 +25,8 @@ class program_store {
   /// If it `must`, it throws what it would log.
   void keep(const program_source& source, const std::string& flags, const cl::Program& program,
             bool must = false);
+  /// For the context's own thread, since a program's `log` need not be thread-safe.
+  void tell_log();
 
  private:
   std::string key_of(const program_source& source, const std::string& flags) const;
@@ -37,7 +39,8 @@ class program_store {
   /// All about the driver that a binary may depend on.
   std::string driver_;
   std::atomic<bool> can_write_ = true;
-  mutable std::mutex logging_;
+  mutable std::mutex guard_;
+  mutable std::vector<std::string> untold_;
 };
 
 }  // namespace clsolve::detail

@@ -4,12 +4,13 @@ import os
 import signal
 import site
 import sys
+import sysconfig
 from pathlib import Path
 
 
 def offer_cpu_driver() -> None:
     """Tell the library of the driver that `clsolve[cpu]` installs, which no OpenCL loader lists."""
-    for prefix in (sys.prefix, site.getuserbase()):
+    for prefix in (sysconfig.get_path("data"), site.getuserbase()):
         driver = Path(prefix, "lib", "libintelocl.so")
         if driver.exists():
             os.environ.setdefault("CLSOLVE_FALLBACK_DRIVER", str(driver))

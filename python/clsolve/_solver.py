@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -60,10 +61,10 @@ class Solver:
 
     @property
     def report(self) -> Report:
-        """The report of the last solve's worst column."""
+        """The report of the last solve's worst column, with the whole call's `compile_seconds`."""
         if not self.reports:
             raise ValueError("there is no report until a column has been solved")
-        return max(
+        worst = max(
             self.reports,
             key=lambda r: (
                 not r.ok,
@@ -71,6 +72,7 @@ class Solver:
                 r.relative_residual,
             ),
         )
+        return replace(worst, compile_seconds=sum(r.compile_seconds for r in self.reports))
 
     def refresh(self, a: Any) -> None:
         """Take new values, for the same pattern or a part of it, and keep the analysis."""

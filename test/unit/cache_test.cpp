@@ -4,8 +4,12 @@
 #include "support/small_solve.hpp"
 
 #include "runtime/cache_folder.hpp"
+#include "runtime/executor.hpp"
+#include "runtime/kernel_sets.hpp"
+#include "runtime/kernel_table.hpp"
 
 #include <set>
+#include <thread>
 
 #ifdef __linux__
 #include <sys/resource.h>
@@ -82,6 +86,21 @@ BOOST_AUTO_TEST_CASE(precompile_throws_for_a_bad_folder_only_if_it_must_save) {
   check_logged("programs are not being cached");
   check_throws([&] { precompile<float>(ctx, {kernel_set::sort_rows}, {.must_save = true}).get(); },
                "cannot write", error_code::bad_file);
+}
+
+BOOST_AUTO_TEST_CASE(threads_that_build_ahead_leave_the_log_to_the_caller) {
+  overwrite(scratch.path / "not yet", "a file");
+  std::vector<std::thread::id> callers;
+  options.log = [&](const std::string&) { callers.push_back(std::this_thread::get_id()); };
+  const context ctx = context::create_default(options);
+  detail::kernel_table& table = ctx.executor().kernels();
+  const auto keys =
+      detail::programs_in({kernel_set::sort_rows}, element_type::float32, ctx.profile(), {});
+  std::thread([&] {
+    table.programs().build(table.programs().find(keys.front(), ctx.profile()), table.disk());
+  }).join();
+  BOOST_TEST(solves(ctx));
+  BOOST_TEST((callers == std::vector{std::this_thread::get_id()}));
 }
 
 BOOST_AUTO_TEST_CASE(a_damaged_entry_is_rebuilt_and_replaced) {

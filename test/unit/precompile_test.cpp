@@ -115,6 +115,26 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(a_solver_then_builds_nothing, T, reals) {
   });
 }
 
+BOOST_AUTO_TEST_CASE(the_results_of_sparse_factors_are_covered) {
+  check_covers({kernel_set::direct}, {}, [&](const context& on) {
+    const auto a = problems::convection3d<float>(4);
+    buffer<float> out(on, a.rows());
+    BOOST_TEST(direct_factors<float>(direct_analysis<float>(on, a)).inverse_diagonal(out).ok());
+    BOOST_TEST(
+        schur_complement<float>(on, a, {0, 1}).copy_to(out.matrix(2, 2, layout::row_major)).ok());
+  });
+}
+
+BOOST_AUTO_TEST_CASE(so_is_a_member_that_is_factored_alone) {
+  check_covers({kernel_set::sparse_batch}, {}, [&](const context& on) {
+    const auto typical =
+        host_matrix<float>::sparse(2, 2, {{0, 0, 4}, {0, 1, 1}, {1, 0, 1}, {1, 1, 4}});
+    std::vector<float> x;
+    BOOST_TEST(sparse_batch<float>(on, typical).solve({0, 1, 1, 0}, {2, 3}, x).ok());
+    BOOST_TEST((x == std::vector<float>{3, 2}));
+  });
+}
+
 BOOST_AUTO_TEST_CASE(the_other_dense_sets_cover_their_calls) {
   if (!device_has<double>()) return;
   const extent n = 300;
