@@ -284,10 +284,10 @@ def headline(run: Run) -> str:
     races = engineering_races(run)
     return (
         f"On {len(races)} engineering systems, clsolve is {mean_gain(races)} times as fast as"
-        " MKL's PARDISO or, where they are quicker, hypre or GAMG, as the geometric mean;\nthe range is"
-        f" {span(map(gain, races))}. Ipopt runs {mean_gain(large_programs(run))} times as fast"
-        f" as with MUMPS. A first solve takes {figure(run['start'][1]['first'])} s to compile and"
-        f" run, and {figure(run['start'][1]['second'])} s from then on."
+        " MKL's PARDISO or, where they are quicker, hypre or GAMG, as the geometric mean;\n"
+        f"the range is {span(map(gain, races))}. Ipopt runs {mean_gain(large_programs(run))} times"
+        f" as fast as with MUMPS. A first solve takes {figure(run['start'][1]['first'])} s to"
+        f" compile and run, and {figure(run['start'][1]['second'])} s from then on."
     )
 
 

@@ -28,6 +28,7 @@ void run_precompile(const precompile_request& request) {
   const context ctx = tuned_context(
       find_device(request.device), {.profile_file = request.profile, .cache_folder = folder}, true);
   std::vector<kernel_set> sets;
+  sets.reserve(request.sets.size());
   for (const std::string& name : request.sets)
     sets.push_back(named<kernel_set>(kernel_set_names(), name));
   std::vector<std::string> types = request.types;

@@ -101,9 +101,10 @@ def test_precompile_names_what_is_wrong(tmp_path):
 
 
 def test_a_report_gives_the_wait_for_the_compiler(tmp_path):
+    a = scipy.sparse.diags(np.arange(3.0, 12))
     waits = []
     for _ in range(2):
-        solver = clsolve.Solver(np.diag(np.arange(3.0, 12)), method="cg", cache_folder=tmp_path)
+        solver = clsolve.Solver(a, method="cg", cache_folder=tmp_path)
         solver.solve(np.ones((9, 2)) * [0, 1])
         waits.append(solver.report.compile_seconds)
     assert waits[0] > 0 == waits[1]

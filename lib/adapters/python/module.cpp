@@ -83,6 +83,7 @@ void bind_inputs(nb::module_& module) {
 /// The sets are places in `kernel_set_names`.
 void precompile_sets(const context& ctx, std::string_view type, const std::vector<int>& places) {
   std::vector<kernel_set> sets;
+  sets.reserve(places.size());
   for (const int place : places) sets.push_back(static_cast<kernel_set>(place));
   std::atomic<bool> goes_on = true;
   const precompile_options options{.progress = [&](auto...) { return goes_on.load(); },
