@@ -13,6 +13,8 @@ cp "$root/test/python/installed.py" "$system/given"
 
 cat >"$system/given/steps" <<'END'
 set -eux
+# The drivers count the cores and the memory there. The mount ends with this shell.
+mount -t sysfs -o ro sysfs /sys
 cd /given
 python3 -m venv /plain && /plain/bin/pip install --quiet --no-index --find-links . clsolve
 /plain/bin/clsolve solve poisson3d:4 2>&1 | grep -F 'clsolve[cpu]'
