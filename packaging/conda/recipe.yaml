@@ -12,6 +12,8 @@ source:
 build:
   number: 0
   skip: not linux
+  dynamic_linking:
+    overlinking_behavior: error
   script:
     - >-
       cmake -B build -G Ninja ${CMAKE_ARGS} -DCMAKE_UNITY_BUILD=ON -DBUILD_SHARED_LIBS=ON
@@ -43,6 +45,7 @@ requirements:
     - python
     - zlib
   run:
+    - clblast
     - numpy >=1.24
     # It lets the loader find the drivers of the system, beside those of the environment.
     - ocl-icd-system
