@@ -188,7 +188,7 @@ def start(run: Run) -> str:
     names = {
         "command": "`clsolve solve convection3d:40`",
         "python": "The call `clsolve.solve`, on a grid of 40³",
-        "direct": "`clsolve solve poisson2d:200 --method direct`",
+        "direct": "`clsolve solve poisson3d:24 --method direct`",
     }
     rows = (
         (names[s["case"]], *(figure(s[k]) for k in ("first", "second", "precompiled")))

@@ -42,7 +42,7 @@ if __name__ == "__main__":
     cases = {
         "command": [command, "solve", "convection3d:40"],
         "python": [sys.executable, "-c", IN_PYTHON],
-        "direct": [command, "solve", "poisson2d:200", "--method", "direct"],
+        "direct": [command, "solve", "poisson3d:24", "--method", "direct"],
     }
     with tempfile.TemporaryDirectory() as filled:
         filling = seconds([command, "precompile"], filled, f"{filled}/driver")
