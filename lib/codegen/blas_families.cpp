@@ -47,13 +47,14 @@ constexpr int small_accumulators = 16;
 int short_side(int area) { return 1 << (std::countr_zero(static_cast<unsigned>(area)) / 2); }
 
 gemm_tiles cpu_gemm_tiles(const kernel_target& target) {
-  // Three quarters of the registers accumulate; the rest hold a column of A and an entry of B.
-  // A vector of complex numbers takes two registers.
+  // Of 32 registers, 24 accumulate; the rest hold a column of A and an entry of B. Of 16, only 8
+  // do, since LLVM spills a tile of 12. A vector of complex numbers takes two registers.
   const bool many = target.profile.vector_registers >= 32;
   const bool complex = is_complex(target.scalar);
   gemm_tiles t;
   t.tile_rows = ((many ? 3 : 2) - (complex ? 1 : 0)) * target.lanes();
-  t.tile_cols = many && !complex ? 8 : 6;
+  const int widest = complex ? 6 : 8;
+  t.tile_cols = many ? widest : 4;
   const int wanted_depth = target.profile.update_depth * 8 / std::max(size_of(target.scalar), 8);
   t.depth = std::max(std::min(wanted_depth, target.local_scalars() / t.tile_rows), 1);
   t.block_rows = multiple_below(

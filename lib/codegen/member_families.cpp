@@ -50,8 +50,8 @@ staged_tiles staged_tiles_for(const kernel_target& target) {
   const bool many = target.profile.vector_registers >= 32;
   const bool complex = is_complex(target.scalar);
   const int lanes = target.lanes();
-  // A vector of complex numbers takes two registers.
-  const int vectors = complex ? 1 + (many ? 1 : 0) : 2 + (lanes >= 4 ? 1 : 0);
+  // A vector of complex numbers takes two registers. Of 16 registers, LLVM spills a tile of 12.
+  const int vectors = complex ? 1 + (many ? 1 : 0) : 2 + (many && lanes >= 4 ? 1 : 0);
   const int rows = vectors * lanes;
   const int cols = std::min(many && !complex && lanes >= 8 ? 8 : 4, rows & -rows);
   const int depth = target.profile.update_depth * 8 / std::max(size_of(target.scalar), 8);
