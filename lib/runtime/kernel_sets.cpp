@@ -44,8 +44,8 @@ std::vector<set_of_families> all_kernel_sets() {
 
   const family_list patterns{&f::patterns, &f::analysis};
   const family_list krylov = joined({vectors, {&f::check_csr, &f::spmv, &f::sparse_residual}});
-  const family_list incomplete{&f::check_csr, &f::gather, &f::ilu,
-                               &f::sptrsv,    &f::vector, &f::check_diagonal};
+  const family_list incomplete{&f::check_csr, &f::gather,  &f::ilu,           &f::sptrsv,
+                               &f::vector,    &f::permute, &f::check_diagonal};
   const family_list levels = joined({vectors,
                                      {&f::check_csr, &f::multigrid, &f::packed, &f::spgemm,
                                       &f::transfers, &f::sort_rows, &f::spmv}});
