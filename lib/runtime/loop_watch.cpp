@@ -30,7 +30,8 @@ std::string with_loops_watched(std::string_view source) {
   for (std::size_t at = 0; (at = next_kernel(source)) != std::string_view::npos;) {
     copy_up_to(at, "");
     copy_up_to(source.find('(') + 1, "global int* loop_watch, ");
-    copy_up_to(source.find('{') + 1, "\n#define return return end_loop_watch(loop_watch)\n");
+    copy_up_to(source.find('{') + 1,
+               "\nDISMISS_SPARE_LANES\n#define return return end_loop_watch(loop_watch)\n");
     copy_up_to(closing_brace(source), "return;\n#undef return\n");
   }
   return watched.append(source);
