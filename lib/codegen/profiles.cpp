@@ -34,6 +34,13 @@ device_profile hopper() {
   return p;
 }
 
+// NEON has twice as many registers as SSE.
+#ifdef __aarch64__
+constexpr int registers_of_128_bits = 32;
+#else
+constexpr int registers_of_128_bits = 16;
+#endif
+
 device_profile cpu(int vector_bytes, int vector_registers) {
   device_profile p;
   p.shape = kernel_shape::cpu;
@@ -62,7 +69,7 @@ std::vector<named_profile> default_profiles() {
   return {{"nvidia", gpu(256, 32, 33)},     {"nvidia-hopper", hopper()},
           {"amd-wave32", gpu(256, 32, 33)}, {"amd-wave64", gpu(256, 64, 33)},
           {"intel", gpu(128, 16, 33)},      {"intel-no-fp64", gpu(128, 8, 34)},
-          {"other-gpu", gpu(128, 32, 32)},  {"cpu-128", cpu(16, 16)},
+          {"other-gpu", gpu(128, 32, 32)},  {"cpu-128", cpu(16, registers_of_128_bits)},
           {"cpu-256", cpu(32, 16)},         {"cpu-512", cpu(64, 32)}};
 }
 
