@@ -1,5 +1,6 @@
 // Aggregates are grown from roots, no two of which are within two strong connections. `owners` has
-// each node's root, or one of these. A node that is LEFT_OUT has no graded connection.
+// each node's root, or one of these. A node that is LEFT_OUT has no graded connection, as the
+// ghosts of other ranks' nodes have none. Those follow the `own` nodes.
 enum { FREE = -1, LEFT_OUT = -2 };
 
 KERNEL free_nodes(PLAIN(g), long nodes, global const uchar* grades, global int* owners) {
@@ -11,13 +12,15 @@ KERNEL free_nodes(PLAIN(g), long nodes, global const uchar* grades, global int* 
   }
 }
 
-// Each free node joins the aggregate that it is best connected to.
-KERNEL join_aggregates(PLAIN(g), long nodes, global const uchar* grades,
+// Each free node joins the aggregate that it is best connected to. That must be strongly if it is so
+// connected to a ghost, whose aggregate it cannot join.
+KERNEL join_aggregates(PLAIN(g), long nodes, long own, global const uchar* grades,
                        global const int* owners, global int* new_owners) {
   OPEN(g);
   FOR_EACH(i, nodes) {
     int owner = owners[i], best = 0;
     if (owner == FREE) {
+      FOR_ROW(e, g, i) best = g.columns[e] >= own && grades[e] >= STRONG ? STRONG - 1 : best;
       FOR_ROW(e, g, i) {
         const bool better = grades[e] > best && owners[g.columns[e]] >= 0;
         owner = better ? owners[g.columns[e]] : owner;

@@ -24,13 +24,13 @@ INLINE scalar total_of(global const scalar* partial_sums, local scalar* scratch)
 
 // Sums come in two sets, those of b and then those of x. The `second` time, x gets the mean of b
 // over a pivot, so that the cycle stays definite. Nothing changes once new values have left the
-// matrix `grounded`.
-KERNEL subtract_mean(long n, global scalar* x, global const scalar* partial_sums, long second,
-                     global const scalar* pivots, global const int* grounded) {
+// matrix `grounded`. All ranks together have `total` rows.
+KERNEL subtract_mean(long n, long total, global scalar* x, global const scalar* partial_sums,
+                     long second, global const scalar* pivots, global const int* grounded) {
   local scalar scratch[GROUP];
   const scalar of_b = total_of(partial_sums, scratch);
   const scalar own = total_of(partial_sums + second * GROUPS, scratch);
   const scalar excess = second ? own - divide(of_b, pivots[0]) : own;
-  const scalar mean = *grounded ? ZERO : excess / (real)n;
+  const scalar mean = *grounded ? ZERO : excess / (real)total;
   FOR_EACH(i, n) x[i] -= mean;
 }

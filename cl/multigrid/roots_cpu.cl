@@ -9,6 +9,7 @@ INLINE int grades_to_aggregates(plain g, long i, global const uchar* grades,
 // One task takes the nodes in order, and makes a root of each whose strong neighbours are all free.
 // On a mesh that packs the aggregates more regularly than a random order does. For `large` ones,
 // the neighbours' own must be free too, unless there are so many that looking would take too long.
+// Any columns past the `nodes` are ghosts.
 KERNEL choose_roots(PLAIN(g), long nodes, global const uchar* grades, long large,
                     global int* owners) {
   OPEN(g);
@@ -23,6 +24,6 @@ KERNEL choose_roots(PLAIN(g), long nodes, global const uchar* grades, long large
     }
     if (own < STRONG || further >= STRONG) continue;
     owners[i] = (int)i;
-    FOR_ROW(e, g, i) if (grades[e] >= STRONG) owners[g.columns[e]] = (int)i;
+    FOR_ROW(e, g, i) if (grades[e] >= STRONG && g.columns[e] < nodes) owners[g.columns[e]] = (int)i;
   }
 }

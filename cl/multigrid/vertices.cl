@@ -52,7 +52,6 @@ KERNEL flag_kept(PLAIN(g), long nodes, NODES(n), global const uchar* covers,
                  global const int* is_covered, global int* flags) {
   OPEN(g);
   OPEN_NODES(n);
-  if (GROUP_X == 0 && ITEM == 0) flags[nodes] = 0;
   FOR_EACH(u, nodes) {
     const long needed = lesser(size_of_node(n, u), n.size);
     int count = 0;

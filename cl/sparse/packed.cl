@@ -23,8 +23,16 @@ KERNEL pack_values(PLAIN(a), long rows, long team_wanted, global const int* slic
   }
 }
 
+KERNEL unpack_values(PLAIN(a), long rows, global const int* slices, global const stored* values) {
+  OPEN(a);
+  FOR_EACH(i, rows) {
+    const placement from = placement_of(a.offsets, slices, i);
+    FOR_ROW(e, a, i) a.values[e] = from_stored(values[from.start + (e - a.offsets[i]) * from.stride]);
+  }
+}
+
 #if HAS_BUNDLES
-// The same for rows in bundles, whose lists start at `starts`. A work-item takes a row.
+// The same two for rows in bundles, whose lists start at `starts`. A work-item takes a row.
 KERNEL pack_bundles(PLAIN(a), BUNDLES(n), global const int* starts, global const uchar* masks,
                     global const scalar* left, global const scalar* right, global stored* values) {
   OPEN(a);
@@ -39,6 +47,19 @@ KERNEL pack_bundles(PLAIN(a), BUNDLES(n), global const int* starts, global const
     // A product reads past the last column.
     if (slot > 0) continue;
     UNROLLED(past, BUNDLE_ROWS) values[starts[n.count] * n.height + past] = to_stored(ZERO);
+  }
+}
+
+KERNEL unpack_bundles(PLAIN(a), BUNDLES(n), global const int* starts, global const uchar* masks,
+                      global const stored* values) {
+  OPEN(a);
+  OPEN_BUNDLES(n);
+  FOR_EACH(slot, n.count * n.height) {
+    const long k = bundle_of(n, slot), r = slot - k * n.height, i = row_in(n, k, r);
+    long e = i >= 0 ? a.offsets[i] : 0;
+    ROLLED
+    for (long f = starts[k], end = starts[k + 1]; f < end; ++f)
+      if (masks[f] >> r & 1) a.values[e++] = from_stored(values[f * n.height + r]);
   }
 }
 #endif

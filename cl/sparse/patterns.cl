@@ -58,6 +58,18 @@ KERNEL expand_blocks(PLAIN(a), long rows, long team_wanted, long height, long wi
   }
 }
 
+// Packs some items of an array, each of which is so many `words`, or else `unpacks` them.
+KERNEL move_items(global const int* items, long count, long words, global int* array, long first,
+                  global int* packed, long unpacks) {
+  FOR_EACH(k, count) {
+    global int* item = array + first + items[k] * words;
+    global const int* from = unpacks ? packed + k * words : item;
+    global int* to = unpacks ? item : packed + k * words;
+    ROLLED
+    for (long w = 0; w < words; ++w) to[w] = from[w];
+  }
+}
+
 // The two steps of a transpose. The CPU shape gives them one task, which then needs no atomics and
 // leaves the rows sorted.
 INLINE int take_place(global int* counter) {

@@ -18,8 +18,9 @@ CLSOLVE_API amg_hierarchy hierarchy_of(const operator_ref& m);
 /// Hermitian and definite then so is the cycle, and `cg` can use it.
 ///
 /// `refresh` keeps the aggregates and all patterns, and `refactor` finds them anew. `status()`
-/// reports a diagonal entry that is zero or missing. Only if a sample of the rows shows A to be
-/// Hermitian is there a `transposed()` or an `adjoint()`.
+/// reports a diagonal entry that is zero or missing. Unless a sample of the rows shows A to be
+/// Hermitian, the first solve with `transposed()` or `adjoint()` after each of those waits, and
+/// transposes the levels.
 template <class T>
 class amg : public any_preconditioner<T> {
  public:

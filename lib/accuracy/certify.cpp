@@ -34,7 +34,8 @@ class certifier {
 
   std::vector<solve_summary> solve(const paired_columns& x) {
     if (terms_.has_guess) take_guess(x);
-    if (system_.iteration && system_.m->first_fault().fault != pivot_fault::none) {
+    if (system_.iteration &&
+        system_.ranks().any(system_.m->first_fault().fault != pivot_fault::none)) {
       stopped_ = solve_outcome::preconditioner_failed;
     } else {
       loop_.run([this] { return system_.iteration ? list<demand>{of_iteration()} : of_factors(); });

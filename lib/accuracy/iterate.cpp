@@ -7,11 +7,15 @@ namespace clsolve::detail {
 
 iterate::iterate(const linear_system& system, const paired_columns& b)
     : system_(system), b_(b), figures_(to_size(columns())) {
-  if (b.high.memory == nullptr) return;
-  const list<column_size> sizes = measure_columns(exec_, b.high);
+  const list<column_size> sizes = system.measure(b.high);
   for (extent j = 0; j < columns(); ++j) figures_[j].b = sizes[j].norm;
   set_to_zero();
 }
+
+iterate::iterate(const linear_system& system, element_type type, extent members)
+    : system_(system),
+      b_{{.type = type, .rows = system.a->rows(), .cols = 1, .count = members}},
+      figures_(to_size(columns())) {}
 
 scratch iterate::new_columns() const {
   return {exec_, b_.high.type, b_.high.rows, b_.high.cols, b_.high.count};
@@ -96,7 +100,7 @@ void iterate::measure() {
     system_.low_parts->find(exec_, r, high_.ref(), r, {});
     if (low_) system_.residuals->find(exec_, r, low_->ref(), r, {});
   }
-  measurement all(exec_, r, 4);
+  measurement all(exec_, r, 4, system_.ranks());
   const extent x = all.add(wanted_part(high_.ref()));
   const extent residual = all.add(r, sizes_.ref());
   const extent terms = all.add(sizes_.ref());
@@ -143,19 +147,9 @@ const matrix_ref& iterate::correction() {
   return z;
 }
 
-void iterate::find_sizes_by_parts(cl_mem parts, const matrix_ref& sizes) const {
-  const matrix_ref& x = high_.ref();
-  const program_key key{families::vector, x.type};
-  const scratch largest(exec_, element_type::int32, x.col_stride * columns());
+void iterate::find_raised_sizes(bool by_parts, const matrix_ref& sizes) const {
   const scratch spread = new_columns();
-  const grid groups{groups_for(exec_, families::vector, x.rows), x.cols, x.count};
-  const argument all_of_x(x.memory, x.rows * columns());
-  clear(exec_, key, largest.ref());
-  launch(exec_, key, "find_part_maxima", groups,
-         {x.rows, x.col_stride, parts, all_of_x, largest.memory()});
-  launch(exec_, key, "spread_part_maxima", groups,
-         {x.rows, x.col_stride, parts, largest.memory(),
-          argument(spread.memory(), x.rows * columns())});
+  system_.residuals->spread_maxima(exec_, high_.ref(), by_parts, spread.ref());
   system_.residuals->find(exec_, b_.high, spread.ref(), {}, sizes);
 }
 
@@ -166,7 +160,7 @@ list<correction_figures> iterate::measure_correction(row_scale scale, double gai
   const double factor = std::isfinite(gain) && gain > 0 ? power_of_two_near(gain, z.type) : 1;
   // M hides what is out of reach, unless the null vectors say what that is.
   const bool hides_residual = system_.onto_complement && !system_.onto_range;
-  measurement all(exec_, z, 4);
+  measurement all(exec_, z, 4, system_.ranks());
   const extent overall = all.add(wanted_part(z));
   extent loaded = -1;
   extent unloaded = -1;
@@ -174,8 +168,7 @@ list<correction_figures> iterate::measure_correction(row_scale scale, double gai
   if (system_.residuals->is_exact()) {
     std::optional<scratch> raised;
     if (scale != row_scale::own)
-      find_sizes_by_parts(system_.residuals->parts(exec_),
-                          raised.emplace(exec_, z.type, z.rows, z.cols, z.count).ref());
+      find_raised_sizes(true, raised.emplace(exec_, z.type, z.rows, z.cols, z.count).ref());
     const matrix_ref& sizes = raised ? raised->ref() : sizes_.ref();
     std::optional<scratch> scaled;
     if (factor != 1)
@@ -227,8 +220,8 @@ list<double> iterate::backward_errors() {
   if (!has_rows || is_zero_ || std::ranges::none_of(errors, is_above)) return errors;
 
   const scratch sizes = new_columns();
-  find_sizes_by_parts(nullptr, sizes.ref());
-  const list<column_size> second = measure_columns(exec_, correctable_residual(), sizes.ref());
+  find_raised_sizes(false, sizes.ref());
+  const list<column_size> second = system_.measure(correctable_residual(), sizes.ref());
   for (extent j = 0; j < columns(); ++j)
     if (is_above(errors[j])) errors[j] = second[j].largest() + epsilon() / 2;
   return errors;

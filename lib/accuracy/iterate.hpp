@@ -44,8 +44,10 @@ enum class row_scale {
 /// LAPACK's gesvxx, so the rounding of x sets no floor under the residual.
 class iterate {
  public:
-  /// It starts as zero. A `b` with no memory is zero, and gives only the shape.
+  /// It starts as zero.
   iterate(const linear_system& system, const paired_columns& b);
+  /// For a b of zero, with one column in each of so many members.
+  iterate(const linear_system& system, element_type type, extent members);
 
   const linear_system& system() const { return system_; }
   /// Of all members together.
@@ -85,8 +87,8 @@ class iterate {
   double noise() const;
   void take_as_new();
   void measure();
-  /// Without `parts`, all the unknowns are in one.
-  void find_sizes_by_parts(cl_mem parts, const matrix_ref& sizes) const;
+  /// The sizes of the rows if each unknown were the largest of its part, or else of all.
+  void find_raised_sizes(bool by_parts, const matrix_ref& sizes) const;
 
   const linear_system& system_;
   executor& exec_ = system_.exec;

@@ -1,7 +1,9 @@
+#include <clsolve/detail/distributed.hpp>
+
 #include "accuracy/certify.hpp"
 #include "accuracy/null_space.hpp"
-#include "blas/reductions.hpp"
 #include "core/fail.hpp"
+#include "distributed/sums.hpp"
 #include "runtime/validation.hpp"
 #include "sparse/read_matrix.hpp"
 
@@ -36,16 +38,18 @@ std::optional<null_space> constant_null_space(const linear_system& system, const
   const scratch sizes(system.exec, shape.type, shape.rows);
   find_row_sums(system.exec, *system.residuals, sizes.ref(), sums.ref());
   const double epsilon = epsilon_of(shape.type);
-  if (!(measure_columns(system.exec, sums.ref(), sizes.ref())[0].largest() <=
-        null_row_sum * epsilon))
+  if (!(system.measure(sums.ref(), sizes.ref())[0].largest() <= null_row_sum * epsilon))
     return std::nullopt;
-  const auto rows = static_cast<double>(shape.rows);
+  const rank_group ranks = system.ranks();
+  const auto rows = static_cast<double>(ranks.total(shape.rows));
   const scratch mean(system.exec, shape.type, shape.rows);
-  null_space constant = null_space::of_constant(system.exec, shape.type, shape.rows, hermitian);
+  null_space constant = null_space::of_columns(
+      system, shape.type,
+      host_matrix<double>::dense(shape.rows, 1, list<double>::filled(shape.rows, 1)), hermitian);
   constant.onto_complement()->apply(system.exec, sums.ref(), mean.ref());
   axpby(system.exec, 1, sums.ref(), -1, mean.ref());
-  if (nrm2(system.exec, mean.ref()) >
-      rounding_of_all_rows(epsilon, rows) * nrm2(system.exec, sizes.ref()))
+  if (nrm2(system.exec, ranks, mean.ref()) >
+      rounding_of_all_rows(epsilon, rows) * nrm2(system.exec, ranks, sizes.ref()))
     return std::nullopt;
   return constant;
 }
@@ -55,7 +59,8 @@ std::optional<null_space> null_space_of_parts(const linear_system& system, eleme
                                               bool hermitian, extent known) {
   const stored_entries entries = system.a->stored();
   const auto* sparse = std::get_if<bsr_ref>(&entries);
-  if (sparse == nullptr || sparse->size > 1 || sparse->blocks.entries >= max_index)
+  if (sparse == nullptr || sparse->size > 1 || sparse->blocks.entries >= max_index ||
+      !system.ranks().is_alone())
     return std::nullopt;
   null_vectors parts =
       floating_parts(read_matrix(system.exec, sparse->blocks).first, hermitian, true);
@@ -87,8 +92,15 @@ void check_options(const krylov_options& options) {
 solve_report krylov_solve(krylov_method method, const context& ctx, const operator_ref& a,
                           const operator_ref& m, const matrix_ref& b, const matrix_ref& x,
                           const krylov_options& options) {
+  return krylov_solve_beside(std::nullopt, method, ctx, a, m, b, x, options);
+}
+
+solve_report krylov_solve_beside(const std::optional<host_matrix<double>>& null_vectors,
+                                 krylov_method method, const context& ctx, const operator_ref& a,
+                                 const operator_ref& m, const matrix_ref& b, const matrix_ref& x,
+                                 const krylov_options& options) {
   check_problem(ctx.executor(), a, m, b, x, options);
-  if (x.empty()) return solve_report({.forward_error = 0});
+  if (!a->ranks().any(!x.empty())) return solve_report({.forward_error = 0});
   linear_system system{ctx.executor(), a, m, {{method, options.restart, options.flexible}}};
   certify_terms terms = terms_for(options, x.type);
   const auto solve_beside = [&](const std::optional<null_space>& null) {
@@ -99,6 +111,9 @@ solve_report krylov_solve(krylov_method method, const context& ctx, const operat
     return found;
   };
   const bool hermitian = method == krylov_method::cg || method == krylov_method::minres;
+  if (null_vectors)
+    return solve_report(
+        solve_beside(null_space::of_columns(system, x.type, *null_vectors, hermitian)));
   solve_summary summary = solve_beside(
       terms.goal.judges_error ? constant_null_space(system, x, hermitian) : std::nullopt);
   // Other null vectors are looked for on the host, so only where they may be all that is in the

@@ -3,14 +3,17 @@
 #include "blas/reductions.hpp"
 #include "codegen/accuracy_families.hpp"
 #include "codegen/blas_families.hpp"
+#include "distributed/sums.hpp"
 #include "runtime/transfer.hpp"
 
 #include <bit>
 
 namespace clsolve::detail {
 
-measurement::measurement(executor& exec, const matrix_ref& shape, extent most_matrices)
+measurement::measurement(executor& exec, const matrix_ref& shape, extent most_matrices,
+                         rank_group ranks)
     : exec_(exec),
+      ranks_(std::move(ranks)),
       columns_(shape.cols * shape.count),
       groups_(grid_for_sums(exec, shape, 3)),
       parts_(exec, shape.type, most_matrices * columns_ * column_figure::count * groups_.x) {
@@ -38,17 +41,36 @@ list<list<column_size>> measurement::read() const {
   const extent each = column_figure::count * groups_.x;
   const list<double> parts =
       download_moduli(exec_, row_range(parts_.ref(), 0, count_ * columns_ * each));
-  auto all = list<list<column_size>>::filled(count_);
+  list<column_size> sizes;
   for (extent k = 0; k < count_ * columns_; ++k) {
     const double norm = norm_from_squares(&parts[k * each], groups_.x, parts_.ref().type);
     const auto most = [&](int figure) {
       const extent first = k * each + figure * groups_.x;
-      return std::isnan(norm) ? norm : std::ranges::max(parts.range(first, first + groups_.x));
+      return std::isnan(norm) ? 0 : std::ranges::max(parts.range(first, first + groups_.x));
     };
     using namespace column_figure;
-    all[k / columns_].push_back({norm, most(loaded), most(unloaded), most(negative)});
+    sizes.push_back({norm, most(loaded), most(unloaded), most(negative)});
+  }
+  if (!ranks_.is_alone()) pool(sizes);
+  auto all = list<list<column_size>>::filled(count_);
+  for (extent k = 0; k < sizes.count(); ++k) {
+    const double norm = sizes[k].norm;
+    all[k / columns_].push_back(std::isnan(norm) ? column_size{norm, norm, norm, norm} : sizes[k]);
   }
   return all;
+}
+
+void measurement::pool(list<column_size>& sizes) const {
+  list<double> norms;
+  list<double> maxima;
+  for (const column_size& size : sizes) {
+    norms.push_back(size.norm);
+    maxima.insert(maxima.end(), {size.loaded, size.unloaded, size.negative});
+  }
+  norms = pooled_norms(ranks_, std::move(norms));
+  maxima = ranks_.maxima(std::move(maxima));
+  for (extent k = 0; k < sizes.count(); ++k)
+    sizes[k] = {norms[k], maxima[3 * k], maxima[3 * k + 1], maxima[3 * k + 2]};
 }
 
 list<column_size> measure_columns(executor& exec, const matrix_ref& v, const matrix_ref& w,

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <clsolve/detail/ranks.hpp>
+
 #include "core/list.hpp"
 #include "runtime/launch.hpp"
 
@@ -19,10 +21,10 @@ struct column_size {
 };
 
 /// Measures several matrices of one shape, and reads all the results at once. Columns are numbered
-/// through the members of a batch.
+/// through the members of a batch. Each of the `ranks` has some of the rows.
 class measurement {
  public:
-  measurement(executor& exec, const matrix_ref& shape, extent most_matrices);
+  measurement(executor& exec, const matrix_ref& shape, extent most_matrices, rank_group ranks = {});
 
   /// Gives the number under which `read` has the result. Without W the weights are 1, and without B
   /// no b is zero. Only enqueues.
@@ -31,7 +33,10 @@ class measurement {
   list<list<column_size>> read() const;
 
  private:
+  void pool(list<column_size>& sizes) const;
+
   executor& exec_;
+  rank_group ranks_;
   extent columns_;
   grid groups_;
   scratch parts_;

@@ -69,20 +69,36 @@ out_of_reach take_into_range(const host_matrix<double>& vectors, std::span<T> gi
 }  // namespace
 
 null_space::null_space(executor& exec, element_type type, null_vectors vectors,
-                       const list<double>& weights)
+                       const list<double>& weights, const rank_group& ranks)
     : vectors_(std::move(vectors)) {
   const host_matrix<double>& v = vectors_.orthonormal;
-  onto_complement_ = projection(exec, type, v, weights.empty() ? v : weighted_duals(v, weights));
+  onto_complement_ =
+      projection(exec, type, v, weights.empty() ? v : weighted_duals(v, weights), ranks);
   onto_range_ = is_two_sided() ? onto_complement_->transposed() : identity_operator(v.cols());
 }
 
-null_space null_space::of_constant(executor& exec, element_type type, extent size, bool two_sided) {
-  const auto count = static_cast<std::int32_t>(size);
-  const auto values = list<double>::filled(size, 1 / std::sqrt(count));
-  return {
-      exec,
-      type,
-      {host_matrix<double>::csr(1, size, {0, count}, counting_up(count), values), two_sided, true}};
+null_space null_space::of_columns(const linear_system& system, element_type type,
+                                  const host_matrix<double>& columns, bool two_sided) {
+  auto squares = list<double>::filled(columns.cols());
+  columns.for_each([&](extent /*i*/, extent k, double value) { squares[k] += value * value; });
+  squares = system.ranks().totals(std::move(squares));
+  index_list offsets{0};
+  index_list places;
+  list<double> values = columns.values();
+  for (extent k = 0; k < columns.cols(); ++k) {
+    for (std::int32_t i = 0; i < columns.rows(); ++i) {
+      values[places.count()] /= std::sqrt(squares[k]);
+      places.push_back(i);
+    }
+    offsets.push_back(places.count());
+  }
+  return {system.exec,
+          type,
+          {host_matrix<double>::csr(columns.cols(), columns.rows(), std::move(offsets),
+                                    std::move(places), std::move(values)),
+           two_sided},
+          {},
+          system.ranks()};
 }
 
 operator_ref null_space::around(const operator_ref& inverse) const {

@@ -19,8 +19,10 @@ class null_space {
   /// With `weights`, which need vectors that do not overlap, it is x's weighted means that are
   /// zero.
   null_space(executor& exec, element_type type, null_vectors vectors,
-             const list<double>& weights = {});
-  static null_space of_constant(executor& exec, element_type type, extent size, bool two_sided);
+             const list<double>& weights = {}, const rank_group& ranks = {});
+  /// From orthogonal columns, of which each rank has some rows.
+  static null_space of_columns(const linear_system& system, element_type type,
+                               const host_matrix<double>& columns, bool two_sided);
 
   extent dimension() const { return vectors_.orthonormal.rows(); }
   bool is_two_sided() const { return vectors_.two_sided; }

@@ -12,18 +12,17 @@ constexpr double start_size = 0x1p-6;
 class null_solve {
  public:
   null_solve(const linear_system& system, const matrix_ref& shape, const refinement_limits& limits)
-      : system_(system),
-        z_(system,
-           {matrix_ref{.type = shape.type, .rows = shape.rows, .cols = 1, .count = shape.count}}),
-        loop_(z_, limits) {
+      : system_(system), z_(system, shape.type, shape.count), loop_(z_, limits) {
     const work_vector start(system.exec, shape.type, shape.rows * shape.count);
     // The directions that preconditioners miss are often constant on some region.
-    fill_with_noise(system.exec, start, {.centre = start_size / 4, .spread = start_size});
+    fill_with_noise(
+        system.exec, start,
+        {.seed = system.ranks().rank(), .centre = start_size / 4, .spread = start_size});
 
     z_.set_to({row_range(start.ref(), 0, shape.rows).batched(shape.count, shape.rows)});
     const double depth = system.iteration || system.rounds_on_trial ? probe_depth_for_iteration
                                                                     : probe_depth_for_factors;
-    goal_ = start_size * depth * std::sqrt(static_cast<double>(shape.rows));
+    goal_ = start_size * depth * std::sqrt(static_cast<double>(system.ranks().total(shape.rows)));
   }
 
   std::variant<probe_findings, solve_outcome> run() {

@@ -1,7 +1,9 @@
 #include "accuracy/residual.hpp"
 
+#include "accuracy/measurement.hpp"
 #include "blas/vector.hpp"
 #include "codegen/accuracy_families.hpp"
+#include "codegen/blas_families.hpp"
 #include "sparse/check_csr.hpp"
 
 namespace clsolve::detail {
@@ -13,6 +15,7 @@ class sparse_residuals final : public residual_finder {
 
   void find(executor& exec, const matrix_ref& b, const matrix_ref& x, const matrix_ref& r,
             const matrix_ref& s) override {
+    if (rows() == 0) return;
     const kernel_target target = exec.target(x.type);
     if (target.cpu() && 4 * x.cols > residual_bundle_for(target) && x.cols > 1)
       return find_in_bundles(exec, b, x, r, s);
@@ -34,12 +37,16 @@ class sparse_residuals final : public residual_finder {
 
   cl_mem parts(executor& exec) override {
     if (parts_) return parts_->memory();
-    const scratch parents(exec, element_type::int32, rows());
-    parts_.emplace(exec, element_type::int32, rows());
-    launch_loop(exec, key(), "start_parts", rows(), {rows(), parents.memory()});
+    const extent unknowns = a_.blocks.cols * a_.size;
+    const scratch parents(exec, element_type::int32, unknowns);
+    // A rank with no rows has parts as the others do.
+    parts_.emplace(exec, element_type::int32, std::max<extent>(unknowns, 1));
+    if (rows() == 0) return parts_->memory();
+    launch_loop(exec, key(), "start_parts", unknowns, {unknowns, parents.memory()});
     run(exec, key(), "join_parts", {groups_for(exec, families::sparse_residual, rows())},
         argument(key().scalar, like_size), parents.memory());
-    launch_loop(exec, key(), "name_parts", rows(), {rows(), parents.memory(), parts_->memory()});
+    launch_loop(exec, key(), "name_parts", unknowns,
+                {unknowns, parents.memory(), parts_->memory()});
     return parts_->memory();
   }
 
@@ -80,6 +87,45 @@ class sparse_residuals final : public residual_finder {
 
   bsr_ref a_;
   std::optional<scratch> parts_;
+};
+
+/// For a rank's rows, and one column.
+class distributed_residuals final : public residual_finder {
+ public:
+  distributed_residuals(executor& exec, const csr_ref& all, halo unknowns)
+      : unknowns_(std::move(unknowns)), own_({unknowns_.own_rows(exec, all), 1}) {}
+
+  void find(executor& exec, const matrix_ref& b, const matrix_ref& x, const matrix_ref& r,
+            const matrix_ref& s) override {
+    own_.find(exec, b, ghosted_vector(exec, unknowns_, x).ref(), r, s);
+  }
+  cl_mem parts(executor& exec) override { return own_.parts(exec); }
+
+  /// The parts of each rank include ghosts, through which the maxima pass until none changes.
+  void spread_maxima(executor& exec, const matrix_ref& x, bool by_parts,
+                     const matrix_ref& y) override {
+    if (!by_parts) return spread_largest(exec, x, y);
+    const ghosted_vector all(exec, unknowns_, x);
+    for (index_list ghosts, before;; before = ghosts) {
+      own_.spread_maxima(exec, all.ref(), by_parts, all.ref());
+      unknowns_.collect(exec, all.ref(), reduction::largest_word);
+      unknowns_.share(exec, all.ref());
+      ghosts = download<std::int32_t>(exec, row_range(all.ref(), x.rows, unknowns_.ghosts()));
+      if (!unknowns_.ranks().any(ghosts != before)) break;
+    }
+    assign(exec, unknowns_.own_part(all.ref()), y);
+  }
+
+ private:
+  void spread_largest(executor& exec, const matrix_ref& x, const matrix_ref& y) const {
+    const work_vector same(exec, x.type, x.rows);
+    const double largest = unknowns_.ranks().largest(measure_columns(exec, x)[0].largest());
+    fill_with_noise(exec, same, {.centre = largest, .spread = 0});
+    assign(exec, same.ref(), y);
+  }
+
+  halo unknowns_;
+  sparse_residuals own_;
 };
 
 class dense_residuals final : public residual_finder {
@@ -131,6 +177,21 @@ class applied_residuals final : public residual_finder {
 
 }  // namespace
 
+void residual_finder::spread_maxima(executor& exec, const matrix_ref& x, bool by_parts,
+                                    const matrix_ref& y) {
+  if (x.empty()) return;
+  cl_mem in_parts = by_parts ? parts(exec) : nullptr;
+  const program_key key{families::vector, x.type};
+  const extent columns = x.cols * x.count;
+  const scratch largest(exec, element_type::int32, x.col_stride * columns);
+  const grid groups{groups_for(exec, families::vector, x.rows), x.cols, x.count};
+  clear(exec, key, largest.ref());
+  launch(exec, key, "find_part_maxima", groups,
+         {x.rows, x.col_stride, in_parts, argument(x.memory, x.rows * columns), largest.memory()});
+  launch(exec, key, "spread_part_maxima", groups,
+         {x.rows, x.col_stride, in_parts, largest.memory(), argument(y.memory, x.rows * columns)});
+}
+
 void find_row_sums(executor& exec, residual_finder& a, const matrix_ref& s, const matrix_ref& r) {
   const work_vector ones(exec, s.type, s.rows);
   fill_with_noise(exec, ones, {.centre = 1, .spread = 0});
@@ -139,8 +200,10 @@ void find_row_sums(executor& exec, residual_finder& a, const matrix_ref& s, cons
 
 std::shared_ptr<residual_finder> residuals_of(const operator_ref& a) {
   const stored_entries entries = a->stored();
-  if (const auto* sparse = std::get_if<bsr_ref>(&entries))
-    return std::make_shared<sparse_residuals>(*sparse);
+  if (const auto* sparse = std::get_if<bsr_ref>(&entries)) {
+    if (a->ranks().is_alone()) return std::make_shared<sparse_residuals>(*sparse);
+    return std::make_shared<distributed_residuals>(*a->owner(), sparse->blocks, a->ghosts());
+  }
   if (const auto* dense = std::get_if<matrix_ref>(&entries))
     return std::make_shared<dense_residuals>(*dense);
   return std::make_shared<applied_residuals>(a);

@@ -25,6 +25,10 @@ class residual_finder {
   /// and their own rows feel that row's unknown in turn.
   /// Null unless the matrix is sparse.
   virtual cl_mem parts(executor& /*exec*/) { return nullptr; }
+  /// Gives each unknown the largest magnitude that X has in its part, or else in all. X and Y are
+  /// scratch arrays of one shape.
+  virtual void spread_maxima(executor& exec, const matrix_ref& x, bool by_parts,
+                             const matrix_ref& y);
 };
 
 /// S = |A| 1, and R = -A 1 unless it has no memory, for a square A.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "accuracy/measurement.hpp"
 #include "accuracy/residual.hpp"
 #include "krylov/inverse.hpp"
 
@@ -30,6 +31,15 @@ struct linear_system {
   std::shared_ptr<residual_finder> low_parts = nullptr;
   /// The first of the unknowns that the caller wants, and how many, if not all.
   std::optional<std::pair<extent, extent>> wanted = std::nullopt;
+
+  /// Those that share an iteration's rows.
+  rank_group ranks() const { return a->ranks(); }
+  /// As `measure_columns`, over all of them.
+  list<column_size> measure(const matrix_ref& v, const matrix_ref& w = {}) const {
+    measurement one(exec, v, 1, ranks());
+    one.add(v, w);
+    return one.read()[0];
+  }
 };
 
 /// Columns, which have low parts only in a system of pairs.

@@ -31,7 +31,7 @@ enum : int { gain = krylov_gain, squared_residual, alpha, old_rho, carried, coun
 constexpr int on_host = old_rho;
 }  // namespace cg_scalar
 namespace cg_sum {
-enum : int { r_z, p_q, r_r, count };
+enum : int { p_q, r_z, r_r, count };
 }
 
 namespace bicgstab_scalar {
@@ -39,7 +39,7 @@ enum : int { gain = krylov_gain, squared_residual, rho, omega, alpha, old_rho, c
 constexpr int on_host = alpha;
 }  // namespace bicgstab_scalar
 namespace bicgstab_sum {
-enum : int { shadow_r, shadow_v, t_r, t_t, r_r, count };
+enum : int { shadow_v, t_r, t_t, shadow_r, r_r, count };
 }
 
 /// Positions in the state that one iteration of MINRES leaves to the next.

@@ -28,10 +28,12 @@ cycle_end run_bicgstab(const cycle& c) {
     run.step("half_step", 2, v, c.r);
     c.a.apply(exec, second_solve(c.r).ref(), t.ref());
     run.step("omega_dots", 2, t, c.r);
+    run.pool(bicgstab_sum::t_r, 2);
   };
   const auto finish = [&] {
     run.step("update_solution", 4, first_solve.result_for(p), second_solve.result_for(c.r), t,
              shadow, c.d, c.r);
+    run.pool(bicgstab_sum::shadow_r, 2);
     run.step("update_direction", 2, c.r, v, p);
   };
   const auto judge = [&](const std::vector<double>& scalars) -> std::optional<cycle_end> {

@@ -17,7 +17,7 @@ cycle_end run_cg(const cycle& c) {
     c.a.apply(c.exec, p.ref(), q.ref());
     run.dot(cg_sum::p_q, p, q);
     run.step("update_residual", 3, q, c.r);
-    run.dot(cg_sum::r_z, c.r, solve(c.r));
+    run.dot(cg_sum::r_z, c.r, solve(c.r), 1);
   };
   const auto finish = [&] { run.step("update_solution", 2, solve.result_for(c.r), p, c.d); };
   const auto judge = [&](const std::vector<double>& scalars) -> std::optional<cycle_end> {

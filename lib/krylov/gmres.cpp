@@ -1,4 +1,3 @@
-#include "blas/reductions.hpp"
 #include "krylov/steps.hpp"
 #include "runtime/transfer.hpp"
 
@@ -14,6 +13,7 @@ class arnoldi {
   /// Starts the basis with the cycle's residual, which it scales to length 1.
   arnoldi(const cycle& c, extent restart)
       : exec_(c.exec),
+        ranks_(c.a.ranks()),
         type_(c.r.ref().type),
         padded_(c.r.padded().rows),
         restart_(restart),
@@ -38,8 +38,9 @@ class arnoldi {
   /// Given w = A times the newest vector, adds a column to H and makes w the next vector. The first
   /// call waits.
   void step(const work_vector& w) {
-    if (++known_ == 1) unit_ = 1 / power_of_two_near(nrm2(exec_, w.ref()), type_);
+    if (++known_ == 1) unit_ = 1 / power_of_two_near(nrm2(exec_, ranks_, w.ref()), type_);
     orthogonalize(w);
+    run_.pool(0, 1);
     extend_basis(w);
   }
 
@@ -64,6 +65,7 @@ class arnoldi {
   void orthogonalize(const work_vector& w) const {
     for (const bool second_pass : {false, true}) {
       run_.sum("project", round_up(known_, gmres_vectors_at_once), known_part(v_), known_, w);
+      run_.pool(0, known_);
       launch(exec_, run_.key(), "enter_column", with_sums(exec_, families::gmres, known_, 1),
              {run_.partial_sums(), run_.groups(), y_.memory(), h_.memory(), known_, second_pass});
       subtract(v_, true, w);
@@ -83,6 +85,7 @@ class arnoldi {
   argument known_part(const scratch& vectors) const { return {vectors.memory(), known_ * padded_}; }
 
   executor& exec_;
+  rank_group ranks_;
   element_type type_;
   extent padded_;
   extent restart_;
@@ -104,7 +107,7 @@ class arnoldi {
 /// One cycle of Saad and Schultz's GMRES, preconditioned on the right, or of Saad's flexible GMRES.
 cycle_end run_gmres(const cycle& c) {
   executor& exec = c.exec;
-  const extent restart = std::min(c.longest_basis, c.r.ref().rows);
+  const extent restart = std::min(c.longest_basis, c.a.ranks().total(c.r.ref().rows));
   const extent padded = c.r.padded().rows;
   arnoldi process(c, restart);
   const scratch all_z(exec, c.r.ref().type, c.flexible ? restart * padded : 0);
@@ -140,7 +143,7 @@ cycle_end run_gmres(const cycle& c) {
     process.combine(process.basis(), *w);
     assign(exec, solve(*w).ref(), c.d.ref());
   }
-  c.gain = download_moduli(exec, process.steps().scalars())[krylov_gain];
+  c.gain = c.a.ranks().of_first(download_moduli(exec, process.steps().scalars()))[krylov_gain];
   return end;
 }
 

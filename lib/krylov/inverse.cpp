@@ -1,6 +1,5 @@
 #include "krylov/inverse.hpp"
 
-#include "blas/reductions.hpp"
 #include "krylov/steps.hpp"
 
 namespace clsolve::detail {
@@ -24,7 +23,7 @@ krylov_run krylov_inverse::solve(const matrix_ref& r, double norm, const work_ve
       {exec_, *a_, *m_, scaled, d, broke_down_, limit, std::min(settings_.restart, limit),
        settings_.flexible, note, run.gain});
   // GMRES's last solve with the preconditioner comes after its last residual.
-  run.is_finite = run.is_finite && std::isfinite(nrm2(exec_, d.ref()));
+  run.is_finite = run.is_finite && std::isfinite(nrm2(exec_, a_->ranks(), d.ref()));
   if (run.has_diverged) run.end = cycle_end::breakdown;
   broke_down_ = run.end == cycle_end::breakdown;
   return run;

@@ -29,6 +29,7 @@ cycle_end run_minres(const cycle& c) {
   };
   const auto finish = [&] {
     run.step("update_solution", 3, now, z(), v.at(1 - now), w.at(now), w.at(1 - now), c.d, c.r);
+    run.pool(minres_sum::r_r, 1);
     run.step("note_residual", 1);
     now = 1 - now;
   };

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "codegen/krylov_families.hpp"
+#include "distributed/sums.hpp"
 #include "krylov/inverse.hpp"
 #include "runtime/pending_read.hpp"
 
@@ -40,6 +41,7 @@ class fused_steps {
  public:
   fused_steps(const cycle& c, const family& method, extent scalars, extent sums)
       : exec_(c.exec),
+        ranks_(c.a.ranks()),
         gain_(c.gain),
         key_(method, c.r.ref().type),
         last_iteration_(c.last_iteration),
@@ -68,9 +70,15 @@ class fused_steps {
   void step(std::string_view kernel, extent sums, const More&... more) const {
     sum(kernel, sums, scalars_.memory(), more...);
   }
-  /// Leaves sum number `which` as (x, y).
-  void dot(int which, const work_vector& x, const work_vector& y) const {
+  /// Adds the other ranks' parts to so many sums, which the last kernels have left.
+  void pool(extent first, extent count) const {
+    pool_sums(exec_, ranks_, row_range(partial_sums_.ref(), first * groups_, count * groups_),
+              groups_);
+  }
+  /// Leaves sum number `which` as (x, y), and pools it with so many that follow it.
+  void dot(int which, const work_vector& x, const work_vector& y, extent following = 0) const {
     sum("dotc", 1, which, x, y);
+    pool(which, 1 + following);
   }
 
   /// Iterates until `judge`, given the moduli of the first `count` scalars, ends the cycle.
@@ -78,18 +86,18 @@ class fused_steps {
   /// `begin` enqueues the part of an iteration that leaves the iterate alone, and `finish` the
   /// rest. In the GPU shape the next iteration is begun before this one's scalars are read, so the
   /// queue stays busy and the results are the same. That wastes one beginning, so the first few
-  /// iterations do not, nor does the cycle's last or number `last`.
+  /// iterations do not, nor does the cycle's last or number `last`. Across ranks every sum waits.
   template <class Begin, class Finish, class Judge>
   cycle_end iterate(extent count, Begin begin, Finish finish, Judge judge, extent last = -1) const {
     constexpr extent first_ahead = 3;
     begin();
     for (extent number = 1;; ++number) {
       finish();
-      const bool ahead = !exec_.target(key_.scalar).cpu() && number >= first_ahead &&
-                         number != last && number != last_iteration_;
+      const bool ahead = !exec_.target(key_.scalar).cpu() && ranks_.is_alone() &&
+                         number >= first_ahead && number != last && number != last_iteration_;
       pending_read scalars(exec_, row_range(scalars_.ref(), 0, count), !ahead);
       if (ahead) begin();
-      const std::vector<double> read = scalars.moduli();
+      const std::vector<double> read = ranks_.of_first(scalars.moduli());
       gain_ = read[krylov_gain];
       if (const std::optional<cycle_end> end = judge(read)) return *end;
       if (!ahead) begin();
@@ -98,6 +106,7 @@ class fused_steps {
 
  private:
   executor& exec_;
+  rank_group ranks_;
   double& gain_;
   program_key key_;
   extent last_iteration_;

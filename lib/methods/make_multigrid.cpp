@@ -1,6 +1,7 @@
 #include <clsolve/amg.hpp>
-#include <clsolve/methods.hpp>
+#include <clsolve/detail/distributed.hpp>
 
+#include "methods/registry.hpp"
 #include "multigrid/amg.hpp"
 #include "multigrid/schur.hpp"
 
@@ -19,6 +20,21 @@ operator_ref make_ilu_smoother(executor& exec, const csr_ref& a) {
 
 operator_ref make_amg(executor& exec, const csr_ref& a, const amg_options& options) {
   return make_multigrid(exec, a, options, make_ilu_smoother);
+}
+
+amg_options multigrid_options(const preconditioner_options& given) {
+  amg_options options = given.multigrid;
+  if (given.block_size) options.block_size = given.block_size;
+  if (given.memory_limit) options.memory_limit = given.memory_limit;
+  options.single_precision = given.single_precision.value_or(options.single_precision);
+  return options;
+}
+
+operator_ref make_distributed_amg(const operator_ref& a, const preconditioner_options& options) {
+  amg_options own = multigrid_options(options);
+  own.block_size = static_cast<int>(a->ghosts().width());
+  return make_multigrid(*a->owner(), std::get<bsr_ref>(a->stored()).blocks, own, nullptr,
+                        a->ghosts());
 }
 
 operator_ref make_schur(executor& exec, const csr_ref& a, const amg_options& options) {

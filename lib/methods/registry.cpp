@@ -43,11 +43,7 @@ operator_ref make_incomplete_cholesky(executor& exec, const csr_ref& a,
 
 template <operator_ref (*Make)(executor&, const csr_ref&, const amg_options&)>
 operator_ref make_with_levels(executor& exec, const csr_ref& a, const preconditioner_options& o) {
-  amg_options options = o.multigrid;
-  if (o.block_size) options.block_size = o.block_size;
-  if (o.memory_limit) options.memory_limit = o.memory_limit;
-  options.single_precision = o.single_precision.value_or(options.single_precision);
-  return Make(exec, a, options);
+  return Make(exec, a, multigrid_options(o));
 }
 
 /// `Scalar` is the same preconditioner for blocks of 1.

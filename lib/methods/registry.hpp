@@ -83,6 +83,9 @@ inline bool is_iterative(solver_method method) {
   return entry_of(method).form == method_form::iterative;
 }
 
+/// With those of the general options that are given in place of its own.
+amg_options multigrid_options(const preconditioner_options& given);
+
 /// What a sparse step is made of: a preconditioner, or for a direct method the complete factors.
 inline const preconditioner_entry& preconditioner_of(const solver_step& step) {
   return entry_of(step.preconditioner, is_sparse_direct(step.method));

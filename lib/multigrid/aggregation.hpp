@@ -1,10 +1,12 @@
 #pragma once
 
+#include "distributed/ghost_rows.hpp"
 #include "multigrid/modes.hpp"
 
 namespace clsolve::detail {
 
-/// Gathers the nodes of a level into aggregates, along their strong connections. Waits.
+/// Gathers the nodes of a level into aggregates, along their strong connections. None crosses the
+/// edge of a rank. Waits.
 class aggregation {
  public:
   /// `a` has sorted rows. It, the graph of its nodes and the modes must outlive this.
@@ -14,11 +16,15 @@ class aggregation {
   /// Makes the aggregates anew. The constructor's are not `large`.
   void gather(bool large);
 
-  extent count() const { return count_; }
+  /// On all ranks.
+  extent total() const { return total_; }
+  /// Of this rank's aggregates, and of those that its ghosts are in.
+  const ghost_numbering& numbering() const { return numbering_; }
   /// The aggregate of each unknown, or -1 for one that needs no coarse correction.
   const matrix_ref& of_unknowns() const { return aggregates_.ref(); }
 
-  /// Of nodes by aggregates. Unless it is `smoothed`, each node takes from its own aggregate only.
+  /// Of this rank's own nodes by aggregates. Unless it is `smoothed`, each node takes from its own
+  /// aggregate only.
   plain_csr prolongator_pattern(bool smoothed) const;
 
  private:
@@ -28,6 +34,7 @@ class aggregation {
   void choose_roots(cl_mem owners, bool large) const;
   void choose_roots_at_random(cl_mem owners, extent least_neighbours) const;
   void number_aggregates(cl_mem owners);
+  void number_those_of_ghosts();
 
   executor& exec_;
   const nodal_modes& modes_;
@@ -35,7 +42,8 @@ class aggregation {
   plain_csr graph_;
   scratch grades_;
   scratch aggregates_;
-  extent count_ = 0;
+  ghost_numbering numbering_{modes_.ranks(), 0};
+  extent total_ = 0;
 };
 
 }  // namespace clsolve::detail

@@ -3,16 +3,17 @@
 #include "core/fail.hpp"
 #include "multigrid/cycle.hpp"
 #include "multigrid/modes.hpp"
+#include "multigrid/transposed_levels.hpp"
 #include "operator/matrices.hpp"
 #include "sparse/spgemm.hpp"
 
 namespace clsolve::detail {
 namespace {
 
-void check_amg_options(const amg_options& o) {
+void check_amg_options(const amg_options& o, const rank_group& ranks) {
   constexpr int most_sweeps = 8;
-  // One group inverts it.
-  constexpr extent largest_coarsest = 512;
+  // On one rank, one group inverts it.
+  const extent largest_coarsest = ranks.is_alone() ? 512 : max_index;
   require(o.sweeps >= 1 && o.sweeps <= most_sweeps, "there are {} sweeps; it must be from 1 to {}",
           o.sweeps, most_sweeps);
   require(o.strength_threshold >= 0 && o.strength_threshold <= 1,
@@ -25,25 +26,33 @@ void check_amg_options(const amg_options& o) {
 class multigrid_operator final : public operator_base {
  public:
   multigrid_operator(executor& exec, const csr_ref& a, const amg_options& options,
-                     smoother_maker maker)
-      : operator_base(a.rows, a.rows, exec.shared_from_this()),
+                     smoother_maker maker, const halo& unknowns)
+      : operator_base(a.rows - unknowns.ghosts(), a.rows - unknowns.ghosts(),
+                      exec.shared_from_this()),
         entries_(a.entries),
         options_(level_options::of(options)),
         make_smoother_(std::move(maker)),
         cycle_(options),
         fault_code_(exec, element_type::uint32, 1),
-        levels_(first_hierarchy(a, options)) {}
+        levels_(first_hierarchy(a, options, unknowns)) {}
 
   void apply(executor& exec, const matrix_ref& b, const matrix_ref& x) override {
     for (extent j = 0; j < b.cols; ++j)
-      cycle_.apply(exec, levels_, col_range(b, j, 1), col_range(x, j, 1));
+      ranks().follow(routine_,
+                     [&] { cycle_.apply(exec, levels_, col_range(b, j, 1), col_range(x, j, 1)); });
+  }
+  /// Unless the matrix is Hermitian, it waits the first time for each set of values.
+  void apply_transposed(executor& exec, const matrix_ref& b, const matrix_ref& x) {
+    if (levels_.is_hermitian()) return apply(exec, b.conjugate(), x.conjugate());
+    if (transposed_.empty()) transposed_ = transposed_levels(exec, levels_.levels());
+    for (extent j = 0; j < b.cols; ++j)
+      ranks().follow(transposed_routine_, [&] {
+        cycle_.apply_transposed(exec, transposed_, col_range(b, j, 1), col_range(x, j, 1));
+      });
   }
   bool works_in_place() const override { return true; }
-  operator_ref transposed() override {
-    if (!levels_.is_hermitian())
-      fail(error_code::unsupported, "multigrid has a transpose only if its matrix is Hermitian");
-    return conjugated(shared_from_this());
-  }
+  halo ghosts() const override { return first().unknowns(); }
+  operator_ref transposed() override;
 
   void refresh(const matrix_ref& values) override {
     levels_.refresh(*owner(), matrix_with(values));
@@ -56,23 +65,28 @@ class multigrid_operator final : public operator_base {
 
   pivot_finding first_fault() override {
     if (!first_fault_)
-      first_fault_ =
-          find_bad_pivot(*owner(), first().pivots.ref(), pivot_fault::zero_pivot, fault_code_);
+      first_fault_ = find_bad_pivot(*owner(), own_pivots(), pivot_fault::zero_pivot, fault_code_);
     return *first_fault_;
   }
   pivot_status status() override {
-    return status_of_pivots(*owner(), first().pivots.ref(), pivot_fault::zero_pivot);
+    return status_of_pivots(*owner(), own_pivots(), pivot_fault::zero_pivot);
   }
-  operator_notes notes() const override { return {.hierarchy = levels_.described()}; }
+  operator_notes notes() const override {
+    return {.hierarchy = levels_.described(), .is_hermitian = levels_.is_hermitian()};
+  }
   extent bytes() const override {
-    return levels_.bytes() + (given_ ? given_->bytes() : 0) + bytes_of(fault_code_);
+    extent total = levels_.bytes() + (given_ ? given_->bytes() : 0) + bytes_of(fault_code_);
+    for (const level& l : transposed_) total += l.bytes() - l.modes->bytes();
+    return total;
   }
   double work() const override { return cycle_.work(levels_); }
 
  private:
   const level& first() const { return levels_.levels().front(); }
+  matrix_ref own_pivots() const { return first().unknowns().own_part(first().pivots.ref()); }
 
-  hierarchy first_hierarchy(const csr_ref& given, const amg_options& options) {
+  hierarchy first_hierarchy(const csr_ref& given, const amg_options& options,
+                            const halo& unknowns) {
     executor& exec = *owner();
     const passing_workspace temporaries(exec);
     plain_csr a(exec, given);
@@ -82,7 +96,7 @@ class multigrid_operator final : public operator_base {
       given_.emplace(exec, a);
       a = merged(a, block_pattern(exec, a, 1));
     }
-    auto modes = std::make_shared<nodal_modes>(modes_for(exec, a, options));
+    auto modes = std::make_shared<nodal_modes>(modes_for(exec, a, options, unknowns));
     return {exec, std::move(a), std::move(modes), options_, make_smoother_};
   }
 
@@ -97,6 +111,8 @@ class multigrid_operator final : public operator_base {
     executor& exec = *owner();
     check_values(exec, values, entries_);
     first_fault_.reset();
+    transposed_.clear();
+    routine_ = transposed_routine_ = std::nullopt;
     plain_csr a = given_ ? given_->unpacked(exec) : first().matrix.unpacked(exec);
     a.values = values;
     return given_ ? merged(a, first().matrix.unpacked(exec)) : std::move(a);
@@ -111,7 +127,24 @@ class multigrid_operator final : public operator_base {
   /// The caller's pattern, if its rows had to be sorted or merged.
   std::optional<packed_pattern> given_;
   hierarchy levels_;
+  std::deque<level> transposed_;
+  std::optional<rank_group::routine> routine_;
+  std::optional<rank_group::routine> transposed_routine_;
 };
+
+class transposed_multigrid final : public operator_wrapper {
+ public:
+  using operator_wrapper::operator_wrapper;
+
+  void apply(executor& exec, const matrix_ref& b, const matrix_ref& x) override {
+    static_cast<multigrid_operator&>(*inner()).apply_transposed(exec, b, x);
+  }
+  operator_ref transposed() override { return inner(); }
+};
+
+operator_ref multigrid_operator::transposed() {
+  return std::make_shared<transposed_multigrid>(shared_from_this());
+}
 
 /// For a matrix with no rows.
 class empty_multigrid final : public operator_wrapper {
@@ -120,20 +153,22 @@ class empty_multigrid final : public operator_wrapper {
 
   operator_ref transposed() override { return shared_from_this(); }
   operator_notes notes() const override {
-    return {.hierarchy = amg_hierarchy({0}, {0}, 1, amg_ending::solved_directly)};
+    return {.hierarchy = amg_hierarchy({0}, {0}, 1, amg_ending::solved_directly),
+            .is_hermitian = true};
   }
 };
 
 }  // namespace
 
 operator_ref make_multigrid(executor& exec, const csr_ref& a, const amg_options& options,
-                            smoother_maker make_smoother) {
+                            smoother_maker make_smoother, const halo& unknowns) {
+  const rank_group& ranks = unknowns.ranks();
   require_square(a);
   check_arrays(exec, a);
-  check_amg_options(options);
-  if (a.rows == 0) return std::make_shared<empty_multigrid>(identity_for(exec, a));
-  check_hints(options, a.rows);
-  return std::make_shared<multigrid_operator>(exec, a, options, std::move(make_smoother));
+  check_amg_options(options, ranks);
+  if (!ranks.any(a.rows > 0)) return std::make_shared<empty_multigrid>(identity_for(exec, a));
+  check_hints(options, a.rows - unknowns.ghosts(), ranks);
+  return std::make_shared<multigrid_operator>(exec, a, options, std::move(make_smoother), unknowns);
 }
 
 }  // namespace clsolve::detail

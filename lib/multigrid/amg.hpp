@@ -4,8 +4,9 @@
 
 namespace clsolve::detail {
 
-/// The operator of `clsolve::amg`.
+/// The operator of `clsolve::amg`. Across ranks, `a` has rows and columns for the ghosts too, and
+/// they rise.
 operator_ref make_multigrid(executor& exec, const csr_ref& a, const amg_options& options,
-                            smoother_maker make_smoother);
+                            smoother_maker make_smoother, const halo& unknowns = {});
 
 }  // namespace clsolve::detail

@@ -10,9 +10,12 @@ class multigrid_cycle {
   explicit multigrid_cycle(const amg_options& options)
       : smoother_(options.smoother), sweeps_(options.sweeps) {}
 
-  /// x = M^-1 b, for any two vectors. Only enqueues.
+  /// x = M^-1 b, for any two vectors. On one rank it only enqueues.
   void apply(executor& exec, const hierarchy& levels, const matrix_ref& b,
              const matrix_ref& x) const;
+  /// The same with M's transpose, for levels from `transposed_levels`.
+  void apply_transposed(executor& exec, const std::deque<level>& levels, const matrix_ref& b,
+                        const matrix_ref& x) const;
   /// Its multiply-adds.
   double work(const hierarchy& levels) const;
   /// Of each sweep on one of the levels.

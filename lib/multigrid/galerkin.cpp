@@ -15,10 +15,14 @@ working_level with_pivots(executor& exec, const level& of, plain_csr a, cl_mem p
   if (of.has_scaled_pivots())
     launch_by_row(exec, {families::transfers, a.values.type}, "find_scales", a, a.rows,
                   scales.memory());
-  launch_by_row(exec, key_for(a), "find_pivots", a, plain(restriction), a.rows,
+  launch_by_row(exec, key_for(a), "find_pivots", a, plain(restriction),
+                a.rows - of.unknowns().ghosts(),
                 of.has_scaled_pivots() ? scales.memory() : of.modes->only_mode(), fine_masses,
                 pivots, masses->memory(), of.grounded);
-  return {std::move(a), pivots, std::move(masses)};
+  working_level made{std::move(a), pivots, std::move(masses)};
+  of.unknowns().share(exec, made.all_pivots());
+  of.unknowns().share(exec, made.masses->ref());
+  return made;
 }
 
 working_level take_values(executor& exec, const level& to, plain_csr a, const csr_ref& restriction,
@@ -49,15 +53,17 @@ void interpolate(executor& exec, const level& fine, const level& coarse, const c
   const program_key key(families::transfers, a.values.type);
   const nodal_modes& modes = *fine.modes;
   const scratch is_fixed(exec, element_type::int32, a.rows);
-  launch_by_row(exec, key, "flag_fixed", a, a.rows, is_fixed.memory());
+  launch_by_row(exec, key, "flag_fixed", a, a.rows - modes.unknowns.ghosts(), is_fixed.memory());
+  modes.unknowns.share(exec, is_fixed.ref());
   if (const auto& edges = modes.edges)
     return launch_by_row(exec, key, "interpolate_edges", p, p.rows, edges->offsets, edges->ends,
                          edges->gradient, edges->dimensions, edges->places, is_fixed.memory());
   const scratch work(exec, real_type(key.scalar),
                      modes.nodes.count * modes.count * (modes.count + 1));
-  launch_by_row(exec, key, "interpolate_vertices", p, modes.nodes.count, modes.nodes.arrays(),
+  launch_by_row(exec, key, "interpolate_vertices", p, modes.own_nodes(), modes.nodes.arrays(),
                 modes.nodes.size, fine.links, is_fixed.memory(), modes.count, modes.values,
                 coarse.modes->values, work.memory());
+  fine.halos.p.share(exec, p.values);
 }
 
 /// Fills in P and R.
@@ -66,13 +72,14 @@ void smooth_transfers(executor& exec, const level& fine, const level& coarse,
   // The usual 4/3 is for a matrix whose largest eigenvalue is 1, and most are well below that.
   // Under convection, more than 1.4 can make coarse levels unstable.
   const double omega = fine.petrov && fine.is_skew ? 1.4 : 1.6;
-  const csr_ref& a = from.a;
+  const csr_ref a = fine.unknowns().own_rows(exec, from.a);
   const program_key key = key_for(a);
   const scratch mirrors(exec, key.scalar, fine.petrov ? a.entries : 0);
   const auto smooth = [&](cl_mem by) {
     launch_by_row(exec, key, "smooth_prolongator", a, plain(p), a.rows, fine.links, from.pivots,
                   argument(key.scalar, omega), by, fine.modes->count, fine.modes->values,
                   coarse.modes->values);
+    fine.halos.p.share(exec, p.values);
   };
   if (fine.petrov) launch_by_row(exec, key, "mirror_rows", a, a.rows, mirrors.memory());
   smooth(mirrors.memory());
@@ -84,7 +91,13 @@ void smooth_transfers(executor& exec, const level& fine, const level& coarse,
 
 working_level take_first_values(executor& exec, const level& first, plain_csr a) {
   clear(exec, patterns_key(), first.grounded.ref());
-  return take_values(exec, first, std::move(a), {}, nullptr);
+  working_level made = take_values(exec, first, std::move(a), {}, nullptr);
+  if (const rank_group& ranks = first.modes->ranks(); !ranks.is_alone()) {
+    const std::int32_t anywhere =
+        ranks.any(download<std::int32_t>(exec, first.grounded.ref())[0] != 0) ? 1 : 0;
+    upload(exec, &anywhere, first.grounded.ref());
+  }
+  return made;
 }
 
 void normalise(executor& exec, const level& first, working_level& of) {
@@ -125,12 +138,14 @@ working_level take_coarse_values(executor& exec, const level& fine, const level&
   }
   fine.prolongator.take_values(exec, p, nullptr, nullptr);
   ap.borrow_values(exec, type);
-  multiply_values(exec, from.a, p, ap, {fine.run, fine.run});
+  multiply_values(exec, from.a, p, fine.unknowns().own_rows(exec, ap), {fine.run, fine.run});
+  fine.halos.ap.share(exec, ap.values);
   p.drop_values();
   coarse_matrix.borrow_values(exec, type);
   // The fields of a vertex are not coupled to each other.
-  multiply_values(exec, r, ap, coarse_matrix,
+  multiply_values(exec, r, ap, coarse.unknowns().own_rows(exec, coarse_matrix),
                   {fine.run, fine.onto == coarsening::fields ? 1 : fine.run});
+  fine.halos.coarse.share(exec, coarse_matrix.values);
   ap = {};
   working_level next =
       take_values(exec, coarse, std::move(coarse_matrix), r, from.masses->memory());

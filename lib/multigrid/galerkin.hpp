@@ -2,7 +2,8 @@
 
 #include "multigrid/level.hpp"
 
-// The values of a hierarchy, once its patterns are known. All of this only enqueues.
+// The values of a hierarchy, once its patterns are known. All of this only enqueues, unless there
+// are several ranks.
 
 namespace clsolve::detail {
 
@@ -13,6 +14,8 @@ struct working_level {
   std::unique_ptr<scratch> masses = nullptr;
   /// Where the pivots are, if they are not the level's own.
   std::unique_ptr<scratch> other_pivots = nullptr;
+
+  matrix_ref all_pivots() const { return {pivots, a.values.type, a.rows, 1, 1, a.rows}; }
 };
 
 /// The patterns of P, R, A P and R A P.
@@ -29,7 +32,8 @@ working_level take_first_values(executor& exec, const level& first, plain_csr a)
 /// Divides the rows of the first level's working matrix by their pivots.
 void normalise(executor& exec, const level& first, working_level& of);
 
-/// The modes of the level after `fine`, which has aggregates, from the pattern of its restriction.
+/// The modes of the level after `fine`, which has aggregates, from the rank's own rows of its
+/// restriction's pattern.
 device_array coarse_modes(executor& exec, const level& fine, const csr_ref& r, element_type type);
 
 /// Gives `fine` its prolongator and restriction, and `coarse` its pivots and its matrix.

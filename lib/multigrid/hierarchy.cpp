@@ -2,9 +2,9 @@
 
 #include "core/fail.hpp"
 #include "multigrid/aggregation.hpp"
-#include "multigrid/galerkin.hpp"
+#include "multigrid/coarse_patterns.hpp"
+#include "multigrid/outside_solver.hpp"
 #include "multigrid/vertices.hpp"
-#include "sparse/spgemm.hpp"
 
 #include <numbers>
 #include <numeric>
@@ -16,73 +16,60 @@ namespace {
 /// entries of the first.
 constexpr double slowest_coarsening = 0.8;
 constexpr extent most_complexity = 4;
-/// Matrices with so few entries cost nothing, however dense they are.
-constexpr extent few_entries = 1 << 16;
 
 /// Small aggregates with many neighbours, as a volume has, give a coarse matrix that is half as
 /// large as the fine one. Larger ones then save more time than the iterations that they add.
-bool makes_crowded_rows(const csr_ref& p) { return p.entries > 3 * p.rows && p.rows < 12 * p.cols; }
-
-/// From the prolongator's pattern by nodes. With `apart`, the unknowns of a coarse node are not
-/// coupled to each other. It gives nothing if the coarse matrix would be too large, as smoothing
-/// makes it on a graph in which each node is near most others.
-std::optional<galerkin_patterns> find_patterns(executor& exec, const csr_ref& a,
-                                               const csr_ref& graph, plain_csr p,
-                                               const node_map& fine, const node_map& coarse,
-                                               extent most_entries, bool apart = false) {
-  // The products are formed for whole nodes, and then spread over their unknowns.
-  const extent block = fine.size * coarse.size;
-  const extent most_between = std::min(4 * a.entries + few_entries, max_index) / block;
-  std::optional<plain_csr> ap = product_pattern(
-      exec, graph, p, block == 1 ? row_order::for_a_product : row_order::sorted, most_between);
-  if (!ap || p.entries > most_between) return std::nullopt;
-  plain_csr r = transposed_pattern(exec, p);
-  std::optional<plain_csr> product = product_pattern(
-      exec, r, *ap, row_order::sorted,
-      std::min(most_entries, max_index) / (coarse.size * (apart ? 1 : coarse.size)));
-  if (!product) return std::nullopt;
-  return galerkin_patterns{expanded(exec, std::move(p), fine, coarse),
-                           expanded(exec, std::move(r), coarse, fine),
-                           expanded(exec, std::move(*ap), fine, coarse),
-                           apart ? expanded_diagonally(exec, *product, coarse.size)
-                                 : expanded(exec, std::move(*product), coarse, coarse)};
+bool makes_crowded_rows(const csr_ref& p, const aggregation& groups, const rank_group& ranks) {
+  const extent nodes = ranks.total(p.rows);
+  return ranks.total(p.entries) > 3 * nodes && nodes < 12 * groups.total();
 }
-
-/// The patterns that lead to the next level, and that level's nodes and modes.
-struct next_level {
-  galerkin_patterns patterns;
-  nodal_modes modes;
-};
 
 /// Adds levels to a list, one by one.
 class builder {
  public:
   builder(executor& exec, std::deque<level>& levels, const level_options& options, plain_csr a,
           std::shared_ptr<const nodal_modes> modes)
-      : exec_(exec), levels_(levels), options_(options), type_(a.values.type) {
-    entries_left_ = most_complexity * a.entries;
+      : exec_(exec),
+        levels_(levels),
+        options_(options),
+        type_(a.values.type),
+        ranks_(modes->ranks()) {
     level& first = add_level(a, std::move(modes));
+    entries_left_ = (most_complexity - 1) * own_entries_;
     first.grounded = {exec, element_type::int32, 1};
     last_ = take_first_values(exec, first, std::move(a));
     // Equations that were each multiplied by a factor would otherwise be taken for convection.
-    first.normalised = in_sample("compare_scalings", last_.pivots) > 0;
+    first.normalised = ranks_.total(in_sample("compare_scalings", last_.pivots)) > 0;
     if (first.normalised) normalise(exec, first, last_);
     const std::int32_t convection = in_sample("weigh_convection", last_.pivots);
-    is_convective_ = convection > 1;
-    first.is_skew = (convection & 1) != 0;
+    is_convective_ = ranks_.total(convection >> 1) > 0;
+    first.is_skew = ranks_.any((convection & 1) != 0);
   }
 
   const working_level& last() const { return last_; }
 
+  /// Aggregates that stop at each rank's edge cannot make a level much smaller than the ranks are
+  /// many.
+  bool is_small() const {
+    const level& l = levels_.back();
+    return l.total_rows <= options_.coarsest_size ||
+           (!ranks_.is_alone() && l.total_rows <= 2 * l.modes->nodes.size * ranks_.size());
+  }
+
   /// Adds a level, or else says why not.
   std::optional<amg_ending> coarsen() {
     level& fine = levels_.back();
-    if (last_.a.rows <= options_.coarsest_size) return amg_ending::solved_directly;
+    if (is_small()) return amg_ending::solved_directly;
     auto found = choose_next(fine);
     if (const auto* ending = std::get_if<amg_ending>(&found)) return *ending;
-    auto& [patterns, modes] = std::get<next_level>(found);
+    auto& [patterns, halos, modes] = std::get<next_level>(found);
     const level& coarse =
         add_level(patterns.coarse, std::make_shared<nodal_modes>(std::move(modes)));
+    // The smoother has more to do above linear elements, and more again under cubics, which have
+    // over ten unknowns for each at a vertex.
+    if (fine.onto == coarsening::vertices)
+      fine.more_sweeps = fine.total_rows > 10 * coarse.total_rows ? 2 : 1;
+    fine.halos = std::move(halos);
     fine.prolongator = packed(patterns.p, fine, !fine.modes->edges);
     fine.restriction = packed(patterns.r, coarse, !fine.modes->edges);
     fine.half_product = {exec_, patterns.ap, fine.bundles};
@@ -124,13 +111,18 @@ class builder {
             "most edges share no vertex with those that the matrix couples them to, so the "
             "gradient's rows are not in the order of the unknowns");
     const extent fields = edges.dimensions + 1;
-    std::optional<galerkin_patterns> patterns = find_patterns(
-        exec_, a, a, {exec_, edges.pattern()}, fine.modes->nodes,
-        node_map::uniform(fields * edges.vertices, fields), entries_left_ + few_entries, true);
-    if (!patterns) return std::nullopt;
+    std::optional<next_level> next =
+        find_patterns(exec_, a, a, *fine.modes,
+                      {{exec_, edges.pattern()},
+                       {ranks_, edges.vertices},
+                       node_map::uniform(fields * edges.vertices, fields),
+                       entries_left_ + few_entries,
+                       true});
+    if (!next) return std::nullopt;
     fine.onto = coarsening::fields;
     fine.run = fields;
-    return next_level{std::move(*patterns), {node_map::uniform(fields * edges.vertices, 1)}};
+    next->modes = {node_map::uniform(fields * edges.vertices, 1)};
+    return next;
   }
 
   std::optional<next_level> vertices_under(level& fine, const csr_ref& graph) {
@@ -138,18 +130,20 @@ class builder {
     if (is_convective_) return std::nullopt;
     std::optional<vertex_level> found = find_vertices(exec_, last_.a, graph, *fine.modes);
     if (!found) return std::nullopt;
-    std::optional<galerkin_patterns> patterns =
-        find_patterns(exec_, last_.a, graph, std::move(found->pattern), fine.modes->nodes,
-                      found->modes.nodes, most_entries());
-    if (!patterns) return std::nullopt;
+    std::optional<next_level> next =
+        find_patterns(exec_, last_.a, graph, *fine.modes,
+                      {std::move(found->pattern), std::move(found->numbering),
+                       std::move(found->modes.nodes), most_entries()});
+    if (!next) return std::nullopt;
+    if (found->modes.has_values) next->modes.take_values(exec_, std::move(found->modes.values));
     fine.onto = coarsening::vertices;
     fine.links = std::move(found->sources);
-    fine.run = found->modes.nodes.run;
+    fine.run = next->modes.nodes.run;
     if (fine.has_scaled_pivots()) {
       last_ = take_first_values(exec_, fine, std::move(last_.a));
       if (fine.factors) fine.factors->refresh(matrix_for_factors(exec_, last_).values);
     }
-    return next_level{std::move(*patterns), std::move(found->modes)};
+    return next;
   }
 
   /// Gives a level its aggregates, and finds the patterns that follow from them.
@@ -158,29 +152,35 @@ class builder {
     const nodal_modes& modes = *fine.modes;
     const bool is_first = !petrov_;
     aggregation groups(exec_, a, graph, last_.pivots, modes, threshold());
-    if (groups.count() == 0) return amg_ending::no_strong_connections;
+    if (groups.total() == 0) return amg_ending::no_strong_connections;
     plain_csr p = groups.prolongator_pattern(true);
-    if (is_first && makes_crowded_rows(p)) {
+    if (is_first && makes_crowded_rows(p, groups, ranks_)) {
       groups.gather(true);
       p = groups.prolongator_pattern(true);
     }
-    nodal_modes coarse{node_map::uniform(groups.count() * modes.count, modes.count), modes.count};
-    if (static_cast<double>(coarse.nodes.unknowns) >
-        slowest_coarsening * static_cast<double>(a.rows))
+    if (static_cast<double>(groups.total() * modes.count) >
+        slowest_coarsening * static_cast<double>(fine.total_rows))
       return amg_ending::stalled;
-    std::optional<galerkin_patterns> patterns =
-        find_patterns(exec_, a, graph, std::move(p), modes.nodes, coarse.nodes, most_entries());
-    if (!patterns)
-      patterns = find_patterns(exec_, a, graph, groups.prolongator_pattern(false), modes.nodes,
-                               coarse.nodes, most_entries());
-    if (!patterns) return amg_ending::stalled;
+    const auto with = [&](plain_csr pattern) {
+      const ghost_numbering& numbering = groups.numbering();
+      return find_patterns(
+          exec_, a, graph, modes,
+          {std::move(pattern), numbering,
+           node_map::uniform(numbering.own() * modes.count, modes.count), most_entries()});
+    };
+    std::optional<next_level> next = with(std::move(p));
+    if (!next) next = with(groups.prolongator_pattern(false));
+    if (!next) return amg_ending::stalled;
 
     fine.links = kept_copy(exec_, groups.of_unknowns());
     fine.run = modes.count;
     if (is_first) petrov_ = asymmetry_ != 0 && (note_asymmetry(fine.links.ref().memory) & 1) != 0;
     fine.petrov = petrov_.value_or(false);
-    if (!modes.values.ref().empty()) coarse.values = coarse_modes(exec_, fine, patterns->r, type_);
-    return next_level{std::move(*patterns), std::move(coarse)};
+    if (modes.has_values) {
+      const csr_ref r = next->modes.unknowns.own_rows(exec_, next->patterns.r);
+      next->modes.take_values(exec_, coarse_modes(exec_, fine, r, type_));
+    }
+    return std::move(*next);
   }
 
   /// Where convection rules, aggregates should follow the flow. Otherwise coarse rows spread their
@@ -192,7 +192,7 @@ class builder {
   }
 
   extent most_entries() const {
-    return std::min(last_.a.entries + last_.a.entries / 4, entries_left_) + few_entries;
+    return std::min(own_entries_ + own_entries_ / 4, entries_left_) + few_entries;
   }
 
   /// A deep hierarchy loses accuracy on each level. Solving this one by several cycles regains most
@@ -209,23 +209,31 @@ class builder {
   }
 
   level& add_level(const csr_ref& a, std::shared_ptr<const nodal_modes> modes) {
-    entries_left_ -= a.entries;
+    const csr_ref own = modes->unknowns.own_rows(exec_, a);
+    own_entries_ = own.entries;
+    entries_left_ -= own.entries;
     auto bundles = std::make_shared<row_bundles>(bundles_of(exec_, modes->nodes));
     level& made = levels_.emplace_back(std::move(modes), std::move(bundles),
                                        device_array(exec_, type_, a.rows));
+    made.total_rows = ranks_.total(own.rows);
+    made.total_entries = ranks_.total(own.entries);
     // Rounding would give the gradients of edge elements far more energy than they have.
     made.matrix = packed(a, made, !made.modes->edges && levels_.size() - 1 != repeated_level());
     return made;
   }
 
+  /// Of this rank's own rows.
   template <class... More>
   std::int32_t in_sample(std::string_view kernel, const More&... more) const {
-    return found_in_sample(exec_, {families::multigrid, type_}, kernel, last_.a, more...);
+    return found_in_sample(exec_, {families::multigrid, type_}, kernel,
+                           levels_.back().unknowns().own_rows(exec_, last_.a), more...);
   }
 
   /// Of the last level, as asymmetry.cl gives it.
   std::int32_t note_asymmetry(cl_mem aggregates) {
-    const std::int32_t found = in_sample("find_asymmetry", aggregates, last_.pivots);
+    // Bit 0 is never set without bit 1.
+    const auto found = static_cast<std::int32_t>(
+        ranks_.largest(in_sample("find_asymmetry", aggregates, last_.pivots)));
     if (levels_.size() == 1) asymmetry_ = found;
     return found;
   }
@@ -234,7 +242,10 @@ class builder {
   std::deque<level>& levels_;
   const level_options& options_;
   element_type type_;
+  rank_group ranks_;
   working_level last_;
+  /// This rank's entries in the last level, and those that it may still add.
+  extent own_entries_ = 0;
   extent entries_left_ = 0;
   /// Of the first level, and of the first that has aggregates.
   std::optional<std::int32_t> asymmetry_;
@@ -259,12 +270,13 @@ std::vector<double> chebyshev_weights(int degree) {
 
 hierarchy::hierarchy(executor& exec, plain_csr a, std::shared_ptr<const nodal_modes> modes,
                      const level_options& options, const smoother_maker& make_smoother) {
+  const rank_group ranks = modes->ranks();
   builder made(exec, levels_, options, std::move(a), std::move(modes));
   std::optional<amg_ending> ending;
   while (!ending) {
     level& last = levels_.back();
     const csr_ref& matrix = made.last().a;
-    if (matrix.rows <= options.coarsest_size) {
+    if (made.is_small() && ranks.is_alone()) {
       last.inverse = {exec, matrix.values.type, matrix.rows * matrix.rows};
       invert(exec, last, made.last());
     } else if (options.smoother == amg_smoother::ilu) {
@@ -277,6 +289,11 @@ hierarchy::hierarchy(executor& exec, plain_csr a, std::shared_ptr<const nodal_mo
     ending = made.coarsen();
   }
   ending_ = *ending;
+  // A level may have stalled only because its nodes have their neighbours on other ranks.
+  if (!ranks.is_alone() && ending_ != amg_ending::no_strong_connections) {
+    levels_.back().solver = outside_solver(exec, levels_.back(), made.last());
+    ending_ = amg_ending::solved_directly;
+  }
   hermitian_ = made.finish();
   floating_ = hermitian_ && download<std::int32_t>(exec, levels_[0].grounded.ref())[0] == 0;
 }
@@ -287,6 +304,7 @@ void hierarchy::refresh(executor& exec, plain_csr a) {
   for (auto fine = levels_.begin();; ++fine) {
     if (fine->factors) fine->factors->refresh(matrix_for_factors(exec, last).values);
     if (!fine->inverse.ref().empty()) invert(exec, *fine, last);
+    if (fine->solver) fine->solver = outside_solver(exec, *fine, last);
     const auto coarse = std::next(fine);
     if (coarse == levels_.end()) return;
     last = take_coarse_values(exec, *fine, *coarse, last,
@@ -299,8 +317,8 @@ amg_hierarchy hierarchy::described() const {
   std::vector<extent> rows;
   std::vector<extent> entries;
   for (const level& l : levels_) {
-    rows.push_back(l.rows());
-    entries.push_back(l.matrix.entries());
+    rows.push_back(l.total_rows);
+    entries.push_back(l.total_entries);
   }
   return {std::move(rows), std::move(entries), static_cast<int>(levels_.front().modes->nodes.size),
           ending_};

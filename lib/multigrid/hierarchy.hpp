@@ -34,11 +34,11 @@ struct level_options {
 /// Products of rounded matrices would lose the small eigenvalues that coarse levels are there for.
 class hierarchy {
  public:
-  /// `a` is a `plain_csr` with rising rows, and is not empty. Waits.
+  /// `a` is a `plain_csr` with rising rows, and is not empty on every rank. Waits.
   hierarchy(executor& exec, plain_csr a, std::shared_ptr<const nodal_modes> modes,
             const level_options& options, const smoother_maker& make_smoother);
 
-  /// Takes a matrix with the pattern of the first level's. Only enqueues.
+  /// Takes a matrix with the pattern of the first level's. On one rank it only enqueues.
   void refresh(executor& exec, plain_csr a);
 
   const std::deque<level>& levels() const { return levels_; }

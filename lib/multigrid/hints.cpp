@@ -15,14 +15,16 @@ bool check_finite(const host_matrix<double>& table, std::string_view name) {
   return std::ranges::any_of(table.values(), [](double v) { return v != 0; });
 }
 
-void check_modes(const host_matrix<double>& given, extent rows) {
+void check_modes(const host_matrix<double>& given, extent rows, const rank_group& ranks) {
   require(given.rows() == rows && given.cols() >= 1 && given.cols() <= most_modes,
           "the near-null vectors are {} by {}, but they need {} rows and from 1 to {} columns",
           given.rows(), given.cols(), rows, most_modes);
-  require(check_finite(given, "near-null vectors"), "the near-null vectors are all zero");
+  require(ranks.any(check_finite(given, "near-null vectors")),
+          "the near-null vectors are all zero");
 }
 
 void check_places_of_nodes(const host_matrix<double>& given, std::optional<int> size, extent rows) {
+  if (rows == 0 && given.rows() == 0) return;
   require(
       given.rows() > 0 && rows % given.rows() == 0 && rows / given.rows() <= largest_block,
       "the coordinates have {} rows, but they need one for each node or each of the {} unknowns. "
@@ -57,9 +59,25 @@ void check_gradient(const host_matrix<double>& g, const amg_options& options, ex
   });
 }
 
+/// Ranks that differed in these would make different exchanges.
+void check_for_ranks(const amg_options& o, const rank_group& ranks) {
+  require(!o.gradient, "multigrid takes a gradient only on one rank");
+  require(o.smoother != amg_smoother::ilu, "multigrid has the smoother ilu only on one rank");
+  const auto columns_of = [](const std::optional<host_matrix<double>>& hint) {
+    return hint ? static_cast<double>(hint->cols()) : 0;
+  };
+  const std::vector<double> own{columns_of(o.near_null), columns_of(o.coordinates),
+                                static_cast<double>(o.sweeps), static_cast<double>(o.smoother),
+                                static_cast<double>(o.coarsest_size)};
+  require(ranks.maxima(own) == own,
+          "every rank must give multigrid the same options and the same kinds of hints, even if it "
+          "has no rows");
+}
+
 }  // namespace
 
-void check_hints(const amg_options& options, extent rows) {
+void check_hints(const amg_options& options, extent rows, const rank_group& ranks) {
+  if (!ranks.is_alone()) check_for_ranks(options, ranks);
   csr_ref shape;
   shape.rows = shape.cols = rows;
   if (options.block_size) check_block_size(*options.block_size, 1, shape);
@@ -71,7 +89,7 @@ void check_hints(const amg_options& options, extent rows) {
     if (!options.gradient) check_places_of_nodes(*places, options.block_size, rows);
   }
   if (options.gradient) check_gradient(*options.gradient, options, rows);
-  if (options.near_null) check_modes(*options.near_null, rows);
+  if (options.near_null) check_modes(*options.near_null, rows, ranks);
 }
 
 }  // namespace clsolve::detail

@@ -16,6 +16,13 @@ enum class coarsening : std::uint8_t {
   fields
 };
 
+/// Across ranks, those of the values of P, A P and R A P.
+struct galerkin_halos {
+  halo p;
+  halo ap;
+  halo coarse;
+};
+
 /// One level of a hierarchy. With D for its pivots, which pivots.cl defines, the cycle solves
 /// D^-1 A x = D^-1 b. The entries of that matrix are in the range of single precision.
 struct level {
@@ -27,6 +34,13 @@ struct level {
   /// The inverse of that matrix, if the level is solved directly, or else perhaps its ILU0.
   device_array inverse = {};
   operator_ref factors = nullptr;
+  /// Across ranks, this takes the place of that inverse.
+  operator_ref solver = nullptr;
+  /// On all ranks, without ghosts.
+  extent total_rows = 0;
+  extent total_entries = 0;
+  /// Beyond those that the options ask for.
+  int more_sweeps = 0;
   /// Whether its eigenvalues may be far from real. Each coarser level has more of any convection.
   bool is_skew = true;
   /// It is solved by a cycle for each of these, whose correction is multiplied by that.
@@ -43,6 +57,7 @@ struct level {
   packed_matrix restriction = {};
   /// That of A P, which `refresh` needs.
   bundled_pattern half_product = {};
+  galerkin_halos halos = {};
   /// Whether the restriction is smoothed by A's adjoint, and so is not the prolongator's.
   bool petrov = false;
 
@@ -50,14 +65,19 @@ struct level {
   /// A, and a word that says whether any row has a sum other than zero.
   bool normalised = false;
   device_array grounded = {};
+  /// Whether its matrices are the transposes of another level's. Their products then leave parts of
+  /// other ranks' sums in the ghosts, and read none.
+  bool is_transposed = false;
 
   /// High-order functions differ greatly in size, which the sums of the pivots then allow for.
   bool has_scaled_pivots() const { return onto == coarsening::vertices && !normalised; }
+  const halo& unknowns() const { return modes->unknowns; }
   extent rows() const { return matrix.rows(); }
   extent bytes() const {
     return modes->bytes() + bytes_of(bundles->members) + bytes_of(pivots) + matrix.bytes() +
            bytes_of(inverse) + (factors ? factors->bytes() : 0) + bytes_of(links) +
-           prolongator.bytes() + restriction.bytes() + half_product.bytes();
+           prolongator.bytes() + restriction.bytes() + half_product.bytes() + halos.p.bytes() +
+           halos.ap.bytes() + halos.coarse.bytes();
   }
 };
 

@@ -56,15 +56,17 @@ node_map nodes_by_pattern(executor& exec, const csr_ref& a) {
 }
 
 /// Moves the centre to the origin, and returns the largest coordinate then.
-double centre(row_table& places) {
+double centre(row_table& places, const rank_group& ranks = {}) {
+  const auto count = static_cast<double>(ranks.total(places.rows));
   double radius = 0;
   for (extent j = 0; j < places.cols; ++j) {
     double mean = 0;
-    for (extent i = 0; i < places.rows; ++i)
-      mean += places.at(i, j) / static_cast<double>(places.rows);
+    for (extent i = 0; i < places.rows; ++i) mean += places.at(i, j) / count;
+    mean = ranks.totals({mean})[0];
     for (extent i = 0; i < places.rows; ++i)
       radius = std::max(radius, std::abs(places.at(i, j) -= mean));
   }
+  radius = ranks.largest(radius);
   return radius > 0 ? radius : 1;
 }
 
@@ -98,12 +100,13 @@ void take_given(executor& exec, element_type type, row_table modes, nodal_modes&
   for (extent j = 0; j < modes.cols; ++j) {
     double largest = 0;
     for (extent i = 0; i < modes.rows; ++i) largest = std::max(largest, std::abs(modes.at(i, j)));
+    largest = made.ranks().largest(largest);
     for (extent i = 0; i < modes.rows && largest > 0; ++i) modes.at(i, j) /= largest;
   }
   made.count = modes.cols;
   made.are_given = true;
-  if (!made.is_scalar() || std::ranges::count(modes.values, 1.0) < modes.rows)
-    made.values = device_copy(exec, type, modes.values);
+  if (!made.is_scalar() || made.ranks().any(std::ranges::count(modes.values, 1.0) < modes.rows))
+    made.take_values(exec, device_copy(exec, type, modes.values));
 }
 
 /// The constants, and with `places` the rotations about the body's centre. None is larger than 1.
@@ -114,10 +117,10 @@ void make_rigid(executor& exec, const csr_ref& a, std::optional<row_table> place
   const extent dimensions = places ? places->cols : 0;
   const extent turns = dimensions * (dimensions - 1) / 2;
   const bool has_angles = nodes.size == dimensions + turns;
-  const double unit = std::max(places ? centre(*places) : 1, has_angles ? 1.0 : 0.0);
-  const extent place_count = places ? places->rows : a.rows;
+  const double unit = std::max(places ? centre(*places, made.ranks()) : 1, has_angles ? 1.0 : 0.0);
+  const extent place_count = std::max<extent>(places ? places->rows : a.rows, 1);
   made.count = nodes.size + (has_angles ? 0 : turns);
-  made.values = {exec, real_type(type), a.rows * made.count};
+  device_array values(exec, real_type(type), a.rows * made.count);
   const program_key key(families::transfers, type);
   const scratch guesses(exec, element_type::int32, a.rows);
   const auto on_rows = [&](std::string_view kernel, const auto&... more) {
@@ -133,7 +136,8 @@ void make_rigid(executor& exec, const csr_ref& a, std::optional<row_table> place
               {a.rows, guesses.memory(),
                places ? in_units_of(exec, type, places->values, unit) : device_array(), dimensions,
                nodes.is_uniform() ? a.rows / place_count : 1, place_count, argument(type, 1 / unit),
-               made.count, made.values});
+               made.count, values});
+  made.take_values(exec, std::move(values));
 }
 
 edge_space edges_from(executor& exec, element_type type, const host_matrix<double>& gradient,
@@ -157,11 +161,13 @@ edge_space edges_from(executor& exec, element_type type, const host_matrix<doubl
 
 }  // namespace
 
-nodal_modes modes_for(executor& exec, const csr_ref& a, const amg_options& options) {
+nodal_modes modes_for(executor& exec, const csr_ref& a, const amg_options& options,
+                      const halo& unknowns) {
   const element_type type = a.values.type;
   std::optional<row_table> places;
   if (options.coordinates) places.emplace(*options.coordinates);
-  nodal_modes made{node_map::uniform(a.rows, options.block_size.value_or(1))};
+  nodal_modes made{.nodes = node_map::uniform(a.rows, options.block_size.value_or(1)),
+                   .unknowns = unknowns};
   if (options.gradient && places) {
     made.edges = edges_from(exec, type, *options.gradient, std::move(*places));
     return made;
@@ -172,7 +178,7 @@ nodal_modes modes_for(executor& exec, const csr_ref& a, const amg_options& optio
   if (options.near_null) {
     take_given(exec, type, row_table(*options.near_null), made);
   } else if (made.nodes.size > 1) {
-    make_rigid(exec, a, std::move(places), made);
+    make_rigid(exec, unknowns.own_rows(exec, a), std::move(places), made);
   }
   return made;
 }

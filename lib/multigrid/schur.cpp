@@ -160,7 +160,8 @@ class block_diagonal final : public operator_base {
   }
   bool works_in_place() const override { return true; }
   operator_ref transposed() override {
-    (void)of_a_->transposed();
+    if (!of_a_->notes().is_hermitian)
+      fail(error_code::unsupported, "it has a transpose only if its matrix is Hermitian");
     return conjugated(shared_from_this());
   }
 

@@ -1,3 +1,5 @@
+#include <clsolve/detail/distributed.hpp>
+
 #include "core/fail.hpp"
 #include "operator/operator.hpp"
 #include "runtime/validation.hpp"
@@ -15,6 +17,7 @@ void refactor(const operator_ref& m, const matrix_ref& values) { m->refactor(val
 pivot_status status_of(const operator_ref& m) { return m->status(); }
 extent boosted_pivots(const operator_ref& m) { return m->boosted_pivots(); }
 double shift_of(const operator_ref& m) { return m->notes().shift.value_or(0); }
+bool is_hermitian(const operator_ref& m) { return m->notes().is_hermitian; }
 extent bytes_of(const operator_ref& m) { return m->bytes(); }
 double work_of(const operator_ref& m) { return m->work(); }
 
@@ -34,7 +37,7 @@ void apply(const operator_ref& m, const matrix_ref& b, const matrix_ref& x) {
   check_output(exec, x, "the solution");
   if (b.row_stride != x.row_stride || (x.cols > 1 && b.col_stride != x.col_stride))
     require_distinct(b, x, "the right-hand side and the solution");
-  if (!x.empty()) m->apply(exec, b, x);
+  if (!x.empty() || !m->ranks().is_alone()) m->apply(exec, b, x);
 }
 
 }  // namespace clsolve::detail

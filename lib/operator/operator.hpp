@@ -4,6 +4,7 @@
 #include <clsolve/linear_operator.hpp>
 #include <clsolve/prepare.hpp>
 
+#include "distributed/halo.hpp"
 #include "lapack/pivot_record.hpp"
 
 namespace clsolve::detail {
@@ -14,6 +15,7 @@ struct operator_notes {
   std::optional<double> reciprocal_condition = std::nullopt;
   std::optional<clsolve::ordering> ordering = std::nullopt;
   std::optional<amg_hierarchy> hierarchy = std::nullopt;
+  bool is_hermitian = false;
 };
 
 /// The arrays of a matrix that is stored: dense, or in blocks, which for CSR are of size 1.
@@ -39,7 +41,11 @@ class operator_base : public std::enable_shared_from_this<operator_base> {
   /// Whether X may be B.
   virtual bool works_in_place() const { return false; }
   virtual bool is_identity() const { return false; }
+  /// Across ranks it is square, with rows and columns for the ghosts too.
   virtual stored_entries stored() const { return {}; }
+  /// If it is one rank's part of a larger operator, which makes its use collective.
+  virtual halo ghosts() const { return {}; }
+  rank_group ranks() const { return ghosts().ranks(); }
   /// It shares this one's values. Throws unless its class can be transposed.
   virtual operator_ref transposed();
   /// The same operator, made ready for many applications on `exec`. It may hold workspace.
@@ -85,6 +91,7 @@ class operator_wrapper : public operator_base {
     inner_->apply(exec, b, x);
   }
   bool works_in_place() const override { return inner_->works_in_place(); }
+  halo ghosts() const override { return inner_->ghosts(); }
   void refresh(const matrix_ref& values) override { inner_->refresh(values); }
   void refactor(const matrix_ref& values) override { inner_->refactor(values); }
   pivot_finding first_fault() override { return inner_->first_fault(); }

@@ -3,6 +3,7 @@
 #include <clsolve/csr_matrix.hpp>
 
 #include "blas/vector.hpp"
+#include "distributed/sums.hpp"
 
 namespace clsolve::detail {
 namespace {
@@ -32,27 +33,30 @@ struct both_ways {
 class projection_operator final : public operator_base {
  public:
   projection_operator(executor& exec, std::shared_ptr<const both_ways> v,
-                      std::shared_ptr<const both_ways> u)
+                      std::shared_ptr<const both_ways> u, rank_group ranks)
       : operator_base(v->as_given.ref().cols, v->as_given.ref().cols, exec.shared_from_this()),
         v_(std::move(v)),
-        u_(std::move(u)) {}
+        u_(std::move(u)),
+        ranks_(std::move(ranks)) {}
 
   void apply(executor& exec, const matrix_ref& b, const matrix_ref& x) override {
     const scratch along(exec, x.type, u_->as_given.ref().rows);
     assign(exec, b, x);
     for (extent j = 0; j < x.cols; ++j) {
       multiply(exec, 1, u_->as_given.ref(), x.column(j), 0, along.ref());
+      pool_sums(exec, ranks_, along.ref(), 1);
       multiply(exec, -1, v_->transposed.ref(), along.ref(), 1, x.column(j));
     }
   }
   bool works_in_place() const override { return true; }
   operator_ref transposed() override {
-    return std::make_shared<projection_operator>(*owner(), u_, v_);
+    return std::make_shared<projection_operator>(*owner(), u_, v_, ranks_);
   }
 
  private:
   std::shared_ptr<const both_ways> v_;
   std::shared_ptr<const both_ways> u_;
+  rank_group ranks_;
 };
 
 class projected_operator final : public operator_wrapper {
@@ -76,11 +80,11 @@ class projected_operator final : public operator_wrapper {
 }  // namespace
 
 operator_ref projection(executor& exec, element_type type, const host_matrix<double>& v,
-                        const host_matrix<double>& u) {
+                        const host_matrix<double>& u, const rank_group& ranks) {
   const auto of_v = std::make_shared<const both_ways>(exec, type, v);
   return std::make_shared<projection_operator>(
       exec, of_v,
-      u.values() == v.values() ? of_v : std::make_shared<const both_ways>(exec, type, u));
+      u.values() == v.values() ? of_v : std::make_shared<const both_ways>(exec, type, u), ranks);
 }
 
 operator_ref between_projections(const operator_ref& inner, operator_ref before,

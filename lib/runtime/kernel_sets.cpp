@@ -48,13 +48,13 @@ std::vector<set_of_families> all_kernel_sets() {
                                &f::vector,    &f::permute, &f::check_diagonal};
   const family_list levels = joined({vectors,
                                      {&f::check_csr, &f::multigrid, &f::packed, &f::spgemm,
-                                      &f::transfers, &f::sort_rows, &f::spmv}});
+                                      &f::transfers, &f::sort_rows, &f::spmv, &f::transpose}});
   const family_list coarsening{&f::patterns, &f::aggregates, &f::nodes, &f::sort_rows};
   const family_list fronts{&f::fronts, &f::front_search};
   const family_list complete =
       joined({fronts, {&f::front_values, &f::front_solve, &f::gmres}, krylov});
-  const family_list automatic{&f::cg,      &f::bicgstab,   &f::minres,    &f::permute,
-                              &f::convert, &f::new_values, &f::transpose, &f::sparse_batch};
+  const family_list automatic{&f::cg,      &f::bicgstab,   &f::minres,      &f::permute,
+                              &f::convert, &f::new_values, &f::sparse_batch};
   const family_list every(all_families().begin(), all_families().end());
 
   return {

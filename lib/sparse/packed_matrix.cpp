@@ -57,9 +57,24 @@ void packed_matrix::take_values(const executor& exec, const csr_ref& a, cl_mem l
                 lists().shape().offsets.memory, masks(), left, right, values_);
 }
 
+plain_csr packed_matrix::with_values(executor& exec, element_type type) const {
+  plain_csr a = unpacked(exec);
+  a.borrow_values(exec, type);
+  const program_key key = packed_key(type, values_.ref(), masks() != nullptr);
+  if (masks() == nullptr) {
+    launch_by_row(exec, key, "unpack_values", a, a.rows, lists().slices(), values_);
+  } else {
+    launch_by_row(exec, key, "unpack_bundles", a, bundles().members, bundles().count,
+                  bundles().height, lists().shape().offsets.memory, masks(), values_);
+  }
+  return a;
+}
+
 void packed_matrix::multiply(const executor& exec, const matrix_ref& y, const multiple& x,
                              const multiple& u, const multiple& b) const {
+  if (y.empty()) return;
   const packed_pattern& stored = lists();
+  const extent count = bundles().count - (rows() - y.rows) / bundles().height;
   const bool cpu = exec.target(y.type).cpu();
   const extent team = cpu || stored.slices() != nullptr ? 1 : team_for(exec, stored);
   const extent groups =
@@ -70,7 +85,7 @@ void packed_matrix::multiply(const executor& exec, const matrix_ref& y, const mu
           .barriers =
               ceil_div(stored.rows() * team, items) * bundles().height * team_sum_barriers(team)},
          {stored.shape().offsets.memory, stored.slices(), stored.anchors(), stored.columns(),
-          argument(values_.ref().memory, values_.ref().rows), bundles().members, bundles().count,
+          argument(values_.ref().memory, values_.ref().rows), bundles().members, count,
           bundles().height, team, argument(y.type, x.factor), argument::array(x.vector),
           argument(y.type, u.factor), argument::array(u.vector), argument(y.type, b.factor),
           argument::array(b.vector), argument::array(y)});

@@ -27,7 +27,11 @@ class packed_matrix : public bundled_pattern {
   void take_values(const executor& exec, const csr_ref& a, cl_mem left, cl_mem right) const;
   extent bytes() const { return bundled_pattern::bytes() + bytes_of(values_); }
 
-  /// y = A x + u + b, where u may be y.
+  /// A copy with values of this type, and whether they were rounded for it. Only enqueues.
+  plain_csr with_values(executor& exec, element_type type) const;
+  bool is_rounded(element_type type) const { return values_.ref().type != type; }
+
+  /// y = A x + u + b, where u may be y. If y is short, the last bundles are left out.
   void multiply(const executor& exec, const matrix_ref& y, const multiple& x,
                 const multiple& u = {}, const multiple& b = {}) const;
 

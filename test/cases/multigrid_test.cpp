@@ -208,7 +208,36 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(convection_from_weak_to_overwhelming, T, scalars) 
     const solve_report report = gmres(ctx, s.a, m, s.b, s.x);
     BOOST_TEST((report.ok() && report.iterations() <= 28), report.iterations());
     BOOST_TEST(s.error() <= mesh_error<T>);
-    check_throws([&] { (void)m.transposed(); }, "Hermitian", error_code::unsupported);
+  }
+}
+
+BOOST_AUTO_TEST_CASE_TEMPLATE(the_transposed_cycle_is_exact_for_any_matrix, T, scalars) {
+  if (!device_has<T>()) return;
+  const host_matrix<T> given = whirl(sized(60, 6), 2e-3).matrix<T>();
+  csr_matrix<T> a(ctx, given);
+  const std::vector<T> u = random.vector<T>(given.rows());
+  const std::vector<T> v = random.vector<T>(given.rows());
+  for (const amg_options& options : {amg_options{.coarsest_size = 12},
+                                     {.block_size = 2, .coarsest_size = 12},
+                                     {.smoother = amg_smoother::ilu, .coarsest_size = 12}}) {
+    amg<T> m(ctx, a, options);
+    const any_preconditioner<T> turned = m.transposed();
+    for (const float factor : {1.0F, 3.0F}) {
+      std::vector<T> values = given.values();
+      for (T& value : values) value *= T(factor);
+      a.write_values(values);
+      m.refresh(a.view().values());
+      const std::vector<T> of_u = cycle_of(ctx, m, u);
+      const std::vector<T> of_v = cycle_of(ctx, turned, v);
+      T difference = 0;
+      double size = 0;
+      for (std::size_t i = 0; i < u.size(); ++i) {
+        difference += of_u[i] * v[i] - u[i] * of_v[i];
+        size += std::abs(of_u[i] * v[i]);
+      }
+      BOOST_TEST(std::abs(difference) <= 100 * std::numeric_limits<real_of<T>>::epsilon() * size);
+    }
+    if (tiny()) return;
   }
 }
 

@@ -4,7 +4,7 @@ set -euo pipefail
 root=$(cd "$(dirname "$0")/../.." && pwd)
 
 # A layer may include itself and those of a lower rank. Equal ranks meet only through lower ones.
-declare -A rank=([core]=0 [codegen]=1 [runtime]=2 [blas]=3 [lapack]=4 [sparse]=5 [graph]=6 [operator]=7
+declare -A rank=([core]=0 [codegen]=1 [runtime]=2 [blas]=3 [lapack]=4 [sparse]=5 [graph]=6 [distributed]=6 [operator]=7
   [precond]=8 [multigrid]=8 [krylov]=8 [accuracy]=9 [direct]=10 [methods]=11 [batch]=11 [solver]=12 [io]=13)
 # The layer that implements each public header. A header that is missing here is a fault.
 declare -A home=([types]=core [version]=core [error]=core [views]=core [host_matrix]=core [detail/export]=core
@@ -17,7 +17,7 @@ declare -A home=([types]=core [version]=core [error]=core [views]=core [host_mat
   [krylov]=krylov [bsr]=sparse [block_factors]=precond [amg_options]=operator [amg]=methods [outcome]=core
   [dense_solve]=direct [schur]=direct [sparse_least_squares]=direct [options]=methods
   [solver]=methods [methods]=methods [precompile]=runtime [properties]=solver [matrix_market]=io
-  [detail/input]=io [sparse_batch]=batch)
+  [detail/input]=io [sparse_batch]=batch [detail/ranks]=distributed [detail/distributed]=operator)
 
 # Prints each include in the tree at $1 that points the wrong way.
 faults_in() {
