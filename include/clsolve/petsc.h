@@ -1,11 +1,14 @@
 #pragma once
 
-/* clsolve as a PETSc preconditioner, for C and C++ programs that link libclsolve_petsc. */
+/* clsolve as PETSc's preconditioner and solver, for C and C++ programs that link libclsolve_petsc.
+ */
 
 #include <petscpc.h>
 
 /** For `PCSetType`. */
 #define PCCLSOLVE "clsolve"
+/** For `KSPSetType`. It needs the preconditioner of that name. */
+#define KSPCLSOLVE "clsolve"
 /** For `PCFactorSetMatSolverType` and `MatGetFactor`. */
 #define MATSOLVERCLSOLVE "clsolve"
 

@@ -23,6 +23,7 @@ for ranks in 1 2 4; do
 done
 agree 1 '' '-pc_type ilu' '-pc_type clsolve'
 agree 1 '-mat_type mpiaij' "-pc_type bjacobi $theirs" '-pc_type clsolve'
+agree 3 '-idle -steps 2' "-pc_type bjacobi $theirs" '-pc_type clsolve'
 agree 2 '-pc_type bjacobi -pc_bjacobi_blocks 6' "$theirs" "$ours"
 agree 2 '-pc_type bjacobi -steps 3 -regrow' "$theirs" "$ours"
 agree 2 '-pc_type bjacobi -steps 2 -transposed -drift 0.6' "$theirs" "$ours"

@@ -10,7 +10,7 @@
 //   -idle                 the last rank has no rows
 // Each rank prints a line of JSON for each solve.
 
-#include <petscksp.h>
+#include "opencl_watch.hpp"
 
 #include <cmath>
 
@@ -53,7 +53,7 @@ PetscErrorCode assemble(Mat a, const settings& s, PetscInt step) {
   return MatAssemblyEnd(a, MAT_FINAL_ASSEMBLY);
 }
 
-PetscErrorCode solve(KSP ksp, Mat a) {
+PetscErrorCode solve(KSP ksp, Mat a, const opencl_watch::iteration_counts& counts) {
   Vec wanted = nullptr;
   Vec b = nullptr;
   Vec x = nullptr;
@@ -84,8 +84,9 @@ PetscErrorCode solve(KSP ksp, Mat a) {
   PetscCall(VecNorm(x, NORM_INFINITY, &error));
   PetscCall(PetscSynchronizedPrintf(
       PETSC_COMM_WORLD,
-      "{\"reason\": \"%s\", \"pc\": \"%s\", \"iterations\": %d, \"error\": %.9e}\n", reason,
-      PCFailedReasons[failure], static_cast<int>(iterations), std::isfinite(error) ? error : 1e99));
+      "{\"reason\": \"%s\", \"pc\": \"%s\", \"iterations\": %d, \"error\": %.9e, %s}\n", reason,
+      PCFailedReasons[failure], static_cast<int>(iterations), std::isfinite(error) ? error : 1e99,
+      counts.as_json().c_str()));
   PetscCall(PetscSynchronizedFlush(PETSC_COMM_WORLD, PETSC_STDOUT));
   for (Vec* v : {&wanted, &b, &x}) PetscCall(VecDestroy(v));
   return 0;
@@ -121,6 +122,7 @@ int main(int argc, char** argv) {
   PetscCall(create_matrix(s, a));
   PetscCall(KSPCreate(PETSC_COMM_WORLD, &ksp));
   PetscCall(KSPSetTolerances(ksp, 1e-9, 0, PETSC_DEFAULT, 500));
+  opencl_watch::iteration_counts counts(ksp);
   for (PetscInt step = 0; step < s.steps; ++step) {
     if (step == 2 && has("-turn"))
       PetscCall(MatTranspose(a, MAT_INPLACE_MATRIX, &a));
@@ -128,7 +130,7 @@ int main(int argc, char** argv) {
       PetscCall(assemble(a, s, step));
     PetscCall(KSPSetOperators(ksp, a, a));
     if (step == 0) PetscCall(KSPSetFromOptions(ksp));
-    PetscCall(solve(ksp, a));
+    PetscCall(solve(ksp, a, counts));
   }
   PetscCall(KSPDestroy(&ksp));
   PetscCall(MatDestroy(&a));

@@ -40,17 +40,15 @@ prints 'boosted pivots: 1'
 petsc error 1 -pc_type clsolve -pc_clsolve_preconditioner lu -bad_row 5 -ksp_error_if_not_converged
 complains 'the pivot in row 5 of the block is zero'
 
-petsc error 2 -pc_type clsolve
-complains 'Use -pc_type bjacobi'
 petsc error 2 "${blocks[@]}" -mat_type baij
-complains 'clsolve needs a matrix of type aij, not seqbaij'
+complains 'clsolve: it needs a matrix of type aij, not seqbaij'
 petsc error 2 "${blocks[@]}" -sub_pc_clsolve_device 'no such'
 complains "clsolve: no OpenCL device matches 'no such'"
 petsc error 1 -pc_type clsolve -pc_clsolve_pivot_boost -1
 complains 'is not negative'
 
-if (($# > 3)); then
-  "$4" precompile sparse_factors --cache-folder "$scratch/cache" >/dev/null
+if (($# > 2)); then
+  "$3" precompile sparse_factors --cache-folder "$scratch/cache" >/dev/null
   touch -d yesterday "$scratch"/cache/*.clsolve
   petsc 0 2 "${blocks[@]}" -sub_pc_clsolve_cache_folder "$scratch/cache"
   check test -n "$(find "$scratch/cache" -name '*.clsolve' -mmin -60)"
@@ -66,12 +64,12 @@ check test "$(grep -c "compute units: $(($(nproc) < 4 ? 1 : $(nproc) / 4))$" out
 
 # Richardson applies the preconditioner once an iteration.
 counted=(-side 7 -pc_type clsolve -pc_clsolve_device portable -ksp_type richardson -ksp_norm_type none -ksp_max_it 60)
-launch=(-x "LD_PRELOAD=$3")
+launch=()
 petsc 0 1 "${counted[@]}"
-solves_have '.[0].error < 1e-6 and .[1] == {writes: 0, reads: 0}'
-launch+=(-x OWN_MEMORY=1)
+solves_have 'all(.error < 1e-6 and .transfers == 0)'
+launch=(-x OWN_MEMORY=1)
 petsc 0 1 "${counted[@]}"
-solves_have '.[0].error < 1e-6 and .[1] == {writes: 60, reads: 60}'
-petsc 0 1 "${counted[@]}" -pc_clsolve_preconditioner lu -ksp_max_it 1
-solves_have '.[0].error < 1e-12 and .[1].reads == 1'
+solves_have 'all(.error < 1e-6 and .transfers == 2 and .transferred_bytes == 2 * 8 * 343)'
+petsc 0 1 "${counted[@]}" -pc_clsolve_preconditioner lu -ksp_max_it 4
+solves_have 'all(.error < 1e-12 and .transfers == 2)'
 finish

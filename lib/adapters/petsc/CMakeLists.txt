@@ -16,8 +16,9 @@ if(NOT PETSc_FOUND OR NOT CMAKE_SYSTEM_NAME STREQUAL Linux OR CMAKE_CROSSCOMPILI
   return()
 endif()
 
-add_library(clsolve_petsc SHARED block_factors.cpp complete_factors.cpp hints.cpp options.cpp
-            preconditioner.cpp rank_device.cpp solver_type.cpp)
+add_library(clsolve_petsc SHARED communicator.cpp coarse_solver.cpp complete_factors.cpp device_matrix.cpp
+            device_preconditioner.cpp hints.cpp krylov_type.cpp options.cpp preconditioner.cpp
+            preconditioner_type.cpp rank_device.cpp registration.cpp rows.cpp solver_type.cpp)
 add_library(clsolve::petsc ALIAS clsolve_petsc)
 set_target_properties(clsolve_petsc PROPERTIES CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 target_include_directories(clsolve_petsc PUBLIC "${PROJECT_SOURCE_DIR}/include")

@@ -6,30 +6,25 @@
 
 namespace clsolve::petsc {
 
-PetscErrorCode read_near_null(Mat a, hint& modes) {
-  MatNullSpace space = nullptr;
+hint columns_of(MatNullSpace space, Mat a) {
+  if (space == nullptr) return std::nullopt;
   PetscBool has_constant = PETSC_FALSE;
   PetscInt rows = 0;
   PetscInt count = 0;
   const Vec* vectors = nullptr;
-  std::vector<double> values;
-  PetscFunctionBegin;
-  PetscCall(MatGetNearNullSpace(a, &space));
-  if (space == nullptr) PetscFunctionReturn(0);
-  PetscCall(MatGetSize(a, &rows, nullptr));
-  PetscCall(MatNullSpaceGetVecs(space, &has_constant, &count, &vectors));
+  must(MatGetLocalSize(a, &rows, nullptr));
+  must(MatNullSpaceGetVecs(space, &has_constant, &count, &vectors));
   const std::int64_t cols = count + (has_constant == PETSC_TRUE ? 1 : 0);
-  PetscCall(guarded([&] { values.assign(static_cast<std::size_t>(rows * cols), 1); }));
+  if (cols == 0) return std::nullopt;
+  std::vector<double> values(static_cast<std::size_t>(rows * cols), 1);
   for (std::int64_t j = 0; j < count; ++j) {
     const PetscScalar* from = nullptr;
-    PetscCall(VecGetArrayRead(vectors[j], &from));
+    must(VecGetArrayRead(vectors[j], &from));
     std::transform(from, from + rows, values.begin() + j * rows,
                    [](PetscScalar value) { return PetscRealPart(value); });
-    PetscCall(VecRestoreArrayRead(vectors[j], &from));
+    must(VecRestoreArrayRead(vectors[j], &from));
   }
-  if (cols == 0) PetscFunctionReturn(0);
-  PetscFunctionReturn(
-      guarded([&] { modes = host_matrix<double>::dense(rows, cols, std::move(values)); }));
+  return host_matrix<double>::dense(rows, cols, std::move(values));
 }
 
 PetscErrorCode read_coordinates(PetscInt dimensions, PetscInt nodes, const PetscReal* given,

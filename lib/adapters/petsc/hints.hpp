@@ -12,8 +12,8 @@ namespace clsolve::petsc {
 
 using hint = std::optional<host_matrix<double>>;
 
-/// It leaves `modes` alone if the matrix has no near-null vectors.
-PetscErrorCode read_near_null(Mat a, hint& modes);
+/// This rank's rows of the vectors in one of a matrix's spaces, if it has that and any are in it.
+hint columns_of(MatNullSpace space, Mat a);
 
 /// They are node by node, as `PCSetCoordinates` has them. Those on a line say nothing of use.
 PetscErrorCode read_coordinates(PetscInt dimensions, PetscInt nodes, const PetscReal* given,

@@ -1,297 +1,198 @@
-// The preconditioner type, as PETSc sees it.
+#include "preconditioner.hpp"
 
-#include <clsolve/petsc.h>
-#include <clsolve/error.hpp>
+#include <clsolve/amg.hpp>
 
-#include "block_factors.hpp"
-#include "guarded.hpp"
-#include "hints.hpp"
-#include "options.hpp"
 #include "rank_device.hpp"
 #include "rows.hpp"
-#include "solver_type.hpp"
-#include "versions.hpp"
 
 #include <petsc/private/pcimpl.h>
-
-#include <algorithm>
-#include <array>
 
 namespace clsolve::petsc {
 namespace {
 
-constexpr const char* prefix = "-pc_clsolve_";
+using scalar = PetscScalar;
 
-struct preconditioner {
-  given_options given;
-  named_options options = options_from(given);
-  /// Null before the first set-up, and after one that ran out of memory.
-  std::unique_ptr<block_factors> factors;
-  hint coordinates;
-  hint gradient;
-  std::size_t pattern = 0;
-  int analyses = 0;
-  int refreshes = 0;
-};
+constexpr PetscInt largest_block = 8;
+
+template <class T>
+buffer<T> upload(const context& ctx, std::span<const T> values) {
+  buffer<T> copy(ctx, std::ssize(values));
+  copy.write(values.data(), copy.size());
+  return copy;
+}
+
+std::pair<PCFailedReason, const char*> reason_for(pivot_fault fault) {
+  switch (fault) {
+    case pivot_fault::none: return {PC_NOERROR, ""};
+    case pivot_fault::missing_diagonal: return {PC_FACTOR_STRUCT_ZEROPIVOT, "missing"};
+    case pivot_fault::not_finite: return {PC_FACTOR_OTHER, "not finite"};
+    case pivot_fault::zero_pivot: return {PC_FACTOR_NUMERIC_ZEROPIVOT, "zero"};
+    default: return {PC_FACTOR_NUMERIC_ZEROPIVOT, "not positive"};
+  }
+}
+
+}  // namespace
 
 preconditioner& data_of(PC pc) { return *static_cast<preconditioner*>(pc->data); }
 
-/// The matrix that holds the entries, if the type is supported.
-PetscErrorCode sequential_block(PC pc, Mat& block) {
-  MPI_Comm comm = PetscObjectComm(object(pc));
-  int ranks = 0;
-  PetscBool is_aij = PETSC_FALSE;
-  MatType type = nullptr;
-  PetscFunctionBegin;
-  PetscCallMPI(MPI_Comm_size(comm, &ranks));
-  PetscCheck(ranks == 1, comm, PETSC_ERR_SUP,
-             "clsolve factors one rank's block, but this matrix is on %d ranks. Use -pc_type "
-             "bjacobi (or asm) -sub_pc_type clsolve",
-             ranks);
-  PetscCall(MatGetType(pc->pmat, &type));
-  PetscCall(PetscObjectBaseTypeCompareAny(object(pc->pmat), &is_aij, MATSEQAIJ, MATMPIAIJ, ""));
-  PetscCheck(is_aij, comm, PETSC_ERR_SUP,
-             "clsolve needs a matrix of type aij, not %s. Use -mat_type aij, or MatConvert()",
-             type);
-  PetscInt rows = 0;
-  PetscInt cols = 0;
-  PetscCall(MatGetSize(pc->pmat, &rows, &cols));
-  PetscCheck(rows == cols, comm, PETSC_ERR_ARG_SIZ, "clsolve needs a square matrix");
-  PetscCall(MatGetDiagonalBlock(pc->pmat, &block));
-  PetscFunctionReturn(0);
+preconditioner::preconditioner(PC pc) : pc_(pc) {}
+
+preconditioner_settings& preconditioner::settings_to_change() {
+  pc_->setupcalled = PETSC_FALSE;
+  m_.reset();
+  matrix_ = {};
+  return settings_;
 }
 
-struct failure {
-  PCFailedReason reason = PC_NOERROR;
-  std::string message;
-};
-
-/// PETSc's own record misses some changes of pattern, such as a transposition in place.
-std::size_t hash_of_pattern(const block_arrays& a) {
-  const auto hash = [](std::span<const PetscInt> list) {
-    return std::hash<std::string_view>()(
-        {reinterpret_cast<const char*>(list.data()), list.size_bytes()});
-  };
-  return 31 * hash(a.offsets) + hash(a.columns);
+bool preconditioner::spans_ranks() const {
+  return !ranks_.is_alone() && settings_.options.preconditioner == "amg";
 }
 
-failure factor(preconditioner& p, const block_arrays& a) try {
-  const std::size_t pattern = hash_of_pattern(a);
-  if (std::exchange(p.pattern, pattern) == pattern && p.factors) {
-    p.factors->refresh(a);
-    ++p.refreshes;
-  } else {
-    p.factors.reset();
-    p.factors = std::make_unique<block_factors>(context_for(p.options), a, p.options);
-    ++p.analyses;
-  }
-  const pivot_fault fault = p.factors->status().fault();
-  if (fault == pivot_fault::none) return {};
-  const std::string pivot =
-      "the pivot in row " + std::to_string(p.factors->status().row()) + " of the block is ";
-  if (fault == pivot_fault::missing_diagonal)
-    return {PC_FACTOR_STRUCT_ZEROPIVOT, pivot + "missing"};
-  if (fault == pivot_fault::not_finite) return {PC_FACTOR_OTHER, pivot + "not finite"};
-  return {PC_FACTOR_NUMERIC_ZEROPIVOT,
-          pivot + (fault == pivot_fault::zero_pivot ? "zero" : "not positive")};
-} catch (const error& e) {
-  p.factors.reset();
-  if (e.code() != error_code::out_of_memory) throw;
-  return {PC_FACTOR_OUTMEMORY, e.what()};
-}
-
-/// The next solve then makes another, even for the same matrix.
-preconditioner& with_no_set_up(PC pc) {
-  pc->setupcalled = PETSC_FALSE;
-  data_of(pc).factors.reset();
-  return data_of(pc);
-}
-
-PetscErrorCode set_coordinates(PC pc, PetscInt dimensions, PetscInt nodes, PetscReal* given) {
-  preconditioner& p = with_no_set_up(pc);
-  return read_coordinates(dimensions, nodes, given, p.coordinates);
-}
-
-PetscErrorCode set_gradient(PC pc, Mat g) {
-  preconditioner& p = with_no_set_up(pc);
-  return read_gradient(g, p.gradient);
-}
-
-/// A program that was written for GAMG or for hypre's AMS gives its hints by these calls.
-PetscErrorCode accept_hints(PC pc, bool accepts) {
-  PetscFunctionBegin;
-  PetscCall(PetscObjectComposeFunction(object(pc), "PCSetCoordinates_C",
-                                       (accepts ? set_coordinates : nullptr)));
-  PetscCall(PetscObjectComposeFunction(object(pc), "PCHYPRESetDiscreteGradient_C",
-                                       (accepts ? set_gradient : nullptr)));
-  PetscFunctionReturn(0);
-}
-
-PetscErrorCode set_up(PC pc) {
-  Mat block = nullptr;
+preconditioner_options preconditioner::chosen_options() const {
   PetscInt block_size = 1;
-  hint near_null;
-  failure failed;
-  PetscFunctionBegin;
-  PetscCall(sequential_block(pc, block));
-  PetscCall(MatGetBlockSize(block, &block_size));
-  PetscCall(read_near_null(pc->pmat, near_null));
-  PetscCall(with_rows(block, [&](block_arrays a) {
-    a.block_size = block_size;
-    a.near_null = std::move(near_null);
-    a.coordinates = data_of(pc).coordinates;
-    a.gradient = data_of(pc).gradient;
-    failed = factor(data_of(pc), a);
-  }));
-
-  // This rank goes on, with infinities, from which the solver's next norm tells all the others.
-  pc->failedreason = failed.reason;
-  if (failed.reason == PC_NOERROR) PetscFunctionReturn(0);
-  PetscCall(PetscInfo(pc, "%s\n", failed.message.c_str()));
-  PetscCheck(!pc->erroriffailure, PETSC_COMM_SELF,
-             failed.reason == PC_FACTOR_OUTMEMORY ? PETSC_ERR_LIB : PETSC_ERR_MAT_LU_ZRPVT,
-             "clsolve: %s", failed.message.c_str());
-  PetscFunctionReturn(0);
+  must(MatGetBlockSize(pc_->pmat, &block_size));
+  preconditioner_options chosen = settings_.options.for_preconditioner();
+  if (chosen.block_size == 0) chosen.block_size.reset();
+  if (!chosen.block_size && block_size > 1 && block_size <= largest_block)
+    chosen.block_size = block_size;
+  MatNullSpace near_null = nullptr;
+  must(MatGetNearNullSpace(pc_->pmat, &near_null));
+  chosen.multigrid.near_null = columns_of(near_null, pc_->pmat);
+  chosen.multigrid.coordinates = settings_.coordinates;
+  chosen.multigrid.gradient = settings_.gradient;
+  chosen.multigrid.coarsest_size = settings_.coarsest_size;
+  return chosen;
 }
 
-template <bool Transposed>
-PetscErrorCode apply(PC pc, Vec b, Vec x) {
-  const PetscScalar* from = nullptr;
-  PetscScalar* to = nullptr;
-  block_factors* factors = data_of(pc).factors.get();
-  bool usable = false;
-  PetscFunctionBegin;
-  PetscCall(guarded([&] { usable = factors != nullptr && factors->status().ok(); }));
-  if (!usable) PetscFunctionReturn(fill_with_infinity(x));
-  PetscCall(VecGetArrayRead(b, &from));
-  PetscCall(VecGetArrayWrite(x, &to));
-  const PetscErrorCode code = guarded([&] { factors->apply(from, to, Transposed); });
-  PetscCall(VecRestoreArrayWrite(x, &to));
-  PetscCall(VecRestoreArrayRead(b, &from));
-  PetscFunctionReturn(code);
+void preconditioner::take_new_values(const vector_view<const scalar>& values) {
+  // NOLINTNEXTLINE(bugprone-unchecked-optional-access): the pattern is known.
+  any_preconditioner<scalar>& m = m_->oriented();
+  settings_.reuses_aggregates == PETSC_TRUE ? m.refresh(values) : m.refactor(values);
 }
 
-// PETSc's option macros use the name `PetscOptionsObject`.
-// NOLINTBEGIN(readability-identifier-naming)
+bool preconditioner::renew_multigrid() {
+  const context& ctx = context_for(settings_.options);
+  const preconditioner_options chosen = chosen_options();
+  PetscInt rows = 0;
+  must(MatGetLocalSize(pc_->pmat, &rows, nullptr));
+  const std::int64_t places =
+      ranks_.total(settings_.coordinates ? settings_.coordinates->rows() : 0);
+  const std::int64_t at_a_place = ranks_.total(rows) / std::max<std::int64_t>(places, 1);
+  std::optional<int> block_size = chosen.block_size;
+  if (!block_size && places > 0 && at_a_place > 1) block_size = at_a_place;
 
-/// For `-help`.
-PetscErrorCode list_flags(option_items PetscOptionsObject) {
-  std::vector<std::pair<std::string, const char*>> flags;
-  PetscBool is_set = PETSC_FALSE;
-  PetscFunctionBegin;
-  PetscCall(guarded([&] {
-    for (const option_description& option : list_options())
-      if (option.is_for_preconditioner() && option.form() != option_form::matrix)
-        flags.emplace_back(std::string(prefix) + option.name(), option.help());
-  }));
-  PetscOptionsHeadBegin(PetscOptionsObject, "clsolve options");
-  for (const auto& [flag, help] : flags)
-    PetscCall(PetscOptionsName(flag.c_str(), help, nullptr, &is_set));
-  PetscOptionsHeadEnd();
-  PetscFunctionReturn(0);
+  if (!matrix_.take(pc_->pmat, ctx, ranks_, block_size) && m_) {
+    take_new_values(vector_view<const scalar>(detail::values_of(matrix_.product())));
+    return false;
+  }
+  m_.reset();
+  m_.emplace(ctx,
+             any_preconditioner<scalar>(detail::make_distributed_amg(matrix_.product(), chosen)));
+  return true;
 }
 
-PetscErrorCode set_from_options(PC pc, option_items PetscOptionsObject) {
-  preconditioner& p = data_of(pc);
-  given_options given;
-  PetscFunctionBegin;
-  PetscCall(list_flags(PetscOptionsObject));
-  PetscCall(guarded([&] { given = p.given; }));
-  PetscCall(read_options(object(pc), prefix, given));
-  if (given == p.given) PetscFunctionReturn(0);
-  PetscCall(guarded([&] { p.options = options_from(given); }));
-  p.given = std::move(given);
-  with_no_set_up(pc);
-  PetscFunctionReturn(0);
+bool preconditioner::renew_block() {
+  const context& ctx = context_for(settings_.options);
+  Mat block = nullptr;
+  must(MatGetDiagonalBlock(pc_->pmat, &block));
+  const lent_rows a(block);
+  const buffer<scalar> values = upload(ctx, a.values());
+  const std::size_t pattern = a.hash_of_pattern();
+  if (std::exchange(pattern_of_block_, pattern) == pattern && m_) {
+    take_new_values(values);
+    return false;
+  }
+  m_.reset();
+  const buffer<PetscInt> offsets = upload(ctx, a.offsets());
+  const buffer<PetscInt> columns = upload(ctx, a.columns());
+  m_.emplace(ctx, make_preconditioner(ctx, settings_.options.preconditioner,
+                                      csr_view<const scalar>::wrap(ctx, a.size(), a.size(), offsets,
+                                                                   columns, values),
+                                      chosen_options()));
+  return true;
 }
 
-// NOLINTEND(readability-identifier-naming)
+void preconditioner::judge_pivots() {
+  // NOLINTNEXTLINE(bugprone-unchecked-optional-access): it has just been made.
+  const pivot_status status = m_->oriented().status();
+  const auto [own, state] = reason_for(status.fault());
+  pc_->failedreason = static_cast<PCFailedReason>(static_cast<int>(ranks_.largest(own)));
+  if (pc_->failedreason == PC_NOERROR) return;
+  failure_ = own == PC_NOERROR
+                 ? "another rank has a bad pivot"
+                 : "the pivot in row " + std::to_string(status.row()) + " of the block is " + state;
+}
 
-std::vector<std::string> description(const preconditioner& p) {
+void preconditioner::set_up() {
+  pc_->failedreason = PC_NOERROR;
+  failure_.clear();
+  on_all_ranks([&] {
+    require_square_aij(pc_->pmat);
+    ++((spans_ranks() ? renew_multigrid() : renew_block()) ? analyses_ : refreshes_);
+    judge_pivots();
+  });
+}
+
+bool preconditioner::attempt(const std::function<void(device_preconditioner&)>& work) {
+  if (!m_ || !failure_.empty()) return false;
+  on_all_ranks([&] { work(*m_); });
+  return failure_.empty();
+}
+
+void preconditioner::on_all_ranks(const std::function<void()>& work) {
+  try {
+    ranks_.together(work);
+  } catch (const error& e) {
+    m_.reset();
+    matrix_ = {};
+    const bool is_full = e.code() == error_code::out_of_memory;
+    if (!is_full && e.code() != error_code::opencl_failure) throw;
+    pc_->failedreason = is_full ? PC_FACTOR_OUTMEMORY : PC_FACTOR_OTHER;
+    failure_ = e.what();
+  }
+  if (failure_.empty()) return;
+  must(PetscInfo(pc_, "%s\n", failure_.c_str()));
+  if (pc_->erroriffailure == PETSC_TRUE) throw error(error_code::numerical_failure, failure_);
+}
+
+std::vector<std::string> preconditioner::description() {
   using std::to_string;
-  const solver_options& s = p.options.solver;
-  const preconditioner_description named = find_preconditioner(p.options.preconditioner);
+  const named_options& options = settings_.options;
+  const solver_options& s = options.solver;
+  const preconditioner_description named = find_preconditioner(options.preconditioner);
   std::vector<std::string> lines{
-      "preconditioner: " + p.options.preconditioner +
+      "preconditioner: " + options.preconditioner +
           (named.takes_fill() ? ", levels of fill: " + to_string(s.fill.value_or(0)) : ""),
       std::string("ordering: ") + (s.ordering || !named.is_complete()
                                        ? name_of(s.ordering.value_or(ordering::natural))
                                        : "by predicted cost")};
-  if (!p.factors) return lines;
-  const context& ctx = context_for(p.options);
-  const any_preconditioner<PetscScalar>& m = p.factors->factors();
+  if (!failure_.empty()) lines.push_back("failed: " + failure_);
+  if (!m_) return lines;
+  const context& ctx = context_for(options);
+  const any_preconditioner<scalar>& m = m_->oriented();
+  if (named.kind() == preconditioner_kind::amg)
+    lines.push_back(detail::hierarchy_of(m.ref()).message());
   lines.insert(lines.end(),
                {named.needs_hermitian() ? "shift of the diagonal: " + to_string(m.shift())
                                         : "boosted pivots: " + to_string(m.boosted_pivots()),
-                "analyses: " + to_string(p.analyses) + ", refreshes: " + to_string(p.refreshes),
-                "device " + to_string(device_number(p.options)) + ": " + ctx.device().name(),
+                "analyses: " + to_string(analyses_) + ", refreshes: " + to_string(refreshes_),
+                "device " + to_string(device_number(options)) + ": " + ctx.device().name(),
                 "compute units: " + to_string(ctx.profile().compute_units),
                 ctx.device().shares_host_memory() ? "vectors: used in place" : "vectors: copied"});
   return lines;
 }
 
-PetscErrorCode view(PC pc, PetscViewer viewer) {
-  const preconditioner& p = data_of(pc);
-  PetscBool is_ascii = PETSC_FALSE;
-  std::vector<std::string> lines;
-  PetscFunctionBegin;
-  PetscCall(PetscObjectTypeCompare(object(viewer), PETSCVIEWERASCII, &is_ascii));
-  if (is_ascii == PETSC_FALSE) PetscFunctionReturn(0);
-  PetscCall(guarded([&] { lines = description(p); }));
-  for (const std::string& line : lines)
-    PetscCall(PetscViewerASCIIPrintf(viewer, "  %s\n", line.c_str()));
-  PetscCall(PetscViewerASCIIPrintf(viewer, "  pivot tolerance: %g, boost: %g\n",
-                                   p.options.solver.pivot_tolerance.value_or(0),
-                                   p.options.pivot_boost.value_or(0)));
-  PetscFunctionReturn(0);
+void preconditioner::view(PetscViewer viewer) {
+  for (const std::string& line : description())
+    must(PetscViewerASCIIPrintf(viewer, "  %s\n", line.c_str()));
+  must(PetscViewerASCIIPrintf(viewer, "  pivot tolerance: %g, boost: %g\n",
+                              settings_.options.solver.pivot_tolerance.value_or(0),
+                              settings_.options.pivot_boost.value_or(0)));
+  if (!m_ || messages_->coarse_ksp() == nullptr || !spans_ranks()) return;
+  must(PetscViewerASCIIPrintf(viewer, "  the last level's solver:\n"));
+  must(PetscViewerASCIIPushTab(viewer));
+  must(KSPView(messages_->coarse_ksp(), viewer));
+  must(PetscViewerASCIIPopTab(viewer));
 }
 
-PetscErrorCode create(PC pc) {
-  PetscFunctionBegin;
-  PetscCall(guarded([&] { pc->data = new preconditioner; }));
-  pc->ops->setup = set_up;
-  pc->ops->apply = apply<false>;
-  pc->ops->applytranspose = apply<true>;
-  pc->ops->setfromoptions = set_from_options;
-  pc->ops->view = view;
-  pc->ops->reset = [](PC self) -> PetscErrorCode {
-    preconditioner& p = with_no_set_up(self);
-    p.coordinates = p.gradient = std::nullopt;
-    return 0;
-  };
-  pc->ops->destroy = [](PC self) -> PetscErrorCode {
-    delete static_cast<preconditioner*>(std::exchange(self->data, nullptr));
-    return accept_hints(self, false);
-  };
-  PetscFunctionReturn(accept_hints(pc, true));
-}
-
-bool registered = false;
-
-PetscErrorCode finalize() {
-  release_contexts();
-  registered = false;
-  return 0;
-}
-
-}  // namespace
 }  // namespace clsolve::petsc
-
-// NOLINTBEGIN(readability-identifier-naming)
-PetscErrorCode PCRegisterCLSolve() {
-  using namespace clsolve::petsc;
-  PetscErrorCode code = 0;
-  PetscFunctionBegin;
-  if (registered) PetscFunctionReturn(0);
-  PetscCall(guarded([&] { code = meet_neighbours(); }));
-  PetscCall(code);
-  PetscCall(PCRegister(PCCLSOLVE, create));
-  PetscCall(register_solver_type());
-  PetscCall(PetscRegisterFinalize(finalize));
-  registered = true;
-  PetscFunctionReturn(0);
-}
-
-/// What `-dll_append` calls. PETSc makes the name from the file's.
-PETSC_EXTERN PetscErrorCode PetscDLLibraryRegister_clsolve_petsc() { return PCRegisterCLSolve(); }
-// NOLINTEND(readability-identifier-naming)

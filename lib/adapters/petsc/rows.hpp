@@ -1,32 +1,37 @@
 #pragma once
 
-#include "block_factors.hpp"
-#include "guarded.hpp"
-
 #include <petscmat.h>
+
+#include <span>
 
 namespace clsolve::petsc {
 
-/// Lends the arrays of a sequential `aij` matrix to `work`, which may throw.
-template <class Work>
-PetscErrorCode with_rows(Mat a, const Work& work) {
-  PetscInt rows = 0;
-  const PetscInt* offsets = nullptr;
-  const PetscInt* columns = nullptr;
-  const PetscScalar* values = nullptr;
-  PetscBool done = PETSC_FALSE;
-  PetscFunctionBegin;
-  PetscCall(MatGetRowIJ(a, 0, PETSC_FALSE, PETSC_FALSE, &rows, &offsets, &columns, &done));
-  PetscCheck(done, PETSC_COMM_SELF, PETSC_ERR_SUP, "clsolve cannot get the matrix's rows");
-  PetscCall(MatSeqAIJGetArrayRead(a, &values));
-  const auto entries = static_cast<std::size_t>(offsets[rows]);
-  const PetscErrorCode code = guarded([&] {
-    work(block_arrays{
-        {offsets, static_cast<std::size_t>(rows) + 1}, {columns, entries}, {values, entries}});
-  });
-  PetscCall(MatSeqAIJRestoreArrayRead(a, &values));
-  PetscCall(MatRestoreRowIJ(a, 0, PETSC_FALSE, PETSC_FALSE, &rows, &offsets, &columns, &done));
-  PetscFunctionReturn(code);
-}
+/// The arrays of a sequential `aij` matrix, for as long as this lives.
+class lent_rows {
+ public:
+  explicit lent_rows(Mat a);
+  lent_rows(const lent_rows&) = delete;
+  lent_rows& operator=(const lent_rows&) = delete;
+  ~lent_rows();
+
+  std::int64_t size() const { return rows_; }
+  std::span<const PetscInt> offsets() const { return {offsets_, offsets_ + rows_ + 1}; }
+  std::span<const PetscInt> columns() const { return {columns_, columns_ + offsets_[rows_]}; }
+  std::span<const PetscScalar> values() const { return {values_, values_ + offsets_[rows_]}; }
+  /// PETSc's own record misses some changes of pattern, such as a transposition in place.
+  std::size_t hash_of_pattern() const { return 31 * hash_of(offsets()) + hash_of(columns()); }
+
+  static std::size_t hash_of(std::span<const PetscInt> list);
+
+ private:
+  Mat a_;
+  PetscInt rows_ = 0;
+  const PetscInt* offsets_ = nullptr;
+  const PetscInt* columns_ = nullptr;
+  const PetscScalar* values_ = nullptr;
+};
+
+/// Throws unless the matrix is of type `aij`, and each rank has the columns of its own rows.
+void require_square_aij(Mat a);
 
 }  // namespace clsolve::petsc

@@ -1,7 +1,5 @@
 // The direct solver as a `MatSolverType`: a factored matrix, as PETSc sees it.
 
-#include "solver_type.hpp"
-
 #include <clsolve/petsc.h>
 #include <clsolve/error.hpp>
 
@@ -10,6 +8,7 @@
 #include "options.hpp"
 #include "rank_device.hpp"
 #include "rows.hpp"
+#include "types.hpp"
 
 #include <petsc/private/matimpl.h>
 
@@ -20,17 +19,17 @@ namespace {
 
 complete_factors* factors_of(Mat f) { return static_cast<complete_factors*>(f->data); }
 
-host_matrix<PetscScalar> copy_of(const block_arrays& a, bool only_upper) {
-  if (a.values.size() > std::numeric_limits<std::int32_t>::max() / 2)
+host_matrix<PetscScalar> copy_of(const lent_rows& a, bool only_upper) {
+  if (a.values().size() > std::numeric_limits<std::int32_t>::max() / 2)
     throw error(error_code::unsupported, "the matrix has too many entries");
   std::vector<std::int32_t> starts{0};
   std::vector<std::int32_t> columns;
   std::vector<PetscScalar> values;
   for (PetscInt i = 0; i < a.size(); ++i) {
-    for (PetscInt e = a.offsets.begin()[i]; e < a.offsets.begin()[i + 1]; ++e) {
-      if (only_upper && a.columns.begin()[e] < i) continue;
-      columns.push_back(static_cast<std::int32_t>(a.columns.begin()[e]));
-      values.push_back(a.values.begin()[e]);
+    for (PetscInt e = a.offsets().begin()[i]; e < a.offsets().begin()[i + 1]; ++e) {
+      if (only_upper && a.columns().begin()[e] < i) continue;
+      columns.push_back(static_cast<std::int32_t>(a.columns().begin()[e]));
+      values.push_back(a.values().begin()[e]);
     }
     starts.push_back(static_cast<std::int32_t>(columns.size()));
   }
@@ -45,9 +44,8 @@ PetscErrorCode read_rows(Mat a, bool only_upper, host_matrix<PetscScalar>& read)
   PetscFunctionBegin;
   PetscCall(PetscObjectBaseTypeCompare(object(a), MATSEQAIJ, &is_aij));
   if (is_aij == PETSC_FALSE) PetscCall(MatConvert(a, MATSEQAIJ, MAT_INITIAL_MATRIX, &aij));
-  const PetscErrorCode code = with_rows(aij != nullptr ? aij : a, [&](const block_arrays& rows) {
-    read = copy_of(rows, only_upper);
-  });
+  const PetscErrorCode code =
+      guarded([&] { read = copy_of(lent_rows(aij != nullptr ? aij : a), only_upper); });
   PetscCall(MatDestroy(&aij));
   PetscFunctionReturn(code);
 }

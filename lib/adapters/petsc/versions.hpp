@@ -12,6 +12,12 @@ using option_items = PetscOptionItems;
 using option_items = PetscOptionItems*;
 #endif
 
+#if PETSC_VERSION_GE(3, 22, 0)
+using rank_count = PetscMPIInt;
+#else
+using rank_count = PetscInt;
+#endif
+
 /// Marks a vector as the result of a step that failed.
 inline PetscErrorCode fill_with_infinity(Vec x) {
 #if PETSC_VERSION_GE(3, 22, 0)

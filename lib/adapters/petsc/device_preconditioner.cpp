@@ -1,40 +1,13 @@
-#include "block_factors.hpp"
+#include "device_preconditioner.hpp"
 
 #include "rank_device.hpp"
 
 #include <CL/cl.h>
 
-#include <algorithm>
-
 namespace clsolve::petsc {
 namespace {
 
 using scalar = PetscScalar;
-
-template <class T>
-buffer<T> upload(const context& ctx, std::span<const T> values) {
-  buffer<T> copy(ctx, std::ssize(values));
-  copy.write(values.data(), copy.size());
-  return copy;
-}
-
-any_preconditioner<scalar> factor(const context& ctx, const block_arrays& a,
-                                  const named_options& options) {
-  const buffer<PetscInt> offsets = upload(ctx, a.offsets);
-  const buffer<PetscInt> columns = upload(ctx, a.columns);
-  const buffer<scalar> values = upload(ctx, a.values);
-  constexpr PetscInt largest_block = 8;
-  preconditioner_options chosen = options.for_preconditioner();
-  if (chosen.block_size == 0) chosen.block_size.reset();
-  if (!chosen.block_size && a.block_size > 1 && a.block_size <= largest_block)
-    chosen.block_size = a.block_size;
-  chosen.multigrid.near_null = a.near_null;
-  chosen.multigrid.coordinates = a.coordinates;
-  chosen.multigrid.gradient = a.gradient;
-  return make_preconditioner(
-      ctx, options.preconditioner,
-      csr_view<const scalar>::wrap(ctx, a.size(), a.size(), offsets, columns, values), chosen);
-}
 
 /// An array of the host's, as a buffer of a device that shares the host's memory.
 class borrowed_array {
@@ -74,27 +47,20 @@ class borrowed_array {
 
 }  // namespace
 
-block_factors::block_factors(const context& ctx, const block_arrays& a,
-                             const named_options& options)
+device_preconditioner::device_preconditioner(const context& ctx, any_preconditioner<scalar> m)
     : context_(ctx),
-      factors_(factor(ctx, a, options)),
-      staging_(ctx, ctx.device().shares_host_memory() ? 0 : a.size()) {}
+      m_(std::move(m)),
+      staging_(ctx, ctx.device().shares_host_memory() ? 0 : m_.size()) {}
 
-void block_factors::refresh(const block_arrays& a) {
-  const buffer<scalar> values = upload(context_, a.values);
-  factors_.refactor(values);
-  status_ = factors_.status();
+any_preconditioner<scalar>& device_preconditioner::oriented(bool transposed) {
+  if (!transposed) return m_;
+  return transpose_ ? *transpose_ : transpose_.emplace(m_.transposed());
 }
 
-const any_preconditioner<scalar>& block_factors::transpose() {
-  return transpose_ ? *transpose_ : transpose_.emplace(factors_.transposed());
-}
-
-void block_factors::apply(const scalar* b, scalar* x, bool transposed) {
-  const std::int64_t size = factors_.size();
-  if (size == 0) return;
-  const any_preconditioner<scalar>& m = transposed ? transpose() : factors_;
-  if (staging_.size() > 0) {
+void device_preconditioner::apply(const scalar* b, scalar* x, bool transposed) {
+  const std::int64_t size = m_.size();
+  const any_preconditioner<scalar>& m = oriented(transposed);
+  if (staging_.size() == size) {
     staging_.write(b, size);
     m.apply(staging_);
     return staging_.read(x, size);

@@ -1,0 +1,142 @@
+#include "coarse_solver.hpp"
+
+#include <petsc/private/petscimpl.h>
+
+#include <algorithm>
+
+namespace clsolve::petsc {
+namespace {
+
+/// Every rank factors a level with no more rows than this.
+constexpr PetscInt most_redundant_rows = 2000;
+
+shared<Mat> matrix_of(MPI_Comm comm, const detail::coarse_rows& rows) {
+  const auto own = static_cast<PetscInt>(rows.offsets.size() - 1);
+  const shared<PetscLayout> layout(
+      [&](PetscLayout* place) {
+        return PetscLayoutCreateFromSizes(comm, own, PETSC_DECIDE, 1, place);
+      },
+      PetscLayoutDestroy);
+  const PetscInt* starts = nullptr;
+  must(PetscLayoutGetRanges(layout, &starts));
+  const std::vector<PetscInt> offsets(rows.offsets.begin(), rows.offsets.end());
+  std::vector<PetscInt> columns;
+  columns.reserve(rows.columns.size());
+  for (const auto& [rank, index] : rows.columns) columns.push_back(starts[rank] + index);
+
+  shared<Mat> a([&](Mat* place) { return MatCreate(comm, place); }, MatDestroy);
+  must(MatSetSizes(a, own, own, PETSC_DETERMINE, PETSC_DETERMINE));
+  must(MatSetBlockSize(a, rows.block_size));
+  must(MatSetType(a, MATMPIAIJ));
+  must(MatMPIAIJSetPreallocationCSR(a, offsets.data(), columns.data(),
+                                    static_cast<const PetscScalar*>(rows.values)));
+  return a;
+}
+
+shared<Vec> vector_for(Mat a) {
+  return {[&](Vec* place) { return MatCreateVecs(a, place, nullptr); }, VecDestroy};
+}
+
+template <class T>
+void write(const T* values, Vec to) {
+  PetscInt size = 0;
+  PetscScalar* array = nullptr;
+  must(VecGetLocalSize(to, &size));
+  must(VecGetArrayWrite(to, &array));
+  std::copy_n(values, size, array);
+  must(VecRestoreArrayWrite(to, &array));
+}
+
+/// PETSc wants them orthonormal.
+void set_near_null(Mat a, const std::vector<std::vector<double>>& modes) {
+  std::vector<shared<Vec>> basis;
+  for (const std::vector<double>& mode : modes) {
+    const shared<Vec> v = vector_for(a);
+    write(mode.data(), v);
+    for (const shared<Vec>& earlier : basis) {
+      PetscScalar along = 0;
+      must(VecDot(v, earlier, &along));
+      must(VecAXPY(v, -along, earlier));
+    }
+    PetscReal norm = 0;
+    must(VecNorm(v, NORM_2, &norm));
+    if (!(norm > 0 && std::isfinite(norm))) continue;
+    must(VecScale(v, 1 / norm));
+    basis.push_back(v);
+  }
+  const std::vector<Vec> handles(basis.begin(), basis.end());
+  const shared<MatNullSpace> space(
+      [&](MatNullSpace* place) {
+        return MatNullSpaceCreate(PetscObjectComm(object(a)), PETSC_FALSE,
+                                  static_cast<PetscInt>(handles.size()), handles.data(), place);
+      },
+      MatNullSpaceDestroy);
+  must(MatSetNearNullSpace(a, space));
+}
+
+/// Of the solver's inverse, by two steps of the power method.
+PetscReal estimated_norm(KSP ksp, Vec b, Vec x) {
+  PetscReal norm = 0;
+  must(VecSetRandom(x, nullptr));
+  for (int step = 0; step < 2; ++step) {
+    must(VecNormalize(x, nullptr));
+    must(VecCopy(x, b));
+    must(KSPSolve(ksp, b, x));
+  }
+  must(VecNorm(x, NORM_2, &norm));
+  return norm;
+}
+
+}  // namespace
+
+coarse_solver::coarse_solver(PC owner, const detail::coarse_rows& rows) {
+  MPI_Comm comm = PetscObjectComm(object(owner));
+  const shared<Mat> a = matrix_of(comm, rows);
+  b_ = vector_for(a);
+  x_ = vector_for(a);
+  ksp_ = {[&](KSP* place) { return KSPCreate(comm, place); }, KSPDestroy};
+  PetscInt total = 0;
+  PC pc = nullptr;
+  must(MatGetSize(a, &total, nullptr));
+  must(PetscObjectSetOptions(object(KSP{ksp_}), object(owner)->options));
+  must(PetscObjectIncrementTabLevel(object(KSP{ksp_}), object(owner), 1));
+  must(KSPSetOptionsPrefix(ksp_, object(owner)->prefix));
+  must(KSPAppendOptionsPrefix(ksp_, "pc_clsolve_coarse_"));
+  must(KSPSetOperators(ksp_, a, a));
+  must(KSPSetType(ksp_, KSPPREONLY));
+  must(KSPGetPC(ksp_, &pc));
+  must(PCSetType(pc, total <= most_redundant_rows ? PCREDUNDANT : PCGAMG));
+  must(KSPSetFromOptions(ksp_));
+  has_type(pc, PCREDUNDANT) ? replace_null_pivots(pc, a) : set_near_null(a, rows.modes);
+}
+
+// A pivot that is only rounding becomes 1, which fixes one unknown of a singular system. Elimination
+// can magnify such a pivot, so the threshold rises for as long as the inverse shows that one is left.
+void coarse_solver::replace_null_pivots(PC redundant, Mat a) const {
+  constexpr PetscReal noise = 256 * PETSC_MACHINE_EPSILON;
+  KSP inner = nullptr;
+  PC factors = nullptr;
+  must(PCRedundantGetKSP(redundant, &inner));
+  must(KSPGetPC(inner, &factors));
+  must(PCFactorSetShiftType(factors, MAT_SHIFT_INBLOCKS));
+  must(PCFactorSetShiftAmount(factors, 1));
+  PetscReal threshold = noise;
+  do {
+    must(PCFactorSetZeroPivot(factors, threshold));
+    must(PetscObjectStateIncrease(object(a)));
+    threshold *= 32;
+  } while (estimated_norm(ksp_, b_, x_) * noise > 1 && threshold < 1e-3);
+}
+
+void coarse_solver::operator()(void* b, bool transposed) const {
+  PetscInt size = 0;
+  const PetscScalar* x = nullptr;
+  write(static_cast<const PetscScalar*>(b), b_);
+  must((transposed ? KSPSolveTranspose : KSPSolve)(ksp_, b_, x_));
+  must(VecGetLocalSize(x_, &size));
+  must(VecGetArrayRead(x_, &x));
+  std::copy_n(x, size, static_cast<PetscScalar*>(b));
+  must(VecRestoreArrayRead(x_, &x));
+}
+
+}  // namespace clsolve::petsc

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <clsolve/detail/ranks.hpp>
+
+#include "guarded.hpp"
+
+#include <petscksp.h>
+
+namespace clsolve::petsc {
+
+/// A `KSP` for the last level of a preconditioner's multigrid. Its options have the prefix
+/// `pc_clsolve_coarse_`.
+class coarse_solver {
+ public:
+  coarse_solver(PC owner, const detail::coarse_rows& rows);
+
+  void operator()(void* b, bool transposed) const;
+  const shared<KSP>& ksp() const { return ksp_; }
+
+ private:
+  void replace_null_pivots(PC redundant, Mat a) const;
+
+  shared<KSP> ksp_;
+  shared<Vec> b_;
+  shared<Vec> x_;
+};
+
+}  // namespace clsolve::petsc
