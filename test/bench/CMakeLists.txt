@@ -41,10 +41,10 @@ set_source_files_properties(eigen_peer.cpp host_peer.cpp viennacl_peer.cpp vienn
   COMPILE_OPTIONS "-O3;-march=${CLSOLVE_PEER_ARCH}")
 
 if(TARGET clsolve_petsc)
-  add_executable(clsolve-bench-petsc petsc/solve.cpp)
-  target_compile_definitions(clsolve-bench-petsc PRIVATE OMPI_SKIP_MPICXX)
+  include(../petsc/opencl_watch.cmake)
+  add_executable(clsolve-bench-petsc petsc/solve.cpp petsc/spread.cpp)
   target_include_directories(clsolve-bench-petsc PRIVATE ..)
-  target_link_libraries(clsolve-bench-petsc PRIVATE clsolve_problems PkgConfig::PETSc)
+  target_link_libraries(clsolve-bench-petsc PRIVATE clsolve_problems clsolve_opencl_watch)
   add_dependencies(clsolve-bench clsolve-bench-petsc clsolve_petsc)
 endif()
 if(TARGET clsolve-command)

@@ -3,6 +3,7 @@
 #include "bench/inputs.hpp"
 #include "bench/named_problem.hpp"
 #include "bench/peers.hpp"
+#include "bench/process.hpp"
 
 #include <fmt/format.h>
 
@@ -43,6 +44,42 @@ contest multigrid_all(const context& ctx, int side) {
   contest all;
   for (const std::string& name : multigrid_problems(side))
     all.parts.push_back(multigrid_on(ctx, name));
+  return all;
+}
+
+/// The plug-in on two ranks, beside PETSc's multigrids on the same parts, and beside the library in
+/// one process. All start from the host's arrays, and test only the residual.
+contest multigrid_on_ranks(const context& ctx, int side) {
+  const fs::path plugin = built_file("../lib/libclsolve_petsc.so");
+  contest all;
+  for (const std::string& name : multigrid_problems(side)) {
+    named_problem problem(name);
+    if (!exists(plugin) || problem.gradient) continue;
+    const bool symmetric = !matrix_properties(problem.a).first_unmirrored();
+    const bool elastic = problem.block_size() > 1;
+    const amg_options options{.near_null = problem.near_null};
+    const auto work = std::make_shared<sparse_work>(std::move(problem.a), problem.b);
+    work->most_rounding = 10 * sparse_work::tolerance;
+    entrant ours = petsc_entrant(
+        work, name, 2,
+        {"-partition", "-dll_append", plugin, "-pc_type", "clsolve", "-pc_clsolve_preconditioner",
+         "amg", "-ksp_type", "clsolve", "-ksp_clsolve_method", symmetric ? "cg" : "bicgstab",
+         "-ksp_clsolve_componentwise", "false"});
+    ours.settings = fs::path(name).filename();
+    const auto x = std::make_shared<std::vector<double>>();
+    const auto alone = [=] {
+      device_system s(ctx, *work);
+      const amg<double> m(ctx, s.a, options);
+      (void)(symmetric ? cg(ctx, s.a, m, s.b, s.x, plain_test)
+                       : bicgstab(ctx, s.a, m, s.b, s.x, plain_test));
+      *x = s.x.read();
+    };
+    all.parts.push_back(
+        {ours,
+         {petsc_multigrid(work, name, symmetric, elastic, "-partition"),
+          {"one-process",
+           {{"", [=] { x->clear(); }, alone, [=] { return work->is_solved_by(*x); }}}}}});
+  }
   return all;
 }
 
@@ -114,6 +151,7 @@ contest block_factors(const context& ctx, int /*size*/) {
 
 std::vector<bench_case> multigrid_cases() {
   return {{"amg", 100, multigrid_all, sized_by::side, counting::none},
+          {"amg-ranks", 100, multigrid_on_ranks, sized_by::side, counting::none},
           {"amg-poisson", 100, multigrid_cube, sized_by::side},
           {"amg-cycle", 100, multigrid_step<false>, sized_by::side},
           {"amg-refresh", 100, multigrid_step<true>, sized_by::side},

@@ -22,6 +22,7 @@ inline amg_options hints_in(const std::filesystem::path& folder) {
 /// A system by a name that another process can take too: `poisson2d:SIDE`, `poisson3d:SIDE` or
 /// `convection3d:SIDE`, with b all ones, or a folder that problems.py or applications.py wrote.
 struct named_problem {
+  named_problem() = default;
   explicit named_problem(const std::string& name) {
     for (const auto& [prefix, make] : {std::pair{"poisson2d:", &problems::poisson2d<double>},
                                        {"poisson3d:", &problems::poisson3d<double>},

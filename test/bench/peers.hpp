@@ -56,7 +56,7 @@ entrant petsc_entrant(const shared<sparse_work>& work, const std::string& proble
 /// CG with IC0 on `poisson3d`, or BiCGStab with ILU0 on `convection3d`. No entrants without PETSc.
 peer petsc_solve(const shared<sparse_work>& work, int side, bool symmetric);
 peer petsc_multigrid(const shared<sparse_work>& work, const std::string& problem, bool symmetric,
-                     bool elastic);
+                     bool elastic, const std::string& for_all = "");
 peer petsc_auxiliary_spaces(const shared<sparse_work>& work, const std::string& problem);
 
 peer clblast_trsm(const context& ctx, const shared<triangular_work<double>>& work);

@@ -61,11 +61,11 @@ peer petsc_solve(const shared<sparse_work>& work, int side, bool symmetric) {
 }
 
 peer petsc_multigrid(const shared<sparse_work>& work, const std::string& problem, bool symmetric,
-                     bool elastic) {
+                     bool elastic, const std::string& for_all) {
   peer all{"petsc", {}};
   if (!fs::exists(program())) return all;
   const auto add = [&](const std::string& settings, const std::string& preconditioner) {
-    std::istringstream words(preconditioner +
+    std::istringstream words(for_all + " " + preconditioner +
                              (symmetric ? " -ksp_type cg" : " -ksp_type bcgs -ksp_pc_side right"));
     all.entrants.push_back(petsc_entrant(work, problem, std::thread::hardware_concurrency(),
                                          {std::istream_iterator<std::string>(words), {}}));

@@ -1,63 +1,44 @@
 // PETSc's side of a benchmark case, to be run under mpirun:
-//   clsolve-bench-petsc PROBLEM FILE [PETSC OPTION...]
+//   clsolve-bench-petsc PROBLEM FILE [-partition] [-counts] [PETSC OPTION...]
 // PROBLEM is as `named_problem` takes it. It writes to FILE the seconds that set-up and solve took
-// and then x, all as raw doubles.
+// and then x, all as raw doubles. With -partition, Scotch shares out the rows. With -counts there
+// is no warm-up, and it prints the counts of the solve as JSON.
 
-#include "bench/named_problem.hpp"
+#include "bench/petsc/spread.hpp"
+#include "petsc/opencl_watch.hpp"
 
-#include <petscksp.h>
+#include <sys/resource.h>
 
 #include <fstream>
 
+namespace clsolve::bench {
 namespace {
 
-using clsolve::bench::named_problem;
-
-PetscErrorCode assemble(const named_problem& problem, Mat& a) {
-  const clsolve::host_matrix<double>& whole = problem.a;
-  auto n = static_cast<PetscInt>(whole.rows());
-  PetscInt size = problem.block_size();
-  PetscInt mine = PETSC_DECIDE;
-  PetscInt end = 0;
-  PetscCall(PetscSplitOwnershipBlock(PETSC_COMM_WORLD, size, &mine, &n));
-  MPI_Scan(&mine, &end, 1, MPIU_INT, MPI_SUM, PETSC_COMM_WORLD);
-  std::vector<PetscInt> offsets(&whole.offsets()[end - mine], &whole.offsets()[end] + 1);
-  const PetscInt start = offsets[0];
-  for (PetscInt& offset : offsets) offset -= start;
-  PetscCall(MatCreate(PETSC_COMM_WORLD, &a));
-  PetscCall(MatSetSizes(a, mine, mine, n, n));
-  PetscCall(MatSetBlockSize(a, size));
-  PetscCall(MatSetType(a, MATAIJ));
-  PetscCall(MatSeqAIJSetPreallocationCSR(a, offsets.data(), &whole.columns()[start],
-                                         &whole.values()[start]));
-  return MatMPIAIJSetPreallocationCSR(a, offsets.data(), &whole.columns()[start],
-                                      &whole.values()[start]);
+bool has(const char* option) {
+  PetscBool found = PETSC_FALSE;
+  return PetscOptionsHasName(nullptr, nullptr, option, &found) == 0 && found == PETSC_TRUE;
 }
 
-PetscErrorCode make_vector(Mat a, const double* whole, Vec& v) {
-  PetscInt first = 0;
-  PetscInt end = 0;
-  double* mine = nullptr;
-  PetscCall(MatCreateVecs(a, &v, nullptr));
-  PetscCall(VecGetOwnershipRange(v, &first, &end));
-  PetscCall(VecGetArray(v, &mine));
-  std::copy(whole + first, whole + end, mine);
-  return VecRestoreArray(v, &mine);
-}
+struct spread_problem {
+  IS rows = nullptr;
+  Mat a = nullptr;
+  std::vector<Vec> b;
+  Vec x = nullptr;
+  /// What hypre's AMS needs, for this rank's edges and vertices.
+  Mat gradient = nullptr;
+  std::vector<Vec> coordinates;
+};
 
 /// PETSc wants them orthonormal.
-PetscErrorCode set_near_null(Mat a, const clsolve::host_matrix<double>& modes) {
-  std::vector<Vec> basis;
-  for (std::int64_t j = 0; j < modes.cols(); ++j) {
-    Vec v = nullptr;
-    PetscCall(make_vector(a, &modes.values()[j * modes.rows()], v));
-    for (Vec earlier : basis) {
+PetscErrorCode set_near_null(Mat a, const std::vector<Vec>& basis) {
+  if (basis.empty()) return 0;
+  for (auto v = basis.begin(); v != basis.end(); ++v) {
+    for (auto earlier = basis.begin(); earlier != v; ++earlier) {
       double along = 0;
-      PetscCall(VecDot(v, earlier, &along));
-      PetscCall(VecAXPY(v, -along, earlier));
+      PetscCall(VecDot(*v, *earlier, &along));
+      PetscCall(VecAXPY(*v, -along, *earlier));
     }
-    PetscCall(VecNormalize(v, nullptr));
-    basis.push_back(v);
+    PetscCall(VecNormalize(*v, nullptr));
   }
   MatNullSpace space = nullptr;
   PetscCall(MatNullSpaceCreate(PETSC_COMM_WORLD, PETSC_FALSE, static_cast<PetscInt>(basis.size()),
@@ -65,97 +46,104 @@ PetscErrorCode set_near_null(Mat a, const clsolve::host_matrix<double>& modes) {
   return MatSetNearNullSpace(a, space);
 }
 
-/// What hypre's AMS needs, for this rank's edges and vertices.
-struct edge_hints {
-  Mat gradient = nullptr;
-  PetscInt dimensions = 0;
-  std::vector<PetscReal> places;
-};
-
-PetscErrorCode make_edge_hints(Mat a, const clsolve::host_matrix<double>& gradient,
-                               const clsolve::host_matrix<double>& coordinates, edge_hints& made) {
-  PetscInt first = 0;
-  PetscInt end = 0;
-  PetscCall(MatGetOwnershipRange(a, &first, &end));
-  PetscCall(MatCreateAIJ(PETSC_COMM_WORLD, end - first, PETSC_DECIDE, PETSC_DECIDE,
-                         static_cast<PetscInt>(gradient.cols()), 2, nullptr, 2, nullptr,
-                         &made.gradient));
-  for (PetscInt i = first; i < end; ++i) {
-    const PetscInt start = gradient.offsets()[i];
-    PetscCall(MatSetValues(made.gradient, 1, &i, gradient.offsets()[i + 1] - start,
-                           &gradient.columns()[start], &gradient.values()[start], INSERT_VALUES));
-  }
-  PetscCall(MatAssemblyBegin(made.gradient, MAT_FINAL_ASSEMBLY));
-  PetscCall(MatAssemblyEnd(made.gradient, MAT_FINAL_ASSEMBLY));
-  PetscCall(MatGetOwnershipRangeColumn(made.gradient, &first, &end));
-  made.dimensions = static_cast<PetscInt>(coordinates.cols());
-  for (PetscInt v = first; v < end; ++v)
-    for (PetscInt d = 0; d < made.dimensions; ++d)
-      made.places.push_back(coordinates.values()[v + d * coordinates.rows()]);
-  return 0;
+PetscErrorCode spread_all(const named_problem& whole, spread_problem& made) {
+  const host_matrix<double> none;
+  std::vector<Vec> modes;
+  PetscCall(choose_rows(whole.a, of_first(whole.block_size()), has("-partition"), made.rows));
+  PetscCall(spread(whole.a, made.rows, made.rows, made.a));
+  PetscCall(spread(host_matrix<double>::dense(whole.a.rows(), 1, whole.b), made.rows, made.b));
+  PetscCall(VecDuplicate(made.b[0], &made.x));
+  PetscCall(spread(whole.near_null.value_or(none), made.rows, modes));
+  PetscCall(set_near_null(made.a, modes));
+  if (of_first(whole.gradient && whole.coordinates ? 1 : 0) == 0) return 0;
+  IS vertices = nullptr;
+  PetscCall(choose_rows(whole.coordinates.value_or(none), 1, false, vertices));
+  PetscCall(spread(whole.gradient.value_or(none), made.rows, vertices, made.gradient));
+  return spread(whole.coordinates.value_or(none), vertices, made.coordinates);
 }
 
-PetscErrorCode give([[maybe_unused]] KSP ksp, [[maybe_unused]] edge_hints& hints) {
+PetscErrorCode give_edge_hints([[maybe_unused]] KSP ksp, [[maybe_unused]] const spread_problem& p) {
 #ifdef PETSC_HAVE_HYPRE
   PC pc = nullptr;
+  PetscInt vertices = 0;
   PetscCall(KSPGetPC(ksp, &pc));
-  PetscCall(PCHYPRESetDiscreteGradient(pc, hints.gradient));
-  const PetscInt vertices = static_cast<PetscInt>(hints.places.size()) / hints.dimensions;
-  PetscCall(PCSetCoordinates(pc, hints.dimensions, vertices, hints.places.data()));
+  PetscCall(PCHYPRESetDiscreteGradient(pc, p.gradient));
+  PetscCall(VecGetLocalSize(p.coordinates[0], &vertices));
+  const auto dimensions = static_cast<PetscInt>(p.coordinates.size());
+  std::vector<PetscReal> places(p.coordinates.size() * vertices);
+  for (PetscInt d = 0; d < dimensions; ++d) {
+    const double* values = nullptr;
+    PetscCall(VecGetArrayRead(p.coordinates[d], &values));
+    for (PetscInt v = 0; v < vertices; ++v) places[v * dimensions + d] = values[v];
+    PetscCall(VecRestoreArrayRead(p.coordinates[d], &values));
+  }
+  PetscCall(PCSetCoordinates(pc, dimensions, vertices, places.data()));
 #endif
   return 0;
 }
 
-PetscErrorCode solve(Mat a, edge_hints& hints, Vec b, Vec x, PetscInt most_iterations) {
+/// The memory is that of the rank that took most, apart from the first, which has read everything.
+PetscErrorCode print_counts(KSP ksp, const opencl_watch::iteration_counts& counts) {
+  int rank = 0;
+  PetscInt iterations = 0;
+  const char* reason = nullptr;
+  rusage usage{};
+  MPI_Comm_rank(PETSC_COMM_WORLD, &rank);
+  getrusage(RUSAGE_SELF, &usage);
+  std::array bytes{opencl_watch::peak_bytes(),
+                   rank > 0 ? 1024 * static_cast<double>(usage.ru_maxrss) : 0};
+  MPI_Allreduce(MPI_IN_PLACE, bytes.data(), 2, MPI_DOUBLE, MPI_MAX, PETSC_COMM_WORLD);
+  PetscCall(KSPGetIterationNumber(ksp, &iterations));
+  PetscCall(KSPGetConvergedReasonString(ksp, &reason));
+  return PetscPrintf(
+      PETSC_COMM_WORLD,
+      R"({"reason": "%s", "iterations": %d, "device_bytes": %.9e, "resident_bytes": %.9e, %s})"
+      "\n",
+      reason, static_cast<int>(iterations), bytes[0], bytes[1], counts.as_json().c_str());
+}
+
+PetscErrorCode solve(const spread_problem& p, PetscInt most_iterations) {
   KSP ksp = nullptr;
+  std::optional<opencl_watch::iteration_counts> counts;
   PetscCall(KSPCreate(PETSC_COMM_WORLD, &ksp));
-  PetscCall(KSPSetOperators(ksp, a, a));
+  PetscCall(KSPSetOperators(ksp, p.a, p.a));
   PetscCall(KSPSetTolerances(ksp, 1e-8, 0, PETSC_DEFAULT, most_iterations));
   PetscCall(KSPSetNormType(ksp, KSP_NORM_UNPRECONDITIONED));
   PetscCall(KSPSetFromOptions(ksp));
-  if (hints.gradient != nullptr) PetscCall(give(ksp, hints));
-  PetscCall(KSPSolve(ksp, b, x));
+  if (p.gradient != nullptr) PetscCall(give_edge_hints(ksp, p));
+  if (has("-counts")) counts.emplace(ksp);
+  PetscCall(KSPSolve(ksp, p.b[0], p.x));
+  if (counts) PetscCall(print_counts(ksp, *counts));
   return KSPDestroy(&ksp);
 }
 
-PetscErrorCode save(double seconds, Vec x, const char* path) {
-  VecScatter scatter = nullptr;
-  Vec whole = nullptr;
-  PetscCall(VecScatterCreateToZero(x, &scatter, &whole));
-  PetscCall(VecScatterBegin(scatter, x, whole, INSERT_VALUES, SCATTER_FORWARD));
-  PetscCall(VecScatterEnd(scatter, x, whole, INSERT_VALUES, SCATTER_FORWARD));
-  PetscInt size = 0;
-  const double* values = nullptr;
-  PetscCall(VecGetSize(whole, &size));
-  PetscCall(VecGetArrayRead(whole, &values));
-  if (size == 0) return 0;
+PetscErrorCode run(const char* name, const char* path) {
+  int rank = 0;
+  MPI_Comm_rank(PETSC_COMM_WORLD, &rank);
+  named_problem whole = rank == 0 ? named_problem(name) : named_problem();
+  spread_problem p;
+  PetscCall(spread_all(whole, p));
+  // Two iterations warm it up, as earlier runs do for the other entrants.
+  if (!has("-counts")) PetscCall(solve(p, 2));
+  MPI_Barrier(PETSC_COMM_WORLD);
+  const double start = MPI_Wtime();
+  PetscCall(solve(p, 1000));
+  const double seconds = MPI_Wtime() - start;
+  std::vector<double>& x = whole.b;
+  PetscCall(gather(p.x, p.rows, x));
+  if (rank > 0) return 0;
   std::ofstream file(path, std::ios::binary);
   file.write(reinterpret_cast<const char*>(&seconds), sizeof seconds);
-  file.write(reinterpret_cast<const char*>(values), std::streamsize{size} * 8);
+  file.write(reinterpret_cast<const char*>(x.data()), std::ssize(x) * 8);
   return 0;
 }
 
 }  // namespace
+}  // namespace clsolve::bench
 
 int main(int argc, char** argv) {
   if (argc < 3) return 2;
   PetscCall(PetscInitialize(&argc, &argv, nullptr, nullptr));
-  const named_problem problem(argv[1]);
-  Mat a = nullptr;
-  Vec b = nullptr;
-  Vec x = nullptr;
-  PetscCall(assemble(problem, a));
-  PetscCall(make_vector(a, problem.b.data(), b));
-  PetscCall(VecDuplicate(b, &x));
-  if (problem.near_null) PetscCall(set_near_null(a, *problem.near_null));
-  edge_hints hints;
-  if (problem.gradient && problem.coordinates)
-    PetscCall(make_edge_hints(a, *problem.gradient, *problem.coordinates, hints));
-  // Two iterations warm it up, as earlier runs do for the other entrants.
-  PetscCall(solve(a, hints, b, x, 2));
-  MPI_Barrier(PETSC_COMM_WORLD);
-  const double start = MPI_Wtime();
-  PetscCall(solve(a, hints, b, x, 1000));
-  PetscCall(save(MPI_Wtime() - start, x, argv[2]));
+  PetscCall(clsolve::bench::run(argv[1], argv[2]));
   return PetscFinalize();
 }
