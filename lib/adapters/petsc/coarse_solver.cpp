@@ -110,8 +110,9 @@ coarse_solver::coarse_solver(PC owner, const detail::coarse_rows& rows) {
   has_type(pc, PCREDUNDANT) ? replace_null_pivots(pc, a) : set_near_null(a, rows.modes);
 }
 
-// A pivot that is only rounding becomes 1, which fixes one unknown of a singular system. Elimination
-// can magnify such a pivot, so the threshold rises for as long as the inverse shows that one is left.
+// A pivot that is only rounding becomes 1, which fixes one unknown of a singular system.
+// Elimination can magnify such a pivot, so the threshold rises for as long as the inverse shows
+// that one is left.
 void coarse_solver::replace_null_pivots(PC redundant, Mat a) const {
   constexpr PetscReal noise = 256 * PETSC_MACHINE_EPSILON;
   KSP inner = nullptr;
