@@ -12,15 +12,16 @@ KERNEL free_nodes(PLAIN(g), long nodes, global const uchar* grades, global int* 
   }
 }
 
-// Each free node joins the aggregate that it is best connected to. That must be strongly if it is so
-// connected to a ghost, whose aggregate it cannot join.
+// Each free node joins the aggregate that it is best connected to. It cannot join a ghost's, and stays
+// free sooner than take a far weaker connection: one that is not strong, or has half the grade.
 KERNEL join_aggregates(PLAIN(g), long nodes, long own, global const uchar* grades,
                        global const int* owners, global int* new_owners) {
   OPEN(g);
   FOR_EACH(i, nodes) {
     int owner = owners[i], best = 0;
     if (owner == FREE) {
-      FOR_ROW(e, g, i) best = g.columns[e] >= own && grades[e] >= STRONG ? STRONG - 1 : best;
+      FOR_ROW(e, g, i) best = g.columns[e] >= own && grades[e] > best ? grades[e] : best;
+      best = best >= STRONG ? STRONG - 1 : best / 2;
       FOR_ROW(e, g, i) {
         const bool better = grades[e] > best && owners[g.columns[e]] >= 0;
         owner = better ? owners[g.columns[e]] : owner;
