@@ -12,15 +12,16 @@ KERNEL free_nodes(PLAIN(g), long nodes, global const uchar* grades, global int* 
   }
 }
 
-// Each free node joins the aggregate that it is best connected to. It cannot join a ghost's, and stays
-// free sooner than take a far weaker connection: one that is not strong, or has half the grade.
-KERNEL join_aggregates(PLAIN(g), long nodes, long own, global const uchar* grades,
-                       global const int* owners, global int* new_owners) {
+// Each free node joins the aggregate that it is best connected to, unless it is far better connected
+// elsewhere: strongly where this is weak, or by twice the grade. Otherwise a piece of a stiff
+// inclusion, whose like are still free or are ghosts, would be tied to the material around it.
+KERNEL join_aggregates(PLAIN(g), long nodes, global const uchar* grades, global const int* owners,
+                       global int* new_owners) {
   OPEN(g);
   FOR_EACH(i, nodes) {
     int owner = owners[i], best = 0;
     if (owner == FREE) {
-      FOR_ROW(e, g, i) best = g.columns[e] >= own && grades[e] > best ? grades[e] : best;
+      FOR_ROW(e, g, i) best = grades[e] > best ? grades[e] : best;
       best = best >= STRONG ? STRONG - 1 : best / 2;
       FOR_ROW(e, g, i) {
         const bool better = grades[e] > best && owners[g.columns[e]] >= 0;

@@ -3,7 +3,7 @@
     ranks_bench.py BUILD PROBLEM...
 
 A PROBLEM is as clsolve-bench-petsc takes it. The ranks may be far more than the cores, so nothing
-is timed.
+is timed. 64 of them take about 16 GB.
 """
 
 import json
@@ -19,7 +19,8 @@ SIDE = 32
 
 
 def counts(build: Path, problem: str, ranks: int) -> Any:
-    launcher = "mpirun --allow-run-as-root --oversubscribe --mca btl self,vader -x OWN_MEMORY=1"
+    launcher = """mpirun --allow-run-as-root --oversubscribe --mca btl self,vader --mca pml ob1
+        --mca mpi_yield_when_idle 1 -x OWN_MEMORY=1"""
     options = """-partition -counts -pc_type clsolve -pc_clsolve_preconditioner amg
         -ksp_type clsolve -ksp_clsolve_componentwise false -dll_append"""
     command = [

@@ -24,6 +24,12 @@ as_on_one 4 -ksp_type cg -system lattice -side 12 -modes -steps 2 -pc_clsolve_re
 as_on_one 3 -ksp_type cg -system lattice -side 12 -coordinates -no_blocks
 as_on_one 3 -ksp_type cg -system free_lattice -side 12 -null_space -no_blocks
 
+# One aggregate that tied an inclusion to the material around it would treble the iterations.
+for ranks in 1 7; do
+  petsc 0 $ranks "${amg[@]}" -ksp_type cg -system inclusions -side 41
+  solves_have "$solved and all(.iterations <= 13)"
+done
+
 as_on_one 4 -ksp_type bicg -system wind -transposed -mismatch -steps 2
 solves_have 'all(.mismatch >= 0 and .mismatch < 1e-10)'
 

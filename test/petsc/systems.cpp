@@ -1,5 +1,6 @@
 #include "systems.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <map>
 
@@ -30,14 +31,20 @@ struct diffusion {
   double wind = 0;
   /// The weight of the links across the middle, beyond which there is then no boundary.
   double middle = 1;
+  /// The weight of the links within cubes of five nodes a side, which lie three nodes apart.
+  double inclusions = 1;
 
   void operator()(const test_system& s, int node, int step, const adder& add) const {
     const int x = s.place_of(node)[0];
+    const auto is_included = [&](int some) {
+      return std::ranges::all_of(s.place_of(some), [](int at) { return (at + 6) % 8 < 5; });
+    };
     for_neighbours(s, node, 1, [&](const offset& d, int other) {
       if (std::abs(d[0]) + std::abs(d[1]) + std::abs(d[2]) != 1) return;
       if (other < 0) return add(node, node, middle != 1 && 2 * x >= s.side ? 0 : boundary);
       const bool crosses = (2 * x < s.side) != (2 * (x + d[0]) < s.side);
-      const double weight = (crosses ? middle : 1) * (1 + step * std::abs(d[1]) / 2.0);
+      const double material = is_included(node) && is_included(other) ? inclusions : 1;
+      const double weight = (crosses ? middle : material) * (1 + step * std::abs(d[1]) / 2.0);
       const double upwind = d[0] + d[2] < 0 ? wind : 0;
       add(node, node, weight + upwind);
       add(node, other, -weight - upwind);
@@ -100,6 +107,7 @@ test_system::test_system(const std::string& name, int nodes_in_a_line)
       {"penalty", diffusion{.boundary = 1e20}},
       {"wind", diffusion{.wind = 3}},
       {"weak_link", diffusion{.middle = 1e-9}},
+      {"inclusions", diffusion{.inclusions = 1e6}},
       {"lattice", lattice{}},
       {"free_lattice", lattice{.is_held = false}},
       {"quadratic", quadratic}};

@@ -1,6 +1,7 @@
 #include "bench/petsc/spread.hpp"
 
 #include <algorithm>
+#include <cstdlib>
 
 namespace clsolve::bench {
 namespace {
@@ -19,6 +20,8 @@ PetscErrorCode partition(const host_matrix<double>& a, PetscInt size, int ranks,
   MatPartitioning method = nullptr;
   IS found = nullptr;
   const PetscInt* parts = nullptr;
+  // With threads, Scotch would give each entrant another partition.
+  setenv("SCOTCH_PTHREAD_NUMBER", "1", 1);  // NOLINT(concurrency-mt-unsafe)
   PetscCall(MatCreateSeqAIJ(PETSC_COMM_SELF, nodes, nodes, 0, nullptr, &adjacency));
   PetscCall(MatSeqAIJSetPreallocationCSR(adjacency, graph.offsets().data(), graph.columns().data(),
                                          nullptr));
