@@ -12,9 +12,9 @@ iterate::iterate(const linear_system& system, const paired_columns& b)
   set_to_zero();
 }
 
-iterate::iterate(const linear_system& system, element_type type, extent members)
+iterate::iterate(const linear_system& system, element_type type, extent rows, extent members)
     : system_(system),
-      b_{{.type = type, .rows = system.a->rows(), .cols = 1, .count = members}},
+      b_{{.type = type, .rows = rows, .cols = 1, .count = members}},
       figures_(to_size(columns())) {}
 
 scratch iterate::new_columns() const {

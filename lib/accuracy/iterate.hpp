@@ -47,7 +47,7 @@ class iterate {
   /// It starts as zero.
   iterate(const linear_system& system, const paired_columns& b);
   /// For a b of zero, with one column in each of so many members.
-  iterate(const linear_system& system, element_type type, extent members);
+  iterate(const linear_system& system, element_type type, extent rows, extent members);
 
   const linear_system& system() const { return system_; }
   /// Of all members together.

@@ -12,7 +12,7 @@ constexpr double start_size = 0x1p-6;
 class null_solve {
  public:
   null_solve(const linear_system& system, const matrix_ref& shape, const refinement_limits& limits)
-      : system_(system), z_(system, shape.type, shape.count), loop_(z_, limits) {
+      : system_(system), z_(system, shape.type, shape.rows, shape.count), loop_(z_, limits) {
     const work_vector start(system.exec, shape.type, shape.rows * shape.count);
     // The directions that preconditioners miss are often constant on some region.
     fill_with_noise(

@@ -10,6 +10,7 @@ namespace clsolve::detail {
 /// not empty.
 struct linear_system {
   executor& exec;
+  /// Null if only `residuals` knows the matrix.
   operator_ref a;
   operator_ref m;
   /// The method that M preconditions. Without one, M is made of complete factors.
@@ -33,7 +34,7 @@ struct linear_system {
   std::optional<std::pair<extent, extent>> wanted = std::nullopt;
 
   /// Those that share an iteration's rows.
-  rank_group ranks() const { return a->ranks(); }
+  rank_group ranks() const { return a ? a->ranks() : rank_group(); }
   /// As `measure_columns`, over all of them.
   list<column_size> measure(const matrix_ref& v, const matrix_ref& w = {}) const {
     measurement one(exec, v, 1, ranks());

@@ -289,12 +289,12 @@ hierarchy::hierarchy(executor& exec, plain_csr a, std::shared_ptr<const nodal_mo
     ending = made.coarsen();
   }
   ending_ = *ending;
+  hermitian_ = made.finish();
   // A level may have stalled only because its nodes have their neighbours on other ranks.
   if (!ranks.is_alone() && ending_ != amg_ending::no_strong_connections) {
-    levels_.back().solver = outside_solver(exec, levels_.back(), made.last());
+    levels_.back().solver = outside_solver(exec, levels_.back(), made.last(), hermitian_);
     ending_ = amg_ending::solved_directly;
   }
-  hermitian_ = made.finish();
   floating_ = hermitian_ && download<std::int32_t>(exec, levels_[0].grounded.ref())[0] == 0;
 }
 
@@ -304,7 +304,7 @@ void hierarchy::refresh(executor& exec, plain_csr a) {
   for (auto fine = levels_.begin();; ++fine) {
     if (fine->factors) fine->factors->refresh(matrix_for_factors(exec, last).values);
     if (!fine->inverse.ref().empty()) invert(exec, *fine, last);
-    if (fine->solver) fine->solver = outside_solver(exec, *fine, last);
+    if (fine->solver) fine->solver = outside_solver(exec, *fine, last, hermitian_);
     const auto coarse = std::next(fine);
     if (coarse == levels_.end()) return;
     last = take_coarse_values(exec, *fine, *coarse, last,

@@ -95,6 +95,20 @@ node_map nodes_by_places(executor& exec, const csr_ref& a, const row_table& plac
                   : nodes_led_by(exec, device_copy(exec, first_at_each_place(places)).ref());
 }
 
+/// Across ranks the nodes are all of one size, and so may not be those that places imply.
+void check_nodes_fit(const row_table& places, extent size, const rank_group& ranks) {
+  const index_list leaders = first_at_each_place(places);
+  extent repeated = 0;
+  bool fits = size > 1;
+  for (extent i = 0; i < places.rows; ++i) {
+    repeated += leaders[i] != i ? 1 : 0;
+    fits = fits && std::ranges::equal(places.row(i), places.row(i - i % size));
+  }
+  require(ranks.total(3 * repeated - places.rows) < 0 || !ranks.any(!fits && places.rows > 0),
+          "the coordinates imply nodes that differ in size, or whose unknowns are not consecutive. "
+          "On several ranks, give near-null vectors instead");
+}
+
 /// Each column gets a largest magnitude of 1, so that its squares are in range.
 void take_given(executor& exec, element_type type, row_table modes, nodal_modes& made) {
   for (extent j = 0; j < modes.cols; ++j) {
@@ -174,6 +188,9 @@ nodal_modes modes_for(executor& exec, const csr_ref& a, const amg_options& optio
   }
   if (!options.block_size)
     made.nodes = places ? nodes_by_places(exec, a, *places) : nodes_by_pattern(exec, a);
+  if (places && !options.near_null && !made.ranks().is_alone() &&
+      !made.ranks().any(places->rows != a.rows - unknowns.ghosts()))
+    check_nodes_fit(*places, made.nodes.size, made.ranks());
   if (places && made.nodes.size < places->cols) places.reset();
   if (options.near_null) {
     take_given(exec, type, row_table(*options.near_null), made);

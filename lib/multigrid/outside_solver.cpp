@@ -54,13 +54,15 @@ std::vector<std::vector<double>> scaled_modes(const executor& exec, const nodal_
 }
 
 /// Rows and columns are divided by the roots of their masses. A pivot that is only rounding then
-/// has the same size in any row, by which the solver can know it.
+/// has the same size in any row, by which the solver can know it. A row with no mass is that of a
+/// mode that depends on others, and gets a diagonal entry of 1.
 template <class T>
-operator_ref solver_in(executor& exec, const level& last, const working_level& from) {
+operator_ref solver_in(executor& exec, const level& last, const working_level& from, bool is_hermitian) {
   using real = decltype(std::abs(T()));
   const halo& unknowns = last.unknowns();
   const csr_ref a = unknowns.own_rows(exec, from.a);
-  list<real> scales = download<real>(exec, from.masses->ref());
+  const list<real> masses = download<real>(exec, from.masses->ref());
+  list<real> scales = masses;
   for (real& scale : scales) scale = scale > 0 ? 1 / std::sqrt(scale) : 1;
 
   const index_list offsets = download<std::int32_t>(exec, a.offsets);
@@ -69,6 +71,7 @@ operator_ref solver_in(executor& exec, const level& last, const working_level& f
   list<T> before = download<T>(exec, unknowns.own_part(from.all_pivots()));
   const ghost_numbering numbering = ghost_numbering::of(unknowns, a.rows);
   coarse_rows rows{.block_size = static_cast<int>(unknowns.width()),
+                   .is_hermitian = is_hermitian,
                    .offsets = {0},
                    .columns = {},
                    .values = values.data(),
@@ -77,6 +80,7 @@ operator_ref solver_in(executor& exec, const level& last, const working_level& f
     before[i] *= scales[i];
     for (extent e = offsets[i]; e < offsets[i + 1]; ++e) {
       values[e] = values[e] * scales[i] * scales[columns[e]];
+      if (masses[i] == 0 && columns[e] == i) values[e] = 1;
       rows.columns.push_back(numbering.origin_of(columns[e]));
     }
     rows.offsets.push_back(offsets[i + 1]);
@@ -88,9 +92,9 @@ operator_ref solver_in(executor& exec, const level& last, const working_level& f
 
 }  // namespace
 
-operator_ref outside_solver(executor& exec, const level& last, const working_level& from) {
+operator_ref outside_solver(executor& exec, const level& last, const working_level& from, bool is_hermitian) {
   return with_scalar_type(from.a.values.type,
-                          [&]<class T>(T) { return solver_in<T>(exec, last, from); });
+                          [&]<class T>(T) { return solver_in<T>(exec, last, from, is_hermitian); });
 }
 
 }  // namespace clsolve::detail

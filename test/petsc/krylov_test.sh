@@ -9,9 +9,10 @@ for method in auto bicgstab gmres minres; do
   petsc 0 5 "${ours[@]}" -ksp_clsolve_method $method -uneven -steps 2 -scale 1e130
   solves_have "$solved and all(.iterations <= 16)"
 done
-petsc 0 3 "${ours[@]}" -system wind -transposed -ksp_view -ksp_monitor
+petsc 0 3 "${ours[@]}" -system wind -transposed -guess -steps 2 -ksp_view -ksp_monitor
 solves_have "$solved"
 prints 'gmres: '
+prints ' 0 KSP Residual norm'
 prints '3 KSP Residual norm'
 petsc 0 3 -ksp_type clsolve -pc_type clsolve -system wind -ksp_clsolve_restart 40
 solves_have "$solved"
@@ -27,14 +28,18 @@ same_verdict() {
   done
 }
 
-# The residual alone would pass a wrong x for these two.
+# The residual alone would pass a wrong x for these two, once aggregates may cross the weak link.
 for system in penalty weak_link; do
-  petsc 0 3 "${ours[@]}" -system $system -ksp_clsolve_componentwise false
+  case=(-system "$system" -pc_clsolve_strength_threshold 0)
+  petsc 0 3 "${ours[@]}" "${case[@]}" -ksp_clsolve_componentwise false
   solves_have 'all(.reason == "CONVERGED_RTOL" and .error > 1e-3)'
-  same_verdict CONVERGED_RTOL -system $system
+  same_verdict CONVERGED_RTOL "${case[@]}"
 done
 same_verdict CONVERGED_RTOL -system floating
 same_verdict CONVERGED_RTOL -system free_lattice -side 8 -null_space
+same_verdict CONVERGED_RTOL -system free_lattice -side 8 -null_space -inconsistent
+same_verdict CONVERGED_RTOL -system wind -by poisson
+same_verdict CONVERGED_RTOL -interrupt
 same_verdict DIVERGED_ITS -system floating -inconsistent -ksp_max_it 40
 same_verdict DIVERGED_ITS -ksp_max_it 3
 

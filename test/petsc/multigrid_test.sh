@@ -2,7 +2,7 @@
 # One multigrid over several ranks, under PETSc's own Krylov methods.
 # shellcheck source=test/petsc/common.sh
 source "$(dirname "$0")/common.sh"
-amg=(-pc_type clsolve -pc_clsolve_factorization amg)
+amg=(-pc_type clsolve -pc_clsolve_preconditioner amg)
 solved='all(.reason == "CONVERGED_RTOL" and .error < 1e-6)'
 
 # as_on_one RANKS OPTION...: the iterations are at most half as many again as on one rank.
@@ -46,6 +46,20 @@ solves_have "$solved and all(.iterations == 1)"
 petsc 0 2 "${amg[@]}" -pc_clsolve_coarsest_size 3000 -side 32 -pc_clsolve_coarse_pc_type gamg -ksp_view
 solves_have "$solved"
 prints 'type: gamg'
+petsc 0 4 "${amg[@]}" -system wind -side 21 -red_black -transposed -ksp_view
+solves_have "$solved and all(.iterations <= 30)"
+prints 'type: gamg'
+petsc 0 4 "${amg[@]}" -ksp_type cg -system free_lattice -side 12 -null_space \
+  -pc_clsolve_coarsest_size 1000 -pc_clsolve_coarse_pc_type gamg
+solves_have "$solved and all(.iterations <= 20)"
+
+for ranks in 1 3; do
+  petsc 0 $ranks "${amg[@]}" -ksp_type cg -system lattice -side 12 -late_modes -steps 2
+  solves_have "$solved and .[1].iterations < 0.75 * .[0].iterations"
+done
+as_on_one 3 -ksp_type cg -system lattice -side 12 -coordinates -repeats 3 -no_blocks
+petsc error 3 "${amg[@]}" -system lattice -side 8 -coordinates -repeats 3 -pc_clsolve_block_size 1
+complains 'give near-null vectors instead'
 
 petsc error 2 "${amg[@]}" -pc_clsolve_smoother ilu
 complains 'only on one rank'

@@ -2,8 +2,14 @@
 //   -system NAME  -side N   -scale S     S multiplies the matrix
 //   -steps N                further solves, with new values
 //   -scattered              neighbours are seldom on one rank
+//   -red_black              the nodes with even numbers come first
 //   -uneven                 the first and last ranks have no rows, and the second has one node
 //   -coordinates  -modes  -null_space    hints;  -no_blocks leaves the block size unset
+//   -repeats N              each node's coordinates are given N times
+//   -late_modes             the modes come with the second step
+//   -by NAME                the preconditioner is made from that system
+//   -guess                  x starts from ones
+//   -interrupt              a monitor makes one solve fail beforehand
 //   -transposed             solves with the transpose
 //   -mismatch               measures how far the transposed apply is from exact
 //   -inconsistent           b is out of a floating system's reach
@@ -38,10 +44,12 @@ int number_of(const char* option, const char* otherwise) {
 
 class distributed_system {
  public:
-  distributed_system() {
-    for (int node = 0; node < system_.nodes(); ++node)
-      numbers_.push_back(has("-scattered") ? static_cast<int>(node * 7919L % system_.nodes())
-                                           : node);
+  explicit distributed_system(std::string name) : name_(std::move(name)) {
+    const int n = system_.nodes();
+    for (int node = 0; node < n; ++node) {
+      const int place = has("-red_black") ? node / 2 + node % 2 * ((n + 1) / 2) : node;
+      numbers_.push_back(has("-scattered") ? static_cast<int>(place * 7919L % n) : place);
+    }
     PetscCallVoid(create());
   }
   distributed_system(const distributed_system&) = delete;
@@ -55,6 +63,7 @@ class distributed_system {
     const double scale = std::stod(text_of("-scale", "1"));
     const int bad_row = step == 0 ? number_of("-bad_row", "-1") : -1;
     if (step > 0) PetscCall(MatZeroEntries(a_));
+    if (step == 1 && has("-late_modes")) PetscCall(give_rigid_modes());
     for (const int node : own_)
       system_.assemble(node, step, [&](int i, int j, double value) {
         const bool is_bad = i == j && number(i) == bad_row;
@@ -67,16 +76,28 @@ class distributed_system {
     return has("-inconsistent") ? VecShift(b_, scale) : 0;
   }
 
-  PetscErrorCode make_solver(KSP& ksp) const {
+  PetscErrorCode make_solver(KSP& ksp, const distributed_system& like) const {
     PC pc = nullptr;
     PetscCall(KSPCreate(PETSC_COMM_WORLD, &ksp));
-    PetscCall(KSPSetOperators(ksp, a_, a_));
+    PetscCall(KSPSetOperators(ksp, a_, like.a_));
     PetscCall(KSPSetTolerances(ksp, 1e-9, 0, PETSC_DEFAULT, 200));
     PetscCall(KSPSetFromOptions(ksp));
     PetscCall(KSPGetPC(ksp, &pc));
     if (!has("-coordinates")) return 0;
-    std::vector<PetscReal> places = own_places();
-    return PCSetCoordinates(pc, 3, static_cast<PetscInt>(own_.size()), places.data());
+    std::vector<PetscReal> places = own_places(number_of("-repeats", "1"));
+    return PCSetCoordinates(pc, 3, static_cast<PetscInt>(places.size() / 3), places.data());
+  }
+
+  PetscErrorCode interrupt(KSP ksp) const {
+    const auto fail = [](KSP /*ksp*/, PetscInt iteration, PetscReal /*norm*/,
+                         void* /*data*/) -> PetscErrorCode {
+      return iteration == 2 ? PETSC_ERR_USER : 0;
+    };
+    PetscCall(KSPMonitorSet(ksp, fail, nullptr, nullptr));
+    PetscCall(PetscPushErrorHandler(PetscReturnErrorHandler, nullptr));
+    const bool has_failed = KSPSolve(ksp, b_, x_) != 0;
+    PetscCall(PetscPopErrorHandler());
+    return has_failed ? KSPMonitorCancel(ksp) : PETSC_ERR_PLIB;
   }
 
   PetscErrorCode solve(KSP ksp, const opencl_watch::iteration_counts& counts) const {
@@ -84,6 +105,8 @@ class distributed_system {
     PetscInt iterations = 0;
     PetscReal error = 0;
     PetscReal mismatch = -1;
+    if (has("-guess")) PetscCall(VecSet(x_, 1));
+    if (has("-guess")) PetscCall(KSPSetInitialGuessNonzero(ksp, PETSC_TRUE));
     PetscCall((has("-transposed") ? KSPSolveTranspose : KSPSolve)(ksp, b_, x_));
     PetscCall(KSPGetConvergedReasonString(ksp, &name));
     PetscCall(KSPGetIterationNumber(ksp, &iterations));
@@ -103,10 +126,11 @@ class distributed_system {
     return numbers_[static_cast<std::size_t>(unknown / size)] * size + unknown % size;
   }
 
-  std::vector<PetscReal> own_places() const {
+  std::vector<PetscReal> own_places(int repeats = 1) const {
     std::vector<PetscReal> places;
     for (const int node : own_)
-      for (const int at : system_.place_of(node)) places.push_back(at);
+      for (int k = 0; k < repeats; ++k)
+        for (const int at : system_.place_of(node)) places.push_back(at);
     return places;
   }
 
@@ -206,7 +230,7 @@ class distributed_system {
     return range[0] == -range[1] ? PCFailedReasons[failure] : "the ranks differ";
   }
 
-  std::string name_ = text_of("-system", "poisson");
+  std::string name_;
   test_system system_{name_, number_of("-side", "16")};
   /// Each node's place in PETSc's order, and this rank's nodes in that order.
   std::vector<int> numbers_;
@@ -220,7 +244,10 @@ class distributed_system {
 
 PetscErrorCode solve_steps(distributed_system& system) {
   KSP ksp = nullptr;
-  PetscCall(system.make_solver(ksp));
+  std::optional<distributed_system> other;
+  if (has("-by")) PetscCall(other.emplace(text_of("-by", "")).assemble(0));
+  PetscCall(system.make_solver(ksp, other ? *other : system));
+  if (has("-interrupt")) PetscCall(system.interrupt(ksp));
   opencl_watch::iteration_counts counts(ksp);
   for (int step = 0; step < number_of("-steps", "1"); ++step) {
     if (step > 0) PetscCall(system.assemble(step));
@@ -235,7 +262,7 @@ PetscErrorCode solve_with_failures(const distributed_system& system) {
   MPI_Comm_rank(PETSC_COMM_WORLD, &rank);
   for (int calls = 0, has_failed = 1; has_failed != 0; calls += number_of("-every", "1")) {
     KSP ksp = nullptr;
-    PetscCall(system.make_solver(ksp));
+    PetscCall(system.make_solver(ksp, system));
     opencl_watch::iteration_counts counts(ksp);
     if (rank == number_of("-fail_rank", "0")) opencl_watch::fail_after(calls);
     PetscCall(system.solve(ksp, counts));
@@ -248,7 +275,7 @@ PetscErrorCode solve_with_failures(const distributed_system& system) {
 }
 
 PetscErrorCode run() {
-  distributed_system system;
+  distributed_system system(text_of("-system", "poisson"));
   PetscCall(system.assemble(0));
   return has("-fail_rank") ? solve_with_failures(system) : solve_steps(system);
 }

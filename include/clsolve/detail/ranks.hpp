@@ -37,6 +37,7 @@ class star_forest {
 /// A rank's rows of the last level of a multigrid. Its entries are at most about 1.
 struct coarse_rows {
   int block_size = 1;
+  bool is_hermitian = false;
   std::vector<std::int32_t> offsets;
   std::vector<remote_index> columns;
   const void* values = nullptr;

@@ -75,7 +75,9 @@ void set_near_null(Mat a, const std::vector<std::vector<double>>& modes) {
 }
 
 /// Of the solver's inverse, by two steps of the power method.
-PetscReal estimated_norm(KSP ksp, Vec b, Vec x) {
+PetscReal estimated_norm(KSP ksp, Mat a) {
+  const shared<Vec> b = vector_for(a);
+  const shared<Vec> x = vector_for(a);
   PetscReal norm = 0;
   must(VecSetRandom(x, nullptr));
   for (int step = 0; step < 2; ++step) {
@@ -87,6 +89,56 @@ PetscReal estimated_norm(KSP ksp, Vec b, Vec x) {
   return norm;
 }
 
+PC preconditioner_of(KSP ksp) {
+  PC pc = nullptr;
+  must(KSPGetPC(ksp, &pc));
+  return pc;
+}
+
+/// The options have the last word.
+void give_types(KSP ksp, KSPType method, PCType preconditioner) {
+  must(KSPSetType(ksp, method));
+  must(PCSetType(preconditioner_of(ksp), preconditioner));
+  must(KSPSetFromOptions(ksp));
+}
+
+/// If it is `redundant`, a pivot that is only rounding becomes 1, which fixes one unknown of a
+/// singular system. Elimination can magnify such a pivot, so the threshold rises for as long as the
+/// inverse shows that one is left.
+void replace_null_pivots(KSP ksp) {
+  constexpr PetscReal noise = 256 * PETSC_MACHINE_EPSILON;
+  constexpr PetscReal growth = 32;
+  constexpr PetscReal surely_a_pivot = 1e-3;
+  if (!has_type(preconditioner_of(ksp), PCREDUNDANT)) return;
+  Mat a = nullptr;
+  KSP inner = nullptr;
+  must(KSPGetOperators(ksp, nullptr, &a));
+  must(PCRedundantGetKSP(preconditioner_of(ksp), &inner));
+  PC factors = preconditioner_of(inner);
+  must(PCFactorSetShiftType(factors, MAT_SHIFT_INBLOCKS));
+  must(PCFactorSetShiftAmount(factors, 1));
+  PetscReal threshold = noise;
+  do {
+    must(PCFactorSetZeroPivot(factors, threshold));
+    must(PetscObjectStateIncrease(object(a)));
+    threshold *= growth;
+  } while (estimated_norm(ksp, a) * noise > 1 && threshold < surely_a_pivot);
+}
+
+/// GAMG's own last solver fails on a singular matrix, and its smoother on convection.
+void adapt_levels(PC gamg, bool is_hermitian) {
+  PetscInt levels = 0;
+  KSP solver = nullptr;
+  must(PCMGGetLevels(gamg, &levels));
+  for (PetscInt level = 1; level < levels && !is_hermitian; ++level) {
+    must(PCMGGetSmoother(gamg, level, &solver));
+    give_types(solver, KSPRICHARDSON, PCBJACOBI);
+  }
+  must(PCMGGetCoarseSolve(gamg, &solver));
+  give_types(solver, KSPPREONLY, PCREDUNDANT);
+  replace_null_pivots(solver);
+}
+
 }  // namespace
 
 coarse_solver::coarse_solver(PC owner, const detail::coarse_rows& rows) {
@@ -96,37 +148,25 @@ coarse_solver::coarse_solver(PC owner, const detail::coarse_rows& rows) {
   x_ = vector_for(a);
   ksp_ = {[&](KSP* place) { return KSPCreate(comm, place); }, KSPDestroy};
   PetscInt total = 0;
-  PC pc = nullptr;
   must(MatGetSize(a, &total, nullptr));
   must(PetscObjectSetOptions(object(KSP{ksp_}), object(owner)->options));
   must(PetscObjectIncrementTabLevel(object(KSP{ksp_}), object(owner), 1));
   must(KSPSetOptionsPrefix(ksp_, object(owner)->prefix));
   must(KSPAppendOptionsPrefix(ksp_, "pc_clsolve_coarse_"));
   must(KSPSetOperators(ksp_, a, a));
-  must(KSPSetType(ksp_, KSPPREONLY));
-  must(KSPGetPC(ksp_, &pc));
-  must(PCSetType(pc, total <= most_redundant_rows ? PCREDUNDANT : PCGAMG));
-  must(KSPSetFromOptions(ksp_));
-  has_type(pc, PCREDUNDANT) ? replace_null_pivots(pc, a) : set_near_null(a, rows.modes);
+  set_near_null(a, rows.modes);
+  give_types(ksp_, KSPPREONLY, total <= most_redundant_rows ? PCREDUNDANT : PCGAMG);
+  replace_null_pivots(ksp_);
+  must(KSPSetUp(ksp_));
+  if (has_type(preconditioner_of(ksp_), PCGAMG))
+    adapt_levels(preconditioner_of(ksp_), rows.is_hermitian);
+  must(KSPSetUpOnBlocks(ksp_));
 }
 
-// A pivot that is only rounding becomes 1, which fixes one unknown of a singular system.
-// Elimination can magnify such a pivot, so the threshold rises for as long as the inverse shows
-// that one is left.
-void coarse_solver::replace_null_pivots(PC redundant, Mat a) const {
-  constexpr PetscReal noise = 256 * PETSC_MACHINE_EPSILON;
-  KSP inner = nullptr;
-  PC factors = nullptr;
-  must(PCRedundantGetKSP(redundant, &inner));
-  must(KSPGetPC(inner, &factors));
-  must(PCFactorSetShiftType(factors, MAT_SHIFT_INBLOCKS));
-  must(PCFactorSetShiftAmount(factors, 1));
-  PetscReal threshold = noise;
-  do {
-    must(PCFactorSetZeroPivot(factors, threshold));
-    must(PetscObjectStateIncrease(object(a)));
-    threshold *= 32;
-  } while (estimated_norm(ksp_, b_, x_) * noise > 1 && threshold < 1e-3);
+bool coarse_solver::has_failed() const {
+  PCFailedReason reason = PC_NOERROR;
+  must(PCGetFailedReason(preconditioner_of(ksp_), &reason));
+  return reason != PC_NOERROR;
 }
 
 void coarse_solver::operator()(void* b, bool transposed) const {

@@ -16,10 +16,10 @@ class coarse_solver {
 
   void operator()(void* b, bool transposed) const;
   const shared<KSP>& ksp() const { return ksp_; }
+  /// In its set-up, on this rank.
+  bool has_failed() const;
 
  private:
-  void replace_null_pivots(PC redundant, Mat a) const;
-
   shared<KSP> ksp_;
   shared<Vec> b_;
   shared<Vec> x_;

@@ -1,6 +1,5 @@
 #include "communicator.hpp"
 
-#include "coarse_solver.hpp"
 #include "versions.hpp"
 
 #include <petscsf.h>
@@ -114,9 +113,7 @@ std::unique_ptr<detail::star_forest> communicator::connect(
 }
 
 detail::coarse_solver communicator::solver_for(const detail::coarse_rows& rows) {
-  const coarse_solver made(pc_, rows);
-  coarse_ = made.ksp();
-  return made;
+  return coarse_.emplace(pc_, rows);
 }
 
 }  // namespace clsolve::petsc

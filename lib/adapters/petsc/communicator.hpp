@@ -2,9 +2,7 @@
 
 #include <clsolve/detail/ranks.hpp>
 
-#include "guarded.hpp"
-
-#include <petscksp.h>
+#include "coarse_solver.hpp"
 
 namespace clsolve::petsc {
 
@@ -21,15 +19,16 @@ class communicator final : public detail::communicator {
       std::int64_t own, const std::vector<detail::remote_index>& ghosts) override;
   detail::coarse_solver solver_for(const detail::coarse_rows& rows) override;
 
-  /// The last solver that it made, or null.
-  KSP coarse_ksp() const { return coarse_; }
+  /// The last solver that it made, unless it has forgotten that.
+  const std::optional<coarse_solver>& last_solver() const { return coarse_; }
+  void forget_solver() { coarse_.reset(); }
 
  private:
   PC pc_;
   MPI_Comm comm_;
   int rank_ = 0;
   int size_ = 1;
-  shared<KSP> coarse_;
+  std::optional<coarse_solver> coarse_;
 };
 
 }  // namespace clsolve::petsc

@@ -77,11 +77,9 @@ class rank_rows {
   std::size_t pattern_ = 0;
 };
 
-std::pair<PetscObjectId, PetscObjectState> version_of(Mat a) {
-  return {object(a)->id, object(a)->state};
-}
-
 }  // namespace
+
+matrix_version version_of(Mat a) { return {object(a)->id, object(a)->state}; }
 
 bool device_matrix::take(Mat a, const context& ctx, const detail::rank_group& ranks,
                          std::optional<int> block_size) {
@@ -98,11 +96,22 @@ bool device_matrix::take(Mat a, const context& ctx, const detail::rank_group& ra
   pattern_ = rows.pattern();
   queue_ = ctx.queue();
   version_ = version_of(a);
+  is_transposed_ = false;
   return is_new;
 }
 
-bool device_matrix::holds(Mat a, const context& ctx, const detail::rank_group& ranks) const {
-  return !ranks.any(!product_ || version_ != version_of(a) || queue_ != ctx.queue());
+void device_matrix::take_transpose(Mat a, const context& ctx, const detail::rank_group& ranks) {
+  const shared<Mat> transpose(
+      [&](Mat* place) { return MatTranspose(a, MAT_INITIAL_MATRIX, place); }, MatDestroy);
+  take(transpose, ctx, ranks, 1);
+  version_ = version_of(a);
+  is_transposed_ = true;
+}
+
+bool device_matrix::holds(Mat a, bool transposed, const context& ctx,
+                          const detail::rank_group& ranks) const {
+  return !ranks.any(!product_ || version_ != version_of(a) || is_transposed_ != transposed ||
+                    queue_ != ctx.queue());
 }
 
 }  // namespace clsolve::petsc

@@ -53,23 +53,19 @@ class device_solve {
   explicit device_solve(KSP ksp) : ksp_(ksp), pc_(data_of(ksp->pc)) {
     must(KSPGetOperators(ksp, &a_, nullptr));
     must(VecNorm(ksp->vec_rhs, NORM_2, &b_norm_));
-    if (is_transposed())
-      transpose_ = {[&](Mat* place) { return MatTranspose(a_, MAT_INITIAL_MATRIX, place); },
-                    MatDestroy};
   }
 
   void operator()(device_preconditioner& m) const {
     const context& ctx = context_for(pc_.settings().options);
     const detail::operator_ref& inverse = m.oriented(is_transposed()).ref();
+    const bool is_hermitian = pc_.finds_hermitian(a_);
+    const shared<Vec> reachable = reachable_b(is_hermitian);
     const detail::operator_ref& product = product_on(ctx);
     const PetscInt chosen = solver_of(ksp_).method;
-    const auto usual =
-        pc_.settings().options.preconditioner == "amg" && detail::is_hermitian(inverse)
-            ? detail::krylov_method::cg
-            : detail::krylov_method::gmres;
+    const auto usual = is_hermitian ? detail::krylov_method::cg : detail::krylov_method::gmres;
     const auto method = chosen == 0 ? usual : static_cast<detail::krylov_method>(chosen - 1);
 
-    const buffer<scalar> b = copy_of(ctx, ksp_->vec_rhs);
+    const buffer<scalar> b = copy_of(ctx, reachable != nullptr ? reachable : ksp_->vec_rhs);
     buffer<scalar> x = has_guess() ? copy_of(ctx, ksp_->vec_sol) : buffer<scalar>(ctx, b.size());
     const solve_report report = detail::krylov_solve_beside(
         null_vectors(), method, ctx, product, inverse, b.view().ref(), x.view().ref(), options());
@@ -81,22 +77,49 @@ class device_solve {
                               ": " + report.message();
   }
 
-  void tell_monitors(std::int64_t iteration, double relative_residual) const {
-    ksp_->its = static_cast<PetscInt>(iteration);
-    ksp_->rnorm = static_cast<PetscReal>(relative_residual) * b_norm_;
-    must(KSPLogResidualHistory(ksp_, ksp_->rnorm));
-    must(KSPMonitor(ksp_, ksp_->its, ksp_->rnorm));
+  void report_start() const {
+    if (!has_guess()) return report_step(0, b_norm_);
+    if (ksp_->numbermonitors == 0 && ksp_->res_hist == nullptr) return;
+    const shared<Vec> r = like_b();
+    PetscReal norm = 0;
+    must(KSP_MatMult(ksp_, a_, ksp_->vec_sol, r));
+    must(VecAYPX(r, -1, ksp_->vec_rhs));
+    must(VecNorm(r, NORM_2, &norm));
+    report_step(0, norm);
   }
-  bool has_guess() const { return ksp_->guess_zero == PETSC_FALSE; }
 
  private:
+  bool has_guess() const { return ksp_->guess_zero == PETSC_FALSE; }
   bool is_transposed() const { return ksp_->transpose_solve == PETSC_TRUE; }
 
+  void report_step(std::int64_t iteration, PetscReal residual) const {
+    ksp_->its = static_cast<PetscInt>(iteration);
+    ksp_->rnorm = residual;
+    must(KSPLogResidualHistory(ksp_, residual));
+    must(KSPMonitor(ksp_, ksp_->its, residual));
+  }
+
+  shared<Vec> like_b() const {
+    return {[&](Vec* place) { return VecDuplicate(ksp_->vec_rhs, place); }, VecDestroy};
+  }
+
+  /// PETSc has taken a transposed null space out of b. A Hermitian matrix's own is that too.
+  shared<Vec> reachable_b(bool is_hermitian) const {
+    MatNullSpace space = nullptr;
+    must(MatGetNullSpace(a_, &space));
+    if (!is_hermitian || space == nullptr) return {};
+    shared<Vec> b = like_b();
+    must(VecCopy(ksp_->vec_rhs, b));
+    must(MatNullSpaceRemove(space, b));
+    return b;
+  }
+
   const detail::operator_ref& product_on(const context& ctx) const {
-    Mat a = is_transposed() ? transpose_ : a_;
+    const detail::rank_group& ranks = pc_.ranks();
     device_matrix& own = solver_of(ksp_).matrix;
-    if (pc_.matrix().holds(a, ctx, pc_.ranks())) return pc_.matrix().product();
-    if (!own.holds(a, ctx, pc_.ranks())) own.take(a, ctx, pc_.ranks(), 1);
+    if (pc_.matrix().holds(a_, is_transposed(), ctx, ranks)) return pc_.matrix().product();
+    if (own.holds(a_, is_transposed(), ctx, ranks)) return own.product();
+    is_transposed() ? own.take_transpose(a_, ctx, ranks) : (void)own.take(a_, ctx, ranks, 1);
     return own.product();
   }
 
@@ -116,7 +139,7 @@ class device_solve {
             .progress =
                 [this](const solve_progress& now) {
                   if (now.stage() == solve_stage::iterating)
-                    tell_monitors(now.iteration(), now.relative_residual());
+                    report_step(now.iteration(), static_cast<PetscReal>(now.relative_residual()) * b_norm_);
                   return true;
                 },
             .restart = s.restart,
@@ -145,7 +168,6 @@ class device_solve {
   KSP ksp_;
   preconditioner& pc_;
   Mat a_ = nullptr;
-  shared<Mat> transpose_;
   PetscReal b_norm_ = 0;
 };
 
@@ -156,7 +178,7 @@ void solve(KSP ksp) {
   krylov_solver& s = solver_of(ksp);
   const device_solve work(ksp);
   ksp->its = 0;
-  if (!work.has_guess()) work.tell_monitors(0, 1);
+  work.report_start();
   if (data_of(ksp->pc).attempt(work)) return must(PetscInfo(ksp, "%s\n", s.outcome.c_str()));
   s.matrix = {};
   s.outcome.clear();

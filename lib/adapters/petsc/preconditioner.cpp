@@ -39,9 +39,28 @@ preconditioner::preconditioner(PC pc) : pc_(pc) {}
 
 preconditioner_settings& preconditioner::settings_to_change() {
   pc_->setupcalled = PETSC_FALSE;
+  discard();
+  return settings_;
+}
+
+void preconditioner::discard() {
   m_.reset();
   matrix_ = {};
-  return settings_;
+  messages_->forget_solver();
+}
+
+void preconditioner::discard_if_hints_differ() {
+  MatNullSpace near_null = nullptr;
+  decltype(hints_) now;
+  must(MatGetBlockSize(pc_->pmat, &now.first));
+  must(MatGetNearNullSpace(pc_->pmat, &near_null));
+  if (near_null != nullptr) now.second = object(near_null)->id;
+  if (ranks_.any(std::exchange(hints_, now) != now)) discard();
+}
+
+bool preconditioner::finds_hermitian(Mat a) {
+  return m_ && settings_.options.preconditioner == "amg" &&
+         detail::is_hermitian(m_->oriented().ref()) && !ranks_.any(version_of(a) != version_);
 }
 
 bool preconditioner::spans_ranks() const {
@@ -117,17 +136,25 @@ void preconditioner::judge_pivots() {
   const pivot_status status = m_->oriented().status();
   const auto [own, state] = reason_for(status.fault());
   pc_->failedreason = static_cast<PCFailedReason>(static_cast<int>(ranks_.largest(own)));
-  if (pc_->failedreason == PC_NOERROR) return;
-  failure_ = own == PC_NOERROR
-                 ? "another rank has a bad pivot"
-                 : "the pivot in row " + std::to_string(status.row()) + " of the block is " + state;
+  const std::optional<coarse_solver>& coarse = messages_->last_solver();
+  if (own != PC_NOERROR) {
+    failure_ = "the pivot in row " + std::to_string(status.row()) + " of the block is " + state;
+  } else if (pc_->failedreason != PC_NOERROR) {
+    failure_ = "another rank has a bad pivot";
+  } else if (ranks_.any(coarse && coarse->has_failed())) {
+    pc_->failedreason = PC_SUBPC_ERROR;
+    failure_ = "the last level's solver has failed";
+  }
 }
 
 void preconditioner::set_up() {
   pc_->failedreason = PC_NOERROR;
   failure_.clear();
+  messages_->forget_solver();
+  version_ = version_of(pc_->pmat);
   on_all_ranks([&] {
     require_square_aij(pc_->pmat);
+    discard_if_hints_differ();
     ++((spans_ranks() ? renew_multigrid() : renew_block()) ? analyses_ : refreshes_);
     judge_pivots();
   });
@@ -143,10 +170,12 @@ void preconditioner::on_all_ranks(const std::function<void()>& work) {
   try {
     ranks_.together(work);
   } catch (const error& e) {
-    m_.reset();
-    matrix_ = {};
+    discard();
     const bool is_full = e.code() == error_code::out_of_memory;
-    if (!is_full && e.code() != error_code::opencl_failure) throw;
+    if (!is_full && e.code() != error_code::opencl_failure) {
+      pc_->setupcalled = PETSC_FALSE;
+      throw;
+    }
     pc_->failedreason = is_full ? PC_FACTOR_OUTMEMORY : PC_FACTOR_OTHER;
     failure_ = e.what();
   }
@@ -188,10 +217,11 @@ void preconditioner::view(PetscViewer viewer) {
   must(PetscViewerASCIIPrintf(viewer, "  pivot tolerance: %g, boost: %g\n",
                               settings_.options.solver.pivot_tolerance.value_or(0),
                               settings_.options.pivot_boost.value_or(0)));
-  if (!m_ || messages_->coarse_ksp() == nullptr || !spans_ranks()) return;
+  const std::optional<coarse_solver>& coarse = messages_->last_solver();
+  if (!coarse) return;
   must(PetscViewerASCIIPrintf(viewer, "  the last level's solver:\n"));
   must(PetscViewerASCIIPushTab(viewer));
-  must(KSPView(messages_->coarse_ksp(), viewer));
+  must(KSPView(coarse->ksp(), viewer));
   must(PetscViewerASCIIPopTab(viewer));
 }
 

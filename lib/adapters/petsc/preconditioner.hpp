@@ -36,10 +36,14 @@ class preconditioner {
   const detail::rank_group& ranks() const { return ranks_; }
   /// That of a multigrid over several ranks, and otherwise empty.
   const device_matrix& matrix() const { return matrix_; }
+  /// Whether it is a multigrid that has found this matrix, as it is now, to be Hermitian.
+  bool finds_hermitian(Mat a);
   void view(PetscViewer viewer);
 
  private:
   bool spans_ranks() const;
+  void discard();
+  void discard_if_hints_differ();
   preconditioner_options chosen_options() const;
   /// These two say whether the pattern is new.
   bool renew_multigrid();
@@ -57,6 +61,9 @@ class preconditioner {
   /// None before the first set-up, and after a device has failed.
   std::optional<device_preconditioner> m_;
   std::string failure_;
+  /// At the last set-up: the matrix, its block size and near-null space, and its block's pattern.
+  matrix_version version_;
+  std::pair<PetscInt, PetscObjectId> hints_;
   std::size_t pattern_of_block_ = 0;
   int analyses_ = 0;
   int refreshes_ = 0;
