@@ -7,7 +7,9 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdlib>
 #include <map>
+#include <thread>
 
 namespace clsolve::petsc {
 namespace {
@@ -79,6 +81,9 @@ PetscErrorCode meet_neighbours() {
     return CPU_COUNT(&mask) > 0;
   });
   this_rank().cores = std::max(1, CPU_COUNT(&mine) / std::max(1, static_cast<int>(rivals)));
+  // PoCL would start a thread for each core of the host, and wake them all for every command.
+  if (static_cast<unsigned>(this_rank().cores) < std::thread::hardware_concurrency())
+    setenv("POCL_MAX_PTHREAD_COUNT", std::to_string(this_rank().cores).c_str(), 0);
   PetscFunctionReturn(0);
 }
 

@@ -21,7 +21,7 @@ PetscErrorCode partition(const host_matrix<double>& a, PetscInt size, int ranks,
   IS found = nullptr;
   const PetscInt* parts = nullptr;
   // With threads, Scotch would give each entrant another partition.
-  setenv("SCOTCH_PTHREAD_NUMBER", "1", 1);  // NOLINT(concurrency-mt-unsafe)
+  setenv("SCOTCH_PTHREAD_NUMBER", "1", 1);
   PetscCall(MatCreateSeqAIJ(PETSC_COMM_SELF, nodes, nodes, 0, nullptr, &adjacency));
   PetscCall(MatSeqAIJSetPreallocationCSR(adjacency, graph.offsets().data(), graph.columns().data(),
                                          nullptr));
