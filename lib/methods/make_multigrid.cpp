@@ -30,11 +30,12 @@ amg_options multigrid_options(const preconditioner_options& given) {
   return options;
 }
 
-operator_ref make_distributed_amg(const operator_ref& a, const preconditioner_options& options) {
+operator_ref make_distributed_amg(const operator_ref& a, const preconditioner_options& options,
+                                  bool may_refresh) {
   amg_options own = multigrid_options(options);
   own.block_size = static_cast<int>(a->ghosts().width());
   return make_multigrid(*a->owner(), std::get<bsr_ref>(a->stored()).blocks, own, nullptr,
-                        a->ghosts());
+                        a->ghosts(), may_refresh);
 }
 
 operator_ref make_schur(executor& exec, const csr_ref& a, const amg_options& options) {

@@ -37,10 +37,8 @@ void aggregation::gather(bool large) {
   const scratch joined(exec_, element_type::int32, graph_.rows);
   on_nodes("free_nodes", grades_.memory(), owners.memory());
   choose_roots(owners.memory(), large);
-  on_nodes("join_aggregates", grades_.memory(), owners.memory(),
-           joined.memory());
-  on_nodes("join_aggregates", grades_.memory(), joined.memory(),
-           owners.memory());
+  on_nodes("join_aggregates", grades_.memory(), owners.memory(), joined.memory());
+  on_nodes("join_aggregates", grades_.memory(), joined.memory(), owners.memory());
   number_aggregates(owners.memory());
 }
 

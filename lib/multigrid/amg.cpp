@@ -26,11 +26,11 @@ void check_amg_options(const amg_options& o, const rank_group& ranks) {
 class multigrid_operator final : public operator_base {
  public:
   multigrid_operator(executor& exec, const csr_ref& a, const amg_options& options,
-                     smoother_maker maker, const halo& unknowns)
+                     smoother_maker maker, const halo& unknowns, bool may_refresh)
       : operator_base(a.rows - unknowns.ghosts(), a.rows - unknowns.ghosts(),
                       exec.shared_from_this()),
         entries_(a.entries),
-        options_(level_options::of(options)),
+        options_(level_options::of(options, may_refresh)),
         make_smoother_(std::move(maker)),
         cycle_(options),
         fault_code_(exec, element_type::uint32, 1),
@@ -55,6 +55,7 @@ class multigrid_operator final : public operator_base {
   operator_ref transposed() override;
 
   void refresh(const matrix_ref& values) override {
+    require(options_.may_refresh, "this multigrid can only be refactored");
     levels_.refresh(*owner(), matrix_with(values));
   }
   void refactor(const matrix_ref& values) override {
@@ -161,14 +162,15 @@ class empty_multigrid final : public operator_wrapper {
 }  // namespace
 
 operator_ref make_multigrid(executor& exec, const csr_ref& a, const amg_options& options,
-                            smoother_maker make_smoother, const halo& unknowns) {
+                            smoother_maker make_smoother, const halo& unknowns, bool may_refresh) {
   const rank_group& ranks = unknowns.ranks();
   require_square(a);
   check_arrays(exec, a);
   check_amg_options(options, ranks);
   if (!ranks.any(a.rows > 0)) return std::make_shared<empty_multigrid>(identity_for(exec, a));
   check_hints(options, a.rows - unknowns.ghosts(), ranks);
-  return std::make_shared<multigrid_operator>(exec, a, options, std::move(make_smoother), unknowns);
+  return std::make_shared<multigrid_operator>(exec, a, options, std::move(make_smoother), unknowns,
+                                              may_refresh);
 }
 
 }  // namespace clsolve::detail

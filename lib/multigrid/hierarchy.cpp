@@ -72,8 +72,9 @@ class builder {
     fine.halos = std::move(halos);
     fine.prolongator = packed(patterns.p, fine, !fine.modes->edges);
     fine.restriction = packed(patterns.r, coarse, !fine.modes->edges);
-    fine.half_product = {exec_, patterns.ap, fine.bundles};
+    if (options_.may_refresh) fine.half_product = {exec_, patterns.ap, fine.bundles};
     last_ = take_coarse_values(exec_, fine, coarse, last_, std::move(patterns));
+    if (!options_.may_refresh) fine.halos = {};
     return std::nullopt;
   }
 

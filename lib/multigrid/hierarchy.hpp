@@ -17,8 +17,9 @@ std::vector<double> chebyshev_weights(int degree);
 
 /// Those of `amg_options` that a set-up needs besides the modes. The hints are large.
 struct level_options {
-  static level_options of(const amg_options& o) {
-    return {o.smoother, o.strength_threshold, o.coarsest_size, o.single_precision, o.memory_limit};
+  static level_options of(const amg_options& o, bool may_refresh) {
+    return {o.smoother,         o.strength_threshold, o.coarsest_size,
+            o.single_precision, o.memory_limit,       may_refresh};
   }
 
   amg_smoother smoother;
@@ -26,6 +27,8 @@ struct level_options {
   extent coarsest_size;
   bool single_precision;
   std::optional<extent> memory_limit;
+  /// Otherwise the levels do not keep what only `refresh` needs.
+  bool may_refresh;
 };
 
 /// The levels of multigrid, and their set-up.

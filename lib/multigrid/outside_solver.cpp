@@ -57,7 +57,8 @@ std::vector<std::vector<double>> scaled_modes(const executor& exec, const nodal_
 /// has the same size in any row, by which the solver can know it. A row with no mass is that of a
 /// mode that depends on others, and gets a diagonal entry of 1.
 template <class T>
-operator_ref solver_in(executor& exec, const level& last, const working_level& from, bool is_hermitian) {
+operator_ref solver_in(executor& exec, const level& last, const working_level& from,
+                       bool is_hermitian) {
   using real = decltype(std::abs(T()));
   const halo& unknowns = last.unknowns();
   const csr_ref a = unknowns.own_rows(exec, from.a);
@@ -92,7 +93,8 @@ operator_ref solver_in(executor& exec, const level& last, const working_level& f
 
 }  // namespace
 
-operator_ref outside_solver(executor& exec, const level& last, const working_level& from, bool is_hermitian) {
+operator_ref outside_solver(executor& exec, const level& last, const working_level& from,
+                            bool is_hermitian) {
   return with_scalar_type(from.a.values.type,
                           [&]<class T>(T) { return solver_in<T>(exec, last, from, is_hermitian); });
 }

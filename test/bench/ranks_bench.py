@@ -15,7 +15,7 @@ from typing import Any
 
 RANKS = 1, 8, 27, 64
 # The side of each rank's cube, when the grid grows with the ranks.
-SIDE = 32
+SIDE = 40
 
 
 def counts(build: Path, problem: str, ranks: int) -> Any:

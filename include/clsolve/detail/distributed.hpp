@@ -40,9 +40,10 @@ CLSOLVE_API void write_values(const operator_ref& a, const split_rows& rows);
 CLSOLVE_API matrix_ref values_of(const operator_ref& a);
 
 /// One multigrid over all the ranks of such a matrix, which are several. The hints are for this
-/// rank's rows.
+/// rank's rows. One that will only be refactored takes less memory.
 CLSOLVE_API operator_ref make_distributed_amg(const operator_ref& a,
-                                              const preconditioner_options& options);
+                                              const preconditioner_options& options,
+                                              bool may_refresh);
 /// Whether a preconditioner has found its matrix to be Hermitian.
 CLSOLVE_API bool is_hermitian(const operator_ref& m);
 

@@ -139,7 +139,8 @@ class device_solve {
             .progress =
                 [this](const solve_progress& now) {
                   if (now.stage() == solve_stage::iterating)
-                    report_step(now.iteration(), static_cast<PetscReal>(now.relative_residual()) * b_norm_);
+                    report_step(now.iteration(),
+                                static_cast<PetscReal>(now.relative_residual()) * b_norm_);
                   return true;
                 },
             .restart = s.restart,

@@ -105,8 +105,8 @@ bool preconditioner::renew_multigrid() {
     return false;
   }
   m_.reset();
-  m_.emplace(ctx,
-             any_preconditioner<scalar>(detail::make_distributed_amg(matrix_.product(), chosen)));
+  m_.emplace(ctx, any_preconditioner<scalar>(detail::make_distributed_amg(
+                      matrix_.product(), chosen, settings_.reuses_aggregates == PETSC_TRUE)));
   return true;
 }
 

@@ -7,7 +7,7 @@
 #include "bench/petsc/spread.hpp"
 #include "petsc/opencl_watch.hpp"
 
-#include <sys/resource.h>
+#include <malloc.h>
 
 #include <fstream>
 
@@ -82,22 +82,23 @@ PetscErrorCode give_edge_hints([[maybe_unused]] KSP ksp, [[maybe_unused]] const 
   return 0;
 }
 
-/// The memory is that of the rank that took most, apart from the first, which has read everything.
-PetscErrorCode print_counts(KSP ksp, const opencl_watch::iteration_counts& counts) {
-  int rank = 0;
+/// On a CPU this includes the device's buffers, and its compiler.
+double bytes_on_heap() {
+  const struct mallinfo2 heap = mallinfo2();
+  return static_cast<double>(heap.uordblks + heap.hblkhd);
+}
+
+/// Each figure is the largest of any rank.
+PetscErrorCode print_counts(KSP ksp, const opencl_watch::iteration_counts& counts, double held) {
   PetscInt iterations = 0;
   const char* reason = nullptr;
-  rusage usage{};
-  MPI_Comm_rank(PETSC_COMM_WORLD, &rank);
-  getrusage(RUSAGE_SELF, &usage);
-  std::array bytes{opencl_watch::peak_bytes(),
-                   rank > 0 ? 1024 * static_cast<double>(usage.ru_maxrss) : 0};
+  std::array bytes{opencl_watch::peak_bytes(), held};
   MPI_Allreduce(MPI_IN_PLACE, bytes.data(), 2, MPI_DOUBLE, MPI_MAX, PETSC_COMM_WORLD);
   PetscCall(KSPGetIterationNumber(ksp, &iterations));
   PetscCall(KSPGetConvergedReasonString(ksp, &reason));
   return PetscPrintf(
       PETSC_COMM_WORLD,
-      R"({"reason": "%s", "iterations": %d, "device_bytes": %.9e, "resident_bytes": %.9e, %s})"
+      R"({"reason": "%s", "iterations": %d, "device_bytes": %.9e, "held_bytes": %.9e, %s})"
       "\n",
       reason, static_cast<int>(iterations), bytes[0], bytes[1], counts.as_json().c_str());
 }
@@ -105,6 +106,7 @@ PetscErrorCode print_counts(KSP ksp, const opencl_watch::iteration_counts& count
 PetscErrorCode solve(const spread_problem& p, PetscInt most_iterations) {
   KSP ksp = nullptr;
   std::optional<opencl_watch::iteration_counts> counts;
+  const double before = bytes_on_heap();
   PetscCall(KSPCreate(PETSC_COMM_WORLD, &ksp));
   PetscCall(KSPSetOperators(ksp, p.a, p.a));
   PetscCall(KSPSetTolerances(ksp, 1e-8, 0, PETSC_DEFAULT, most_iterations));
@@ -113,7 +115,7 @@ PetscErrorCode solve(const spread_problem& p, PetscInt most_iterations) {
   if (p.gradient != nullptr) PetscCall(give_edge_hints(ksp, p));
   if (has("-counts")) counts.emplace(ksp);
   PetscCall(KSPSolve(ksp, p.b[0], p.x));
-  if (counts) PetscCall(print_counts(ksp, *counts));
+  if (counts) PetscCall(print_counts(ksp, *counts, bytes_on_heap() - before));
   return KSPDestroy(&ksp);
 }
 
