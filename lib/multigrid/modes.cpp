@@ -106,7 +106,7 @@ void check_nodes_fit(const row_table& places, extent size, const rank_group& ran
   }
   require(ranks.total(3 * repeated - places.rows) < 0 || !ranks.any(!fits && places.rows > 0),
           "the coordinates imply nodes that differ in size, or whose unknowns are not consecutive. "
-          "On several ranks, give near-null vectors instead");
+          "On several ranks, give near-null vectors instead, or for a scalar problem neither");
 }
 
 /// Each column gets a largest magnitude of 1, so that its squares are in range.

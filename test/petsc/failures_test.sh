@@ -23,6 +23,8 @@ solves_have 'last | .reason == "CONVERGED_RTOL" and .error < 1e-6'
 petsc 0 3 "${amg[@]}" -pc_clsolve_coarse_pc_type bjacobi -pc_clsolve_coarse_sub_pc_factor_zeropivot 10 -ksp_view
 solves_have 'all(.reason == "DIVERGED_PC_FAILED" and .pc == "SUBPC_ERROR")'
 prints "failed: the last level's solver"
+petsc 0 4 "${amg[@]}" -side 21 -red_black -scale nan
+solves_have 'all(.reason == "DIVERGED_PC_FAILED" and .pc == "FACTOR_OTHER")'
 # Only one rank has enough rows to pass the limit.
 petsc 0 4 "${amg[@]}" -uneven -pc_clsolve_memory_limit 100K -ksp_view
 solves_have 'all(.reason == "DIVERGED_PC_FAILED" and .pc == "FACTOR_OUTMEMORY")'

@@ -168,7 +168,15 @@ class distributed_system {
             VecSetValue(wanted_, number(i), std::sin(i) + std::cos(0.002 * i), INSERT_VALUES));
     PetscCall(VecAssemblyBegin(wanted_));
     PetscCall(VecAssemblyEnd(wanted_));
+    if (has("-null_space") && system_.block_size == 1) return give_constant();
     return has("-modes") || has("-null_space") ? give_rigid_modes() : 0;
+  }
+
+  PetscErrorCode give_constant() {
+    MatNullSpace space = nullptr;
+    PetscCall(MatNullSpaceCreate(PETSC_COMM_WORLD, PETSC_TRUE, 0, nullptr, &space));
+    PetscCall(MatSetNullSpace(a_, space));
+    return MatNullSpaceDestroy(&space);
   }
 
   PetscErrorCode give_rigid_modes() {

@@ -104,6 +104,7 @@ test_system::test_system(const std::string& name, int nodes_in_a_line)
   const std::map<std::string, std::function<void(const test_system&, int, int, const adder&)>> all{
       {"poisson", diffusion{}},
       {"floating", diffusion{.boundary = 0}},
+      {"drifting", diffusion{.boundary = 0, .wind = 2e-4}},
       {"penalty", diffusion{.boundary = 1e20}},
       {"wind", diffusion{.wind = 3}},
       {"weak_link", diffusion{.middle = 1e-9}},

@@ -95,6 +95,12 @@ PC preconditioner_of(KSP ksp) {
   return pc;
 }
 
+bool is_given(KSP ksp, const char* option) {
+  PetscBool found = PETSC_FALSE;
+  must(PetscOptionsHasName(object(ksp)->options, object(ksp)->prefix, option, &found));
+  return found == PETSC_TRUE;
+}
+
 /// The options have the last word.
 void give_types(KSP ksp, KSPType method, PCType preconditioner) {
   must(KSPSetType(ksp, method));
@@ -125,8 +131,14 @@ void replace_null_pivots(KSP ksp) {
   } while (estimated_norm(ksp, a) * noise > 1 && threshold < surely_a_pivot);
 }
 
-/// GAMG's own last solver fails on a singular matrix, and its smoother on convection.
-void adapt_levels(PC gamg, bool is_hermitian) {
+/// By itself GAMG would aggregate across jumps, its smoother would fail on convection, and its last
+/// solver on a singular matrix.
+void set_up_gamg(KSP ksp, bool is_hermitian) {
+  PC gamg = preconditioner_of(ksp);
+  PetscReal strong = 0.05;
+  if (!is_given(ksp, "-pc_gamg_threshold")) must(PCGAMGSetThreshold(gamg, &strong, 1));
+  if (!is_given(ksp, "-pc_gamg_aggressive_coarsening")) must(PCGAMGSetAggressiveLevels(gamg, 0));
+  must(KSPSetUp(ksp));
   PetscInt levels = 0;
   KSP solver = nullptr;
   must(PCMGGetLevels(gamg, &levels));
@@ -135,7 +147,7 @@ void adapt_levels(PC gamg, bool is_hermitian) {
     give_types(solver, KSPRICHARDSON, PCBJACOBI);
   }
   must(PCMGGetCoarseSolve(gamg, &solver));
-  give_types(solver, KSPPREONLY, PCREDUNDANT);
+  if (!is_given(solver, "-pc_type")) give_types(solver, KSPPREONLY, PCREDUNDANT);
   replace_null_pivots(solver);
 }
 
@@ -156,17 +168,21 @@ coarse_solver::coarse_solver(PC owner, const detail::coarse_rows& rows) {
   must(KSPSetOperators(ksp_, a, a));
   set_near_null(a, rows.modes);
   give_types(ksp_, KSPPREONLY, total <= most_redundant_rows ? PCREDUNDANT : PCGAMG);
+  // Some of PETSc's set-ups would make an error of this.
+  PetscReal norm = 0;
+  must(MatNorm(a, NORM_FROBENIUS, &norm));
+  is_finite_ = std::isfinite(norm);
+  if (!is_finite_) return;
   replace_null_pivots(ksp_);
+  if (has_type(preconditioner_of(ksp_), PCGAMG)) set_up_gamg(ksp_, rows.is_hermitian);
   must(KSPSetUp(ksp_));
-  if (has_type(preconditioner_of(ksp_), PCGAMG))
-    adapt_levels(preconditioner_of(ksp_), rows.is_hermitian);
   must(KSPSetUpOnBlocks(ksp_));
 }
 
 bool coarse_solver::has_failed() const {
   PCFailedReason reason = PC_NOERROR;
   must(PCGetFailedReason(preconditioner_of(ksp_), &reason));
-  return reason != PC_NOERROR;
+  return !is_finite_ || reason != PC_NOERROR;
 }
 
 void coarse_solver::operator()(void* b, bool transposed) const {

@@ -23,6 +23,7 @@ class coarse_solver {
   shared<KSP> ksp_;
   shared<Vec> b_;
   shared<Vec> x_;
+  bool is_finite_ = true;
 };
 
 }  // namespace clsolve::petsc

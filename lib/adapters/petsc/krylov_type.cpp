@@ -47,25 +47,31 @@ KSPConvergedReason reason_for(solve_outcome outcome, bool meets_absolute) {
   }
 }
 
+PetscReal largest_in(Vec v) {
+  PetscReal norm = 0;
+  must(VecNorm(v, NORM_INFINITY, &norm));
+  return norm;
+}
+
 /// One solve, which is made on all ranks together.
 class device_solve {
  public:
   explicit device_solve(KSP ksp) : ksp_(ksp), pc_(data_of(ksp->pc)) {
     must(KSPGetOperators(ksp, &a_, nullptr));
-    must(VecNorm(ksp->vec_rhs, NORM_2, &b_norm_));
+    reachable_ = reachable_b();
+    must(VecNorm(b(), NORM_2, &b_norm_));
   }
 
   void operator()(device_preconditioner& m) const {
     const context& ctx = context_for(pc_.settings().options);
     const detail::operator_ref& inverse = m.oriented(is_transposed()).ref();
-    const bool is_hermitian = pc_.finds_hermitian(a_);
-    const shared<Vec> reachable = reachable_b(is_hermitian);
     const detail::operator_ref& product = product_on(ctx);
     const PetscInt chosen = solver_of(ksp_).method;
-    const auto usual = is_hermitian ? detail::krylov_method::cg : detail::krylov_method::gmres;
+    const auto usual =
+        pc_.finds_hermitian(a_) ? detail::krylov_method::cg : detail::krylov_method::gmres;
     const auto method = chosen == 0 ? usual : static_cast<detail::krylov_method>(chosen - 1);
 
-    const buffer<scalar> b = copy_of(ctx, reachable != nullptr ? reachable : ksp_->vec_rhs);
+    const buffer<scalar> b = copy_of(ctx, this->b());
     buffer<scalar> x = has_guess() ? copy_of(ctx, ksp_->vec_sol) : buffer<scalar>(ctx, b.size());
     const solve_report report = detail::krylov_solve_beside(
         null_vectors(), method, ctx, product, inverse, b.view().ref(), x.view().ref(), options());
@@ -83,12 +89,13 @@ class device_solve {
     const shared<Vec> r = like_b();
     PetscReal norm = 0;
     must(KSP_MatMult(ksp_, a_, ksp_->vec_sol, r));
-    must(VecAYPX(r, -1, ksp_->vec_rhs));
+    must(VecAYPX(r, -1, b()));
     must(VecNorm(r, NORM_2, &norm));
     report_step(0, norm);
   }
 
  private:
+  Vec b() const { return reachable_ != nullptr ? reachable_ : ksp_->vec_rhs; }
   bool has_guess() const { return ksp_->guess_zero == PETSC_FALSE; }
   bool is_transposed() const { return ksp_->transpose_solve == PETSC_TRUE; }
 
@@ -103,15 +110,39 @@ class device_solve {
     return {[&](Vec* place) { return VecDuplicate(ksp_->vec_rhs, place); }, VecDestroy};
   }
 
-  /// PETSc has taken a transposed null space out of b. A Hermitian matrix's own is that too.
-  shared<Vec> reachable_b(bool is_hermitian) const {
+  MatNullSpace null_space() const {
     MatNullSpace space = nullptr;
-    must(MatGetNullSpace(a_, &space));
-    if (!is_hermitian || space == nullptr) return {};
-    shared<Vec> b = like_b();
-    must(VecCopy(ksp_->vec_rhs, b));
-    must(MatNullSpaceRemove(space, b));
-    return b;
+    must((is_transposed() ? MatGetTransposeNullSpace : MatGetNullSpace)(a_, &space));
+    return space;
+  }
+
+  shared<Vec> rest_of(Vec v) const {
+    shared<Vec> rest = like_b();
+    must(VecCopy(v, rest));
+    must(MatNullSpaceRemove(null_space(), rest));
+    return rest;
+  }
+
+  shared<Vec> null_part_of(Vec v) const {
+    shared<Vec> part = rest_of(v);
+    must(VecAYPX(part, -1, v));
+    return part;
+  }
+
+  /// It is b without its part in the null space, if the transpose annihilates that part too. No x
+  /// could then reach it.
+  shared<Vec> reachable_b() const {
+    constexpr PetscReal noise = 64 * PETSC_MACHINE_EPSILON;
+    if (null_space() == nullptr) return {};
+    // Each projection is made twice, since once leaves the rounding of what it takes away.
+    const shared<Vec> part = null_part_of(null_part_of(ksp_->vec_rhs));
+    if (!(largest_in(part) > noise * largest_in(ksp_->vec_rhs))) return {};
+    const shared<Vec> image = like_b();
+    PetscReal size = 0;
+    must(MatNorm(a_, NORM_INFINITY, &size));
+    must(KSP_MatMultTranspose(ksp_, a_, part, image));
+    if (largest_in(image) > noise * size * largest_in(part)) return {};
+    return rest_of(rest_of(ksp_->vec_rhs));
   }
 
   const detail::operator_ref& product_on(const context& ctx) const {
@@ -125,9 +156,7 @@ class device_solve {
 
   /// The library's are real.
   hint null_vectors() const {
-    MatNullSpace space = nullptr;
-    must((is_transposed() ? MatGetTransposeNullSpace : MatGetNullSpace)(a_, &space));
-    return columns_of(std::is_floating_point_v<scalar> ? space : nullptr, a_);
+    return columns_of(std::is_floating_point_v<scalar> ? null_space() : nullptr, a_);
   }
 
   krylov_options options() const {
@@ -169,6 +198,7 @@ class device_solve {
   KSP ksp_;
   preconditioner& pc_;
   Mat a_ = nullptr;
+  shared<Vec> reachable_;
   PetscReal b_norm_ = 0;
 };
 
