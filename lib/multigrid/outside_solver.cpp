@@ -9,10 +9,10 @@ namespace {
 template <class T>
 class scaled_solver final : public operator_base {
  public:
-  scaled_solver(const halo& unknowns, std::shared_ptr<const coarse_solver> solve, list<T> before,
+  scaled_solver(halo unknowns, std::shared_ptr<const coarse_solver> solve, list<T> before,
                 list<T> after, bool is_transposed)
       : operator_base(before.count(), before.count()),
-        unknowns_(unknowns),
+        unknowns_(std::move(unknowns)),
         solve_(std::move(solve)),
         before_(std::move(before)),
         after_(std::move(after)),

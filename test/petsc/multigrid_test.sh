@@ -49,7 +49,7 @@ prints 'type: gamg'
 petsc 0 4 "${amg[@]}" -system wind -side 21 -red_black -transposed -ksp_view
 solves_have "$solved and all(.iterations <= 30)"
 prints 'type: gamg'
-petsc 0 4 "${amg[@]}" -system inclusions -side 25 -red_black -ksp_type cg
+petsc 0 4 "${amg[@]}" -system speckles -side 19 -red_black -ksp_type cg
 solves_have "$solved and all(.iterations <= 30)"
 petsc 0 4 "${amg[@]}" -ksp_type cg -system free_lattice -side 12 -null_space \
   -pc_clsolve_coarsest_size 1000 -pc_clsolve_coarse_pc_type gamg

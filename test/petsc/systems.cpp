@@ -33,10 +33,13 @@ struct diffusion {
   double middle = 1;
   /// The weight of the links within cubes of five nodes a side, which lie three nodes apart.
   double inclusions = 1;
+  /// Those are instead among three nodes in ten, which lie at random.
+  bool is_speckled = false;
 
   void operator()(const test_system& s, int node, int step, const adder& add) const {
     const int x = s.place_of(node)[0];
     const auto is_included = [&](int some) {
+      if (is_speckled) return std::fmod(std::abs(1e4 * std::sin(some)), 1) < 0.3;
       return std::ranges::all_of(s.place_of(some), [](int at) { return (at + 6) % 8 < 5; });
     };
     for_neighbours(s, node, 1, [&](const offset& d, int other) {
@@ -109,6 +112,7 @@ test_system::test_system(const std::string& name, int nodes_in_a_line)
       {"wind", diffusion{.wind = 3}},
       {"weak_link", diffusion{.middle = 1e-9}},
       {"inclusions", diffusion{.inclusions = 1e6}},
+      {"speckles", diffusion{.inclusions = 1e6, .is_speckled = true}},
       {"lattice", lattice{}},
       {"free_lattice", lattice{.is_held = false}},
       {"quadratic", quadratic}};

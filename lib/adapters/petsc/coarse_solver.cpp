@@ -60,7 +60,7 @@ void set_near_null(Mat a, const std::vector<std::vector<double>>& modes) {
     }
     PetscReal norm = 0;
     must(VecNorm(v, NORM_2, &norm));
-    if (!(norm > 0 && std::isfinite(norm))) continue;
+    if (!std::isnormal(norm)) continue;
     must(VecScale(v, 1 / norm));
     basis.push_back(v);
   }

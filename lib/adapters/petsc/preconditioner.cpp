@@ -155,7 +155,8 @@ void preconditioner::set_up() {
   on_all_ranks([&] {
     require_square_aij(pc_->pmat);
     discard_if_hints_differ();
-    ++((spans_ranks() ? renew_multigrid() : renew_block()) ? analyses_ : refreshes_);
+    const bool is_new = spans_ranks() ? renew_multigrid() : renew_block();
+    ++(is_new ? analyses_ : refreshes_);
     judge_pivots();
   });
 }
