@@ -3,7 +3,7 @@
     ranks_bench.py BUILD PROBLEM...
 
 A PROBLEM is as clsolve-bench-petsc takes it. The ranks may be far more than the cores, so nothing
-is timed. 64 of them take about 16 GB.
+is timed. 64 of them take up to 20 GB.
 """
 
 import json

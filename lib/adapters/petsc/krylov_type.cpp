@@ -4,6 +4,7 @@
 
 #include "preconditioner.hpp"
 #include "rank_device.hpp"
+#include "right_hand_side.hpp"
 #include "types.hpp"
 #include "versions.hpp"
 
@@ -47,18 +48,12 @@ KSPConvergedReason reason_for(solve_outcome outcome, bool meets_absolute) {
   }
 }
 
-PetscReal largest_in(Vec v) {
-  PetscReal norm = 0;
-  must(VecNorm(v, NORM_INFINITY, &norm));
-  return norm;
-}
-
 /// One solve, which is made on all ranks together.
 class device_solve {
  public:
   explicit device_solve(KSP ksp) : ksp_(ksp), pc_(data_of(ksp->pc)) {
     must(KSPGetOperators(ksp, &a_, nullptr));
-    reachable_ = reachable_b();
+    reachable_ = reachable_part(ksp->vec_rhs, a_, is_transposed());
     must(VecNorm(b(), NORM_2, &b_norm_));
   }
 
@@ -86,7 +81,7 @@ class device_solve {
   void report_start() const {
     if (!has_guess()) return report_step(0, b_norm_);
     if (ksp_->numbermonitors == 0 && ksp_->res_hist == nullptr) return;
-    const shared<Vec> r = like_b();
+    const shared<Vec> r = vector_like(b());
     PetscReal norm = 0;
     must(KSP_MatMult(ksp_, a_, ksp_->vec_sol, r));
     must(VecAYPX(r, -1, b()));
@@ -106,45 +101,6 @@ class device_solve {
     must(KSPMonitor(ksp_, ksp_->its, residual));
   }
 
-  shared<Vec> like_b() const {
-    return {[&](Vec* place) { return VecDuplicate(ksp_->vec_rhs, place); }, VecDestroy};
-  }
-
-  MatNullSpace null_space() const {
-    MatNullSpace space = nullptr;
-    must((is_transposed() ? MatGetTransposeNullSpace : MatGetNullSpace)(a_, &space));
-    return space;
-  }
-
-  shared<Vec> rest_of(Vec v) const {
-    shared<Vec> rest = like_b();
-    must(VecCopy(v, rest));
-    must(MatNullSpaceRemove(null_space(), rest));
-    return rest;
-  }
-
-  shared<Vec> null_part_of(Vec v) const {
-    shared<Vec> part = rest_of(v);
-    must(VecAYPX(part, -1, v));
-    return part;
-  }
-
-  /// It is b without its part in the null space, if the transpose annihilates that part too. No x
-  /// could then reach it.
-  shared<Vec> reachable_b() const {
-    constexpr PetscReal noise = 64 * PETSC_MACHINE_EPSILON;
-    if (null_space() == nullptr) return {};
-    // Each projection is made twice, since once leaves the rounding of what it takes away.
-    const shared<Vec> part = null_part_of(null_part_of(ksp_->vec_rhs));
-    if (!(largest_in(part) > noise * largest_in(ksp_->vec_rhs))) return {};
-    const shared<Vec> image = like_b();
-    PetscReal size = 0;
-    must(MatNorm(a_, NORM_INFINITY, &size));
-    must(KSP_MatMultTranspose(ksp_, a_, part, image));
-    if (largest_in(image) > noise * size * largest_in(part)) return {};
-    return rest_of(rest_of(ksp_->vec_rhs));
-  }
-
   const detail::operator_ref& product_on(const context& ctx) const {
     const detail::rank_group& ranks = pc_.ranks();
     device_matrix& own = solver_of(ksp_).matrix;
@@ -156,7 +112,8 @@ class device_solve {
 
   /// The library's are real.
   hint null_vectors() const {
-    return columns_of(std::is_floating_point_v<scalar> ? null_space() : nullptr, a_);
+    MatNullSpace space = null_space_of(a_, is_transposed());
+    return columns_of(std::is_floating_point_v<scalar> ? space : nullptr, a_);
   }
 
   krylov_options options() const {
