@@ -1,5 +1,6 @@
 #include "multigrid/modes.hpp"
 
+#include "core/fail.hpp"
 #include "core/list.hpp"
 #include "sparse/bsr.hpp"
 

@@ -2,6 +2,7 @@
 
 #include "core/fail.hpp"
 #include "sparse/check_csr.hpp"
+#include "sparse/plain_csr.hpp"
 #include "sparse/scan.hpp"
 
 namespace clsolve::detail {
@@ -23,11 +24,10 @@ owned_csr owned_csr::transpose_of(executor& exec, const csr_ref& a, bool conjuga
   if (a.entries == 0) return t;
   launch_loop(exec, key, "count_columns", a.entries, {columns, base_of(a), a.entries, t.offsets_});
   scan(exec, key, t.offsets_.ref());
-  const scratch places(exec, element_type::int32, a.cols + 1);
-  copy_bytes(exec, t.offsets_.ref(), places.ref());
+  const device_array places = kept_copy(exec, t.offsets_.ref());
   launch_loop(exec, key, "deal_entries", a.entries,
               {columns, base_of(a), a.entries, argument::array(a.values), conjugated,
-               places.memory(), t.columns_, t.values_});
+               places, t.columns_, t.values_});
 
   csr_ref numbered = t.ref();
   numbered.cols = a.entries;
