@@ -26,8 +26,8 @@ owned_csr owned_csr::transpose_of(executor& exec, const csr_ref& a, bool conjuga
   scan(exec, key, t.offsets_.ref());
   const device_array places = kept_copy(exec, t.offsets_.ref());
   launch_loop(exec, key, "deal_entries", a.entries,
-              {columns, base_of(a), a.entries, argument::array(a.values), conjugated,
-               places, t.columns_, t.values_});
+              {columns, base_of(a), a.entries, argument::array(a.values), conjugated, places,
+               t.columns_, t.values_});
 
   csr_ref numbered = t.ref();
   numbered.cols = a.entries;

@@ -17,6 +17,15 @@ prints '3 KSP Residual norm'
 petsc 0 3 -ksp_type clsolve -pc_type clsolve -system wind -ksp_clsolve_restart 40
 solves_have "$solved"
 
+# CG needs every row to be symmetric, in any units. The multigrid samples a matrix of this size.
+petsc 0 2 "${ours[@]}" -system penalty -scale 1e-100 -ksp_view
+prints 'cg: '
+for ranks in 1 2; do
+  petsc 0 $ranks "${ours[@]}" -system follower -side 44 -scale 1e-100 -ksp_view
+  solves_have "$solved and all(.iterations <= 20)"
+  prints 'gmres: '
+done
+
 # same_verdict REASON OPTION...
 same_verdict() {
   local ranks

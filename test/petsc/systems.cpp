@@ -55,6 +55,14 @@ struct diffusion {
   }
 };
 
+/// Poisson's equation, in which one node also follows a distant one. Only that row is unsymmetric.
+void follower(const test_system& s, int node, int step, const adder& add) {
+  diffusion{}(s, node, step, add);
+  if (node != s.nodes() / 3 + 10) return;
+  add(node, node, 50);
+  add(node, 2 * node, -50);
+}
+
 /// Springs between all neighbours. The face x = 0 may be held by more.
 struct lattice {
   bool is_held = true;
@@ -113,6 +121,7 @@ test_system::test_system(const std::string& name, int nodes_in_a_line)
       {"weak_link", diffusion{.middle = 1e-9}},
       {"inclusions", diffusion{.inclusions = 1e6}},
       {"speckles", diffusion{.inclusions = 1e6, .is_speckled = true}},
+      {"follower", follower},
       {"lattice", lattice{}},
       {"free_lattice", lattice{.is_held = false}},
       {"quadratic", quadratic}};

@@ -61,10 +61,7 @@ class device_solve {
     const context& ctx = context_for(pc_.settings().options);
     const detail::operator_ref& inverse = m.oriented(is_transposed()).ref();
     const detail::operator_ref& product = product_on(ctx);
-    const PetscInt chosen = solver_of(ksp_).method;
-    const auto usual =
-        pc_.finds_hermitian(a_) ? detail::krylov_method::cg : detail::krylov_method::gmres;
-    const auto method = chosen == 0 ? usual : static_cast<detail::krylov_method>(chosen - 1);
+    const detail::krylov_method method = chosen_method();
 
     const buffer<scalar> b = copy_of(ctx, this->b());
     buffer<scalar> x = has_guess() ? copy_of(ctx, ksp_->vec_sol) : buffer<scalar>(ctx, b.size());
@@ -93,6 +90,12 @@ class device_solve {
   Vec b() const { return reachable_ != nullptr ? reachable_ : ksp_->vec_rhs; }
   bool has_guess() const { return ksp_->guess_zero == PETSC_FALSE; }
   bool is_transposed() const { return ksp_->transpose_solve == PETSC_TRUE; }
+
+  detail::krylov_method chosen_method() const {
+    const PetscInt named = solver_of(ksp_).method;
+    if (named != 0) return static_cast<detail::krylov_method>(named - 1);
+    return pc_.finds_hermitian(a_) ? detail::krylov_method::cg : detail::krylov_method::gmres;
+  }
 
   void report_step(std::int64_t iteration, PetscReal residual) const {
     ksp_->its = static_cast<PetscInt>(iteration);

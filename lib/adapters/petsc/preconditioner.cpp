@@ -4,6 +4,7 @@
 
 #include "rank_device.hpp"
 #include "rows.hpp"
+#include "symmetry.hpp"
 
 #include <petsc/private/pcimpl.h>
 
@@ -59,8 +60,12 @@ void preconditioner::discard_if_hints_differ() {
 }
 
 bool preconditioner::finds_hermitian(Mat a) {
-  return m_ && settings_.options.preconditioner == "amg" &&
-         detail::is_hermitian(m_->oriented().ref()) && !ranks_.any(version_of(a) != version_);
+  if (!m_ || settings_.options.preconditioner != "amg" ||
+      !detail::is_hermitian(m_->oriented().ref()) || ranks_.any(version_of(a) != version_))
+    return false;
+  // The multigrid has seen only a sample of the rows, and perhaps of earlier values.
+  if (!is_hermitian_) is_hermitian_ = is_nearly_hermitian(a);
+  return *is_hermitian_;
 }
 
 bool preconditioner::spans_ranks() const {
@@ -152,6 +157,7 @@ void preconditioner::set_up() {
   failure_.clear();
   messages_->forget_solver();
   version_ = version_of(pc_->pmat);
+  is_hermitian_.reset();
   on_all_ranks([&] {
     require_square_aij(pc_->pmat);
     discard_if_hints_differ();

@@ -36,7 +36,7 @@ class preconditioner {
   const detail::rank_group& ranks() const { return ranks_; }
   /// That of a multigrid over several ranks, and otherwise empty.
   const device_matrix& matrix() const { return matrix_; }
-  /// Whether it is a multigrid that has found this matrix, as it is now, to be Hermitian.
+  /// Whether it is a Hermitian multigrid for this matrix as it is now, which is Hermitian too.
   bool finds_hermitian(Mat a);
   void view(PetscViewer viewer);
 
@@ -65,6 +65,8 @@ class preconditioner {
   matrix_version version_;
   std::pair<PetscInt, PetscObjectId> hints_;
   std::size_t pattern_of_block_ = 0;
+  /// Of that matrix, once a solve has asked.
+  std::optional<bool> is_hermitian_;
   int analyses_ = 0;
   int refreshes_ = 0;
 };
