@@ -47,6 +47,8 @@ done
 same_verdict CONVERGED_RTOL -system floating
 same_verdict CONVERGED_RTOL -system free_lattice -side 8 -null_space
 same_verdict CONVERGED_RTOL -system free_lattice -side 8 -null_space -inconsistent
+same_verdict CONVERGED_RTOL -system free_lattice -side 8 -null_space -inconsistent -transposed
+same_verdict CONVERGED_RTOL -system rounded -null_space -inconsistent
 # The null vector of its transpose is another, so b must keep its constant part.
 same_verdict CONVERGED_RTOL -system drifting -null_space -ksp_clsolve_method gmres
 same_verdict CONVERGED_RTOL -system wind -by poisson

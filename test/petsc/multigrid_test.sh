@@ -49,6 +49,10 @@ prints 'type: gamg'
 petsc 0 4 "${amg[@]}" -system wind -side 21 -red_black -transposed -ksp_view
 solves_have "$solved and all(.iterations <= 30)"
 prints 'type: gamg'
+# With its threshold, GAMG would leave all the rows to the redundant factors.
+petsc 0 2 "${amg[@]}" -system short_step -side 19 -red_black -ksp_view
+solves_have "$solved"
+check grep -qE 'type is MULTIPLICATIVE, levels=[2-9]' out
 petsc 0 4 "${amg[@]}" -system speckles -side 19 -red_black -ksp_type cg
 solves_have "$solved and all(.iterations <= 30)"
 petsc 0 4 "${amg[@]}" -ksp_type cg -system free_lattice -side 12 -null_space \

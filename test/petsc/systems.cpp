@@ -63,6 +63,18 @@ void follower(const test_system& s, int node, int step, const adder& add) {
   add(node, 2 * node, -50);
 }
 
+/// A short step in time, whose connections are all weak.
+void short_step(const test_system& s, int node, int step, const adder& add) {
+  diffusion{}(s, node, step, add);
+  add(node, node, 20);
+}
+
+/// A floating body whose diagonal was saved with twelve digits.
+void rounded(const test_system& s, int node, int step, const adder& add) {
+  diffusion{.boundary = 0}(s, node, step, add);
+  add(node, node, 1e-12 * std::sin(node));
+}
+
 /// Springs between all neighbours. The face x = 0 may be held by more.
 struct lattice {
   bool is_held = true;
@@ -122,6 +134,8 @@ test_system::test_system(const std::string& name, int nodes_in_a_line)
       {"inclusions", diffusion{.inclusions = 1e6}},
       {"speckles", diffusion{.inclusions = 1e6, .is_speckled = true}},
       {"follower", follower},
+      {"short_step", short_step},
+      {"rounded", rounded},
       {"lattice", lattice{}},
       {"free_lattice", lattice{.is_held = false}},
       {"quadratic", quadratic}};

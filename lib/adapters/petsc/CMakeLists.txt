@@ -17,8 +17,8 @@ if(NOT PETSc_FOUND OR NOT CMAKE_SYSTEM_NAME STREQUAL Linux OR CMAKE_CROSSCOMPILI
 endif()
 
 add_library(clsolve_petsc SHARED communicator.cpp coarse_solver.cpp complete_factors.cpp device_matrix.cpp
-            device_preconditioner.cpp hints.cpp krylov_type.cpp options.cpp preconditioner.cpp
-            preconditioner_type.cpp rank_device.cpp registration.cpp right_hand_side.cpp rows.cpp
+            device_preconditioner.cpp hints.cpp krylov_type.cpp null_spaces.cpp options.cpp preconditioner.cpp
+            preconditioner_type.cpp rank_device.cpp registration.cpp rows.cpp
             solver_type.cpp symmetry.cpp)
 add_library(clsolve::petsc ALIAS clsolve_petsc)
 set_target_properties(clsolve_petsc PROPERTIES CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)

@@ -1,5 +1,7 @@
 #include "coarse_solver.hpp"
 
+#include "vectors.hpp"
+
 #include <petsc/private/petscimpl.h>
 
 #include <algorithm>
@@ -7,8 +9,13 @@
 namespace clsolve::petsc {
 namespace {
 
-/// Every rank factors a level with no more rows than this.
-constexpr PetscInt most_redundant_rows = 2000;
+/// Whether every rank can afford to factor it.
+bool is_small(Mat a) {
+  constexpr PetscInt most_rows = 2000;
+  PetscInt rows = 0;
+  must(MatGetSize(a, &rows, nullptr));
+  return rows <= most_rows;
+}
 
 shared<Mat> matrix_of(MPI_Comm comm, const detail::coarse_rows& rows) {
   const auto own = static_cast<PetscInt>(rows.offsets.size() - 1);
@@ -31,10 +38,6 @@ shared<Mat> matrix_of(MPI_Comm comm, const detail::coarse_rows& rows) {
   must(MatMPIAIJSetPreallocationCSR(a, offsets.data(), columns.data(),
                                     static_cast<const PetscScalar*>(rows.values)));
   return a;
-}
-
-shared<Vec> vector_for(Mat a) {
-  return {[&](Vec* place) { return MatCreateVecs(a, place, nullptr); }, VecDestroy};
 }
 
 template <class T>
@@ -114,7 +117,7 @@ void give_types(KSP ksp, KSPType method, PCType preconditioner) {
 void replace_null_pivots(KSP ksp) {
   constexpr PetscReal noise = 256 * PETSC_MACHINE_EPSILON;
   constexpr PetscReal growth = 32;
-  constexpr PetscReal surely_a_pivot = 1e-3;
+  constexpr PetscReal surely_a_pivot = 1e-3F;
   if (!has_type(preconditioner_of(ksp), PCREDUNDANT)) return;
   Mat a = nullptr;
   KSP inner = nullptr;
@@ -131,14 +134,33 @@ void replace_null_pivots(KSP ksp) {
   } while (estimated_norm(ksp, a) * noise > 1 && threshold < surely_a_pivot);
 }
 
-/// By itself GAMG would aggregate across jumps, its smoother would fail on convection, and its last
-/// solver on a singular matrix.
-void set_up_gamg(KSP ksp, bool is_hermitian) {
+shared<KSP> solver_for(PC owner, Mat a) {
+  shared<KSP> ksp([&](KSP* place) { return KSPCreate(PetscObjectComm(object(a)), place); },
+                  KSPDestroy);
+  must(PetscObjectSetOptions(object(KSP{ksp}), object(owner)->options));
+  must(PetscObjectIncrementTabLevel(object(KSP{ksp}), object(owner), 1));
+  must(KSPSetOptionsPrefix(ksp, object(owner)->prefix));
+  must(KSPAppendOptionsPrefix(ksp, "pc_clsolve_coarse_"));
+  must(KSPSetOperators(ksp, a, a));
+  give_types(ksp, KSPPREONLY, is_small(a) ? PCREDUNDANT : PCGAMG);
+  return ksp;
+}
+
+/// Makes GAMG's levels, and returns whether the last is small.
+bool coarsen(KSP ksp, PetscReal threshold) {
   PC gamg = preconditioner_of(ksp);
-  PetscReal strong = 0.05;
-  if (!is_given(ksp, "-pc_gamg_threshold")) must(PCGAMGSetThreshold(gamg, &strong, 1));
+  if (!is_given(ksp, "-pc_gamg_threshold")) must(PCGAMGSetThreshold(gamg, &threshold, 1));
   if (!is_given(ksp, "-pc_gamg_aggressive_coarsening")) must(PCGAMGSetAggressiveLevels(gamg, 0));
   must(KSPSetUp(ksp));
+  KSP last = nullptr;
+  Mat a = nullptr;
+  must(PCMGGetCoarseSolve(gamg, &last));
+  must(KSPGetOperators(last, nullptr, &a));
+  return is_small(a);
+}
+
+/// GAMG's own smoother would fail on convection, and its last solver on a singular matrix.
+void give_solvers(PC gamg, bool is_hermitian) {
   PetscInt levels = 0;
   KSP solver = nullptr;
   must(PCMGGetLevels(gamg, &levels));
@@ -154,27 +176,25 @@ void set_up_gamg(KSP ksp, bool is_hermitian) {
 }  // namespace
 
 coarse_solver::coarse_solver(PC owner, const detail::coarse_rows& rows) {
-  MPI_Comm comm = PetscObjectComm(object(owner));
-  const shared<Mat> a = matrix_of(comm, rows);
+  const shared<Mat> a = matrix_of(PetscObjectComm(object(owner)), rows);
+  set_near_null(a, rows.modes);
   b_ = vector_for(a);
   x_ = vector_for(a);
-  ksp_ = {[&](KSP* place) { return KSPCreate(comm, place); }, KSPDestroy};
-  PetscInt total = 0;
-  must(MatGetSize(a, &total, nullptr));
-  must(PetscObjectSetOptions(object(KSP{ksp_}), object(owner)->options));
-  must(PetscObjectIncrementTabLevel(object(KSP{ksp_}), object(owner), 1));
-  must(KSPSetOptionsPrefix(ksp_, object(owner)->prefix));
-  must(KSPAppendOptionsPrefix(ksp_, "pc_clsolve_coarse_"));
-  must(KSPSetOperators(ksp_, a, a));
-  set_near_null(a, rows.modes);
-  give_types(ksp_, KSPPREONLY, total <= most_redundant_rows ? PCREDUNDANT : PCGAMG);
-  // Some of PETSc's set-ups would make an error of this.
+  ksp_ = solver_for(owner, a);
+  // Some of PETSc's set-ups would raise an error for values that are not finite.
   PetscReal norm = 0;
   must(MatNorm(a, NORM_FROBENIUS, &norm));
   is_finite_ = std::isfinite(norm);
   if (!is_finite_) return;
   replace_null_pivots(ksp_);
-  if (has_type(preconditioner_of(ksp_), PCGAMG)) set_up_gamg(ksp_, rows.is_hermitian);
+  if (has_type(preconditioner_of(ksp_), PCGAMG)) {
+    // A threshold keeps aggregates from crossing jumps, but may leave a level with no connections.
+    if (!coarsen(ksp_, 0.05F)) {
+      ksp_ = solver_for(owner, a);
+      coarsen(ksp_, 0);
+    }
+    give_solvers(preconditioner_of(ksp_), rows.is_hermitian);
+  }
   must(KSPSetUp(ksp_));
   must(KSPSetUpOnBlocks(ksp_));
 }

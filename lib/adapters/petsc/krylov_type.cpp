@@ -2,10 +2,11 @@
 
 #include <clsolve/petsc.h>
 
+#include "null_spaces.hpp"
 #include "preconditioner.hpp"
 #include "rank_device.hpp"
-#include "right_hand_side.hpp"
 #include "types.hpp"
+#include "vectors.hpp"
 #include "versions.hpp"
 
 #include <petsc/private/kspimpl.h>
@@ -78,7 +79,7 @@ class device_solve {
   void report_start() const {
     if (!has_guess()) return report_step(0, b_norm_);
     if (ksp_->numbermonitors == 0 && ksp_->res_hist == nullptr) return;
-    const shared<Vec> r = vector_like(b());
+    const shared<Vec> r = vector_for(a_);
     PetscReal norm = 0;
     must(KSP_MatMult(ksp_, a_, ksp_->vec_sol, r));
     must(VecAYPX(r, -1, b()));
