@@ -241,10 +241,11 @@ def ipopt(run: Run) -> str:
         for kind, all_ in kinds.items()
     )
     programs, large = solved_programs(run), sorted(large_programs(run), key=gain)
+    slower = sum(r["iterations"][0] > r["iterations"][1] for r in programs)
     return (
         f"Both solve {len(programs)} of the {len(run['ipopt'])}, to"
         f" objectives that agree to {max(r['difference'] for r in programs):.0e}. clsolve takes"
-        f" more iterations on {sum(r['iterations'][0] > r['iterations'][1] for r in programs)}.\n"
+        f" more iterations on {slower or 'none'}.\n"
         f"On the {len(large)} with over 10,000 rows, the geometric mean of the speed-up is"
         f" {mean_gain(large)}, or {mean_gain(large[:-1])} without the best.\n\n"
     ) + table("Programs | Rows | Seconds | Speed-up", rows)
