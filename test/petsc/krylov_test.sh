@@ -51,6 +51,9 @@ same_verdict CONVERGED_RTOL -system free_lattice -side 8 -null_space -inconsiste
 same_verdict CONVERGED_RTOL -system rounded -null_space -inconsistent
 # The null vector of its transpose is another, so b must keep its constant part.
 same_verdict CONVERGED_RTOL -system drifting -null_space -ksp_clsolve_method gmres
+# This matrix is regular, so b must stay whole, though a null space is given.
+petsc 0 3 "${ours[@]}" -system short_step -null_space
+solves_have 'all(.reason | startswith("DIVERGED"))'
 same_verdict CONVERGED_RTOL -system wind -by poisson
 same_verdict CONVERGED_RTOL -interrupt
 same_verdict DIVERGED_ITS -system floating -inconsistent -ksp_max_it 40

@@ -54,7 +54,8 @@ class device_solve {
  public:
   explicit device_solve(KSP ksp) : ksp_(ksp), pc_(data_of(ksp->pc)) {
     must(KSPGetOperators(ksp, &a_, nullptr));
-    reachable_ = reachable_part(ksp->vec_rhs, a_, is_transposed());
+    // For a transposed solve, PETSc has taken the null space out of b.
+    if (!is_transposed()) reachable_ = reachable_part(ksp->vec_rhs, a_);
     must(VecNorm(b(), NORM_2, &b_norm_));
   }
 

@@ -19,8 +19,8 @@ shared<Vec> inside(MatNullSpace space, Vec v) {
   return part;
 }
 
-/// Whether the adjoint annihilates a null vector about as well as A does, on each row's own scale.
-bool is_null_on_the_left(Vec v, Mat a) {
+/// Whether A annihilates v to half the digits, and its adjoint about as well, on each row's scale.
+bool is_null_on_both_sides(Vec v, Mat a) {
   const shared<Vec> scales = vector_for(a);
   const shared<Vec> image = vector_for(a);
   must(MatGetRowMaxAbs(a, scales, nullptr));
@@ -29,25 +29,21 @@ bool is_null_on_the_left(Vec v, Mat a) {
     must(VecPointwiseDivide(image, image, scales));
     return largest_in(image);
   };
-  const PetscReal allowed = noise * largest_in(v) + 4 * size_after(MatMult);
-  return size_after(MatMultHermitianTranspose) <= allowed;
+  const PetscReal size = largest_in(v);
+  const PetscReal remainder = size_after(MatMult);
+  return remainder <= PETSC_SQRT_MACHINE_EPSILON * size &&
+         size_after(MatMultHermitianTranspose) <= noise * size + 4 * remainder;
 }
 
 }  // namespace
 
-// The range of the transpose is orthogonal to the conjugates of A's null vectors. Each projection
-// is made twice, since once leaves the rounding of what it takes away.
-shared<Vec> reachable_part(Vec b, Mat a, bool transposed) {
+// Each projection is made twice, since once leaves the rounding of what it takes away.
+shared<Vec> reachable_part(Vec b, Mat a) {
   MatNullSpace space = null_space_of(a, false);
   if (space == nullptr) return {};
-  const shared<Vec> given = duplicate_of(b);
-  if (transposed) must(VecConjugate(given));
-  const shared<Vec> part = inside(space, inside(space, given));
-  if (!(largest_in(part) > noise * largest_in(b))) return {};
-  if (!transposed && !is_null_on_the_left(part, a)) return {};
-  shared<Vec> rest = outside(space, outside(space, given));
-  if (transposed) must(VecConjugate(rest));
-  return rest;
+  const shared<Vec> part = inside(space, inside(space, b));
+  if (!(largest_in(part) > noise * largest_in(b)) || !is_null_on_both_sides(part, a)) return {};
+  return outside(space, outside(space, b));
 }
 
 MatNullSpace null_space_of(Mat a, bool transposed) {
@@ -58,7 +54,7 @@ MatNullSpace null_space_of(Mat a, bool transposed) {
   if (space == nullptr) return nullptr;
   const shared<Vec> any = vector_for(a);
   must(VecSetRandom(any, nullptr));
-  return is_null_on_the_left(inside(space, inside(space, any)), a) ? space : nullptr;
+  return is_null_on_both_sides(inside(space, inside(space, any)), a) ? space : nullptr;
 }
 
 }  // namespace clsolve::petsc

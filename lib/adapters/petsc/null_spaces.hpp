@@ -11,7 +11,7 @@ namespace clsolve::petsc {
 
 /// A copy of b without the part in A's null space, if no x could reach that part. It returns null
 /// if b is to stay as it is.
-shared<Vec> reachable_part(Vec b, Mat a, bool transposed);
+shared<Vec> reachable_part(Vec b, Mat a);
 
 /// It returns null if none is known.
 MatNullSpace null_space_of(Mat a, bool transposed);
